@@ -48,6 +48,9 @@ func (c *compiler) actions(specs map[string]actionSpec) {
 			c.errs.Add(n.Get("result").At, fmt.Sprintf("action %s: unknown source %q", name, spec.Result),
 				document.Choices("the pack declares", names(c.pack.sources)))
 		}
+		if spec.Result != "" && spec.MCP.Unscreened != nil {
+			c.errs.Add(n.Get("mcp", "unscreened").At, "action "+name+": evidence cannot hold unscreened content", "take off either result or unscreened")
+		}
 		if spec.Kind != "" {
 			spec.Parameters = c.builtIn(a, spec, n)
 		}

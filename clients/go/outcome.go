@@ -22,7 +22,12 @@ import (
 type Noted struct {
 	Result any
 	Note   string
+	// Failed records the outcome as an error, for a tool that has more to say of
+	// a failure than an error's text can hold.
+	Failed bool
 }
+
+var errFailed = errors.New("the tool reported a failure")
 
 // execute runs an allowed proposal once, and records what became of it.
 func (r *Run) execute(ctx context.Context, decisionID string, p *pb.Proposal, tool Tool) (*pb.RecordOutcomeResponse, error) {
@@ -55,10 +60,16 @@ func (r *Run) execute(ctx context.Context, decisionID string, p *pb.Proposal, to
 	if !ok {
 		noted.Result = result
 	}
+	outcome := pb.Outcome_OUTCOME_EXECUTED
+	if noted.Failed {
+		outcome = pb.Outcome_OUTCOME_ERROR
+	}
 	value, err := toValue(noted.Result)
 	if err == nil {
 		var resp *pb.RecordOutcomeResponse
-		if resp, err = record(pb.Outcome_OUTCOME_EXECUTED, value, noted.Note); err == nil {
+		if resp, err = record(outcome, value, noted.Note); err == nil && noted.Failed {
+			return nil, &ToolError{Err: errFailed, Outcome: resp}
+		} else if err == nil {
 			return resp, nil
 		}
 		if code := pb.ErrorCode(err); code != pb.CodeLimitExceeded && code != pb.CodeRequestInvalid {
@@ -66,7 +77,7 @@ func (r *Run) execute(ctx context.Context, decisionID string, p *pb.Proposal, to
 		}
 	}
 	// The result cannot be kept, but the ledger must still say that the action ran.
-	resp, unrecorded := record(pb.Outcome_OUTCOME_EXECUTED, nil, "the tool ran, but its result could not be recorded: "+err.Error())
+	resp, unrecorded := record(outcome, nil, "the tool ran, but its result could not be recorded: "+err.Error())
 	if unrecorded != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnrecorded, unrecorded)
 	}

@@ -63,15 +63,23 @@ func (q *query) connect(cmd *cobra.Command) (conn *cli.Conn, err error) {
 	if q.runID != "" {
 		return q.Connect(cmd)
 	}
-	pack, err := cli.LoadPack(cmd, q.pack)
-	if errors.Is(err, cli.ErrNoSuchPack) && q.Server != "" {
-		return q.Connect(cmd) // the server may know the name
+	conn, q.pack, err = connectWithPack(cmd, q.Target, q.pack)
+	return conn, err
+}
+
+// connectWithPack reaches a server for the pack that a flag names, and returns the
+// name that requests use for it.
+func connectWithPack(cmd *cobra.Command, target cli.Target, nameOrDir string) (conn *cli.Conn, name string, _ error) {
+	pack, err := cli.LoadPack(cmd, nameOrDir)
+	if errors.Is(err, cli.ErrNoSuchPack) && target.Server != "" { // the server may know the name
+		conn, err = target.Connect(cmd)
+		return conn, nameOrDir, err
 	}
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	q.pack = pack.Info().Name
-	return q.Connect(cmd, pack)
+	conn, err = target.Connect(cmd, pack)
+	return conn, pack.Info().Name, err
 }
 
 // exitFor turns a reply's verdict, if it has one, into the exit code.

@@ -18,12 +18,23 @@ func Usage(cmd *cobra.Command, err error) error {
 // Args checks that a command has between least and most arguments.
 func Args(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < least || len(args) > most {
+		if n := len(BeforeDash(cmd, args)); n < least || n > most {
 			return Usage(cmd, fmt.Errorf("usage: %s", cmd.UseLine()))
 		}
 		return nil
 	}
 }
+
+// BeforeDash returns the arguments before --. Those after it are another program's.
+func BeforeDash(cmd *cobra.Command, args []string) []string {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 && cmd.Annotations[TakesCommand] != "" {
+		return args[:dash]
+	}
+	return args
+}
+
+// TakesCommand is the annotation of a command that is given another to run.
+const TakesCommand = "takes-command"
 
 // Group returns a command that only holds others.
 func Group(use, short string, commands ...*cobra.Command) *cobra.Command {
@@ -64,7 +75,7 @@ func checkValues(cmd *cobra.Command, args []string) (err error) {
 	if cmd.Name() == cobra.ShellCompRequestCmd {
 		return nil // a shell asks to complete an empty word
 	}
-	if slices.Contains(args, "") {
+	if slices.Contains(BeforeDash(cmd, args), "") {
 		err = errors.New("an argument is empty")
 	}
 	stdin := 0

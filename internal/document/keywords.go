@@ -1,6 +1,7 @@
 package document
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -39,4 +40,29 @@ func UnknownKeywords(schema *Node) []*Node {
 		}
 	}
 	return unknown
+}
+
+// EachSchema calls visit on a JSON Schema, and then on each one inside it.
+func EachSchema(value any, visit func(schema map[string]any)) {
+	schema, ok := value.(map[string]any)
+	if !ok {
+		return
+	}
+	visit(schema)
+	for key, inner := range schema {
+		if slices.Contains(holdSchema, key) {
+			EachSchema(inner, visit)
+		} else if slices.Contains(holdSchemas, key) {
+			list, _ := inner.([]any)
+			named, _ := inner.(map[string]any)
+			for _, child := range slices.AppendSeq(slices.Clone(list), maps.Values(named)) {
+				EachSchema(child, visit)
+			}
+		}
+	}
+}
+
+// IsKeyword reports whether a validator of JSON Schema knows a key.
+func IsKeyword(key string) bool {
+	return slices.Contains(holdSchemas, key) || slices.Contains(holdSchema, key) || slices.Contains(holdValue, key)
 }

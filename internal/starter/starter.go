@@ -1,7 +1,9 @@
-// Package starter writes a first pack for a user to change.
+// Package starter writes a first pack for a user to change: an example, or a
+// draft for the tools of an MCP server.
 package starter
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -15,38 +17,42 @@ import (
 )
 
 //go:embed pack
-var template embed.FS
+var example embed.FS
 
 var notInNames = regexp.MustCompile(`[^a-z0-9_]+`)
 
-// Write writes the pack to dir, which must be new or empty, and names it after dir.
-func Write(dir string) error {
+// A Pack is one that is yet to be written.
+type Pack struct{ dir, name string }
+
+// New returns a pack for dir, which must be new or empty, and names it after dir.
+func New(dir string) (Pack, error) {
 	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
-		return fmt.Errorf("%s is not empty\nhint: name a new folder", dir)
+		return Pack{}, fmt.Errorf("%s is not empty\nhint: name a new folder", dir)
 	}
 	absolute, err := filepath.Abs(dir)
-	if err != nil {
-		return err
-	}
 	name := strings.Trim(notInNames.ReplaceAllString(strings.ToLower(filepath.Base(absolute)), "-"), "-_")
-	files := map[string]string{
-		"schemas/policy.schema.json":   schemas.Policy,
-		"schemas/suite.schema.json":    schemas.Suite,
-		"schemas/scenario.schema.json": schemas.Scenario,
-	}
-	err = fs.WalkDir(template, "pack", func(path string, entry fs.DirEntry, err error) error {
+	return Pack{dir, fmt.Sprintf("%.64s", cmp.Or(name, "ops"))}, err
+}
+
+// WriteExample writes a pack that restarts a failing service.
+func (p Pack) WriteExample() error {
+	files := map[string]string{"schemas/scenario.schema.json": schemas.Scenario}
+	err := fs.WalkDir(example, "pack", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		text, err := template.ReadFile(path)
+		text, err := example.ReadFile(path)
 		files[strings.TrimPrefix(path, "pack/")] = string(text)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if name != "" {
-		files["policy.yaml"] = strings.Replace(files["policy.yaml"], "name: ops", fmt.Sprintf("name: %.64q", name), 1)
-	}
-	return os.CopyFS(dir, document.Memory(files))
+	files["policy.yaml"] = strings.Replace(files["policy.yaml"], "name: ops", fmt.Sprintf("name: %q", p.name), 1)
+	return p.write(files)
+}
+
+func (p Pack) write(files map[string]string) error {
+	files["schemas/policy.schema.json"], files["schemas/suite.schema.json"] = schemas.Policy, schemas.Suite
+	return os.CopyFS(p.dir, document.Memory(files))
 }

@@ -1,0 +1,94 @@
+package mcpgate_test
+
+import (
+	"context"
+	"strings"
+	"testing"
+)
+
+// waiting returns once a call has told the agent that it waits. Calls with equal
+// arguments are told apart by how they are written.
+func (r *rig) waiting(arguments string) {
+	for p := range r.progress {
+		if contains(r.t, p.Message, "waiting for an operator"); p.ProgressToken == arguments {
+			return
+		}
+	}
+}
+
+func TestACallWaitsForItsApproval(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{})
+	result := r.start(t.Context(), "write", `{"n": 1}`)
+	first, second := <-r.progress, <-r.progress
+	contains(t, second.Message, r.pending()[0].ApprovalId)
+	equal(t, "progress grows", second.Progress > first.Progress, true)
+	equal(t, "another call meanwhile", r.call("echo", `{}`), "done")
+	equal(t, "reached", r.reached(), "echo {}")
+	r.resolve(true)
+	equal(t, "result", <-result, "done")
+
+	result = r.start(t.Context(), "write", `{"n":1}`)
+	r.waiting(`{"n":1}`)
+	r.resolve(false)
+	contains(t, <-result, "ERROR", "an operator rejected write: not today")
+	equal(t, "reached", r.reached(), "echo {}\nwrite {\"n\":1}")
+}
+
+func TestACallThatIsMadeAgainJoinsItsApproval(t *testing.T) {
+	t.Parallel()
+	const first, again = `{"n": 1, "result": {"content": []}}`, `{"result": {"content": []}, "n": 1.0}`
+	for name, retry := range map[string]func(r *rig, giveUp func()) <-chan string{
+		"after it was cancelled": func(r *rig, giveUp func()) <-chan string {
+			giveUp()
+			eventually(r.t, "the first call has ended", func() bool { return r.awaiting.Load() == 0 })
+			defer r.resolve(true)
+			defer r.waiting(again)
+			return r.start(r.t.Context(), "write", again)
+		},
+		"after it was cancelled and approved": func(r *rig, giveUp func()) <-chan string {
+			giveUp()
+			eventually(r.t, "the first call has ended", func() bool { return r.awaiting.Load() == 0 })
+			r.resolve(true)
+			return r.start(r.t.Context(), "write", again)
+		},
+		"before it was cancelled": func(r *rig, giveUp func()) <-chan string {
+			result := r.start(r.t.Context(), "write", again)
+			r.waiting(again)
+			giveUp()
+			eventually(r.t, "the second call asks", func() bool { return r.record() == "needs_approval needs_approval" })
+			r.resolve(true)
+			return result
+		},
+		"while the first still waits": func(r *rig, _ func()) <-chan string {
+			defer r.resolve(true)
+			defer r.waiting(again)
+			return r.start(r.t.Context(), "write", again)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, setup{})
+			ctx, giveUp := context.WithCancel(t.Context())
+			defer giveUp()
+			abandoned := r.start(ctx, "write", first)
+			eventually(t, "the first call waits", func() bool { return r.awaiting.Load() == 1 })
+			equal(t, "result", <-retry(r, giveUp), "")
+			<-abandoned
+			equal(t, "runs of the tool", strings.Count(r.reached(), "write"), 1)
+			equal(t, "pending approvals", len(r.pending()), 0)
+		})
+	}
+}
+
+func TestAnApprovalEndsWithItsConnection(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{})
+	result := r.start(t.Context(), "write", `{}`)
+	r.waiting(`{}`)
+	r.stop()
+	<-r.ended
+	<-result
+	equal(t, "pending approvals", len(r.pending()), 0)
+	equal(t, "reached", r.reached(), "")
+}

@@ -1,0 +1,95 @@
+//go:build unix
+
+package mcpgate_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"example.com/interlock/internal/mcpgate/toolserver"
+	pb "example.com/interlock/proto/interlock/v1"
+)
+
+func TestNothingIsForwardedWhileThePolicyServerIsDown(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{})
+	for range 2 { // before the run has started, and within it
+		before := r.reached()
+		r.down.Store("*")
+		contains(t, r.call("echo", `{}`), "ERROR", "this call did not run")
+		equal(t, "reached", r.reached(), before)
+		r.down.Store("")
+		equal(t, "once it is back", r.call("echo", `{}`), "done")
+	}
+	r.down.Store("RecordOutcome")
+	got := r.call("echo", `{}`)
+	contains(t, got, "ERROR", "the tool ran, but its outcome is unrecorded")
+	equal(t, "an unscreened result is shown", strings.Contains(got, "done"), false)
+}
+
+func TestACancelledRunIsNotReplaced(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{})
+	r.call("echo", `{}`)
+	must(must(r.Operator()).CancelRun(t.Context(), &pb.CancelRunRequest{RunId: r.runs()[0].RunId}))
+	contains(t, r.call("echo", `{}`), "ERROR", pb.CodeRunClosed, "restarting this MCP server")
+	equal(t, "record", r.record(), "allow executed cancelled deny")
+}
+
+// gone checks that the processes which the tool server named have ended.
+func (r *rig) gone() {
+	r.t.Helper()
+	var pids [2]int
+	_, line, _ := strings.Cut(r.reached(), "pids ")
+	must(fmt.Sscan(line, &pids[0], &pids[1]))
+	for _, pid := range pids {
+		eventually(r.t, "the process has ended", func() bool {
+			stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)) // an orphan may never be reaped
+			return syscall.Kill(pid, 0) != nil || strings.Contains(string(stat), ") Z ")
+		})
+	}
+}
+
+func TestAToolServerThatFailsLeavesARecordedErrorAndNoProcess(t *testing.T) {
+	t.Parallel()
+	for how, want := range map[string]string{
+		"die":   "ended before it answered (exit status 3)",
+		"hang":  "gave no answer in 5s",
+		"junk":  "sent something that is not MCP",
+		"flood": "past the limit of 64 MiB",
+	} {
+		t.Run(how, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, setup{tools: func(s *toolserver.Server, _ string) {
+				if how == "hang" {
+					s.Timeout = 5 * time.Second
+				}
+			}})
+			contains(t, r.call("act", `{"as": "`+how+`"}`), "ERROR", want)
+			equal(t, "record", r.record(), "allow error")
+			r.gone()
+			equal(t, "the next call", r.call("echo", `{}`), "done")
+		})
+	}
+}
+
+func TestNoProcessOutlivesTheGateway(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{})
+	equal(t, "result", r.call("act", `{"as": "fork"}`), "done")
+	r.hangUp()
+	r.gone()
+
+	r = newRig(t, setup{})
+	result := r.start(t.Context(), "act", `{"as": "hang"}`)
+	eventually(t, "the call has arrived", func() bool { return strings.Contains(r.reached(), "pids") })
+	r.stop()
+	<-r.ended
+	<-result
+	r.gone()
+	equal(t, "record", r.record(), "allow error escalated")
+}

@@ -1,0 +1,75 @@
+package mcpgate
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// heartbeat is well within the time after which clients give up on a silent call.
+const heartbeat = 2 * time.Second
+
+// progress tells the agent how one of its requests is going. Nil tells nothing.
+type progress struct {
+	session *mcp.ServerSession
+	token   any
+
+	mu           sync.Mutex
+	waited, last float64
+}
+
+// progressOf returns nil unless the request asks for progress.
+func progressOf(req mcp.Request) *progress {
+	if !mcp.HasParams(req) {
+		return nil
+	}
+	token := req.GetParams().GetMeta()["progressToken"]
+	if token == nil {
+		return nil
+	}
+	return &progress{session: req.GetSession().(*mcp.ServerSession), token: token, last: -1}
+}
+
+// await beats until a flight's approval is answered.
+func (p *progress) await(ctx context.Context, f *flight) {
+	for beat := time.Tick(heartbeat); p != nil; {
+		p.mu.Lock()
+		if f.answered.Err() == nil {
+			p.waited = max(p.waited, p.last) + 1
+			p.send(ctx, p.waited, 0, "waiting for an operator to answer approval "+f.approval)
+		}
+		p.mu.Unlock()
+		select {
+		case <-beat:
+		case <-f.answered.Done():
+			return
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// relay passes on a tool's figures, counted on from the wait. Its words stay
+// behind, since nothing has screened them.
+func (p *progress) relay(ctx context.Context, done, total float64) {
+	if p == nil {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if total > 0 {
+		total += p.waited
+	}
+	p.send(ctx, p.waited+done, total, "")
+}
+
+// send keeps to the protocol's rule that progress only grows.
+func (p *progress) send(ctx context.Context, done, total float64, message string) {
+	if done > p.last {
+		p.last = done
+		// An agent that has gone is noticed by whoever reads from it.
+		_ = p.session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: p.token, Progress: done, Total: total, Message: message})
+	}
+}

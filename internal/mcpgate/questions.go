@@ -1,0 +1,76 @@
+package mcpgate
+
+import (
+	"context"
+	"errors"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	pb "example.com/interlock/proto/interlock/v1"
+)
+
+// answerServer lets the tool server put to the agent the questions that the pack allows.
+//
+//nolint:staticcheck // MCP has deprecated sampling, and servers still use it
+func (g *gateway) answerServer(o *mcp.ClientOptions) {
+	if g.declares(sample) {
+		o.CreateMessageHandler = g.sample
+	}
+	if g.declares(elicit) {
+		o.ElicitationHandler = g.elicit
+	}
+}
+
+// sample passes on messages for the agent's model. The server gets none of the
+// agent's context with them, and no tools.
+//
+//nolint:staticcheck // as above
+func (g *gateway) sample(ctx context.Context, req *mcp.CreateMessageRequest) (*mcp.CreateMessageResult, error) {
+	sent, p := req.Params, newParcel(g.action(sample))
+	params := &mcp.CreateMessageParams{SystemPrompt: sent.SystemPrompt, MaxTokens: sent.MaxTokens, Temperature: sent.Temperature}
+	p.add(&params.SystemPrompt)
+	for _, m := range sent.Messages {
+		if content := p.content(m.Content); content != nil {
+			params.Messages = append(params.Messages, &mcp.SamplingMessage{Role: role(m.Role), Content: content})
+		}
+	}
+	agent, err := g.admit(ctx, sample, p)
+	if err != nil {
+		return nil, err
+	}
+	return agent.CreateMessage(ctx, params)
+}
+
+// elicit passes on a form for the user. A link to follow cannot be screened.
+func (g *gateway) elicit(ctx context.Context, req *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+	if req.Params.URL != "" {
+		return nil, errors.New("only a form can be put to the user")
+	}
+	params, p := &mcp.ElicitParams{Message: req.Params.Message}, newParcel(g.action(elicit))
+	p.add(&params.Message)
+	p.structure(req.Params.RequestedSchema)
+	agent, err := g.admit(ctx, elicit, p)
+	if err != nil {
+		return nil, err
+	}
+	params.RequestedSchema = p.structured
+	return agent.Elicit(ctx, params)
+}
+
+// admit authorizes a question and screens its parcel, which is recorded as the
+// action's result. It returns whom to ask.
+func (g *gateway) admit(ctx context.Context, method string, p *parcel) (*mcp.ServerSession, error) {
+	// A question's parcel is its own, so it can share no other's flight.
+	g.asking.Lock()
+	defer g.asking.Unlock()
+	_, err := guard(ctx, g, request[struct{}]{action: method, forward: func(context.Context, *pb.Proposal) (reply[struct{}], error) {
+		return wrap(p, func(string) struct{} { return struct{}{} }), nil
+	}})
+	if err != nil {
+		return nil, err
+	}
+	for agent := range g.agent.Sessions() {
+		return agent, nil
+	}
+	return nil, errors.New("no agent is connected")
+}

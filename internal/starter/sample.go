@@ -1,0 +1,157 @@
+package starter
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/interlock/internal/condition"
+)
+
+// A schema is a server's to choose, so its samples are bounded.
+const (
+	maxSampleSteps = 10_000
+	maxSampleBytes = 4 << 10
+)
+
+var formats = map[string]string{
+	"date": "2030-01-31", "date-time": "2030-01-31T12:00:00Z", "time": "12:00:00Z", "email": "ada@example.com", "hostname": "example.com",
+	"uri": "https://example.com/", "uuid": "00000000-0000-4000-8000-000000000000", "ipv4": "192.0.2.1",
+}
+
+// A sampler makes up values for the parts of a JSON Schema. They are guesses, which
+// the caller must try.
+type sampler struct {
+	root  map[string]any
+	steps int
+}
+
+func object(value any) map[string]any { o, _ := value.(map[string]any); return o }
+func list(value any) []any            { l, _ := value.([]any); return l }
+func number(value any) float64        { n, _ := value.(float64); return n }
+func text(value any) string           { s, _ := value.(string); return s }
+
+// fitting returns a small value that a schema should accept.
+func (s *sampler) fitting(schema map[string]any) any {
+	if s.steps++; s.steps > maxSampleSteps {
+		return nil
+	}
+	if constant, ok := schema["const"]; ok {
+		return constant
+	}
+	if given := slices.Concat(list(schema["enum"]), list(schema["examples"])); len(given) > 0 {
+		return given[0]
+	}
+	if inner := s.delegate(schema); inner != nil && schema["type"] == nil {
+		return s.fitting(inner)
+	}
+	switch text(append(slices.Clone(list(schema["type"])), schema["type"])[0]) {
+	case "object":
+		value := map[string]any{}
+		for _, name := range list(schema["required"]) {
+			value[text(name)] = s.fitting(object(object(schema["properties"])[text(name)]))
+		}
+		return value
+	case "array":
+		return s.items(schema, max(1, number(schema["minItems"])))
+	case "number", "integer":
+		return within(schema)
+	case "boolean":
+		return false
+	case "null":
+		return nil
+	}
+	return cmp.Or(formats[text(schema["format"])], text(schema["default"]), letters(max(1, number(schema["minLength"]))))
+}
+
+// delegate returns the schema that another stands for, or its first alternative.
+func (s *sampler) delegate(schema map[string]any) map[string]any {
+	if path, ok := strings.CutPrefix(text(schema["$ref"]), "#/"); ok {
+		found := s.root
+		for name := range strings.SplitSeq(path, "/") {
+			found = object(found[name])
+		}
+		return found
+	}
+	return object(slices.Concat(list(schema["anyOf"]), list(schema["oneOf"]), list(schema["allOf"]), []any{nil})[0])
+}
+
+func within(schema map[string]any) float64 {
+	n := 1.0
+	if bound, ok := schema["maximum"].(float64); ok {
+		n = min(n, bound)
+	}
+	if bound, ok := schema["exclusiveMaximum"].(float64); ok {
+		n = min(n, bound-1)
+	}
+	if bound, ok := schema["exclusiveMinimum"].(float64); ok && n <= bound {
+		n = bound + 1
+	}
+	if bound, ok := schema["minimum"].(float64); ok {
+		n = max(n, bound)
+	}
+	return n
+}
+
+func letters(n float64) string { return strings.Repeat("x", int(max(0, min(n, maxSampleBytes)))) }
+
+func (s *sampler) items(schema map[string]any, n float64) []any {
+	item := s.fitting(object(schema["items"]))
+	return slices.Repeat([]any{item}, int(max(0, min(n, float64(1+maxSampleBytes/len(inline(item)))))))
+}
+
+// A misfit is a value that breaks one bound of a schema, as narrowly as can be.
+type misfit struct {
+	name  string
+	value any
+}
+
+func (s *sampler) misfits(owner string, schema map[string]any) (found []misfit) {
+	for _, key := range slices.Sorted(maps.Keys(schema)) {
+		if value := s.past(schema, key); value != nil {
+			found = append(found, misfit{owner + " keeps to its " + key, value})
+		}
+	}
+	properties := object(schema["properties"])
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		for _, m := range s.misfits(owner+"."+name, object(properties[name])) {
+			whole := map[string]any{}
+			maps.Copy(whole, object(s.fitting(schema)))
+			whole[name] = m.value
+			found = append(found, misfit{m.name, whole})
+		}
+	}
+	if items := object(schema["items"]); items != nil {
+		for _, m := range s.misfits(owner+"[]", items) {
+			found = append(found, misfit{m.name, append([]any{m.value}, s.items(schema, number(schema["minItems"])-1)...)})
+		}
+	}
+	return found
+}
+
+// past returns the value next beyond a keyword's bound, or nil if it sets none.
+func (s *sampler) past(schema map[string]any, key string) any {
+	bound, step := number(schema[key]), 1
+	if strings.HasPrefix(key, "min") {
+		step = -1
+	}
+	switch key {
+	case "enum", "const", "pattern", "format":
+		if _, numeric := s.fitting(schema).(float64); numeric {
+			return 987654321
+		}
+		return "? ?"
+	case "exclusiveMinimum", "exclusiveMaximum":
+		return bound
+	case "minimum", "maximum":
+		return json.Number(condition.Nudge(strconv.FormatFloat(bound, 'f', -1, 64), step))
+	case "minLength", "maxLength":
+		return letters(bound + float64(step))
+	case "minItems", "maxItems":
+		return s.items(schema, bound+float64(step))
+	}
+	return nil
+}

@@ -1,0 +1,43 @@
+package starter
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+
+	"example.com/interlock/internal/safetext"
+)
+
+// inline writes a value as one line of JSON, which is YAML that no text in it can
+// break out of.
+func inline(value any) string {
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // all of it was read from JSON
+	return string(safetext.Escaped(bytes.TrimSpace(line.Bytes())))
+}
+
+// plainKey matches a key that YAML reads as itself, unless it is one of notText.
+var (
+	plainKey = regexp.MustCompile(`^[A-Za-z$][\w$]*$`)
+	notText  = regexp.MustCompile(`(?i)^(true|false|null)$`)
+)
+
+// block writes an object with a key on each line, for a person to edit.
+func block(object map[string]any, indent string) (text string) {
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		name := key
+		if !plainKey.MatchString(key) || notText.MatchString(key) {
+			name = inline(key)
+		}
+		if inner, _ := object[key].(map[string]any); len(inner) > 0 {
+			text += indent + name + ":\n" + block(inner, indent+"  ")
+		} else {
+			text += indent + name + ": " + inline(object[key]) + "\n"
+		}
+	}
+	return text
+}
