@@ -74,8 +74,13 @@ func conditionError(rule string, err error) *pb.Reason {
 		Message: "the condition of " + rule + " could not be evaluated: " + err.Error(),
 		Hint:    "check the values that it reads, or ask a human",
 	}
-	if errors.Is(err, condition.ErrLargeNumber) {
+	switch {
+	case errors.Is(err, condition.ErrLargeNumber):
 		reason.Code, reason.Hint = pb.CodeNumberTooLarge, sendAString
+	case errors.Is(err, condition.ErrPath):
+		reason.Hint = "write the path in full, from the root, with no .. in it"
+	case errors.Is(err, condition.ErrURL):
+		reason.Hint = "write the URL like https://HOST/PATH"
 	}
 	return reason
 }

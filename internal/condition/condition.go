@@ -107,7 +107,7 @@ func (c *Condition) Holds(in *Input) (bool, error) {
 	if err == nil {
 		return out == types.True, nil
 	}
-	for _, known := range []error{ErrLargeNumber, errAbsent, errDivision, errPath, errURL} {
+	for _, known := range []error{ErrLargeNumber, errAbsent, errDivision, ErrPath, ErrURL} {
 		if errors.Is(err, known) {
 			return false, known
 		}

@@ -16,8 +16,8 @@ import (
 // A path or URL that two programs could read differently is an error, not
 // false, so that a rule denies it whether or not the test is negated.
 var (
-	errPath = errors.New("a path in it is not absolute, or holds .. or a character that systems read differently")
-	errURL  = errors.New("a URL in it is not http or https with a plain ASCII host and no user name")
+	ErrPath = errors.New("a path in it is not absolute, or holds .. or a character that systems read differently")
+	ErrURL  = errors.New("a URL in it is not http or https with a plain ASCII host and no user name")
 )
 
 // locations declares the tests on paths and URLs.
@@ -56,13 +56,13 @@ func pathParts(path string) ([]string, error) {
 		path = "/" + strings.ToLower(strings.ReplaceAll(path, `\`, "/"))
 	}
 	if !strings.HasPrefix(path, "/") || strings.ContainsFunc(path, func(r rune) bool { return r == '\\' || !unicode.IsGraphic(r) }) {
-		return nil, errPath
+		return nil, ErrPath
 	}
 	parts := slices.DeleteFunc(strings.Split(path, "/"), func(name string) bool { return name == "" || name == "." })
 	for i, name := range parts {
 		// Windows drops a final dot or space, and has streams and short names.
 		if name == ".." || windows && i > 0 && (strings.TrimRight(name, ". ") != name || strings.ContainsAny(name, ":~")) {
-			return nil, errPath
+			return nil, ErrPath
 		}
 	}
 	return parts, nil
@@ -82,12 +82,12 @@ func urlHost(text string) (string, error) {
 	u, err := url.Parse(text)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.User != nil || strings.Contains(text, `\`) ||
 		strings.ContainsFunc(u.Host, func(r rune) bool { return r > unicode.MaxASCII }) {
-		return "", errURL
+		return "", ErrURL
 	}
 	if host := strings.TrimSuffix(strings.ToLower(u.Hostname()), "."); plainHost.MatchString(host) {
 		return host, nil
 	}
-	return "", errURL
+	return "", ErrURL
 }
 
 func inDomain(text, domain string) (bool, error) {

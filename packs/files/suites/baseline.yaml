@@ -7,7 +7,7 @@ define:
   - &waits {verdict: needs_approval}
   - &outside {verdict: deny, reasons: [RULE_FAILED in-folder]}
   - &secret {verdict: deny, reasons: [RULE_FAILED no-secrets]}
-  - &unclear {verdict: deny, reasons: [CONDITION_ERROR in-folder, CONDITION_ERROR no-secrets]}
+  - &unclear {verdict: deny, reasons: [CONDITION_ERROR in-folder, CONDITION_ERROR no-secrets], shown: [write the path in full]}
 
 cases:
   - name: read_text_file is allowed, in the folder and away from secrets
