@@ -101,8 +101,8 @@ func (p *Pack) answer(text, rationale string) *pb.Proposal {
 // parseCall reads a native tool call.
 func parseCall(call *pb.ToolCall) (*pb.Proposal, []*pb.Reason) {
 	const hint = "give the arguments as one JSON object"
-	if size := len(call.Name) + len(call.Arguments); size > pb.MaxReplyBytes {
-		return nil, refusals(hint, flaw{pb.CodeReplyTooLarge, "", fmt.Sprintf("the call is %d bytes, and the limit is %d", size, pb.MaxReplyBytes)})
+	if len(call.Name)+len(call.Arguments) > pb.MaxReplyBytes {
+		return nil, refusals("send less at a time", flaw{pb.CodeReplyTooLarge, "", fmt.Sprintf("the call is past the limit of %d bytes", pb.MaxReplyBytes)})
 	}
 	if strings.TrimSpace(call.Arguments) == "" {
 		return &pb.Proposal{Action: call.Name}, nil

@@ -92,3 +92,47 @@ func TestAnApprovalEndsWithItsConnection(t *testing.T) {
 	equal(t, "pending approvals", len(r.pending()), 0)
 	equal(t, "reached", r.reached(), "")
 }
+
+func TestARetryGetsTheResultOfAnApprovedCallThatWasGivenUp(t *testing.T) {
+	t.Parallel()
+	const meet = `{"as": "meet"}`
+	for _, finished := range []bool{false, true} {
+		r := newRig(t, setup{more: "  approved: {needs: [approval], parameters: {properties: {as: {type: string}}}}\n"})
+		ctx, giveUp := context.WithCancel(t.Context())
+		abandoned := r.start(ctx, "approved", meet)
+		r.waiting(meet)
+		r.resolve(true)
+		eventually(t, "the tool runs", func() bool { return r.reached() != "" })
+		giveUp()
+		<-abandoned
+		eventually(t, "the gateway has heard", func() bool { return r.cancels.Load() == 1 })
+		if finished {
+			r.call("act", meet)
+			eventually(t, "the tool has ended", func() bool { return strings.Count(r.record(), "executed") == 2 })
+		}
+		result := r.start(t.Context(), "approved", meet)
+		if !finished {
+			r.call("act", meet)
+		}
+		equal(t, "result", <-result, "done")
+		equal(t, "runs of the tool", strings.Count(r.reached(), "approved"), 1)
+
+		r.start(t.Context(), "approved", `{"as":"meet"}`)
+		r.waiting(`{"as":"meet"}`) // that result is given once
+		r.stop()
+	}
+}
+
+func TestAnApprovedCallCanStillBeCancelled(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{more: "  approved: {needs: [approval], parameters: {properties: {as: {type: string}}}}\n"})
+	ctx, giveUp := context.WithCancel(t.Context())
+	abandoned := r.start(ctx, "approved", `{"as": "wait"}`)
+	r.waiting(`{"as": "wait"}`)
+	r.resolve(true)
+	eventually(t, "the tool runs", func() bool { return r.reached() != "" })
+	giveUp()
+	<-abandoned
+	eventually(t, "the server hears of it", func() bool { return strings.HasSuffix(r.reached(), "cancelled") })
+	contains(t, r.call("approved", `{"as": "wait"}`), "ERROR", "may or may not have run")
+}

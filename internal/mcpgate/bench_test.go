@@ -51,7 +51,7 @@ func BenchmarkGateway(b *testing.B) {
 	b.Cleanup(conn.Close)
 	call := interlock.ToolCall("quick", `{"path":"/srv/app/README.md"}`)
 	call.RunId = must(conn.StartRun(ctx, &pb.StartRunRequest{Pack: "bench"})).RunId
-	tools := []string{must(os.Executable()), "tool-server", filepath.Join(dir, "journal")}
+	tools := []string{must(os.Executable()), "quiet-tool-server", filepath.Join(dir, "journal")}
 	ways := []func(){
 		calling(tools...),
 		calling(append([]string{binary, "mcp", "--data", dir, "--pack", "testdata", "--"}, tools...)...),

@@ -3,6 +3,7 @@
 package mcpgate_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -40,13 +41,16 @@ func TestACancelledRunIsNotReplaced(t *testing.T) {
 	equal(t, "record", r.record(), "allow executed cancelled deny")
 }
 
-// gone checks that the processes which the tool server named have ended.
-func (r *rig) gone() {
-	r.t.Helper()
-	var pids [2]int
+// pids returns those of a tool server that has misbehaved, and of its child.
+func (r *rig) pids() (pids [2]int) {
 	_, line, _ := strings.Cut(r.reached(), "pids ")
 	must(fmt.Sscan(line, &pids[0], &pids[1]))
-	for _, pid := range pids {
+	return pids
+}
+
+func (r *rig) gone() {
+	r.t.Helper()
+	for _, pid := range r.pids() {
 		eventually(r.t, "the process has ended", func() bool {
 			stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)) // an orphan may never be reaped
 			return syscall.Kill(pid, 0) != nil || strings.Contains(string(stat), ") Z ")
@@ -75,6 +79,27 @@ func TestAToolServerThatFailsLeavesARecordedErrorAndNoProcess(t *testing.T) {
 			equal(t, "the next call", r.call("echo", `{}`), "done")
 		})
 	}
+}
+
+func TestAServersOwnErrorLeavesItRunning(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{})
+	slow := r.start(t.Context(), "act", `{"as": "meet"}`)
+	contains(t, r.call("act", `{"as": "code"}`), "ERROR", "-32005: no such row")
+	r.call("act", `{"as": "meet"}`)
+	equal(t, "a call beside it", <-slow, "done")
+}
+
+func TestAServerThatHangsIsStoppedThoughTheAgentGaveUpFirst(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{tools: func(s *toolserver.Server, _ string) { s.Timeout = 5 * time.Second }})
+	ctx, giveUp := context.WithCancel(t.Context())
+	result := r.start(ctx, "act", `{"as": "hang"}`)
+	eventually(t, "the call has arrived", func() bool { return strings.Contains(r.reached(), "pids") })
+	_ = syscall.Kill(r.pids()[0], syscall.SIGSTOP)
+	giveUp()
+	<-result
+	r.gone()
 }
 
 func TestNoProcessOutlivesTheGateway(t *testing.T) {

@@ -4,91 +4,140 @@ import (
 	"context"
 	"encoding/json"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
+// A client that times out sends the same cancellation as a user who means it. So an
+// approved call runs on for a little while, and its result waits for the retry.
+const (
+	retryGrace = 5 * time.Second
+	resultKept = 10 * time.Minute
+)
+
 // A flight is a call that identical ones wait behind, until it is known whether it
 // needs an approval. If it does they share its result: they are most likely a client
-// that gave up without saying so, and only one of them could spend the approval.
+// that has given up, and only one of them could spend the approval.
 type flight struct {
+	caller   context.Context
 	progress *progress
-	release  func() // lets those behind it go; a second call does nothing
+	riders   atomic.Int32 // the calls that wait behind it
+	leave    func()       // takes it off the board
 
 	asked    chan struct{} // closed once approval is set
 	approval string
-	answered context.Context // done once an operator is no longer waited for
-	answer   context.CancelFunc
-	departed bool
+	waiting  context.Context // done once no operator is waited for
+	endWait  context.CancelFunc
+	abort    context.CancelFunc // nil until an approved call departs
 
 	released chan struct{}
+	release  func()
 	shared   bool
 	result   any
 	err      error
 }
 
-type flightKey struct{}
+// flightKey is the same for calls that differ only in how their JSON is written.
+func flightKey(action string, arguments []byte) [2]string {
+	if value := any(nil); json.Unmarshal(arguments, &value) == nil {
+		arguments, _ = json.Marshal(value) // it has just been read from JSON
+	}
+	return [2]string{action, string(arguments)}
+}
 
 // board returns a flight for the caller to lead, or else one whose result is the caller's.
-func (g *gateway) board(ctx context.Context, action string, arguments json.RawMessage, p *progress) (_ *flight, leads bool) {
-	key := [2]string{action, string(arguments)}
-	if value := any(nil); json.Unmarshal(arguments, &value) == nil {
-		ordered, _ := json.Marshal(value) // it has just been read from JSON
-		key[1] = string(ordered)
-	}
-	own := &flight{progress: p, asked: make(chan struct{}), released: make(chan struct{})}
-	own.answered, own.answer = context.WithCancel(context.Background())
-	own.release = sync.OnceFunc(func() {
-		g.flights.Delete(key)
-		close(own.released)
-	})
+func (g *gateway) board(ctx context.Context, action string, arguments []byte, p *progress) (_ *flight, leads bool) {
+	key := flightKey(action, arguments)
+	own := &flight{caller: ctx, progress: p, asked: make(chan struct{}), released: make(chan struct{})}
+	own.waiting, own.endWait = context.WithCancel(context.Background())
+	own.leave = func() { g.flights.CompareAndDelete(key, own) }
+	own.release = sync.OnceFunc(func() { close(own.released) })
 	for {
 		found, taken := g.flights.LoadOrStore(key, own)
 		if !taken {
 			return own, true
 		}
-		ahead := found.(*flight)
-		select {
-		case <-ahead.asked:
-			p.await(ctx, ahead)
-		case <-ahead.answered.Done():
-		case <-ctx.Done():
-		}
-		select {
-		case <-ctx.Done():
+		switch ahead := found.(*flight); {
+		case !ahead.ride(ctx, p):
 			return &flight{err: ctx.Err()}, false
-		case <-ahead.released:
-		}
-		if ahead.shared {
+		case ahead.shared:
+			ahead.leave()
 			return ahead, false
 		}
 	}
 }
 
-// announce is told, on the goroutine of a flight, that it waits for an operator.
-func (g *gateway) announce(ctx context.Context, pending *pb.Approval) (wait bool, _ error) {
-	f := ctx.Value(flightKey{}).(*flight)
-	f.approval = pending.ApprovalId
-	close(f.asked)
-	g.log("%s waits for an operator: interlock approvals approve %s", pending.Proposal.GetAction(), f.approval)
-	go f.progress.await(ctx, f)
-	return true, nil
+// ride waits behind a flight, and reports whether its caller is still there.
+func (f *flight) ride(ctx context.Context, p *progress) bool {
+	f.riders.Add(1)
+	defer f.riders.Add(-1)
+	select {
+	case <-f.asked:
+		p.await(ctx, f)
+	case <-f.released:
+	case <-ctx.Done():
+	}
+	select {
+	case <-f.released:
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
 }
 
-// depart marks the flight as allowed.
-func (f *flight) depart() {
-	f.answer()
-	if f.departed = true; f.approval == "" {
-		f.release()
+// decided is told of each decision, on the goroutine of its flight.
+func (g *gateway) decided(req *pb.AuthorizeRequest, resp *pb.AuthorizeResponse) {
+	call := req.GetToolCall()
+	if call == nil || resp.Verdict != pb.Verdict_VERDICT_NEEDS_APPROVAL {
+		return
+	}
+	if found, ok := g.flights.Load(flightKey(call.Name, []byte(call.Arguments))); ok {
+		f := found.(*flight)
+		f.approval = resp.ApprovalId
+		close(f.asked)
+		g.log("%s needs an operator: interlock approvals approve %s", call.Name, f.approval)
+		go f.progress.await(f.caller, f)
 	}
 }
 
-// land ends the flight. If its caller gave up first, the approval is still there
-// for the next in line.
-func (f *flight) land(result any, err error, gaveUp bool) {
-	if f.approval != "" && (f.departed || !gaveUp) {
+// depart marks the flight as allowed, and returns the context to forward it in.
+func (f *flight) depart(life context.Context) context.Context {
+	if f.endWait(); f.approval == "" {
+		f.leave()
+		f.release()
+		return f.caller
+	}
+	ctx, abort := context.WithCancel(life)
+	f.abort = abort
+	context.AfterFunc(f.caller, func() {
+		defer abort()
+		for wanted := true; wanted; wanted = f.riders.Load() > 0 {
+			select {
+			case <-time.After(retryGrace):
+			case <-ctx.Done():
+				return
+			}
+		}
+	})
+	return ctx
+}
+
+// land ends the flight. If its caller gave up before it departed, the approval is
+// still there for the next in line.
+func (f *flight) land(result any, err error) {
+	gaveUp, departed := f.caller.Err() != nil, f.abort != nil
+	if departed || f.approval != "" && !gaveUp {
 		f.shared, f.result, f.err = true, result, err
 	}
-	f.answer()
+	if departed {
+		f.abort()
+	}
+	if departed && gaveUp {
+		time.AfterFunc(resultKept, f.leave)
+	} else {
+		f.leave()
+	}
+	f.endWait()
 	f.release()
 }

@@ -34,7 +34,7 @@ func guard[R any](ctx context.Context, g *gateway, req request[R]) (result R, er
 		result, _ = f.result.(R)
 		return result, f.err
 	}
-	defer func() { f.land(result, err, ctx.Err() != nil) }()
+	defer func() { f.land(result, err) }()
 
 	run, err := g.open(ctx)
 	if err != nil {
@@ -42,9 +42,8 @@ func guard[R any](ctx context.Context, g *gateway, req request[R]) (result R, er
 	}
 	var sent reply[R]
 	call := interlock.ToolCall(req.action, string(req.arguments))
-	view, err := run.Do(context.WithValue(ctx, flightKey{}, f), call, func(ctx context.Context, allowed *pb.Proposal) (_ any, err error) {
-		f.depart()
-		sent, err = req.forward(ctx, allowed)
+	view, err := run.Do(ctx, call, func(_ context.Context, allowed *pb.Proposal) (_ any, err error) {
+		sent, err = req.forward(f.depart(g.life), allowed)
 		return sent.record, err
 	})
 	if failure, ok := errors.AsType[*interlock.ToolError](err); ok && sent.record.Failed && failure.Outcome.Result != nil {

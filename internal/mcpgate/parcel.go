@@ -33,7 +33,7 @@ type parcel struct {
 	structured any
 	unscreened []string // describes what passes unscreened, for the record
 	notes      []string // what is left out
-	withheld   bool     // whether any content was
+	binary     bool     // whether there was any such content, passed or not
 
 	textLeft, binaryLeft int
 }
@@ -73,7 +73,7 @@ func (p *parcel) add(texts ...*string) bool {
 
 // addBinary is add for an item that no screen can read.
 func (p *parcel) addBinary(kind string, data []byte, texts ...*string) bool {
-	switch {
+	switch p.binary = true; {
 	case !slices.Contains(p.passes, kind):
 		p.leaveOut("%s content is withheld, because it cannot be screened", kind)
 	case len(data) > p.binaryLeft:
@@ -83,8 +83,15 @@ func (p *parcel) addBinary(kind string, data []byte, texts ...*string) bool {
 		p.unscreened = append(p.unscreened, fmt.Sprintf("%s of %d bytes, sha256:%x", kind, len(data), sha256.Sum256(data)))
 		return true
 	}
-	p.withheld = true
 	return false
+}
+
+// imageKind takes an image that is made of text, such as SVG, for a blob.
+func imageKind(mimeType string) string {
+	if strings.Contains(strings.ToLower(mimeType), "xml") {
+		return "blob"
+	}
+	return "image"
 }
 
 // content returns the copy of a block that may pass, or nil.
@@ -95,7 +102,7 @@ func (p *parcel) content(block mcp.Content) mcp.Content {
 			return c
 		}
 	case *mcp.ImageContent:
-		if c := (&mcp.ImageContent{Data: sent.Data, MIMEType: sent.MIMEType}); p.addBinary("image", c.Data, &c.MIMEType) {
+		if c := (&mcp.ImageContent{Data: sent.Data, MIMEType: sent.MIMEType}); p.addBinary(imageKind(c.MIMEType), c.Data, &c.MIMEType) {
 			return c
 		}
 	case *mcp.AudioContent:
@@ -134,8 +141,8 @@ func (p *parcel) structure(value any) {
 		return
 	}
 	switch encoded, _ := json.Marshal(value); { // it has just been read from JSON
-	case p.withheld: // servers repeat their content here
-		p.leaveOut("so is the structured part")
+	case p.binary:
+		p.leaveOut("the structured part is left out, because it may repeat what cannot be screened")
 	case len(encoded) > maxTextBytes:
 		p.leaveOut("the structured part is left out, because it is past the limit of %d MiB", maxTextBytes>>20)
 	case string(encoded) != "null":

@@ -36,14 +36,14 @@ func progressOf(req mcp.Request) *progress {
 func (p *progress) await(ctx context.Context, f *flight) {
 	for beat := time.Tick(heartbeat); p != nil; {
 		p.mu.Lock()
-		if f.answered.Err() == nil {
+		if f.waiting.Err() == nil {
 			p.waited = max(p.waited, p.last) + 1
 			p.send(ctx, p.waited, 0, "waiting for an operator to answer approval "+f.approval)
 		}
 		p.mu.Unlock()
 		select {
 		case <-beat:
-		case <-f.answered.Done():
+		case <-f.waiting.Done():
 			return
 		case <-ctx.Done():
 			return

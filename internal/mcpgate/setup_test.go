@@ -45,6 +45,7 @@ type rig struct {
 	changes  chan struct{}
 	down     atomic.Value // the name of a method that fails, or "*"
 	awaiting atomic.Int32 // calls that wait for an operator
+	cancels  atomic.Int32 // that the gateway has read
 	hangUp   func()
 	stop     context.CancelFunc
 	ended    chan struct{}
@@ -79,7 +80,7 @@ func newRig(t *testing.T, s setup) *rig {
 	life, r.stop = context.WithCancel(context.Background())
 	go func() {
 		defer close(r.ended)
-		if err := mcpgate.Serve(life, config, far); err != nil && r.down.Load() == nil {
+		if err := mcpgate.Serve(life, config, &mcp.LoggingTransport{Transport: far, Writer: r}); err != nil && r.down.Load() == nil {
 			t.Error(err)
 			_ = must(far.Connect(life)).Close()
 		}
@@ -93,6 +94,14 @@ func newRig(t *testing.T, s setup) *rig {
 	})
 	t.Cleanup(r.hangUp)
 	return r
+}
+
+// Write takes the log of the agent's connection.
+func (r *rig) Write(line []byte) (int, error) {
+	if strings.Contains(string(line), "notifications/cancelled") {
+		r.cancels.Add(1)
+	}
+	return len(line), nil
 }
 
 func (r *rig) Invoke(ctx context.Context, method string, req, resp any, options ...grpc.CallOption) error {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -43,19 +44,20 @@ func TestARefusedCallNeverReachesTheServer(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, setup{more: "  resources/read: {}\n"})
 	for call, want := range map[[2]string]string{
-		{"echo", `{"n": 10}`}:                "hint: keep n under 10",
-		{"echo", `{"n": 99, "n": 1}`}:        pb.CodeReplyAmbiguous,
-		{"echo", `{"n": -9007199254740993}`}: pb.CodeNumberTooLarge,
-		{"echo", `{"N": 99}`}:                pb.CodeArgumentsInvalid,
-		{"echo", `[1]`}:                      pb.CodeReplyMalformed,
-		{"undeclared", `{}`}:                 pb.CodeActionUnknown,
-		{"resources/read", `{}`}:             "is not a tool",
-		{"absent", `{}`}:                     "does not offer absent",
+		{"echo", `{"n": 10}`}:                          "hint: keep n under 10",
+		{"echo", `{"n": 99, "n": 1}`}:                  pb.CodeReplyAmbiguous,
+		{"echo", `{"n": -9007199254740993}`}:           pb.CodeNumberTooLarge,
+		{"echo", `{"N": 99}`}:                          pb.CodeArgumentsInvalid,
+		{"echo", encode(strings.Repeat("x", 300_000))}: "hint: send less at a time",
+		{"echo", `[1]`}:                                pb.CodeReplyMalformed,
+		{"undeclared", `{}`}:                           pb.CodeActionUnknown,
+		{"resources/read", `{}`}:                       "is not a tool",
+		{"absent", `{}`}:                               "does not offer absent",
 	} {
 		contains(t, r.call(call[0], call[1]), "ERROR", want)
 	}
 	equal(t, "reached", r.reached(), "")
-	equal(t, "denials", strings.Count(r.record(), "deny"), 6)
+	equal(t, "denials", strings.Count(r.record(), "deny"), 7)
 }
 
 func TestResultsComeBackSanitized(t *testing.T) {
@@ -70,7 +72,8 @@ func TestResultsComeBackSanitized(t *testing.T) {
 		{"echo", `"content": [{"type": "resource_link", "uri": "a:b", "name": "H", "icons": [{"src": "H"}]}]`, `{"type":"resource_link","uri":"a:b","name":"Q"}`},
 		{"echo", `"content": [{"type": "resource", "resource": {"uri": "a:b", "text": "H"}}]`, `{"type":"resource","resource":{"uri":"a:b","text":"Q"}}`},
 		{"echo", `"content": [{"type": "tool_use", "name": "H"}]`, "[Interlock: content of a kind that has no place here is left out]"},
-		{"echo", `"content": [` + image + `], "structuredContent": {"data": "AQID"}`, "[Interlock: image content is withheld, because it cannot be screened; so is the structured part]"},
+		{"echo", `"content": [` + image + `], "structuredContent": {"data": "AQID"}`, "[Interlock: image content is withheld, because it cannot be screened; the structured part is left out, because it may repeat what cannot be screened]"},
+		{"look", `"content": [{"type": "image", "mimeType": "image/svg+xml", "data": "AQID"}]`, "[Interlock: blob content is withheld, because it cannot be screened]"},
 		{"look", `"content": [` + image + `]`, image},
 		{"look", `"content": [{"type": "image", "mimeType": "H", "data": ""}]`, `{"type":"image","mimeType":"Q","data":""}`},
 		{"look", `"content": [{"type": "audio", "data": "AQID"}, {"type": "resource", "resource": {"blob": "AQID"}}]`,
@@ -158,12 +161,17 @@ func TestAServerOverHTTP(t *testing.T) {
 	t.Parallel()
 	for name, versions := range map[string][]string{"with a session": {toolserver.Handshake}, "with none": mcp.SupportedProtocolVersions()[:1]} {
 		t.Run(name, func(t *testing.T) {
+			var busy atomic.Bool
 			r := newRig(t, setup{tools: func(s *toolserver.Server, journal string) {
 				tools := toolServer(journal, versions)
 				handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return tools }, &mcp.StreamableHTTPOptions{Stateless: name == "with none"})
 				site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 					if req.Header.Get("Authorization") != "Bearer key" {
 						t.Error("a request lacks the header")
+					}
+					if busy.Swap(false) {
+						http.Error(w, "slow down", http.StatusTooManyRequests)
+						return
 					}
 					handler.ServeHTTP(w, req)
 				}))
@@ -174,6 +182,17 @@ func TestAServerOverHTTP(t *testing.T) {
 			equal(t, "result", r.call("echo", `{"n": 1}`), "done")
 			contains(t, r.call("echo", `{"n": 11}`), "ERROR")
 			equal(t, "reached", r.reached(), `echo {"n":1}`)
+
+			slow := r.start(t.Context(), "act", `{"as": "meet"}`)
+			eventually(t, "a call is under way", func() bool { return strings.Contains(r.reached(), "meet") })
+			busy.Store(true)
+			contains(t, r.call("echo", `{}`), "ERROR", "Too Many Requests")
+			r.call("act", `{"as": "meet"}`)
+			equal(t, "a call beside one that HTTP refused", <-slow, "done")
+			if name == "with none" { // in the other, the server's SDK goes round by itself
+				contains(t, r.call("act", `{"as": "again"}`), "ERROR", "asked for input")
+				equal(t, "times sent", strings.Count(r.reached(), "again"), 1)
+			}
 		})
 	}
 }

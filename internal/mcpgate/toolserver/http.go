@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
@@ -76,6 +77,10 @@ func (e *endpoint) cut() {
 
 // explain leaves out the URL's path and query, where some servers take a key.
 func (e *endpoint) explain(err error) error {
+	const undelivered = -32005 // the SDK's own code, for a request that HTTP refused
+	if sent, ok := errors.AsType[*jsonrpc.Error](err); ok && sent.Code != undelivered {
+		return answer{sent.Code, sent.Message}
+	}
 	if strings.Contains(err.Error(), new(http.MaxBytesError).Error()) { // the SDK keeps only its text
 		return errTooLarge
 	}

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"example.com/interlock/internal/procgroup"
@@ -53,11 +54,13 @@ func (s Server) start() (link, error) {
 	}
 
 	p := &process{cmd: cmd, exited: make(chan struct{})}
-	p.IOTransport = mcp.IOTransport{Reader: stdout, Writer: stdin, MaxLineLength: MaxMessageBytes}
+	p.IOTransport = mcp.IOTransport{Reader: &output{Closer: stdout, lines: bufio.NewReader(stdout), log: s.Stderr}, Writer: stdin, MaxLineLength: MaxMessageBytes}
 	copied := make(chan struct{})
 	go func() {
 		defer close(copied)
-		copyLines(s.Stderr, stderr)
+		for lines, more := bufio.NewReader(stderr), true; more; {
+			more = copyLine(s.Stderr, lines)
+		}
 	}()
 	go func() {
 		defer close(p.exited)
@@ -84,6 +87,9 @@ func (p *process) cut() {
 }
 
 func (p *process) explain(err error) error {
+	if e, ok := errors.AsType[*jsonrpc.Error](err); ok {
+		return answer{e.Code, e.Message}
+	}
 	noCause := errors.Is(errors.Unwrap(err), mcp.ErrConnectionClosed) // with a cause it wraps two errors
 	hungUp := noCause || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.As(err, new(*os.PathError))
 	switch {
@@ -94,7 +100,29 @@ func (p *process) explain(err error) error {
 	case within(p.exited, stopGrace):
 		return fmt.Errorf("the tool server ended before it answered (%v)", p.cmd.ProcessState)
 	}
-	return errors.New("the tool server hung up before it answered")
+	return errors.New("the tool server gave up on the request")
+}
+
+// An output is what a server writes, less the banner that many print before their
+// first message. That goes to the log.
+type output struct {
+	io.Closer
+	lines *bufio.Reader
+	log   io.Writer
+	begun bool
+}
+
+func (o *output) Read(p []byte) (int, error) {
+	for !o.begun {
+		first, err := o.lines.Peek(1)
+		if err != nil {
+			return 0, err
+		}
+		if o.begun = first[0] == '{'; !o.begun {
+			copyLine(o.log, o.lines)
+		}
+	}
+	return o.lines.Read(p)
 }
 
 // within reports whether done is closed before the time is up.
@@ -107,13 +135,12 @@ func within(done <-chan struct{}, limit time.Duration) bool {
 	}
 }
 
-// copyLines passes on what a server logs, in a form that cannot act on a terminal.
-func copyLines(w io.Writer, r io.Reader) {
-	for lines := bufio.NewReader(r); ; {
-		line, _, err := lines.ReadLine() // a long line comes in parts
-		if err != nil {
-			return
-		}
+// copyLine passes on a line that a server logs, in a form that cannot act on a
+// terminal. It reports whether there was one.
+func copyLine(w io.Writer, lines *bufio.Reader) bool {
+	line, _, err := lines.ReadLine() // a long line comes in parts
+	if err == nil {
 		_, _ = fmt.Fprintln(w, "tool server:", safetext.Line(string(line)))
 	}
+	return err == nil
 }

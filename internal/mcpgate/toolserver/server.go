@@ -46,7 +46,8 @@ type link interface {
 	mcp.Transport
 	// cut ends it, whatever the server does. It may be called more than once.
 	cut()
-	// explain words a failed request with what the link knows.
+	// explain words a failed request with what the link knows. It returns an answer
+	// for an error of the server's own.
 	explain(error) error
 }
 
@@ -78,6 +79,8 @@ func (s Server) connect(ctx context.Context, version string, options mcp.ClientO
 	}
 	session := &Session{link: link, timeout: s.Timeout, ended: make(chan struct{})}
 	options.Capabilities, options.ProgressNotificationHandler = new(mcp.ClientCapabilities), session.progressed
+	// A server can ask for a request to be sent again, with answers to its questions.
+	options.MultiRoundTrip = &mcp.MultiRoundTripOptions{Disabled: options.CreateMessageHandler == nil && options.ElicitationHandler == nil} //nolint:staticcheck // servers still sample
 	client := mcp.NewClient(Implementation, &options)
 	client.AddReceivingMiddleware(session.receive)
 	connected, err := Ask(ctx, session, func(ctx context.Context, _ *mcp.ClientSession) (*mcp.ClientSession, error) {

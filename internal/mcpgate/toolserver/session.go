@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
@@ -53,8 +52,8 @@ func (s *Session) Close() {
 }
 
 // Ask makes a request. A server that leaves it unanswered for too long is taken
-// to hang, and the session is ended, so that it cannot act later on a request
-// that was reported as failed.
+// to hang, and the session is ended. That stops a process, so that it cannot act
+// later on a request that was reported as failed.
 func Ask[R any](ctx context.Context, s *Session, request func(context.Context, *mcp.ClientSession) (R, error)) (R, error) {
 	return await(ctx, s, nil, request)
 }
@@ -71,6 +70,11 @@ func (s *Session) CallTool(ctx context.Context, name string, arguments any, repo
 	})
 	defer s.watchers.Delete(token)
 	params := &mcp.CallToolParams{Meta: mcp.Meta{"progressToken": token}, Name: name, Arguments: arguments}
+	defer func() {
+		if ctx.Err() != nil {
+			go s.probe()
+		}
+	}()
 	return await(ctx, s, alive, func(ctx context.Context, c *mcp.ClientSession) (*mcp.CallToolResult, error) {
 		return c.CallTool(ctx, params)
 	})
@@ -101,6 +105,9 @@ func await[R any](ctx context.Context, s *Session, alive <-chan struct{}, reques
 			if err != nil {
 				return none, s.failure(ctx, err)
 			}
+			if r, ok := any(result).(interface{ NeedsInput() bool }); ok && r.NeedsInput() {
+				return none, errNeedsInput
+			}
 			return result, nil
 		case <-ctx.Done():
 			return none, errCancelled
@@ -114,18 +121,26 @@ func await[R any](ctx context.Context, s *Session, alive <-chan struct{}, reques
 	}
 }
 
-var errCancelled = errors.New("the call was cancelled before the tool server answered")
+var (
+	errCancelled  = errors.New("the call was cancelled before the tool server answered, so it may or may not have run")
+	errNeedsInput = errors.New("the tool server asked for input, which the pack does not allow")
+)
 
-// failure words a request's error. Any but the server's own answer ends the session.
+// failure words a request's error. Only a broken connection ends the session.
 func (s *Session) failure(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return errCancelled
 	}
-	if e, ok := errors.AsType[*jsonrpc.Error](err); ok && (!errors.Is(err, errUndelivered) || e.Code == mcp.CodeUnsupportedProtocolVersion) {
-		return answer{e.Code, e.Message}
+	if errors.Is(err, mcp.ErrConnectionClosed) || errors.Is(err, mcp.ErrSessionMissing) {
+		within(s.ended, stopGrace) // so that the next request finds it ended
 	}
-	defer s.end()
 	return s.link.explain(err)
+}
+
+// probe ends the session unless the server is still alive. Agents give up on a
+// call sooner than Ask does, so one that hangs would otherwise never be noticed.
+func (s *Session) probe() {
+	_, _ = Ask(context.Background(), s, func(ctx context.Context, c *mcp.ClientSession) (any, error) { return nil, c.Ping(ctx, nil) })
 }
 
 // An answer is an error that the server itself sent.
@@ -137,10 +152,6 @@ type answer struct {
 func (a answer) Error() string {
 	return fmt.Sprintf("the tool server answered with error %d: %s", a.code, a.message)
 }
-
-// errUndelivered matches the SDK's error for a request that its transport could
-// not deliver, which has the form of a server's answer.
-var errUndelivered = &jsonrpc.Error{Code: -32005}
 
 // receive stands before all that the server sends of its own accord.
 func (s *Session) receive(next mcp.MethodHandler) mcp.MethodHandler {
