@@ -1,0 +1,149 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"example.com/interlock/bench/internal/load"
+	"example.com/interlock/bench/internal/mix"
+	"example.com/interlock/bench/internal/proc"
+	pb "example.com/interlock/proto/interlock/v1"
+)
+
+// A Deployment is how Interlock is set up. With only a pack, it is the default:
+// one server on an empty SQLite ledger, and a run for each call.
+type Deployment struct {
+	Pack mix.Pack
+	// Ledger is a folder that Fill made, to start from a copy of.
+	Ledger string
+	// Replicas, if there are any, share a PostgreSQL server and the callers.
+	Replicas int
+	// LongRuns starts a run for each case, and makes all its decisions there.
+	LongRuns bool
+}
+
+type interlock struct {
+	servers  []grpcServer
+	database *proc.Process // nil with SQLite
+	requests [][]byte
+	trace    *trace
+}
+
+// Interlock starts interlock serve.
+func (l Lab) Interlock(ctx context.Context, dir string, cases []mix.Case, d Deployment) (Engine, error) {
+	return l.interlock(ctx, dir, cases, d)
+}
+
+func (l Lab) interlock(ctx context.Context, dir string, cases []mix.Case, d Deployment) (*interlock, error) {
+	e := new(interlock)
+	if err := e.deploy(ctx, l, dir, d); err != nil {
+		return nil, errors.Join(err, e.Stop())
+	}
+	if err := e.prepare(ctx, cases, d.LongRuns); err != nil {
+		return nil, errors.Join(err, e.Stop())
+	}
+	return e, nil
+}
+
+func (e *interlock) deploy(ctx context.Context, l Lab, dir string, d Deployment) (err error) {
+	pack, data := filepath.Join(dir, "pack"), dataIn(dir)
+	if err := errors.Join(os.Mkdir(pack, 0o700), os.WriteFile(filepath.Join(pack, "policy.yaml"), []byte(d.Pack), 0o600)); err != nil {
+		return err
+	}
+	if d.Ledger != "" {
+		if err := copyData(data, dataIn(d.Ledger)); err != nil {
+			return err
+		}
+	}
+	args := []string{"serve", "--packs", pack, "--data", data} // one data folder gives replicas one key
+	if d.Replicas > 0 {
+		var url string
+		if e.database, url, err = l.postgres(ctx, filepath.Join(dir, "pg")); err != nil {
+			return err
+		}
+		args = append(args, "--store", url)
+	}
+	for range max(1, d.Replicas) {
+		server, err := l.startGRPC(ctx, dir, "interlock", "--listen=", args...)
+		if err != nil {
+			return err
+		}
+		e.servers = append(e.servers, server)
+	}
+	e.trace, err = follow(ctx, e.client(), data)
+	return err
+}
+
+func dataIn(dir string) string { return filepath.Join(dir, "data") }
+
+func (e *interlock) client() pb.PolicyServiceClient {
+	return pb.NewPolicyServiceClient(e.servers[0].conn)
+}
+
+func (e *interlock) prepare(ctx context.Context, cases []mix.Case, longRuns bool) (err error) {
+	if !longRuns {
+		e.requests, err = encode(cases, mix.Case.Request)
+		return err
+	}
+	runs := map[mix.Case]string{}
+	for _, c := range cases {
+		run, err := e.client().StartRun(ctx, &pb.StartRunRequest{Pack: mix.PackName, Incident: c.Incident})
+		if err != nil {
+			return err
+		}
+		runs[c] = run.RunId
+	}
+	e.requests, err = encode(cases, func(c mix.Case) *pb.AuthorizeRequest {
+		return &pb.AuthorizeRequest{RunId: runs[c], Input: c.Request().Input}
+	})
+	return err
+}
+
+func (e *interlock) Caller(ctx context.Context, n int) (load.Caller, error) {
+	return e.servers[n%len(e.servers)].caller(ctx, pb.PolicyService_Authorize_FullMethodName, e.requests, interlockVerdict), nil
+}
+
+func interlockVerdict(reply []byte) (allowed bool, err error) {
+	const verdictField = 1
+	verdict := pb.Verdict(enumAt(reply, verdictField))
+	if verdict != pb.Verdict_VERDICT_ALLOW && verdict != pb.Verdict_VERDICT_DENY {
+		return false, fmt.Errorf("the verdict is %v", verdict)
+	}
+	return verdict == pb.Verdict_VERDICT_ALLOW, nil
+}
+
+// Usage counts PostgreSQL's time, but not its writes or its memory, which its
+// processes share.
+func (e *interlock) Usage() (sum proc.Usage, err error) {
+	if e.database != nil {
+		if sum.CPU, err = e.database.FamilyCPU(); err != nil {
+			return sum, err
+		}
+	}
+	for _, server := range e.servers {
+		used, err := server.Usage()
+		if err != nil {
+			return sum, err
+		}
+		sum = sum.Plus(used)
+	}
+	return sum, nil
+}
+
+func (e *interlock) Recorded(ctx context.Context) (int, error) {
+	err := e.trace.catchUp(ctx)
+	return e.trace.decisions, err
+}
+
+func (e *interlock) Stop() (err error) {
+	for _, server := range e.servers {
+		err = errors.Join(err, server.Stop())
+	}
+	if e.database != nil {
+		err = errors.Join(err, e.database.Stop())
+	}
+	return err
+}
