@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"regexp"
+	"strings"
+	"testing"
+
+	"example.com/interlock/bench/internal/engine"
+	"example.com/interlock/bench/internal/mix"
+)
+
+// forgetful is an engine whose log holds one decision.
+type forgetful struct{ engine.Engine }
+
+func (forgetful) Recorded(context.Context) (int, error) { return 1, nil }
+
+func TestAnEngineMustBeRightAndKeepItsDecisions(t *testing.T) {
+	b, err := newBench(settings{Scratch: t.TempDir(), Cases: 200, Callers: []int{4}, Rounds: 1, Round: 1e7})
+	if err != nil {
+		t.Fatal(err)
+	}
+	lax := mix.Pack(strings.Replace(string(b.mars), "e.value > 8", "e.value > 1", 1))
+	for _, c := range []struct {
+		pack    mix.Pack
+		forgets bool
+		want    string
+	}{{b.mars, false, ""}, {lax, false, "wrong verdict"}, {b.mars, true, "recorded 1 decisions"}} {
+		start := func(_ context.Context, _ string, cases []mix.Case) (engine.Engine, error) {
+			e, err := engine.Core(c.pack, cases)
+			if c.forgets {
+				e = forgetful{e}
+			}
+			return e, err
+		}
+		_, err := b.measure(t.Context(), "test", b.part("", subject{name: "core", start: start}))
+		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want %q", err, c.want)
+		}
+	}
+}
+
+func TestTheReportJudgesMediansAndEndsWithTheHeadline(t *testing.T) {
+	peers := comparison{Name: "peers", Callers: []int{64}}
+	for _, rates := range [][]int{{1, 1000, 9000}, {510, 510, 510}, {400, 400, 400}, {2500, 2500, 2500}} {
+		var s series
+		for _, rate := range rates {
+			s.Rounds = append(s.Rounds, round{Callers: 64, Decisions: rate, Seconds: 1})
+		}
+		peers.Series = append(peers.Series, s)
+	}
+	got := (&report{Parts: []comparison{peers}}).String()
+	for _, want := range []string{
+		`over OPA's +1.961 +at least 2 +missed\n`,
+		`over Cerbos's +2.500 +at least 2.5 +met\n`,
+		`\n64 callers: 1.9x OPA, 2.5x Cerbos, 0.40x floor\n$`,
+	} {
+		if !regexp.MustCompile(want).MatchString(got) {
+			t.Errorf("no %q in:%s", want, got)
+		}
+	}
+}

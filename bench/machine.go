@@ -1,0 +1,64 @@
+package main
+
+import (
+	"debug/buildinfo"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+)
+
+type hardware struct {
+	CPU        string `json:"cpu"`
+	Cores      int    `json:"cores"`
+	Memory     string `json:"memory"`
+	Kernel     string `json:"kernel"`
+	FileSystem string `json:"file_system"`
+}
+
+func findHardware(scratch string) (h hardware, err error) {
+	h = hardware{CPU: procValue("cpuinfo", "model name"), Cores: runtime.NumCPU(), Memory: procValue("meminfo", "MemTotal")}
+	if h.Kernel, err = lastLine("uname", "-srm"); err != nil {
+		return h, err
+	}
+	if h.FileSystem, err = lastLine("df", "--output=fstype", scratch); h.FileSystem == "tmpfs" {
+		return h, fmt.Errorf("%s is in memory, where nothing is durable\nhint: name a folder on a disk with --scratch", scratch)
+	}
+	return h, err
+}
+
+// procValue returns "unknown" for a key that this kind of machine lacks.
+func procValue(file, key string) string {
+	text, _ := os.ReadFile("/proc/" + file)
+	if match := regexp.MustCompile(`(?m)^` + key + `\s*:\s*(.+)`).FindSubmatch(text); match != nil {
+		return string(match[1])
+	}
+	return "unknown"
+}
+
+// findVersions reads each Go program's own record of how it was built.
+func findVersions(s settings) (versions map[string]string, err error) {
+	versions = map[string]string{}
+	for _, program := range []string{"interlock", "opa", "cerbos"} {
+		built, err := buildinfo.ReadFile(filepath.Join(s.Bin, program))
+		if err != nil {
+			return nil, err
+		}
+		versions[program] = built.Main.Version + " " + built.GoVersion
+	}
+	versions["postgres"], err = lastLine(filepath.Join(s.Postgres, "postgres"), "--version")
+	return versions, err
+}
+
+// lastLine runs a program, and returns the last line that it prints.
+func lastLine(program string, args ...string) (string, error) {
+	output, err := exec.Command(program, args...).Output()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", program, err)
+	}
+	text := strings.TrimSpace(string(output))
+	return text[strings.LastIndexByte(text, '\n')+1:], nil
+}
