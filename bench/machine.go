@@ -47,6 +47,9 @@ func findVersions(s settings) (versions map[string]string, err error) {
 		if err != nil {
 			return nil, err
 		}
+		if program == "interlock" {
+			built.Main.Version = s.Commit // Go records none for a build in a git worktree
+		}
 		versions[program] = built.Main.Version + " " + built.GoVersion
 	}
 	versions["postgres"], err = lastLine(filepath.Join(s.Postgres, "postgres"), "--version")

@@ -26,7 +26,7 @@ type settings struct {
 	LongRun     int           `json:"long_run_decisions"`
 	SmallLedger int           `json:"small_ledger_events"`
 
-	JSON, Scratch, Bin, Postgres string `json:"-"`
+	JSON, Scratch, Bin, Postgres, Commit string `json:"-"`
 }
 
 func parseSettings(args []string) (settings, error) {
@@ -45,6 +45,7 @@ func parseSettings(args []string) (settings, error) {
 	flags.StringVar(&s.Scratch, "scratch", "/var/tmp", "keep ledgers and logs under `DIR`, on the disk to be measured")
 	flags.StringVar(&s.Bin, "bin", "", "the `DIR` of interlock, opa, cerbos and floor")
 	flags.StringVar(&s.Postgres, "postgres", "", "the `DIR` of PostgreSQL's programs")
+	flags.StringVar(&s.Commit, "commit", "", "the `COMMIT` that interlock was built from")
 	if err := flags.Parse(args); err != nil {
 		return s, err
 	}

@@ -8,8 +8,8 @@ import (
 
 var (
 	systems = []string{"coolant", "water", "reactor", "rover", "antenna", "airlock", "hydroponics", "battery", "propellant", "radiator"}
-	// Each source reports these. Some also occur in the mix's messages, so the
-	// keywords of one runbook in five match without its condition holding.
+	// Each source reports these. The first two also occur in the mix, so one
+	// runbook in five has a keyword that can match though its condition does not hold.
 	quantities = []string{"pressure", "temperature", "flow", "voltage", "current", "vibration", "level", "humidity", "torque", "speed"}
 )
 
