@@ -38,7 +38,7 @@ func (b *batch) admit(index int, event, content *structpb.Struct) {
 		b.withheld.Unscreened[uint32(len(added.TrustedTelemetry))] = content
 	}
 	added.TrustedTelemetry = append(added.TrustedTelemetry, view)
-	b.sorted.Usage.TrustedBytes += uint32(proto.Size(event))
+	b.sorted.Usage.TrustedBytes += uint32(sizeOf(event))
 }
 
 // other deals with an event that is not trusted: it is shown as untrusted,
@@ -67,7 +67,7 @@ func (b *batch) other(index int, event *structpb.Struct) {
 	if reason != nil && unfit(event) != nil {
 		event = new(structpb.Struct)
 	}
-	if !b.charge(index, proto.Size(event)) {
+	if !b.charge(index, sizeOf(event)) {
 		return
 	}
 	if reason == nil {

@@ -23,6 +23,7 @@ type evidence struct {
 
 	all      selection         // every trusted event
 	keywords map[*keyword]bool // those that occur in them
+	triggers map[*trigger]bool // likewise
 	vouched  vouched           // their values
 
 	tainted bool // whether the model was shown text that nobody vouches for
@@ -32,19 +33,19 @@ type trustedEvent struct {
 	order   int
 	view    *structpb.Struct // for the model
 	content *structpb.Struct // for conditions, so that the screen decides nothing
-	record  condition.Record
+	record  *condition.Record
 }
 
 func newEvidence() evidence {
 	return evidence{
 		trustedByID: map[string]*trustedEvent{}, untrustedByID: map[string]*structpb.Struct{},
-		contested: map[string]bool{}, keywords: map[*keyword]bool{}, usage: new(pb.Usage),
+		contested: map[string]bool{}, keywords: map[*keyword]bool{}, triggers: map[*trigger]bool{}, usage: new(pb.Usage),
 	}
 }
 
 // A selection is some trusted events, as conditions take them.
 type selection struct {
-	events, latest []condition.Record
+	events, latest []*condition.Record
 	series         map[[2]string]int // index into latest, by source and metric
 }
 
@@ -83,6 +84,7 @@ func (r *Run) applyEvidence(e *pb.Evidence, withheld *pb.Withheld) {
 		held.trustedByID[idOf(event.content)] = event
 		held.all.add(event)
 		r.pack.findKeywords(view, held.keywords)
+		r.pack.index.findTriggers(event.content, held.triggers)
 		r.retrieved = nil
 	}
 	for _, view := range added.GetUntrusted().GetEvents() {

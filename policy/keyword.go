@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -11,24 +12,35 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// A keyword is a word or phrase that finds a runbook.
+// A keyword is a word or phrase that finds runbooks.
 type keyword struct {
-	words   []string
-	runbook *runbook
+	words    []string
+	runbooks []int // by their places in the index
 }
 
-func words(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r)
-	})
+func words(text string) []string { return appendWords(nil, text) }
+
+func appendWords(all []string, text string) []string {
+	text = strings.ToLower(text)
+	start := 0
+	for i, r := range text {
+		if inWord := 'a' <= r && r <= 'z' || r > ' ' && (unicode.IsLetter(r) || unicode.IsDigit(r) || r > unicode.MaxASCII && unicode.IsMark(r)); inWord {
+			continue
+		}
+		if start < i {
+			all = append(all, text[start:i])
+		}
+		start = i + utf8.RuneLen(r)
+	}
+	if start < len(text) {
+		all = append(all, text[start:])
+	}
+	return all
 }
 
 func (c *compiler) keywords(rb *runbook, n *document.Node) {
 	for i, text := range rb.Keywords {
-		k := &keyword{words(text), rb}
-		if len(k.words) > 0 {
-			c.pack.keywords[k.words[0]] = append(c.pack.keywords[k.words[0]], k)
-		} else if text != "" {
+		if len(words(text)) == 0 && text != "" {
 			c.errs.Add(n.Get(i).At, "this keyword has no letter or digit, so it can never match", "remove it")
 		}
 	}
@@ -37,20 +49,27 @@ func (c *compiler) keywords(rb *runbook, n *document.Node) {
 // findKeywords adds to found the keywords that occur, as whole words, in the
 // values of an event. Its id and its keys are not searched.
 func (p *Pack) findKeywords(view *structpb.Struct, found map[*keyword]bool) {
-	if len(p.keywords) == 0 {
+	if len(p.index.keywords) == 0 {
 		return
 	}
-	for _, text := range append(texts(view), view.GetFields()[keySource].GetStringValue()) {
+	search := func(scalar *structpb.Value) error {
+		text := scalar.GetStringValue()
 		if text == pb.Quarantined {
-			continue
+			return nil
 		}
-		all := words(text)
+		all := appendWords(make([]string, 0, 32), text)
 		for i, word := range all {
-			for _, k := range p.keywords[word] {
+			for _, k := range p.index.keywords[word] {
 				if slices.Equal(all[i:min(i+len(k.words), len(all))], k.words) {
 					found[k] = true
 				}
 			}
+		}
+		return nil
+	}
+	for key, v := range view.GetFields() {
+		if key != keyID {
+			_ = walk(v, 0, search) // an admitted event is within the depth limit
 		}
 	}
 }

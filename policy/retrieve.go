@@ -21,27 +21,35 @@ func (r *Run) runbooks() []*pb.Runbook {
 	if r.retrieved != nil {
 		return r.retrieved
 	}
-	scores := map[*runbook]uint32{}
-	for k := range r.evidence.keywords {
-		scores[k.runbook]++
-	}
-	found, binding := []*pb.Runbook{}, 0
-	in := r.input(&r.evidence.all)
-	for _, rb := range r.pack.runbooks {
-		match, fault := rb.match(in)
-		if match != pb.Match_MATCH_KEYWORDS {
-			binding++
-		} else if scores[rb] == 0 {
-			continue
+	x, held := &r.pack.index, &r.evidence
+	scores := make([]uint32, len(x.runbooks))
+	for k := range held.keywords {
+		for _, i := range k.runbooks {
+			scores[i]++
 		}
-		info := rb.info()
-		info.Match, info.Score, info.Error = match, scores[rb], fault
-		found = append(found, info)
+	}
+	found, in := []*pb.Runbook{}, r.input(&held.all)
+	take := func(i int, match pb.Match, fault *pb.Reason) {
+		info := x.runbooks[i].info()
+		info.Match, info.Score, info.Error = match, scores[i], fault
+		found, scores[i] = append(found, info), 0
+	}
+	for _, i := range x.candidates(held.triggers) {
+		if match, fault := x.runbooks[i].match(in); match != pb.Match_MATCH_KEYWORDS {
+			take(i, match, fault)
+		}
 	}
 	slices.SortFunc(found, func(a, b *pb.Runbook) int {
 		return cmp.Or(cmp.Compare(a.Match, b.Match), cmp.Compare(b.Score, a.Score), cmp.Compare(a.Id, b.Id))
 	})
-	r.retrieved = slices.Clip(found[:min(len(found), max(binding, r.pack.limits.Runbooks))])
+	for len(found) < r.pack.limits.Runbooks && len(scores) > 0 {
+		best := slices.Max(scores)
+		if best == 0 {
+			break
+		}
+		take(slices.Index(scores, best), pb.Match_MATCH_KEYWORDS, nil)
+	}
+	r.retrieved = slices.Clip(found)
 	return r.retrieved
 }
 

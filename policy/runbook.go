@@ -31,7 +31,7 @@ func (p *Pack) Runbooks() (all []*pb.Runbook) {
 }
 
 func (c *compiler) runbooks(specs []runbookSpec) {
-	c.pack.runbooks, c.pack.keywords = map[string]*runbook{}, map[string][]*keyword{}
+	c.pack.runbooks = map[string]*runbook{}
 	scope, ids := c.scope(nil), map[string]bool{}
 	for i, spec := range specs {
 		n, owner := c.root.Get("runbooks", i), "runbook "+spec.ID
@@ -44,6 +44,7 @@ func (c *compiler) runbooks(specs []runbookSpec) {
 		c.keywords(rb, n.Get("keywords"))
 		c.pack.runbooks[spec.ID] = rb
 	}
+	c.pack.index = newIndex(c.pack.runbooks)
 }
 
 func (c *compiler) runbookActions(rb *runbook, n *document.Node) {

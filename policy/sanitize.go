@@ -45,10 +45,12 @@ func (r *Run) sort(events []*structpb.Struct, field string) (*batch, error) {
 	if err := r.keyed(); err != nil {
 		return nil, err
 	}
-	events = r.sealEvents(events)
+	events, used := r.sealEvents(events), r.evidence.usage
 	b := &batch{
 		pack: r.pack, held: &r.evidence, permitted: r.permitted,
-		sorted:   &pb.Evidence{Added: new(pb.Bundle), Usage: proto.CloneOf(r.evidence.usage)},
+		sorted: &pb.Evidence{Added: new(pb.Bundle), Usage: &pb.Usage{
+			TrustedBytes: used.TrustedBytes, UntrustedEvents: used.UntrustedEvents, UntrustedBytes: used.UntrustedBytes,
+		}},
 		withheld: new(pb.Withheld), untrusted: new(pb.Untrusted),
 		trusted: map[string]*structpb.Struct{}, admitted: map[string]*structpb.Struct{},
 	}
@@ -129,7 +131,7 @@ func (b *batch) read(event *structpb.Struct) (*structpb.Struct, *pb.Reason) {
 	case s == nil:
 		return nil, &pb.Reason{
 			Code: pb.CodeSourceUndeclared, Field: keySource,
-			Message: "the pack does not declare its source", Hint: document.Choices("the pack declares", names(b.pack.sources)),
+			Message: "the pack does not declare its source", Hint: b.pack.sourceHint,
 		}
 	case !s.among(b.permitted):
 		return nil, &pb.Reason{
@@ -154,7 +156,7 @@ func unfit(event *structpb.Struct) *pb.Reason {
 	case err != nil:
 		return &pb.Reason{Code: pb.CodeEventMalformed, Message: "the event " + err.Error(), Hint: "send only what JSON can hold"}
 	}
-	if size := proto.Size(event); size > pb.MaxEventBytes {
+	if size := sizeOf(event); size > pb.MaxEventBytes {
 		return &pb.Reason{
 			Code:    pb.CodeEventTooLarge,
 			Message: fmt.Sprintf("the event is %d bytes, and the limit is %d", size, pb.MaxEventBytes), Hint: "split or shorten it",

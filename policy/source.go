@@ -2,7 +2,6 @@ package policy
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -23,7 +22,15 @@ const (
 
 const plainIDRule = "up to 64 letters, digits and . _ : / # @ -, starting with a letter or digit"
 
-var plainID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:/#@-]{0,63}$`).MatchString
+func plainID(id string) bool {
+	for i, c := range []byte(id) {
+		alphanumeric := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
+		if !alphanumeric && (i == 0 || strings.IndexByte("._:/#@-", c) < 0) {
+			return false
+		}
+	}
+	return 0 < len(id) && len(id) <= 64
+}
 
 // A source is a declared supplier of evidence.
 type source struct {
@@ -73,6 +80,7 @@ func (c *compiler) sources(specs map[string]sourceSpec) {
 		}
 		c.pack.sources[name] = s
 	}
+	c.pack.sourceHint = document.Choices("the pack declares", names(specs))
 }
 
 func commonFields() condition.Fields {
@@ -112,16 +120,14 @@ func (s *source) read(event *structpb.Struct) (*structpb.Struct, *pb.Reason) {
 			Message: "the event has no usable id", Hint: "give it an id: a string of " + plainIDRule + "; a source of results can have ids: digest",
 		}
 	}
-	kept := make(map[string]*structpb.Value, 4+len(s.fields))
-	kept[keyID], kept[keySource], kept[keyTrusted] = sent[keyID], sent[keySource], structpb.NewBoolValue(s.trusted)
+	declared := 3 // of the keys that were sent: id, source and trusted
 	if len(s.metrics) > 0 {
-		if !slices.Contains(s.metrics, sent[keyMetric].GetStringValue()) {
+		if declared++; !slices.Contains(s.metrics, sent[keyMetric].GetStringValue()) {
 			return nil, &pb.Reason{
 				Code: pb.CodeMetricUndeclared, Field: keyMetric,
 				Message: "its source does not report that metric", Hint: document.Choices("source "+s.name+" reports", s.metrics),
 			}
 		}
-		kept[keyMetric] = sent[keyMetric]
 	}
 	for _, f := range s.fields {
 		v := sent[f.name]
@@ -132,6 +138,18 @@ func (s *source) read(event *structpb.Struct) (*structpb.Struct, *pb.Reason) {
 		case !f.accepts(v):
 			return nil, s.malformed(f, "is of type "+kindOf(v))
 		default:
+			declared++
+		}
+	}
+	if trusted := sent[keyTrusted]; len(sent) == declared && kindOf(trusted) == "boolean" && trusted.GetBoolValue() == s.trusted {
+		return event, nil
+	}
+	kept := map[string]*structpb.Value{keyID: sent[keyID], keySource: sent[keySource], keyTrusted: structpb.NewBoolValue(s.trusted)}
+	if len(s.metrics) > 0 {
+		kept[keyMetric] = sent[keyMetric]
+	}
+	for _, f := range s.fields {
+		if v := sent[f.name]; kindOf(v) != "null" {
 			kept[f.name] = v
 		}
 	}
@@ -149,6 +167,9 @@ func (s *source) malformed(f field, fault string) *pb.Reason {
 // undeclared returns the reason that read left some of event's fields out of
 // kept, or nil if it left out none that had a value.
 func (s *source) undeclared(event, kept *structpb.Struct) *pb.Reason {
+	if kept == event {
+		return nil
+	}
 	count := 0
 	for name, v := range event.GetFields() {
 		if kept.Fields[name] == nil && kindOf(v) != "null" {

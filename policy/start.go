@@ -53,8 +53,19 @@ func (r *Run) observe(o *pb.Observation, incident *pb.Incident, now time.Time) e
 	o.Bundle, o.Withholdings, o.Usage = b.sorted.Added, b.sorted.Withholdings, b.sorted.Usage
 	o.Bundle.IncidentId, o.Bundle.Module = incident.GetIncidentId(), incident.GetModule()
 	r.record(&pb.Event{Body: &pb.Event_Observation{Observation: o}, Withheld: b.withheld}, now)
-	o.Bundle = r.bundle() // the same evidence, now with its runbooks
+	if o.Bundle = r.bundle(); o.OneCall { // the same evidence, now with its runbooks
+		o.Bundle.RetrievedRunbooks = brief(o.Bundle.RetrievedRunbooks)
+	}
 	return nil
+}
+
+// brief leaves out the text of runbooks that no model is shown. The revision has it.
+func brief(runbooks []*pb.Runbook) []*pb.Runbook {
+	short := make([]*pb.Runbook, len(runbooks))
+	for i, rb := range runbooks {
+		short[i] = &pb.Runbook{Id: rb.Id, Title: rb.Title, Match: rb.Match, Score: rb.Score, Error: rb.Error}
+	}
+	return short
 }
 
 // checkLabel refuses a name that could carry instructions. A label is repeated

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	pb "example.com/interlock/proto/interlock/v1"
@@ -70,6 +71,36 @@ func storable(v *structpb.Value) error {
 		return nil
 	})
 }
+
+// sizeOf is proto.Size for a Struct, without the reflection that a map costs there.
+func sizeOf(s *structpb.Struct) (size int) {
+	for key, v := range s.GetFields() {
+		size += delimited(delimited(len(key)) + delimited(valueSize(v)))
+	}
+	return size
+}
+
+func valueSize(v *structpb.Value) (size int) {
+	switch kind := v.GetKind().(type) {
+	case *structpb.Value_NullValue, *structpb.Value_BoolValue:
+		return 2
+	case *structpb.Value_NumberValue:
+		return 9
+	case *structpb.Value_StringValue:
+		return delimited(len(kind.StringValue))
+	case *structpb.Value_StructValue:
+		return delimited(sizeOf(kind.StructValue))
+	case *structpb.Value_ListValue:
+		for _, item := range kind.ListValue.GetValues() {
+			size += delimited(valueSize(item))
+		}
+		return delimited(size)
+	}
+	return 0
+}
+
+// delimited is the size of a field that holds n bytes.
+func delimited(n int) int { return 1 + protowire.SizeBytes(n) }
 
 func object(s *structpb.Struct) *structpb.Value {
 	if s == nil {

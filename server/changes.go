@@ -22,6 +22,7 @@ const (
 // for a watcher.
 type changes struct {
 	signal   atomic.Pointer[chan struct{}]
+	wanted   atomic.Bool // whether anyone may be waiting for it
 	stopping <-chan struct{}
 }
 
@@ -40,16 +41,23 @@ func (c *changes) poll(ctx context.Context, store ledger.Store) {
 			return
 		case <-ticker.C:
 		}
+		if !c.wanted.Load() {
+			continue
+		}
 		// After an error the waiters meet it themselves, when they recheck.
 		if head, err := store.Head(context.WithoutCancel(ctx), ""); err == nil && head != seen {
 			seen = head
+			c.wanted.Store(false) // before the swap, so that it cannot undo the next waiter's wish
 			close(*c.signal.Swap(new(make(chan struct{}))))
 		}
 	}
 }
 
 // next returns a channel that closes at the next change. Take it before reading.
-func (c *changes) next() <-chan struct{} { return *c.signal.Load() }
+func (c *changes) next() <-chan struct{} {
+	defer c.wanted.Store(true)
+	return *c.signal.Load()
+}
 
 // wait returns nil when it is worth reading again.
 func (c *changes) wait(ctx context.Context, changed <-chan struct{}) error {

@@ -75,12 +75,11 @@ func understood(m protoreflect.Message) (err error) {
 	if len(m.GetUnknown()) > 0 {
 		return invalid("", fmt.Sprintf("%s has a field that this server does not know", m.Descriptor().FullName()))
 	}
-	m.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
-		if part := field.Message(); part != nil && ours(part) && field.Cardinality() != protoreflect.Repeated {
-			err = understood(value.Message())
+	for i, fields := 0, m.Descriptor().Fields(); i < fields.Len() && err == nil; i++ {
+		if field := fields.Get(i); field.Message() != nil && ours(field.Message()) && field.Cardinality() != protoreflect.Repeated && m.Has(field) {
+			err = understood(m.Get(field).Message())
 		}
-		return err == nil
-	})
+	}
 	return err
 }
 

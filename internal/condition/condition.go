@@ -35,7 +35,9 @@ var (
 // A Condition is a compiled boolean expression, safe for concurrent use.
 type Condition struct {
 	program cel.Program
+	direct  test // nil unless it is simple enough
 	reads   []string
+	needs   []Need
 }
 
 // A Problem is a fault in the text of a condition.
@@ -68,7 +70,8 @@ func (s *Scope) Compile(text string) (*Condition, []Problem) {
 	if err != nil {
 		return nil, []Problem{{Message: err.Error()}}
 	}
-	c := &Condition{program: program}
+	tree := checked.NativeRep().Expr()
+	c := &Condition{program: program, direct: directly(tree), needs: needs(tree)}
 	for _, reference := range checked.NativeRep().ReferenceMap() {
 		c.reads = append(c.reads, reference.Name)
 	}
@@ -103,6 +106,15 @@ func (c *Condition) ReadsEvidence() bool {
 
 // Holds evaluates the condition. An error's text holds nothing from the input.
 func (c *Condition) Holds(in *Input) (bool, error) {
+	if c.direct != nil && len(in.Events) <= maxDirectEvents {
+		if verdict := c.direct(frame{in: in}); verdict != unsure {
+			return verdict == yes, nil
+		}
+	}
+	return c.evaluate(in)
+}
+
+func (c *Condition) evaluate(in *Input) (bool, error) {
 	out, _, err := c.program.Eval(activation{in})
 	if err == nil {
 		return out == types.True, nil

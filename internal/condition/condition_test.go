@@ -22,7 +22,7 @@ func compile(tb testing.TB, text string) (*Condition, []Problem) {
 	return scope.Compile(text)
 }
 
-func record(tb testing.TB, text string) Record {
+func record(tb testing.TB, text string) *Record {
 	tb.Helper()
 	s := new(structpb.Struct)
 	if err := protojson.Unmarshal([]byte(text), s); err != nil {
@@ -71,7 +71,7 @@ func TestHolds(t *testing.T) {
 				t.Fatal(problems)
 			}
 			r := record(t, tc.event)
-			got, err := c.Holds(&Input{Events: []Record{r}, Args: r})
+			got, err := c.Holds(&Input{Events: []*Record{r}, Args: r})
 			if got != tc.want || !errors.Is(err, tc.err) {
 				t.Errorf("on %s: got %v, %v; want %v, %v", tc.event, got, err, tc.want, tc.err)
 			}
@@ -80,7 +80,7 @@ func TestHolds(t *testing.T) {
 }
 
 func TestCostLimit(t *testing.T) {
-	in := &Input{Events: slices.Repeat([]Record{record(t, `{"value": 1}`)}, 10_000)}
+	in := &Input{Events: slices.Repeat([]*Record{record(t, `{"value": 1}`)}, 10_000)}
 	for text, want := range map[string]error{
 		`events.exists(a, a.value > 1 || a.before - a.value > 8)`: nil,
 		`events.exists(a, events.exists(b, a.value > b.value))`:   errCost,
@@ -112,7 +112,7 @@ func TestProblems(t *testing.T) {
 func BenchmarkHolds(b *testing.B) {
 	c, _ := compile(b, `events.exists(e, e.name == "a" && e.before - e.value > 8)`)
 	for _, n := range []int{1, 100, 10_000} {
-		in := &Input{Events: slices.Repeat([]Record{record(b, `{"name": "a", "before": 3, "value": 1}`)}, n)}
+		in := &Input{Events: slices.Repeat([]*Record{record(b, `{"name": "a", "before": 3, "value": 1}`)}, n)}
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			for b.Loop() {
 				if holds, err := c.Holds(in); holds || err != nil {

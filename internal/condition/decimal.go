@@ -55,14 +55,18 @@ func operate(op string, left, right ref.Val) ref.Val {
 	return types.NoSuchOverloadErr()
 }
 
+// smallSum adds ordinary readings, the common case, which need no big numbers.
+func smallSum(x, y float64) (sum float64, ok bool) {
+	a, b := math.Round(x*1e6), math.Round(y*1e6)
+	return (a + b) / 1e6, a/1e6 == x && b/1e6 == y && math.Abs(a)+math.Abs(b) < 1e15
+}
+
 func calculate(op string, x, y float64) ref.Val {
 	if op == operators.Subtract {
 		op, y = operators.Add, -y
 	}
-	// Sums of ordinary readings, the common case, need no big numbers.
-	if a, b := math.Round(x*1e6), math.Round(y*1e6); op == operators.Add &&
-		a/1e6 == x && b/1e6 == y && math.Abs(a)+math.Abs(b) < 1e15 {
-		return types.Double((a + b) / 1e6)
+	if sum, ok := smallSum(x, y); ok && op == operators.Add {
+		return types.Double(sum)
 	}
 	a, b := Decimal(x), Decimal(y)
 	switch {

@@ -7,10 +7,7 @@ import (
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
-	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/ext"
-	"cel.dev/cel-go/interpreter"
-	"google.golang.org/protobuf/types/known/structpb"
 )
 
 const (
@@ -122,51 +119,4 @@ func (p provider) FindStructFieldType(record, field string) (*types.FieldType, b
 			return nil, errAbsent
 		},
 	}, true
-}
-
-// A Record is an event, or a proposal's arguments, as conditions read it.
-type Record = ref.Val
-
-// NewRecord converts the listed fields of s. No other is reachable through it.
-func NewRecord(s *structpb.Struct, readable Fields) Record {
-	values := make(map[string]any, len(readable))
-	for name := range readable {
-		switch v := s.GetFields()[name]; {
-		case v == nil:
-		case !Exact(v.GetNumberValue()):
-			values[name] = types.WrapErr(ErrLargeNumber)
-		default:
-			values[name] = types.DefaultTypeAdapter.NativeToValue(v.AsInterface())
-		}
-	}
-	return types.NewStringInterfaceMap(types.DefaultTypeAdapter, values)
-}
-
-// Input is what a condition is evaluated on.
-type Input struct {
-	Events, Latest []Record
-	Module, Target string
-	Args, Facts    Record
-}
-
-type activation struct{ *Input }
-
-func (activation) Parent() interpreter.Activation { return nil }
-
-func (a activation) ResolveName(name string) (any, bool) {
-	switch name {
-	case varEvents:
-		return types.NewRefValList(types.DefaultTypeAdapter, a.Events), true
-	case varLatest:
-		return types.NewRefValList(types.DefaultTypeAdapter, a.Latest), true
-	case varModule:
-		return types.String(a.Module), true
-	case varTarget:
-		return types.String(a.Target), true
-	case varArgs:
-		return a.Args, a.Args != nil
-	case varFacts:
-		return a.Facts, a.Facts != nil
-	}
-	return nil, false
 }

@@ -9,9 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"sync"
 	"time"
 
 	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -36,27 +38,35 @@ func Name(e *pb.Event) string {
 	return ""
 }
 
+// buffers hold text on its way to a string or a hash.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+func encode(m proto.Message) (_ string, err error) {
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	*buffer, err = safetext.AppendJSON((*buffer)[:0], m)
+	return string(*buffer), err
+}
+
 // Seal makes e the chain's next entry, and salts its withheld part.
 func (c *Chain) Seal(e *pb.Event, at time.Time) (*pb.Entry, error) {
 	field := e.ProtoReflect().WhichOneof(body)
 	if field == nil {
 		return nil, errors.New("the event has no body")
 	}
-	payload, err := safetext.JSON(e.ProtoReflect().Get(field).Message().Interface())
+	payload, err := encode(e.ProtoReflect().Get(field).Message().Interface())
 	if err != nil {
 		return nil, fmt.Errorf("encode %s: %w", field.Name(), err)
 	}
 	entry := &pb.Entry{
 		RunId: c.RunID, Sequence: c.Sequence + 1, Timestamp: timestamppb.New(at),
-		Event: string(field.Name()), Payload: string(payload), PreviousHash: c.Hash,
+		Event: string(field.Name()), Payload: payload, PreviousHash: c.Hash,
 	}
 	if e.Withheld != nil {
 		e.Withheld.Salt = rand.Text()
-		withheld, err := safetext.JSON(e.Withheld)
-		if err != nil {
+		if entry.Withheld, err = encode(e.Withheld); err != nil {
 			return nil, fmt.Errorf("encode the withheld part of %s: %w", field.Name(), err)
 		}
-		entry.Withheld = string(withheld)
 		entry.WithheldDigest = digest(entry.Withheld)
 	}
 	entry.Hash = hash(entry)
@@ -103,11 +113,15 @@ func timestamp(e *pb.Entry) string { return e.Timestamp.AsTime().Format(time.RFC
 
 // digest hashes each part as its length in decimal, a colon and its bytes.
 func digest(parts ...string) string {
-	h := sha256.New()
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	text := (*buffer)[:0]
 	for _, part := range parts {
-		_, _ = fmt.Fprintf(h, "%d:%s", len(part), part)
+		text = append(append(strconv.AppendInt(text, int64(len(part)), 10), ':'), part...)
 	}
-	return hex.EncodeToString(h.Sum(nil))
+	*buffer = text
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:])
 }
 
 // Open decodes the event in an entry.

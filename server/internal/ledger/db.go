@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 )
 
 // lockWait is how long to wait for another process to finish writing.
@@ -17,6 +18,7 @@ const lockWait = 10 * time.Second
 type DB struct {
 	engine          engine
 	readers, writer *sql.DB
+	statements      sync.Map // of *sql.Stmt on the readers, by text
 	queue           chan *queued
 	closing, closed chan struct{}
 	closeOnce       sync.Once
@@ -115,6 +117,28 @@ func (db *DB) query(ctx context.Context, each func(*sql.Rows) error, query strin
 	return forRows(ctx, db.readers, each, query, args...)
 }
 
+// lookUp is query for a fixed text that decisions wait for, and that costs more to
+// compile than to run. It finds few rows, so it is not worth watching ctx for.
+func (db *DB) lookUp(ctx context.Context, each func(*sql.Rows) error, query string, args ...any) error {
+	ctx, cancel := db.engine.bound(context.WithoutCancel(ctx))
+	defer cancel()
+	statement, ok := db.statements.Load(query)
+	if !ok {
+		prepared, err := db.readers.PrepareContext(ctx, query)
+		if err != nil {
+			return err
+		}
+		if statement, ok = db.statements.LoadOrStore(query, prepared); ok {
+			_ = prepared.Close() // another caller was first
+		}
+	}
+	rows, err := statement.(*sql.Stmt).QueryContext(ctx, storable(args)...)
+	if err != nil {
+		return err
+	}
+	return eachRow(rows, each)
+}
+
 // A querier is a pool or a transaction.
 type querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
@@ -125,6 +149,10 @@ func forRows(ctx context.Context, from querier, each func(*sql.Rows) error, quer
 	if err != nil {
 		return err
 	}
+	return eachRow(rows, each)
+}
+
+func eachRow(rows *sql.Rows, each func(*sql.Rows) error) error {
 	defer func() { _ = rows.Close() }()
 	for rows.Next() {
 		if err := each(rows); errors.Is(err, errEnough) {
@@ -145,7 +173,7 @@ func into(values ...any) func(*sql.Rows) error {
 // Whatever must come back exactly and could hold such bytes is stored as bytes.
 func storable(args []any) []any {
 	for i, arg := range args {
-		if s, ok := arg.(string); ok {
+		if s, ok := arg.(string); ok && (!utf8.ValidString(s) || strings.Contains(s, "\x00")) {
 			args[i] = strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
 		}
 	}

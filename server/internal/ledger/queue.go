@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"runtime"
 )
 
 // maxBatch bounds how long the first append of a batch waits for the last.
@@ -42,13 +43,10 @@ func (db *DB) write() {
 		case <-db.closing:
 			return
 		}
-		for more := true; more && len(batch) < maxBatch; {
-			select {
-			case q := <-db.queue:
-				batch = append(batch, q)
-			default:
-				more = false
-			}
+		for size := 0; size < len(batch) && len(batch) < maxBatch; {
+			size = len(batch)
+			runtime.Gosched() // calls that are ready to run may be about to append
+			batch = db.gather(batch)
 		}
 		ctx, cancel := db.engine.bound(context.Background())
 		err := db.engine.commit(ctx, batch)
@@ -61,4 +59,17 @@ func (db *DB) write() {
 			}
 		}
 	}
+}
+
+// gather adds to a batch the appends that are waiting.
+func (db *DB) gather(batch []*queued) []*queued {
+	for len(batch) < maxBatch {
+		select {
+		case q := <-db.queue:
+			batch = append(batch, q)
+		default:
+			return batch
+		}
+	}
+	return batch
 }

@@ -34,7 +34,7 @@ func (db *DB) Read(ctx context.Context, runID string, after int64) (page []Recor
 		args = append(args, runID)
 	}
 	size := 0
-	err = db.query(ctx, func(rows *sql.Rows) error {
+	err = db.lookUp(ctx, func(rows *sql.Rows) error {
 		cursor, entry, err := scanEntry(rows)
 		if err != nil {
 			return err
@@ -60,16 +60,16 @@ func scanEntry(rows *sql.Rows) (number int64, e *pb.Entry, err error) {
 // Head implements Store.
 func (db *DB) Head(ctx context.Context, runID string) (cursor int64, err error) {
 	if runID == "" {
-		err = db.query(ctx, into(&cursor), headAcrossRuns)
+		err = db.lookUp(ctx, into(&cursor), headAcrossRuns)
 	} else {
-		err = db.query(ctx, into(&cursor), `SELECT coalesce(max(sequence), 0) FROM entries WHERE run_id = $1`, runID)
+		err = db.lookUp(ctx, into(&cursor), `SELECT coalesce(max(sequence), 0) FROM entries WHERE run_id = $1`, runID)
 	}
 	return cursor, err
 }
 
 // Answer implements Store.
 func (db *DB) Answer(ctx context.Context, caller, requestID string) (a *Answer, err error) {
-	err = db.query(ctx, func(rows *sql.Rows) error {
+	err = db.lookUp(ctx, func(rows *sql.Rows) error {
 		a = &Answer{Caller: caller, RequestID: requestID}
 		return rows.Scan(&a.Digest, &a.Response)
 	}, `SELECT digest, response FROM answers WHERE caller = $1 AND request_id = $2`, caller, []byte(requestID))

@@ -1,0 +1,87 @@
+package condition
+
+import (
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/interpreter"
+	"google.golang.org/protobuf/types/known/structpb"
+)
+
+// Input is what a condition is evaluated on.
+type Input struct {
+	Events, Latest []*Record
+	Module, Target string
+	Args, Facts    *Record
+}
+
+// A Record is an event, or a proposal's arguments, as conditions read it. It is not
+// safe for concurrent use.
+type Record struct {
+	sent      *structpb.Struct
+	readable  Fields
+	converted ref.Val // once CEL has needed it
+}
+
+// NewRecord returns the listed fields of s. No other is reachable through it.
+func NewRecord(s *structpb.Struct, readable Fields) *Record {
+	return &Record{sent: s, readable: readable}
+}
+
+// field returns nil for one that is absent, or that may not be read.
+func (r *Record) field(name string) *structpb.Value {
+	if _, ok := r.readable[name]; !ok {
+		return nil
+	}
+	return r.sent.GetFields()[name]
+}
+
+func (r *Record) value() ref.Val {
+	if r.converted != nil {
+		return r.converted
+	}
+	values := make(map[string]any, len(r.readable))
+	for name := range r.readable {
+		switch v := r.field(name); {
+		case v == nil:
+		case !Exact(v.GetNumberValue()):
+			values[name] = types.WrapErr(ErrLargeNumber)
+		default:
+			values[name] = types.DefaultTypeAdapter.NativeToValue(v.AsInterface())
+		}
+	}
+	r.converted = types.NewStringInterfaceMap(types.DefaultTypeAdapter, values)
+	return r.converted
+}
+
+type activation struct{ *Input }
+
+func (activation) Parent() interpreter.Activation { return nil }
+
+func (a activation) ResolveName(name string) (any, bool) {
+	switch {
+	case name == varEvents:
+		return types.NewDynamicList(recordAdapter{}, a.Events), true
+	case name == varLatest:
+		return types.NewDynamicList(recordAdapter{}, a.Latest), true
+	case name == varModule:
+		return types.String(a.Module), true
+	case name == varTarget:
+		return types.String(a.Target), true
+	case name == varArgs && a.Args != nil:
+		return a.Args.value(), true
+	case name == varFacts && a.Facts != nil:
+		return a.Facts.value(), true
+	}
+	return nil, false
+}
+
+// recordAdapter converts each record only when CEL comes to it, so that asking for
+// the size of a long list, or for one item, does not cost its length.
+type recordAdapter struct{}
+
+func (recordAdapter) NativeToValue(value any) ref.Val {
+	if r, ok := value.(*Record); ok {
+		return r.value()
+	}
+	return types.DefaultTypeAdapter.NativeToValue(value)
+}
