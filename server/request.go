@@ -60,7 +60,9 @@ func (c *call) receive(req any) error {
 		}
 		c.bytes += size
 	}
-	if protoCodec.Unmarshal(wire, req) != nil {
+	whole := wire.MaterializeToBuffer(mem.DefaultBufferPool())
+	defer whole.Free()
+	if decode(whole.ReadOnlyData(), req.(proto.Message)) != nil {
 		return invalid("", "the request cannot be decoded: it is malformed, nested thousands deep, or holds text that is not UTF-8")
 	}
 	if m := req.(proto.Message).ProtoReflect(); ours(m.Descriptor()) {

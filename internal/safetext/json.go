@@ -2,12 +2,16 @@ package safetext
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -26,7 +30,7 @@ func JSON(m proto.Message) ([]byte, error) { return AppendJSON(nil, m) }
 // longer than all the rest of one.
 func AppendJSON(out []byte, m proto.Message) ([]byte, error) {
 	e := encoder{out: out}
-	e.message(m.ProtoReflect())
+	e.message(m)
 	return e.out, e.err
 }
 
@@ -87,87 +91,113 @@ func (e *encoder) next() {
 	}
 }
 
-func (e *encoder) key(name string) {
-	e.next()
-	e.text(name)
-	e.out = append(e.out, ':')
+// A member is a field of a generated message, and its place in the Go struct, which
+// is several times quicker to read than through protoreflect.
+type member struct {
+	key   string // quoted, and with its colon
+	index int
 }
 
-func (e *encoder) message(m protoreflect.Message) {
-	descriptor := m.Descriptor()
-	if descriptor.ParentFile().Package() == "google.protobuf" {
-		e.wellKnown(m.Interface())
+// layouts has the members of each type of message, or nil for one that is left to
+// protojson.
+var layouts sync.Map
+
+func layoutOf(m proto.Message) []member {
+	t := reflect.TypeOf(m)
+	if known, ok := layouts.Load(t); ok {
+		return known.([]member)
+	}
+	var members []member
+	for i := range t.Elem().NumField() {
+		field := t.Elem().Field(i)
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && writable(field.Type) {
+			members = append(members, member{strconv.Quote(name) + ":", i})
+		}
+	}
+	if d := m.ProtoReflect().Descriptor(); len(members) != d.Fields().Len() || d.ParentFile().Package() == "google.protobuf" {
+		members = nil
+	}
+	layouts.Store(t, members)
+	return members
+}
+
+func writable(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Slice:
+		return writable(t.Elem())
+	case reflect.Map:
+		return t.Key().Kind() == reflect.Uint32 && writable(t.Elem())
+	case reflect.Struct, reflect.String, reflect.Bool, reflect.Uint32, reflect.Int32, reflect.Float64:
+		return true
+	}
+	return false
+}
+
+func (e *encoder) message(m proto.Message) {
+	switch m := m.(type) {
+	case *structpb.Struct:
+		e.object(m)
+		return
+	case *structpb.Value:
+		e.value(m)
+		return
+	}
+	members, fields := layoutOf(m), reflect.ValueOf(m).Elem()
+	if members == nil || !fields.IsValid() {
+		data, err := compact(protojson.MarshalOptions{UseProtoNames: true}, m)
+		e.out, e.err = append(e.out, data...), errors.Join(e.err, err)
 		return
 	}
 	e.out = append(e.out, '{')
-	for i, fields := 0, descriptor.Fields(); i < fields.Len(); i++ {
-		if field := fields.Get(i); m.Has(field) {
-			e.key(string(field.Name()))
-			e.field(field, m.Get(field))
+	for _, member := range members {
+		if v := fields.Field(member.index); !v.IsZero() && (v.Kind() != reflect.Slice && v.Kind() != reflect.Map || v.Len() > 0) {
+			e.next()
+			e.out = append(e.out, member.key...)
+			e.field(v)
 		}
 	}
 	e.out = append(e.out, '}')
 }
 
-func (e *encoder) wellKnown(m proto.Message) {
-	switch m := m.(type) {
-	case *structpb.Struct:
-		e.object(m)
-	case *structpb.Value:
-		e.value(m)
-	default:
-		data, err := compact(protojson.MarshalOptions{}, m)
-		e.out, e.err = append(e.out, data...), errors.Join(e.err, err)
-	}
-}
-
-func (e *encoder) field(field protoreflect.FieldDescriptor, v protoreflect.Value) {
-	switch {
-	case field.IsList():
+func (e *encoder) field(v reflect.Value) {
+	switch v.Kind() {
+	case reflect.String:
+		e.text(v.String())
+	case reflect.Bool:
+		e.out = strconv.AppendBool(e.out, v.Bool())
+	case reflect.Uint32:
+		e.out = strconv.AppendUint(e.out, v.Uint(), 10)
+	case reflect.Float64:
+		e.number(v.Float())
+	case reflect.Int32:
+		if enum, ok := v.Interface().(protoreflect.Enum); ok && enum.Descriptor().Values().ByNumber(enum.Number()) != nil {
+			e.text(string(enum.Descriptor().Values().ByNumber(enum.Number()).Name()))
+		} else {
+			e.out = strconv.AppendInt(e.out, v.Int(), 10)
+		}
+	case reflect.Slice:
 		e.out = append(e.out, '[')
-		for i, list := 0, v.List(); i < list.Len(); i++ {
+		for i := range v.Len() {
 			e.next()
-			e.single(field, list.Get(i))
+			e.field(v.Index(i))
 		}
 		e.out = append(e.out, ']')
-	case field.IsMap():
-		var keys []protoreflect.MapKey
-		for key := range v.Map().Range {
-			keys = append(keys, key)
-		}
-		slices.SortFunc(keys, func(a, b protoreflect.MapKey) int { return strings.Compare(a.String(), b.String()) })
+	case reflect.Map:
+		keys := v.MapKeys()
+		slices.SortFunc(keys, func(a, b reflect.Value) int { return cmp.Compare(a.Uint(), b.Uint()) })
 		e.out = append(e.out, '{')
 		for _, key := range keys {
-			e.key(key.String())
-			e.single(field.MapValue(), v.Map().Get(key))
+			e.next()
+			e.out = fmt.Appendf(e.out, `"%d":`, key.Uint())
+			e.field(v.MapIndex(key))
 		}
 		e.out = append(e.out, '}')
-	default:
-		e.single(field, v)
-	}
-}
-
-// single writes the kinds of field that the API's events have.
-func (e *encoder) single(field protoreflect.FieldDescriptor, v protoreflect.Value) {
-	switch field.Kind() {
-	case protoreflect.StringKind:
-		e.text(v.String())
-	case protoreflect.MessageKind:
-		e.message(v.Message())
-	case protoreflect.BoolKind:
-		e.out = strconv.AppendBool(e.out, v.Bool())
-	case protoreflect.Uint32Kind:
-		e.out = strconv.AppendUint(e.out, v.Uint(), 10)
-	case protoreflect.DoubleKind:
-		e.number(v.Float())
-	case protoreflect.EnumKind:
-		if named := field.Enum().Values().ByNumber(v.Enum()); named != nil {
-			e.text(string(named.Name()))
-		} else {
-			e.out = strconv.AppendInt(e.out, int64(v.Enum()), 10)
+	case reflect.Pointer:
+		if m, ok := v.Interface().(proto.Message); ok {
+			e.message(m)
+		} else { // an optional field
+			e.field(v.Elem())
 		}
-	default:
-		e.err = errors.New("a field of kind " + field.Kind().String() + " cannot be written")
 	}
 }
 
@@ -179,7 +209,9 @@ func (e *encoder) object(s *structpb.Struct) {
 	slices.Sort(keys)
 	e.out = append(e.out, '{')
 	for _, key := range keys {
-		e.key(key)
+		e.next()
+		e.text(key)
+		e.out = append(e.out, ':')
 		e.value(s.Fields[key])
 	}
 	e.out = append(e.out, '}')

@@ -51,7 +51,7 @@ func draw(t *rapid.T, field protoreflect.FieldDescriptor, empty protoreflect.Val
 	case protoreflect.DoubleKind:
 		return protoreflect.ValueOf(rapid.Float64Range(-1e300, 1e300).Draw(t, "number"))
 	case protoreflect.Uint32Kind:
-		return protoreflect.ValueOf(rapid.Uint32Range(0, 9).Draw(t, "count"))
+		return protoreflect.ValueOf(rapid.Uint32Range(0, 99).Draw(t, "count"))
 	case protoreflect.EnumKind:
 		return protoreflect.ValueOfEnum(protoreflect.EnumNumber(rapid.IntRange(0, 2*field.Enum().Values().Len()-2).Draw(t, "enum")))
 	}
