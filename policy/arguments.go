@@ -63,8 +63,10 @@ func (a *action) checkArguments(args *structpb.Struct) []*pb.Reason {
 	}
 	// The schema reads every argument and an approval binds every argument, so
 	// none of them may have been rounded.
-	if err := walk(object(args), 0, exact); err != nil {
-		return []*pb.Reason{{Code: pb.CodeNumberTooLarge, Field: "arguments", Message: "an argument is a number beyond ±2^53", Hint: sendAString}}
+	for v := range scalars(object(args)) {
+		if !condition.Exact(v.GetNumberValue()) {
+			return []*pb.Reason{{Code: pb.CodeNumberTooLarge, Field: "arguments", Message: "an argument is a number beyond ±2^53", Hint: sendAString}}
+		}
 	}
 	err := a.schema.Validate(args.AsMap())
 	if err == nil {
@@ -93,13 +95,6 @@ func (a *action) checkArguments(args *structpb.Struct) []*pb.Reason {
 		})
 	}
 	return reasons
-}
-
-func exact(v *structpb.Value) error {
-	if !condition.Exact(v.GetNumberValue()) {
-		return condition.ErrLargeNumber
-	}
-	return nil
 }
 
 // describe words a schema fault without quoting the model's strings or keys,

@@ -34,6 +34,7 @@ type trustedEvent struct {
 	view    *structpb.Struct // for the model
 	content *structpb.Struct // for conditions, so that the screen decides nothing
 	record  *condition.Record
+	series  series
 }
 
 func newEvidence() evidence {
@@ -46,20 +47,21 @@ func newEvidence() evidence {
 // A selection is some trusted events, as conditions take them.
 type selection struct {
 	events, latest []*condition.Record
-	series         map[[2]string]int // index into latest, by source and metric
+	series         map[series]int // index into latest
 }
+
+type series struct{ source, metric string }
 
 func (s *selection) add(e *trustedEvent) {
 	s.events = append(s.events, e.record)
-	key := [2]string{e.content.Fields[keySource].GetStringValue(), e.content.Fields[keyMetric].GetStringValue()}
-	if i, ok := s.series[key]; ok {
+	if i, ok := s.series[e.series]; ok {
 		s.latest[i] = e.record
 		return
 	}
 	if s.series == nil {
-		s.series = map[[2]string]int{}
+		s.series = map[series]int{}
 	}
-	s.series[key] = len(s.latest)
+	s.series[e.series] = len(s.latest)
 	s.latest = append(s.latest, e.record)
 }
 
@@ -75,7 +77,8 @@ func (r *Run) applyEvidence(e *pb.Evidence, withheld *pb.Withheld) {
 			event.content = unscreened
 		}
 		var readable condition.Fields
-		if s := r.pack.sources[event.content.GetFields()[keySource].GetStringValue()]; s != nil {
+		event.series = series{event.content.GetFields()[keySource].GetStringValue(), event.content.GetFields()[keyMetric].GetStringValue()}
+		if s := r.pack.sources[event.series.source]; s != nil {
 			readable = s.readable
 			held.tainted = held.tainted || slices.ContainsFunc(s.fields, func(f field) bool { return f.free() && hasText(event.content.Fields[f.name]) })
 		}

@@ -52,24 +52,22 @@ func (p *Pack) findKeywords(view *structpb.Struct, found map[*keyword]bool) {
 	if len(p.index.keywords) == 0 {
 		return
 	}
-	search := func(scalar *structpb.Value) error {
-		text := scalar.GetStringValue()
-		if text == pb.Quarantined {
-			return nil
-		}
-		all := appendWords(make([]string, 0, 32), text)
-		for i, word := range all {
-			for _, k := range p.index.keywords[word] {
-				if slices.Equal(all[i:min(i+len(k.words), len(all))], k.words) {
-					found[k] = true
-				}
+	for key, v := range view.GetFields() {
+		for scalar := range scalars(v) {
+			if text := scalar.GetStringValue(); key != keyID && text != "" && text != pb.Quarantined {
+				p.index.findKeywords(text, found)
 			}
 		}
-		return nil
 	}
-	for key, v := range view.GetFields() {
-		if key != keyID {
-			_ = walk(v, 0, search) // an admitted event is within the depth limit
+}
+
+func (x *index) findKeywords(text string, found map[*keyword]bool) {
+	all := appendWords(make([]string, 0, 32), text)
+	for i, word := range all {
+		for _, k := range x.keywords[word] {
+			if slices.Equal(all[i:min(i+len(k.words), len(all))], k.words) {
+				found[k] = true
+			}
 		}
 	}
 }

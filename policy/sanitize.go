@@ -150,13 +150,12 @@ func (b *batch) read(event *structpb.Struct) (*structpb.Struct, *pb.Reason) {
 
 // unfit returns the reason that an event cannot even be stored, if any.
 func unfit(event *structpb.Struct) *pb.Reason {
-	switch err := storable(object(event)); {
+	switch size, err := measure(event, 0); {
 	case errors.Is(err, errTooDeep):
 		return &pb.Reason{Code: pb.CodeEventTooLarge, Message: "the event " + err.Error(), Hint: "flatten it"}
 	case err != nil:
 		return &pb.Reason{Code: pb.CodeEventMalformed, Message: "the event " + err.Error(), Hint: "send only what JSON can hold"}
-	}
-	if size := sizeOf(event); size > pb.MaxEventBytes {
+	case size > pb.MaxEventBytes:
 		return &pb.Reason{
 			Code:    pb.CodeEventTooLarge,
 			Message: fmt.Sprintf("the event is %d bytes, and the limit is %d", size, pb.MaxEventBytes), Hint: "split or shorten it",

@@ -3,6 +3,7 @@ package policy
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 
@@ -36,67 +37,80 @@ var (
 	errNotJSON = errors.New("holds NaN, an infinity or a value of no kind")
 )
 
-// walk calls visit on each scalar in v, and returns one of its errors. It returns
-// errTooDeep rather than go below the nesting limit.
-func walk(v *structpb.Value, depth int, visit func(*structpb.Value) error) error {
+// scalars yields each value in a storable v that is neither an object nor a list.
+func scalars(v *structpb.Value) iter.Seq[*structpb.Value] {
+	return func(yield func(*structpb.Value) bool) { walk(v, yield) }
+}
+
+func walk(v *structpb.Value, yield func(*structpb.Value) bool) bool {
 	object, list := v.GetStructValue(), v.GetListValue()
 	if object == nil && list == nil {
-		return visit(v)
-	}
-	if depth == pb.MaxDepth {
-		return errTooDeep
-	}
-	// Map order is random, so the depth limit always wins over another fault.
-	var fault error
-	descend := func(child *structpb.Value) {
-		if err := walk(child, depth+1, visit); err != nil && !errors.Is(fault, errTooDeep) {
-			fault = err
-		}
+		return yield(v)
 	}
 	for _, child := range object.GetFields() {
-		descend(child)
+		if !walk(child, yield) {
+			return false
+		}
 	}
-	for _, child := range list.GetValues() {
-		descend(child)
-	}
-	return fault
+	return !slices.ContainsFunc(list.GetValues(), func(child *structpb.Value) bool { return !walk(child, yield) })
 }
 
 // storable returns why v could not be written to the ledger and read back.
 func storable(v *structpb.Value) error {
-	return walk(v, 0, func(scalar *structpb.Value) error {
-		if n := scalar.GetNumberValue(); scalar.GetKind() == nil || math.IsNaN(n) || math.IsInf(n, 0) {
-			return errNotJSON
-		}
-		return nil
-	})
+	_, err := measureValue(v, 0)
+	return err
 }
 
-// sizeOf is proto.Size for a Struct, without the reflection that a map costs there.
-func sizeOf(s *structpb.Struct) (size int) {
-	for key, v := range s.GetFields() {
-		size += delimited(delimited(len(key)) + delimited(valueSize(v)))
-	}
+// sizeOf is proto.Size for a storable Struct, without the reflection that a map costs there.
+func sizeOf(s *structpb.Struct) int {
+	size, _ := measure(s, 0)
 	return size
 }
 
-func valueSize(v *structpb.Value) (size int) {
+// measure returns the encoded size of an object at a depth, or why it is not storable.
+func measure(s *structpb.Struct, depth int) (size int, fault error) {
+	if depth == pb.MaxDepth {
+		return 0, errTooDeep
+	}
+	for key, v := range s.GetFields() {
+		n, err := measureValue(v, depth+1)
+		size, fault = size+delimited(delimited(len(key))+delimited(n)), worse(fault, err)
+	}
+	return size, fault
+}
+
+func measureValue(v *structpb.Value, depth int) (size int, fault error) {
 	switch kind := v.GetKind().(type) {
 	case *structpb.Value_NullValue, *structpb.Value_BoolValue:
-		return 2
-	case *structpb.Value_NumberValue:
-		return 9
+		return 2, nil
 	case *structpb.Value_StringValue:
-		return delimited(len(kind.StringValue))
-	case *structpb.Value_StructValue:
-		return delimited(sizeOf(kind.StructValue))
-	case *structpb.Value_ListValue:
-		for _, item := range kind.ListValue.GetValues() {
-			size += delimited(valueSize(item))
+		return delimited(len(kind.StringValue)), nil
+	case *structpb.Value_NumberValue:
+		if !math.IsNaN(kind.NumberValue) && !math.IsInf(kind.NumberValue, 0) {
+			return 9, nil
 		}
-		return delimited(size)
+	case *structpb.Value_StructValue:
+		size, fault = measure(kind.StructValue, depth)
+		return delimited(size), fault
+	case *structpb.Value_ListValue:
+		if depth == pb.MaxDepth {
+			return 0, errTooDeep
+		}
+		for _, item := range kind.ListValue.GetValues() {
+			n, err := measureValue(item, depth+1)
+			size, fault = size+delimited(n), worse(fault, err)
+		}
+		return delimited(size), fault
 	}
-	return 0
+	return 0, errNotJSON
+}
+
+// worse lets the depth limit win over another fault, since map order is random.
+func worse(a, b error) error {
+	if b == nil || errors.Is(a, errTooDeep) {
+		return a
+	}
+	return b
 }
 
 // delimited is the size of a field that holds n bytes.
@@ -115,12 +129,11 @@ func texts(event *structpb.Struct) (all []string) {
 		if key == keyID || key == keySource {
 			continue
 		}
-		_ = walk(v, 0, func(scalar *structpb.Value) error { // an admitted event is within the depth limit
+		for scalar := range scalars(v) {
 			if text := scalar.GetStringValue(); text != "" {
 				all = append(all, text)
 			}
-			return nil
-		})
+		}
 	}
 	return all
 }

@@ -152,6 +152,8 @@ func (s *Server) register(tracing trace.TracerProvider) {
 		grpc.ForceServerCodecV2(protoCodec), grpc.MaxRecvMsgSize(maxReadBytes), grpc.MaxHeaderListSize(64<<10),
 		// A worker keeps the stack that a decision needs, which a new goroutine must grow.
 		grpc.NumStreamWorkers(128),
+		// Fixed windows spare both sides the pings that would measure the link.
+		grpc.StaticStreamWindowSize(256<<10), grpc.StaticConnWindowSize(pb.MaxRequestBytes),
 		grpc.WaitForHandlers(true), grpc.ConnectionTimeout(handshakeWait),
 		// The watches of a peer that has vanished would count against its limit.
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute}),

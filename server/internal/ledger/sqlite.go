@@ -23,7 +23,8 @@ const applicationID = 0x494c434b
 type sqliteEngine struct {
 	writer *sql.DB
 	// The statements of an append, which cost more to compile than to run.
-	version, last, answered, putEntry, putEntries, putAnswer, putRun, newRun *sql.Stmt
+	version, last, answered         *sql.Stmt
+	entries, answers, newRuns, runs insert
 }
 
 // OpenSQLite opens the ledger at path, creating or migrating it as needed.

@@ -7,74 +7,51 @@ import (
 	"slices"
 	"strings"
 
+	sqlite3 "modernc.org/sqlite/lib"
+
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// chunk is how many entries share an INSERT, when a batch has that many.
+// chunk is how many rows share an INSERT, when a batch has that many.
 const chunk = 8
 
+// An insert adds rows to a table, one at a time or a chunk.
+type insert struct {
+	one, many *sql.Stmt
+	columns   int
+}
+
 func (e *sqliteEngine) prepare(ctx context.Context) (err error) {
-	const (
-		entryRow = `(?, ?, ?, ?, ?, ?, ?, ?, ?)`
-		// A failure drops the whole batch, and saying so spares SQLite a journal for the statement.
-		putEntry = `INSERT OR ROLLBACK INTO entries (` + entryColumns + `) VALUES ` + entryRow
-		putRun   = `INSERT OR ROLLBACK INTO runs (` + runColumns + `) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) `
-	)
-	for statement, text := range map[**sql.Stmt]string{
-		&e.version:    `PRAGMA user_version`,
-		&e.last:       `SELECT sequence, hash FROM entries WHERE run_id = ? ORDER BY sequence DESC LIMIT 1`,
-		&e.answered:   `SELECT count(*) > 0 FROM answers WHERE caller = ? AND request_id = ?`,
-		&e.putEntry:   putEntry,
-		&e.putEntries: putEntry + strings.Repeat(", "+entryRow, chunk-1),
-		&e.putAnswer:  `INSERT OR ROLLBACK INTO answers (` + answerColumns + `) VALUES (?, ?, ?, ?, ?)`,
-		&e.putRun:     putRun + updateRun,
-		&e.newRun:     putRun + `ON CONFLICT DO NOTHING`,
-	} {
-		if *statement, err = e.writer.PrepareContext(ctx, text); err != nil {
-			return err
+	prepare := func(text string) (s *sql.Stmt) {
+		if err == nil {
+			s, err = e.writer.PrepareContext(ctx, text)
 		}
+		return s
 	}
-	return nil
+	// A failure drops the whole batch, and saying so spares SQLite a journal for the statement.
+	into := func(table, columns, otherwise string) insert {
+		n := strings.Count(columns, ",") + 1
+		row := "(?" + strings.Repeat(", ?", n-1) + ")"
+		text := "INSERT OR ROLLBACK INTO " + table + " (" + columns + ") VALUES " + row
+		return insert{prepare(text + otherwise), prepare(text + strings.Repeat(", "+row, chunk-1) + otherwise), n}
+	}
+	e.version = prepare(`PRAGMA user_version`)
+	e.last = prepare(`SELECT sequence, hash FROM entries WHERE run_id = ? ORDER BY sequence DESC LIMIT 1`)
+	e.answered = prepare(`SELECT count(*) > 0 FROM answers WHERE caller = ? AND request_id = ?`)
+	e.entries, e.answers = into("entries", entryColumns, ""), into("answers", answerColumns, "")
+	e.newRuns, e.runs = into("runs", runColumns, ""), into("runs", runColumns, " "+updateRun)
+	return err
 }
 
+// commit first takes it that each new run and request id is new, as nearly all are.
+// If the tables' keys say otherwise, it starts again and looks each one up.
 func (e *sqliteEngine) commit(ctx context.Context, batch []*queued) error {
-	tx, err := e.begin(ctx)
-	if err != nil {
-		return err
+	err := e.write(ctx, batch, false)
+	if failed(err, sqlite3.SQLITE_CONSTRAINT) {
+		return e.write(ctx, batch, true)
 	}
-	defer func() { _ = tx.Rollback() }()
-	w := &writing{sqliteEngine: e, ctx: ctx, tx: tx, bound: map[*sql.Stmt]*sql.Stmt{}, heads: map[string]*pb.Entry{}}
-	var version int
-	if w.scan(e.version, nil, &version); w.err == nil {
-		w.err = readable(version, format)
-	}
-	var entries []any
-	for _, q := range batch {
-		if q.conflict = !w.claim(q.Append); q.conflict {
-			continue
-		}
-		if answer := q.Answer; answer != nil {
-			w.exec(e.putAnswer, answer.Caller, []byte(answer.RequestID), q.Entries[0].RunId, blob(answer.Digest), blob(answer.Response))
-		}
-		for _, entry := range q.Entries {
-			entries = append(entries, entry.RunId, int64(entry.Sequence), nanos(entry.Timestamp.AsTime()), entry.Event,
-				entry.WithheldDigest, entry.PreviousHash, entry.Hash, entry.Payload, entry.Withheld)
-			if w.heads[entry.RunId] = entry; len(entries) == chunk*entryValues {
-				w.exec(e.putEntries, entries...)
-				entries = entries[:0]
-			}
-		}
-	}
-	for row := range slices.Chunk(entries, entryValues) {
-		w.exec(e.putEntry, row...)
-	}
-	if w.err != nil {
-		return w.err
-	}
-	return tx.Commit()
+	return err
 }
-
-const entryValues = 9
 
 // A writing is the transaction of one batch. After its first error it does nothing.
 type writing struct {
@@ -82,26 +59,81 @@ type writing struct {
 	ctx   context.Context
 	tx    *sql.Tx
 	bound map[*sql.Stmt]*sql.Stmt // to the transaction
-	heads map[string]*pb.Entry    // the batch's last of each run, which may not be inserted yet
+	held  map[insert][]any        // rows that wait for a chunk to fill
+	heads map[string]*pb.Entry    // the batch's last entry of each run
 	err   error
 }
 
-// claim reports whether an append continues its run, and if so writes the run's row.
-func (w *writing) claim(a Append) bool {
-	var answered bool
-	if a.Answer != nil {
-		w.scan(w.answered, []any{a.Answer.Caller, []byte(a.Answer.RequestID)}, &answered)
+func (e *sqliteEngine) write(ctx context.Context, batch []*queued, wary bool) error {
+	tx, err := e.begin(ctx)
+	if err != nil {
+		return err
 	}
+	defer func() { _ = tx.Rollback() }()
+	w := &writing{e, ctx, tx, map[*sql.Stmt]*sql.Stmt{}, map[insert][]any{}, map[string]*pb.Entry{}, nil}
+	var version int
+	if w.scan(e.version, nil, &version); w.err == nil {
+		w.err = readable(version, format)
+	}
+	for _, q := range batch {
+		if q.conflict = w.conflicts(q.Append, wary); !q.conflict {
+			w.append(q.Append, wary)
+		}
+	}
+	if w.flush(e.entries, e.answers, e.newRuns, e.runs); w.err != nil {
+		return w.err
+	}
+	return tx.Commit()
+}
+
+func (w *writing) conflicts(a Append, wary bool) (conflict bool) {
 	first := a.Entries[0]
-	if answered || first.Sequence == 1 { // a run that has entries has a row
-		return !answered && w.exec(w.newRun, a.runRow()...)
-	}
 	head := w.heads[first.RunId]
-	if head == nil {
-		head = new(pb.Entry)
+	if head == nil && (wary || first.Sequence > 1) {
+		head = &pb.Entry{Hash: first.PreviousHash}
 		w.scan(w.last, []any{first.RunId}, &head.Sequence, &head.Hash)
 	}
-	return head.Sequence+1 == first.Sequence && head.Hash == first.PreviousHash && w.exec(w.putRun, a.runRow()...)
+	conflict = head != nil && (head.Sequence+1 != first.Sequence || head.Hash != first.PreviousHash)
+	if wary && !conflict && a.Answer != nil {
+		w.flush(w.answers)
+		w.scan(w.answered, []any{a.Answer.Caller, []byte(a.Answer.RequestID)}, &conflict)
+	}
+	return conflict
+}
+
+func (w *writing) append(a Append, wary bool) {
+	first := a.Entries[0]
+	if first.Sequence == 1 && !wary {
+		w.add(w.newRuns, a.runRow()...)
+	} else {
+		w.flush(w.newRuns) // it may be among them
+		w.add(w.runs, a.runRow()...)
+	}
+	if answer := a.Answer; answer != nil {
+		w.add(w.answers, answer.Caller, []byte(answer.RequestID), first.RunId, blob(answer.Digest), blob(answer.Response))
+	}
+	for _, e := range a.Entries {
+		w.add(w.entries, e.RunId, int64(e.Sequence), nanos(e.Timestamp.AsTime()), e.Event, e.WithheldDigest, e.PreviousHash, e.Hash, e.Payload, e.Withheld)
+		w.heads[e.RunId] = e
+	}
+}
+
+func (w *writing) add(table insert, row ...any) {
+	rows := append(w.held[table], row...)
+	if len(rows) == chunk*table.columns {
+		w.exec(table.many, rows)
+		rows = rows[:0]
+	}
+	w.held[table] = rows
+}
+
+func (w *writing) flush(tables ...insert) {
+	for _, table := range tables {
+		for row := range slices.Chunk(w.held[table], table.columns) {
+			w.exec(table.one, row)
+		}
+		delete(w.held, table)
+	}
 }
 
 func (w *writing) statement(prepared *sql.Stmt) *sql.Stmt {
@@ -111,17 +143,10 @@ func (w *writing) statement(prepared *sql.Stmt) *sql.Stmt {
 	return w.bound[prepared]
 }
 
-// exec reports whether the statement changed a row.
-func (w *writing) exec(prepared *sql.Stmt, args ...any) bool {
-	var result sql.Result
-	var rows int64
+func (w *writing) exec(prepared *sql.Stmt, args []any) {
 	if w.err == nil {
-		result, w.err = w.statement(prepared).ExecContext(w.ctx, args...)
+		_, w.err = w.statement(prepared).ExecContext(w.ctx, args...)
 	}
-	if w.err == nil {
-		rows, w.err = result.RowsAffected()
-	}
-	return rows > 0
 }
 
 // scan leaves the values alone if there is no row.
