@@ -20,7 +20,9 @@ type DB struct {
 	readers, writer *sql.DB
 	statements      sync.Map // of *sql.Stmt on the readers, by text
 	queue           chan *queued
-	closing, closed chan struct{}
+	turn            chan struct{} // full while a caller is the writer
+	shared          bool          // whether the last batch was; guarded by turn
+	closing         chan struct{}
 	closeOnce       sync.Once
 }
 
@@ -43,7 +45,7 @@ type engine interface {
 }
 
 func newDB(e engine, writer *sql.DB) *DB {
-	return &DB{engine: e, writer: writer, queue: make(chan *queued), closing: make(chan struct{}), closed: make(chan struct{})}
+	return &DB{engine: e, writer: writer, queue: make(chan *queued), closing: make(chan struct{}), turn: make(chan struct{}, 1)}
 }
 
 // keep makes a pool hold on to a number of connections, and open no more.
@@ -55,8 +57,10 @@ func keep(connections int, pool *sql.DB) *sql.DB {
 
 // Close implements Store.
 func (db *DB) Close() error {
-	db.closeOnce.Do(func() { close(db.closing) })
-	<-db.closed
+	db.closeOnce.Do(func() {
+		close(db.closing)
+		db.turn <- struct{}{}
+	})
 	return errors.Join(db.readers.Close(), db.writer.Close())
 }
 

@@ -75,7 +75,6 @@ func OpenPostgres(ctx context.Context, url string) (*DB, error) {
 		return nil, errors.Join(fmt.Errorf("open the ledger %s: %w", PostgresName(url), err), e.writer.Close())
 	}
 	db.readers = connectPostgres(config, postgresReaders)
-	go db.write()
 	return db, nil
 }
 

@@ -15,42 +15,31 @@ type queued struct {
 	done     chan error
 }
 
-// Append implements Store.
+// Append implements Store. Callers take turns at being the one writer, which commits
+// whatever is queued with its own append. So many callers share a sync to disk, and
+// a lone caller waits for nobody.
 func (db *DB) Append(ctx context.Context, a Append) error {
 	if err := a.check(); err != nil {
 		return err
 	}
 	q := &queued{Append: a, done: make(chan error, 1)}
 	select {
+	case db.turn <- struct{}{}:
+		db.write(q)
 	case db.queue <- q:
-		return <-q.done
 	case <-db.closing:
 		return errors.New("the ledger is closed")
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	return <-q.done
 }
 
-// write commits whatever queued up during the commit before as one batch, so
-// many callers share a sync to disk and a lone caller waits for nobody.
-func (db *DB) write() {
-	defer close(db.closed)
-	for {
-		var batch []*queued
-		select {
-		case q := <-db.queue:
-			batch = append(batch, q)
-		case <-db.closing:
-			return
-		}
-		for size := 0; size < len(batch) && len(batch) < maxBatch; {
-			size = len(batch)
-			runtime.Gosched() // calls that are ready to run may be about to append
-			batch = db.gather(batch)
-		}
-		ctx, cancel := db.engine.bound(context.Background())
-		err := db.engine.commit(ctx, batch)
-		cancel()
+// write commits a batch, answers each of its callers, and gives up the turn.
+func (db *DB) write(own *queued) {
+	batch, err := db.gather([]*queued{own}), errors.New("the writer panicked")
+	defer func() {
+		db.shared = len(batch) > 1
 		for _, q := range batch {
 			if err == nil && q.conflict {
 				q.done <- ErrConflict
@@ -58,7 +47,18 @@ func (db *DB) write() {
 				q.done <- err
 			}
 		}
+		<-db.turn
+	}()
+	// With others about, let the calls that are ready to run catch up. That takes only
+	// time in which the processors are busy, and a commit costs as much as ten appends.
+	for size := 0; size < len(batch) && (db.shared || len(batch) > 1); {
+		size = len(batch)
+		runtime.Gosched()
+		batch = db.gather(batch)
 	}
+	ctx, cancel := db.engine.bound(context.Background())
+	defer cancel()
+	err = db.engine.commit(ctx, batch)
 }
 
 // gather adds to a batch the appends that are waiting.

@@ -33,7 +33,6 @@ func OpenSQLite(ctx context.Context, path string) (*DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the ledger %s: %w", path, err)
 	}
-	go db.write()
 	return db, nil
 }
 
@@ -43,7 +42,8 @@ func openSQLite(ctx context.Context, path string) (_ *DB, err error) {
 		_ = file.Close()
 	}
 	e := new(sqliteEngine)
-	if e.writer, err = connectSQLite(path, 1, "_txlock=immediate&_pragma=synchronous(FULL)&_pragma=fullfsync(ON)"); err != nil {
+	// A checkpoint holds up every caller, so each is kept short.
+	if e.writer, err = connectSQLite(path, 1, "_txlock=immediate&_pragma=synchronous(FULL)&_pragma=fullfsync(ON)&_pragma=wal_autocheckpoint(300)"); err != nil {
 		return nil, err
 	}
 	db := newDB(e, e.writer)

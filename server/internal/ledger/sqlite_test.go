@@ -69,7 +69,9 @@ func batch(t *testing.T, setup string, appends ...Append) (*DB, []error) {
 		waiting = append(waiting, q)
 		s.queue <- q
 	}
-	go s.write()
+	s.turn <- struct{}{}
+	s.write(<-s.queue)
+	s.queue = make(chan *queued)
 	t.Cleanup(func() { ok(t, s.Close()) })
 	var errs []error
 	for _, q := range waiting {
