@@ -57,7 +57,7 @@ func (s *Screen) Check(text string) (kind string, flagged bool) {
 		if s.matchesPattern(text, plain) {
 			return packPattern, true
 		}
-		if layer == maxLayers {
+		if layer == maxLayers || len(plain) <= minPayload {
 			break
 		}
 		text = payloads(plain)

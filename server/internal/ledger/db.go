@@ -18,7 +18,6 @@ const lockWait = 10 * time.Second
 type DB struct {
 	engine          engine
 	readers, writer *sql.DB
-	statements      sync.Map // of *sql.Stmt on the readers, by text
 	queue           chan *queued
 	turn            chan struct{} // full while a caller is the writer
 	shared          bool          // whether the last batch was; guarded by turn
@@ -121,26 +120,10 @@ func (db *DB) query(ctx context.Context, each func(*sql.Rows) error, query strin
 	return forRows(ctx, db.readers, each, query, args...)
 }
 
-// lookUp is query for a fixed text that decisions wait for, and that costs more to
-// compile than to run. It finds few rows, so it is not worth watching ctx for.
+// lookUp is query for what a decision waits for. It finds few rows, and watching ctx
+// would cost more than that does.
 func (db *DB) lookUp(ctx context.Context, each func(*sql.Rows) error, query string, args ...any) error {
-	ctx, cancel := db.engine.bound(context.WithoutCancel(ctx))
-	defer cancel()
-	statement, ok := db.statements.Load(query)
-	if !ok {
-		prepared, err := db.readers.PrepareContext(ctx, query)
-		if err != nil {
-			return err
-		}
-		if statement, ok = db.statements.LoadOrStore(query, prepared); ok {
-			_ = prepared.Close() // another caller was first
-		}
-	}
-	rows, err := statement.(*sql.Stmt).QueryContext(ctx, storable(args)...)
-	if err != nil {
-		return err
-	}
-	return eachRow(rows, each)
+	return db.query(context.WithoutCancel(ctx), each, query, args...)
 }
 
 // A querier is a pool or a transaction.
@@ -153,10 +136,6 @@ func forRows(ctx context.Context, from querier, each func(*sql.Rows) error, quer
 	if err != nil {
 		return err
 	}
-	return eachRow(rows, each)
-}
-
-func eachRow(rows *sql.Rows, each func(*sql.Rows) error) error {
 	defer func() { _ = rows.Close() }()
 	for rows.Next() {
 		if err := each(rows); errors.Is(err, errEnough) {

@@ -20,12 +20,7 @@ import (
 const applicationID = 0x494c434b
 
 // sqliteEngine keeps a ledger in one file.
-type sqliteEngine struct {
-	writer *sql.DB
-	// The statements of an append, which cost more to compile than to run.
-	version, last, answered         *sql.Stmt
-	entries, answers, newRuns, runs insert
-}
+type sqliteEngine struct{ writer *sql.DB }
 
 // OpenSQLite opens the ledger at path, creating or migrating it as needed.
 func OpenSQLite(ctx context.Context, path string) (*DB, error) {
@@ -51,9 +46,6 @@ func openSQLite(ctx context.Context, path string) (_ *DB, err error) {
 		err = useWAL(ctx, e.writer)
 	}
 	if err == nil {
-		err = e.prepare(ctx)
-	}
-	if err == nil {
 		db.readers, err = connectSQLite(path, 4, "_pragma=query_only(ON)")
 	}
 	if err != nil {
@@ -71,11 +63,11 @@ func connectSQLite(path string, connections int, options string) (*sql.DB, error
 		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
 		RawQuery: fmt.Sprintf("_pragma=busy_timeout(%d)&%s", lockWait.Milliseconds(), options),
 	}
-	pool, err := sql.Open("sqlite", name.String())
+	connector, err := sqlite.NewConnector(name.String())
 	if err != nil {
 		return nil, err
 	}
-	return keep(connections, pool), nil
+	return keep(connections, sql.OpenDB(caching{connector})), nil
 }
 
 // useWAL retries by itself, because SQLite does not wait for this one lock.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"slices"
 	"strings"
 
 	sqlite3 "modernc.org/sqlite/lib"
@@ -12,147 +11,133 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// chunk is how many rows share an INSERT, when a batch has that many.
-const chunk = 8
+// chunk is the most rows that share an INSERT.
+const chunk = 16
 
-// An insert adds rows to a table, one at a time or a chunk.
+// An insert is the statements that add from 1 to chunk rows to a table.
 type insert struct {
-	one, many *sql.Stmt
-	columns   int
+	columns int
+	text    [chunk + 1]string
 }
 
-func (e *sqliteEngine) prepare(ctx context.Context) (err error) {
-	prepare := func(text string) (s *sql.Stmt) {
-		if err == nil {
-			s, err = e.writer.PrepareContext(ctx, text)
-		}
-		return s
+func newInsert(table, columns, otherwise string) *insert {
+	in := &insert{columns: strings.Count(columns, ",") + 1}
+	row := "(?" + strings.Repeat(", ?", in.columns-1) + ")"
+	for n := 1; n <= chunk; n++ {
+		// A failure drops the whole batch, and saying so spares SQLite a journal for the statement.
+		in.text[n] = "INSERT OR ROLLBACK INTO " + table + " (" + columns + ") VALUES " + row + strings.Repeat(", "+row, n-1) + otherwise
 	}
-	// A failure drops the whole batch, and saying so spares SQLite a journal for the statement.
-	into := func(table, columns, otherwise string) insert {
-		n := strings.Count(columns, ",") + 1
-		row := "(?" + strings.Repeat(", ?", n-1) + ")"
-		text := "INSERT OR ROLLBACK INTO " + table + " (" + columns + ") VALUES " + row
-		return insert{prepare(text + otherwise), prepare(text + strings.Repeat(", "+row, chunk-1) + otherwise), n}
-	}
-	e.version = prepare(`PRAGMA user_version`)
-	e.last = prepare(`SELECT sequence, hash FROM entries WHERE run_id = ? ORDER BY sequence DESC LIMIT 1`)
-	e.answered = prepare(`SELECT count(*) > 0 FROM answers WHERE caller = ? AND request_id = ?`)
-	e.entries, e.answers = into("entries", entryColumns, ""), into("answers", answerColumns, "")
-	e.newRuns, e.runs = into("runs", runColumns, ""), into("runs", runColumns, " "+updateRun)
-	return err
+	return in
 }
+
+var (
+	putEntries = newInsert("entries", entryColumns, "")
+	putAnswers = newInsert("answers", answerColumns, "")
+	putNewRuns = newInsert("runs", runColumns, "")
+	putRuns    = newInsert("runs", runColumns, " "+updateRun)
+)
 
 // commit first takes it that each new run and request id is new, as nearly all are.
 // If the tables' keys say otherwise, it starts again and looks each one up.
 func (e *sqliteEngine) commit(ctx context.Context, batch []*queued) error {
-	err := e.write(ctx, batch, false)
-	if failed(err, sqlite3.SQLITE_CONSTRAINT) {
-		return e.write(ctx, batch, true)
+	conn, err := e.writer.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Close() }()
+	if err = write(ctx, conn, batch, false); failed(err, sqlite3.SQLITE_CONSTRAINT) {
+		return write(ctx, conn, batch, true)
 	}
 	return err
 }
 
 // A writing is the transaction of one batch. After its first error it does nothing.
+// It is no sql.Tx, which would start a goroutine for itself and for each query.
 type writing struct {
-	*sqliteEngine
 	ctx   context.Context
-	tx    *sql.Tx
-	bound map[*sql.Stmt]*sql.Stmt // to the transaction
-	held  map[insert][]any        // rows that wait for a chunk to fill
-	heads map[string]*pb.Entry    // the batch's last entry of each run
+	conn  *sql.Conn
+	wary  bool
+	held  map[*insert][]any    // the values of rows that are not inserted yet
+	heads map[string]*pb.Entry // the batch's last entry of each run
 	err   error
 }
 
-func (e *sqliteEngine) write(ctx context.Context, batch []*queued, wary bool) error {
-	tx, err := e.begin(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
-	w := &writing{e, ctx, tx, map[*sql.Stmt]*sql.Stmt{}, map[insert][]any{}, map[string]*pb.Entry{}, nil}
+func write(ctx context.Context, conn *sql.Conn, batch []*queued, wary bool) error {
+	w := &writing{ctx: ctx, conn: conn, wary: wary, held: map[*insert][]any{}, heads: make(map[string]*pb.Entry, len(batch))}
 	var version int
-	if w.scan(e.version, nil, &version); w.err == nil {
+	w.exec(`BEGIN IMMEDIATE`, nil)
+	if w.scan(`PRAGMA user_version`, nil, &version); w.err == nil {
 		w.err = readable(version, format)
 	}
 	for _, q := range batch {
-		if q.conflict = w.conflicts(q.Append, wary); !q.conflict {
-			w.append(q.Append, wary)
+		if q.conflict = w.conflicts(q.Append); !q.conflict {
+			w.append(q.Append)
 		}
 	}
-	if w.flush(e.entries, e.answers, e.newRuns, e.runs); w.err != nil {
-		return w.err
+	w.flush(putEntries, putAnswers, putNewRuns, putRuns)
+	if w.exec(`COMMIT`, nil); w.err != nil {
+		_, _ = conn.ExecContext(ctx, `ROLLBACK`) // fails if SQLite has done so already
 	}
-	return tx.Commit()
+	return w.err
 }
 
-func (w *writing) conflicts(a Append, wary bool) (conflict bool) {
+func (w *writing) conflicts(a Append) (conflict bool) {
 	first := a.Entries[0]
 	head := w.heads[first.RunId]
-	if head == nil && (wary || first.Sequence > 1) {
+	if head == nil && (w.wary || first.Sequence > 1) {
 		head = &pb.Entry{Hash: first.PreviousHash}
-		w.scan(w.last, []any{first.RunId}, &head.Sequence, &head.Hash)
+		w.scan(`SELECT sequence, hash FROM entries WHERE run_id = ? ORDER BY sequence DESC LIMIT 1`, []any{first.RunId}, &head.Sequence, &head.Hash)
 	}
 	conflict = head != nil && (head.Sequence+1 != first.Sequence || head.Hash != first.PreviousHash)
-	if wary && !conflict && a.Answer != nil {
-		w.flush(w.answers)
-		w.scan(w.answered, []any{a.Answer.Caller, []byte(a.Answer.RequestID)}, &conflict)
+	if w.wary && !conflict && a.Answer != nil {
+		w.flush(putAnswers)
+		w.scan(`SELECT count(*) > 0 FROM answers WHERE caller = ? AND request_id = ?`, []any{a.Answer.Caller, []byte(a.Answer.RequestID)}, &conflict)
 	}
 	return conflict
 }
 
-func (w *writing) append(a Append, wary bool) {
+func (w *writing) append(a Append) {
 	first := a.Entries[0]
-	if first.Sequence == 1 && !wary {
-		w.add(w.newRuns, a.runRow()...)
+	if first.Sequence == 1 && !w.wary {
+		w.add(putNewRuns, a.runRow()...)
 	} else {
-		w.flush(w.newRuns) // it may be among them
-		w.add(w.runs, a.runRow()...)
+		w.flush(putNewRuns) // it may be among them
+		w.add(putRuns, a.runRow()...)
 	}
 	if answer := a.Answer; answer != nil {
-		w.add(w.answers, answer.Caller, []byte(answer.RequestID), first.RunId, blob(answer.Digest), blob(answer.Response))
+		w.add(putAnswers, answer.Caller, []byte(answer.RequestID), first.RunId, blob(answer.Digest), blob(answer.Response))
 	}
 	for _, e := range a.Entries {
-		w.add(w.entries, e.RunId, int64(e.Sequence), nanos(e.Timestamp.AsTime()), e.Event, e.WithheldDigest, e.PreviousHash, e.Hash, e.Payload, e.Withheld)
-		w.heads[e.RunId] = e
+		w.add(putEntries, e.RunId, int64(e.Sequence), nanos(e.Timestamp.AsTime()), e.Event, e.WithheldDigest, e.PreviousHash, e.Hash, e.Payload, e.Withheld)
+	}
+	w.heads[first.RunId] = a.Entries[len(a.Entries)-1]
+}
+
+func (w *writing) add(into *insert, row ...any) {
+	if w.held[into] = append(w.held[into], row...); len(w.held[into]) == chunk*into.columns {
+		w.flush(into)
 	}
 }
 
-func (w *writing) add(table insert, row ...any) {
-	rows := append(w.held[table], row...)
-	if len(rows) == chunk*table.columns {
-		w.exec(table.many, rows)
-		rows = rows[:0]
-	}
-	w.held[table] = rows
-}
-
-func (w *writing) flush(tables ...insert) {
-	for _, table := range tables {
-		for row := range slices.Chunk(w.held[table], table.columns) {
-			w.exec(table.one, row)
+func (w *writing) flush(inserts ...*insert) {
+	for _, into := range inserts {
+		if values := w.held[into]; len(values) > 0 {
+			w.exec(into.text[len(values)/into.columns], values)
+			w.held[into] = values[:0]
 		}
-		delete(w.held, table)
 	}
 }
 
-func (w *writing) statement(prepared *sql.Stmt) *sql.Stmt {
-	if w.bound[prepared] == nil {
-		w.bound[prepared] = w.tx.StmtContext(w.ctx, prepared)
-	}
-	return w.bound[prepared]
-}
-
-func (w *writing) exec(prepared *sql.Stmt, args []any) {
+func (w *writing) exec(statement string, args []any) {
 	if w.err == nil {
-		_, w.err = w.statement(prepared).ExecContext(w.ctx, args...)
+		_, w.err = w.conn.ExecContext(w.ctx, statement, args...)
 	}
 }
 
 // scan leaves the values alone if there is no row.
-func (w *writing) scan(prepared *sql.Stmt, args []any, values ...any) {
+func (w *writing) scan(query string, args []any, values ...any) {
 	if w.err == nil {
-		if w.err = w.statement(prepared).QueryRowContext(w.ctx, args...).Scan(values...); errors.Is(w.err, sql.ErrNoRows) {
+		if w.err = w.conn.QueryRowContext(w.ctx, query, args...).Scan(values...); errors.Is(w.err, sql.ErrNoRows) {
 			w.err = nil
 		}
 	}
