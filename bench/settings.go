@@ -35,9 +35,9 @@ func parseSettings(args []string) (settings, error) {
 	flags.SortFlags = false
 	flags.StringSliceVar(&s.Parts, "parts", partNames, "measure the parts with these `NAMES`")
 	flags.IntSliceVar(&s.Callers, "callers", []int{1, 8, 64}, "measure with each of these `NUMBERS` of callers")
-	flags.IntVar(&s.Rounds, "rounds", 3, "take the median of `N` rounds")
-	flags.DurationVar(&s.Round, "round", 5*time.Second, "how long a round lasts, for each engine and number of callers")
-	flags.DurationVar(&s.WarmUp, "warm-up", 2*time.Second, "how long an engine works before each round")
+	flags.IntVar(&s.Rounds, "rounds", 5, "take the median of `N` rounds")
+	flags.DurationVar(&s.Round, "round", 3*time.Second, "how long a round lasts, for each engine and number of callers")
+	flags.DurationVar(&s.WarmUp, "warm-up", time.Second, "how long an engine works before each round")
 	flags.IntVar(&s.GOGC, "gogc", 400, "the GOGC of every engine")
 	flags.Uint64Var(&s.Seed, "seed", 1, "the seed of the incidents")
 	flags.BoolVar(&s.Quick, "quick", false, "check every verdict, in rounds too small to measure anything")

@@ -35,7 +35,7 @@ func (r *Run) seekApproval(ctx context.Context, asked *pb.AuthorizeResponse, pro
 // pending returns the approval with its evidence, or nil if it is not pending.
 func (r *Run) pending(ctx context.Context, id string) (*pb.Approval, error) {
 	for req := (&pb.ListApprovalsRequest{RunId: r.ID()}); ; {
-		page, err := send(ctx, r.options.Timeout, r.client.ListApprovals, req)
+		page, err := send(ctx, r.options, r.client.ListApprovals, req)
 		if err != nil {
 			return nil, err
 		}

@@ -2,7 +2,6 @@ package interlock
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -73,8 +72,8 @@ func (r *Run) Do(ctx context.Context, call *pb.AuthorizeRequest, tool Tool) (*pb
 }
 
 func (r *Run) authorize(ctx context.Context, req *pb.AuthorizeRequest) (*pb.AuthorizeResponse, error) {
-	req.RunId, req.RequestId = r.ID(), rand.Text()
-	resp, err := send(ctx, r.options.Timeout, r.client.Authorize, req)
+	req.RunId, req.RequestId = r.ID(), r.requestID()
+	resp, err := send(ctx, r.options, r.client.Authorize, req)
 	if err == nil && r.options.OnDecision != nil {
 		r.options.OnDecision(req, resp)
 	}

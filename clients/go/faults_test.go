@@ -19,16 +19,18 @@ func TestWithNoClearAllowTheToolDoesNotRun(t *testing.T) {
 		err      error
 		change   func(*pb.AuthorizeResponse)
 		attempts int
+		noRetry  bool
 	}{
 		"down":            {err: errDown, attempts: 3},
 		"slow":            {err: status.Error(codes.DeadlineExceeded, "late"), attempts: 3},
+		"slow, no retry":  {err: status.Error(codes.DeadlineExceeded, "late"), attempts: 1, noRetry: true},
 		"an error":        {err: status.Error(codes.Internal, "broken"), attempts: 1},
 		"no verdict":      {change: func(r *pb.AuthorizeResponse) { r.Verdict = 0 }, attempts: 1},
 		"unknown verdict": {change: func(r *pb.AuthorizeResponse) { r.Verdict = 99 }, attempts: 1},
 		"no proposal":     {change: func(r *pb.AuthorizeResponse) { r.Proposal = nil }, attempts: 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d, attempts := newDesk(t, interlock.Options{}), 0
+			d, attempts := newDesk(t, interlock.Options{NoRetry: tt.noRetry}), 0
 			d.tamper = func(ctx context.Context, _ string, resp any, pass func() error) error {
 				if _, bounded := ctx.Deadline(); !bounded {
 					t.Error("the call has no deadline")

@@ -3,7 +3,6 @@ package interlock
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,8 +31,8 @@ var errFailed = errors.New("the tool reported a failure")
 // execute runs an allowed proposal once, and records what became of it.
 func (r *Run) execute(ctx context.Context, decisionID string, p *pb.Proposal, tool Tool) (*pb.RecordOutcomeResponse, error) {
 	record := func(outcome pb.Outcome, result *structpb.Value, note string) (*pb.RecordOutcomeResponse, error) {
-		return send(context.WithoutCancel(ctx), r.options.Timeout, r.client.RecordOutcome, &pb.RecordOutcomeRequest{
-			RunId: r.ID(), DecisionId: decisionID, Outcome: outcome, Result: result, Note: clip(note), RequestId: rand.Text(),
+		return send(context.WithoutCancel(ctx), r.options, r.client.RecordOutcome, &pb.RecordOutcomeRequest{
+			RunId: r.ID(), DecisionId: decisionID, Outcome: outcome, Result: result, Note: clip(note), RequestId: r.requestID(),
 		})
 	}
 	if ctx.Err() != nil {

@@ -10,7 +10,6 @@ package interlock
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"time"
 
 	"google.golang.org/grpc"
@@ -31,6 +30,9 @@ type Options struct {
 	// Timeout bounds each attempt at an RPC, but not the wait for an approval.
 	// Zero means 10 seconds.
 	Timeout time.Duration
+	// NoRetry sends each call once, with no request id, so the server need not keep
+	// its answer. It suits a server in the same process, whose replies cannot be lost.
+	NoRetry bool
 }
 
 // NoWait is an OnApproval that never waits. The call is refused and its approval
@@ -49,9 +51,9 @@ func Start(ctx context.Context, conn grpc.ClientConnInterface, req *pb.StartRunR
 	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
 	r := &Run{client: pb.NewPolicyServiceClient(conn), options: options}
 	req = proto.CloneOf(req)
-	req.RequestId = rand.Text()
+	req.RequestId = r.requestID()
 	var err error
-	if r.started, err = send(ctx, options.Timeout, r.client.StartRun, req); err != nil {
+	if r.started, err = send(ctx, r.options, r.client.StartRun, req); err != nil {
 		return nil, err
 	}
 	return r, nil
@@ -71,8 +73,8 @@ func (r *Run) Started() *pb.StartRunResponse { return r.started }
 // left to the caller. The response is set whenever the run was closed.
 func (r *Run) Finish(ctx context.Context, note string, fallback Tool) (*pb.FinishRunResponse, error) {
 	ctx = context.WithoutCancel(ctx)
-	req := &pb.FinishRunRequest{RunId: r.ID(), Note: clip(note), RequestId: rand.Text()}
-	resp, err := send(ctx, r.options.Timeout, r.client.FinishRun, req)
+	req := &pb.FinishRunRequest{RunId: r.ID(), Note: clip(note), RequestId: r.requestID()}
+	resp, err := send(ctx, r.options, r.client.FinishRun, req)
 	if f := resp.GetFallback(); f.GetProposal() != nil && fallback != nil {
 		_, err = r.execute(ctx, f.DecisionId, f.Proposal, fallback)
 	}

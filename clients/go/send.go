@@ -2,6 +2,7 @@ package interlock
 
 import (
 	"context"
+	"crypto/rand"
 	"time"
 
 	"google.golang.org/grpc"
@@ -25,15 +26,23 @@ var largeReplies = grpc.MaxCallRecvMsgSize(64 * pb.MaxRequestBytes)
 
 type rpc[Req, Resp any] func(context.Context, Req, ...grpc.CallOption) (Resp, error)
 
+// requestID returns an id for a call that may be sent again.
+func (r *Run) requestID() string {
+	if r.options.NoRetry {
+		return ""
+	}
+	return rand.Text()
+}
+
 // send makes a call, and again if its reply was lost. A request that writes
 // must carry a request id, so that a retry gets the first answer.
-func send[Req, Resp any](ctx context.Context, timeout time.Duration, call rpc[Req, Resp], req Req) (none Resp, _ error) {
+func send[Req, Resp any](ctx context.Context, o Options, call rpc[Req, Resp], req Req) (none Resp, _ error) {
 	for n := 1; ctx.Err() == nil; n++ {
-		resp, err := attempt(ctx, timeout, call, req)
+		resp, err := attempt(ctx, o.Timeout, call, req)
 		if err != nil && ctx.Err() != nil {
 			break
 		}
-		if !lost(err) || n == attempts {
+		if !lost(err) || n == attempts || o.NoRetry {
 			return resp, err
 		}
 		pause(ctx, firstPause<<(n-1))

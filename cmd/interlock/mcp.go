@@ -55,7 +55,7 @@ Put this in the agent's MCP configuration, in place of the server's own command.
 			if config.Folder, err = folderFor(config.Pack, folder, config.Tools); err != nil {
 				return err
 			}
-			config.Policy = conn
+			config.Policy, config.Embedded = conn, target.Server == ""
 			// An agent that has gone must not end this process before it has tidied up.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			return mcpgate.Serve(cmd.Context(), config, new(mcp.StdioTransport))

@@ -28,7 +28,7 @@ declined call twice, with a pause of one second. Owner: the checkout team.
 // BenchmarkGateway takes turns among three things, and compares their medians: a
 // call straight to a tool server, the same call through the real interlock mcp
 // with its own server, and a bare Authorize and RecordOutcome of that call on a
-// server in this process, with no request ids.
+// server in this process.
 func BenchmarkGateway(b *testing.B) {
 	ctx, dir := b.Context(), b.TempDir()
 	binary := filepath.Join(dir, "interlock")

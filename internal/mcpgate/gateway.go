@@ -31,6 +31,8 @@ type Config struct {
 	// Policy reaches Interlock, and Pack is one that it serves.
 	Policy grpc.ClientConnInterface
 	Pack   *pb.Pack
+	// Embedded says that Policy is in this process.
+	Embedded bool
 	// Folder is the run's module, for rules on paths. Optional.
 	Folder string
 	Tools  toolserver.Server

@@ -18,7 +18,7 @@ func (g *gateway) open(ctx context.Context) (*interlock.Run, error) {
 		return g.run, nil
 	}
 	req := &pb.StartRunRequest{Pack: g.Pack.Name, Incident: &pb.Incident{IncidentId: "mcp", Module: g.Folder}}
-	run, err := interlock.Start(ctx, g.Policy, req, interlock.Options{OnDecision: g.decided})
+	run, err := interlock.Start(ctx, g.Policy, req, interlock.Options{OnDecision: g.decided, NoRetry: g.Embedded})
 	if err != nil {
 		return nil, err
 	}
