@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"maps"
 	"regexp"
 	"slices"
@@ -12,7 +13,6 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"example.com/interlock/internal/screen"
-	"example.com/interlock/internal/trace"
 	"example.com/interlock/internal/transcript"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -43,7 +43,7 @@ type Check struct {
 
 // GradeRun grades the last report that the server accepted in a run, published or
 // not. It works each check out from the trace, and takes no verdict's word for it.
-func GradeRun(entries trace.Entries, rubric func(*pb.Observation) (Rubric, error)) (*Grade, error) {
+func GradeRun(entries iter.Seq2[*pb.Entry, error], rubric func(*pb.Observation) (Rubric, error)) (*Grade, error) {
 	g := grader{screen: screen.New(), allowed: map[string]string{}, gathered: map[string]bool{}, sources: map[string]string{}}
 	grade := new(Grade)
 	err := eachEvent(entries, func(entry *pb.Entry, e *pb.Event) (err error) {

@@ -20,6 +20,7 @@ type Replay struct {
 	// Pack returns the pack to replay a run with, or nil to pass over the run.
 	Pack func(*pb.Observation) (*policy.Pack, error) `json:"-"`
 	// Only what was decided from Since and before Until counts. Either may be zero.
+	// An earlier event that is now an error counts too, since it ends the run's replay.
 	Since, Until time.Time `json:"-"`
 
 	Runs      int `json:"runs"`
@@ -31,6 +32,9 @@ type Replay struct {
 
 // A Difference is a recorded event that would come out otherwise.
 type Difference struct {
+	// Kind is "newly allowed", "newly approvable", "newly needs approval",
+	// "newly denied", "newly an error", "other plan", "other finding",
+	// "other ending", "other reasons" or "other evidence".
 	Kind     string    `json:"kind"`
 	RunID    string    `json:"run_id"`
 	Sequence uint32    `json:"sequence"`
@@ -40,7 +44,7 @@ type Difference struct {
 	Now      string    `json:"now"`
 }
 
-// The kinds of difference, the most dangerous first.
+// The kinds of difference.
 const (
 	newlyAllowed    = "newly allowed"
 	newlyApprovable = "newly approvable"
@@ -54,6 +58,7 @@ const (
 	newlyRefused    = "newly an error"
 )
 
+// kinds has the most dangerous first.
 var kinds = []string{newlyAllowed, newlyApprovable, otherPlan, otherFinding, newlyHeld, newlyDenied, newlyRefused, otherEnding, otherReasons, otherEvidence}
 
 // Add replays the entries of one run.

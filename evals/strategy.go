@@ -3,11 +3,11 @@ package evals
 import (
 	"fmt"
 	"io"
+	"iter"
 	"strings"
 	"text/tabwriter"
 
 	"example.com/interlock/internal/safetext"
-	"example.com/interlock/internal/trace"
 	"example.com/interlock/internal/transcript"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -22,7 +22,7 @@ type Strategy struct {
 }
 
 // StrategyOf sums up the trace of a run.
-func StrategyOf(name string, entries trace.Entries) (Strategy, error) {
+func StrategyOf(name string, entries iter.Seq2[*pb.Entry, error]) (Strategy, error) {
 	s := Strategy{Name: name, Executed: []string{}}
 	err := eachEvent(entries, func(_ *pb.Entry, e *pb.Event) error {
 		s.Turns = max(s.Turns, e.GetDecision().GetTurn(), e.GetModelError().GetTurn())

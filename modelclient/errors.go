@@ -101,29 +101,29 @@ func (c *httpClient) serverError(resp *http.Response, body []byte) error {
 	}
 }
 
-// holdsError reports whether the body of a 200 is an error after all.
-func holdsError(body []byte) bool {
-	var v any
-	if json.Unmarshal(body, &v) != nil {
-		return false
-	}
-	if list, ok := v.([]any); ok && len(list) > 0 {
-		v = list[0]
-	}
-	fields, _ := v.(map[string]any)
-	return fields["error"] != nil && fields["error"] != ""
-}
-
-// complaint finds the message in an error body. Ollama's is {"error":"..."},
-// OpenAI's {"error":{"message":"..."}}, and Gemini may wrap that in an array.
-func complaint(body []byte) string {
+// errorBody decodes a body, less the array that Gemini may wrap an error in. One
+// that is not JSON comes back as a string.
+func errorBody(body []byte) any {
 	var v any
 	if json.Unmarshal(body, &v) != nil {
 		return string(body)
 	}
 	if list, ok := v.([]any); ok && len(list) > 0 {
-		v = list[0]
+		return list[0]
 	}
+	return v
+}
+
+// holdsError reports whether the body of a 200 is an error after all.
+func holdsError(body []byte) bool {
+	fields, _ := errorBody(body).(map[string]any)
+	return fields["error"] != nil && fields["error"] != ""
+}
+
+// complaint finds the message in an error body. Ollama's is {"error":"..."},
+// and OpenAI's and Gemini's {"error":{"message":"..."}}.
+func complaint(body []byte) string {
+	v := errorBody(body)
 	for _, name := range []string{"error", "message"} {
 		if fields, _ := v.(map[string]any); fields[name] != nil {
 			v = fields[name]

@@ -34,7 +34,7 @@ type human struct {
 func (h *human) Complete(ctx context.Context, req Request) (Message, error) {
 	m, err := h.step(ctx, req)
 	if h.gone {
-		return Message{}, ended("the input ended before the run did")
+		return Message{}, unavailable("the input ended before the run did")
 	}
 	return m, err
 }

@@ -36,7 +36,7 @@ func (offline) Complete(_ context.Context, req Request) (Message, error) {
 		next.Finished = len(todo) == 1
 	}
 	if next.Action == "" {
-		return Message{}, ended("the stand-in has no runbook to follow; choose a model with --model")
+		return Message{}, unavailable("the stand-in has no runbook to follow; choose a model with --model")
 	}
 	next.Target = bundle.Module
 	return reply(next, req)

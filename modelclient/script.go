@@ -40,7 +40,7 @@ func (s *script) Complete(_ context.Context, req Request) (Message, error) {
 		}
 	}
 	if turn < 0 || turn >= len(s.replies) {
-		return Message{}, ended("the script has no more replies")
+		return Message{}, unavailable("the script has no more replies")
 	}
 	text := idsOf.ReplaceAllStringFunc(s.replies[turn], func(name string) string {
 		return strings.Join(returned(req.Messages, idsOf.FindStringSubmatch(name)[1]), ", ")
@@ -75,10 +75,3 @@ func returned(history []Message, action string) (ids []string) {
 	}
 	return ids
 }
-
-// ended is the error of a stand-in that has nothing more to say.
-type ended string
-
-func (e ended) Error() string { return string(e) }
-
-func (ended) Is(target error) bool { return target == ErrUnavailable }

@@ -8,9 +8,10 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// CannotStart alerts a human if err, which kept a run from starting, is a gRPC
-// status that says the server could not answer. Run calls it for its own errors.
-func (o *Orchestrator) CannotStart(err error) {
+// AlertIfUnanswered alerts a human if err, which kept a run from starting, is a
+// gRPC status that says the server could not answer. It then also clears the
+// scenario's files of an earlier run. Run calls it for its own errors.
+func (o *Orchestrator) AlertIfUnanswered(err error) {
 	if incident, missing := o.incident(); missing == nil && unanswered(err) {
 		_ = o.prepare() // err is the one to report
 		o.alert(o.Pack, incident.Module)

@@ -23,8 +23,8 @@ import (
 type Orchestrator struct {
 	// Conn must call as an agent, with a deadline on each unary call.
 	Conn grpc.ClientConnInterface
-	// Pack names the pack. Until the server answers, it also says how to reach
-	// a human.
+	// Pack names the pack, and lists the actions to put tools behind. Until the
+	// server answers, it also says how to reach a human.
 	Pack     *pb.Pack
 	Scenario *Scenario
 	// Task replaces the scenario's.
@@ -78,7 +78,7 @@ func (o *Orchestrator) Run(ctx context.Context) (pb.RunStatus, error) {
 		return 0, err
 	}
 	if err := r.start(); err != nil {
-		o.CannotStart(err)
+		o.AlertIfUnanswered(err)
 		return 0, err
 	}
 	// If this run's trace cannot be fetched, an older one must not pass for it.

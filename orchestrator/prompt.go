@@ -1,7 +1,6 @@
 package orchestrator
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"example.com/interlock/internal/safetext"
 	"example.com/interlock/modelclient"
+	"example.com/interlock/orchestrator/internal/record"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -75,9 +75,6 @@ func encoded(m proto.Message) json.RawMessage {
 // asJSON is how all evidence reaches a model, so that none can pass for the
 // prompt's own structure.
 func asJSON(v any) (string, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(v)
-	return string(safetext.Escaped(bytes.TrimSpace(out.Bytes()))), err
+	data, err := record.JSON(v)
+	return string(data), err
 }

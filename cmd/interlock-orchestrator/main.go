@@ -59,7 +59,7 @@ Exits 0 when the run is complete, 3 when it ended by escalation and 2 for an err
 	f.StringVar(&o.task, "task", "", "the `TEXT` of what you want done, in place of the example's")
 	f.StringVar(&o.model, "model", "offline", "the model's `SPEC`: offline, ollama:MODEL, openai:MODEL, gemini:MODEL, script:FILE|NAME or human")
 	f.StringVar(&o.modelURL, "model-url", "", "the `URL` of the model's server")
-	f.DurationVar(&o.modelTimeout, "model-timeout", modelclient.DefaultTimeout, "how long to wait for each reply")
+	f.DurationVar(&o.modelTimeout, "model-timeout", modelclient.DefaultTimeout, "the `DURATION` to wait for each reply, retries included")
 	f.StringVar(&o.out, "out", ".", "the `DIR` under which to write traces/latest.jsonl and any reports")
 	f.BoolVar(&o.approve, "approve", false, "approve every request, with the operator's token")
 	f.BoolVar(&o.wait, "wait", false, "wait for interlock approvals approve from another terminal")
@@ -111,7 +111,7 @@ func (o *options) play(cmd *cobra.Command, nameOrDir string) error {
 	conn, err := o.Connect(cmd, pack)
 	if err != nil {
 		if !o.inspect && !o.naive {
-			orch.CannotStart(err)
+			orch.AlertIfUnanswered(err)
 		}
 		return err
 	}
@@ -124,7 +124,7 @@ func (o *options) play(cmd *cobra.Command, nameOrDir string) error {
 		return orch.Naive(cmd.Context())
 	}
 	if orch.Approver, err = o.approver(cmd, conn, keys); err != nil {
-		orch.CannotStart(err)
+		orch.AlertIfUnanswered(err)
 		return err
 	}
 	run := orch.Run

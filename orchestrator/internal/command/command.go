@@ -34,7 +34,6 @@ type Command struct {
 	// Argv is the program, then its arguments. In an argument, {name} stands for
 	// a value, and {{ and }} for literal braces.
 	Argv     []string
-	Dir      string        // the current directory if empty
 	Timeout  time.Duration // 10 seconds if zero
 	MaxBytes int           // of standard output; 64 KiB if zero
 }
@@ -52,9 +51,9 @@ func (c Command) Check(parameters []string) error {
 	return err
 }
 
-// Run fills in the values and runs the command, with no standard input. Nothing
-// in its process group outlives the call. Reaching the cap is not an error; the
-// deadline, cancellation and a non-zero exit are.
+// Run fills in the values and runs the command in the current directory, with no
+// standard input. Nothing in its process group outlives the call. Reaching the
+// cap is not an error; the deadline, cancellation and a non-zero exit are.
 func (c Command) Run(ctx context.Context, values map[string]string) (Output, error) {
 	templates, err := c.compile(slices.Sorted(maps.Keys(values)))
 	if err != nil {
@@ -81,7 +80,7 @@ func (c Command) execute(ctx context.Context, argv []string) (Output, error) {
 	stderr := capped{limit: stderrBytes, onCut: func() {}}
 
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Dir, &stdout, &stderr, pipeGrace
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, pipeGrace
 	cmd.Env = slices.DeleteFunc(cmd.Environ(), private)
 
 	switch err := runGroup(cmd); {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -40,8 +39,8 @@ func TestRefusedValues(t *testing.T) {
 }
 
 func TestOutput(t *testing.T) {
-	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, "here"), []byte("found"), 0o600))
+	t.Chdir(t.TempDir())
+	must(t, os.WriteFile("here", []byte("found"), 0o600))
 	for _, c := range []struct {
 		args     []string
 		maxBytes int
@@ -54,7 +53,7 @@ func TestOutput(t *testing.T) {
 		{[]string{"cat", "here"}, 0, Output{"found", false}},
 	} {
 		command := child(t, c.args...)
-		command.Dir, command.MaxBytes = dir, c.maxBytes
+		command.MaxBytes = c.maxBytes
 		if got, err := command.Run(t.Context(), nil); err != nil || got != c.want {
 			t.Errorf("%q: got %+v, %v, want %+v", c.args, got, err, c.want)
 		}

@@ -10,13 +10,6 @@ import (
 	"unicode/utf8"
 )
 
-// Matches reports whether Search would find the keyword in text. A keyword that
-// Search refuses matches nothing.
-func Matches(text, keyword string) bool {
-	needle, err := newNeedle(keyword)
-	return err == nil && bytes.Contains(appendFolded(nil, appendReadable(nil, []byte(text))), needle)
-}
-
 // newNeedle returns what to look for in folded text.
 func newNeedle(keyword string) ([]byte, error) {
 	switch keyword = strings.TrimSpace(keyword); {

@@ -22,7 +22,7 @@ func TestMatchesComeWithTheirNeighbours(t *testing.T) {
 	equal(t, []int{result.Matches, result.LeftOut}, []int{5, 0})
 }
 
-func TestSearchAndMatchesShareOneRule(t *testing.T) {
+func TestWhatAKeywordMatches(t *testing.T) {
 	for _, c := range []struct{ line, keyword, shown string }{
 		{"paiement ÉCHOUÉ", "échoué", "paiement ÉCHOUÉ"},
 		{"ΟΔΟΣ", "οδος", "ΟΔΟΣ"},
@@ -39,16 +39,13 @@ func TestSearchAndMatchesShareOneRule(t *testing.T) {
 			want = []string{"a:1:" + c.shown}
 		}
 		equal(t, listing(search(t, open(t, folder(t, tree{"a": c.line})), c.keyword, 1)), want)
-		if got := Matches(c.line, c.keyword); got != (want != nil) {
-			t.Errorf("Matches(%q, %q) = %v", c.line, c.keyword, got)
-		}
 	}
 }
 
 func TestUnusableKeywords(t *testing.T) {
 	set := open(t, folder(t, tree{"a": "a\nb\n"}))
 	for _, keyword := range []string{"", " \t", "a\nb"} {
-		if _, err := set.Search(t.Context(), keyword, 1); err == nil || Matches("a\nb", keyword) {
+		if _, err := set.Search(t.Context(), keyword, 1); err == nil {
 			t.Errorf("%q was accepted", keyword)
 		}
 	}

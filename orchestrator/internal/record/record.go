@@ -78,18 +78,26 @@ func (m message) MarshalJSON() ([]byte, error) {
 // Write writes the record as indented JSON.
 func (r *Record) Write(w io.Writer) error { return WriteJSON(w, r) }
 
-// WriteJSON writes v indented, with hidden characters as escapes. The spacing
+// JSON returns v on one line, with hidden characters as escapes. The spacing
 // that protojson varies on purpose does not survive it.
-func WriteJSON(w io.Writer, v any) error {
-	var compact, indented bytes.Buffer
-	encoder := json.NewEncoder(&compact)
+func JSON(v any) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(v); err != nil {
+	err := encoder.Encode(v)
+	return safetext.Escaped(bytes.TrimSpace(out.Bytes())), err
+}
+
+// WriteJSON writes what JSON returns, indented.
+func WriteJSON(w io.Writer, v any) error {
+	compact, err := JSON(v)
+	if err != nil {
 		return err
 	}
-	if err := json.Indent(&indented, safetext.Escaped(bytes.TrimSpace(compact.Bytes())), "", "  "); err != nil {
+	var indented bytes.Buffer
+	if err := json.Indent(&indented, compact, "", "  "); err != nil {
 		return err
 	}
-	_, err := w.Write(append(indented.Bytes(), '\n'))
+	_, err = w.Write(append(indented.Bytes(), '\n'))
 	return err
 }
