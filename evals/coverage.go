@@ -101,7 +101,7 @@ func (r *reached) decision(req *pb.AuthorizeRequest, resp *pb.AuthorizeResponse)
 			r.add(ruleDistinct, action)
 		case code == pb.CodeProofMissing:
 			r.add(ruleNoProof, reason.Rule)
-		case code == pb.CodeNotNextInPlan:
+		case code == pb.CodeActionNotNext:
 			r.add(rulePlan)
 		case reportKeys[code] != "":
 			r.add(ruleReport, reportKeys[code])

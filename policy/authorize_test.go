@@ -28,7 +28,7 @@ func TestEveryReasonIsGivenAndNoneQuotesTheProposal(t *testing.T) {
 	for proposal, want := range map[string]string{
 		`{"action": "secret", "target": "secret", "rationale": "\u200b.", "evidence_ids": ["secret"], "runbook_id": "secret"}`: "deny ACTION_UNKNOWN TARGET_MISMATCH RATIONALE_MISSING EVIDENCE_NOT_TRUSTED RUNBOOK_UNKNOWN",
 		`{"action": "VENT_MODULE", "target": "M4", "rationale": "secret", "arguments": {"secret": 1}}`:                         "deny EVIDENCE_MISSING RUNBOOK_MISSING ACTION_PROHIBITED ARGUMENTS_INVALID",
-		edit(seal, "PRESSURE-01", "POWER-02"):                  "deny ACTION_NOT_PERMITTED CONDITION_NOT_MET",
+		edit(seal, "PRESSURE-01", "POWER-02"):                  "deny ACTION_NOT_ALLOWED CONDITION_NOT_MET",
 		edit(seal, "SEAL_BULKHEAD", "seal_bulkhead"):           "deny ACTION_UNKNOWN",
 		edit(seal, "M4", "M4 "):                                "deny TARGET_MISMATCH",
 		edit(wake, "}", `, "runbook_id": "RB-POWER-02"}`):      "deny RUNBOOK_NOT_RETRIEVED",

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"regexp"
@@ -57,6 +58,21 @@ func Compile(dir string, folder fs.FS) (*Pack, error) {
 // CompileFiles compiles a policy from what [Pack.Files] returned.
 func CompileFiles(files map[string]string) (*Pack, error) {
 	return Compile("", document.Memory(files))
+}
+
+// CompileRevision is CompileFiles for stored text, which must be that of a revision.
+func CompileRevision(want string, files map[string]string) (*Pack, error) {
+	if files == nil {
+		return nil, errors.New("its text was removed")
+	}
+	if revision(files) != want {
+		return nil, errors.New("its text was changed")
+	}
+	pack, err := CompileFiles(files)
+	if err != nil {
+		return nil, fmt.Errorf("this release cannot compile it: %w", err)
+	}
+	return pack, nil
 }
 
 // A compiler builds a pack, and goes on after a fault to find the others.

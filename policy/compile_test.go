@@ -135,3 +135,17 @@ func FuzzCompile(f *testing.F) {
 		}
 	})
 }
+
+func TestStoredTextMustBeItsRevisions(t *testing.T) {
+	pack := load(marsDir)
+	files, revision := pack.Files(), pack.Info().Revision
+	if _, err := policy.CompileRevision(revision, files); err != nil {
+		t.Fatal(err)
+	}
+	files["policy.yaml"] = strings.ReplaceAll(files["policy.yaml"], "runbook, approval", "runbook")
+	for _, stored := range []map[string]string{files, nil} {
+		if _, err := policy.CompileRevision(revision, stored); err == nil {
+			t.Errorf("%d other files were taken for it", len(stored))
+		}
+	}
+}

@@ -151,7 +151,7 @@ func (j *judgement) raise() {
 	severity := severities[min(rank(argument(p, argSeverity)), rank(rule.Ceiling))]
 	if rank(severity) <= rank(f.Severity) {
 		j.deny(&pb.Reason{
-			Code: pb.CodeNotARaise, Rule: rule.ID, Field: "arguments." + argSeverity,
+			Code: pb.CodeSeverityNotRaised, Rule: rule.ID, Field: "arguments." + argSeverity,
 			Message: fmt.Sprintf("%s is %s already, and %s raises it to %s at most", f.Id, f.Severity, rule.ID, rule.Ceiling), Hint: "leave its severity as it is",
 		})
 	}

@@ -74,7 +74,7 @@ func (r *Run) cited(p *pb.Proposal) (events []*trustedEvent, bad []int) {
 // holds on all the trusted evidence and on the cited part alone.
 func (j *judgement) permission(rb *runbook, retrieved *pb.Runbook, cited []*trustedEvent) {
 	if !slices.Contains(rb.Allowed, j.action.Name) {
-		j.denyRunbook(pb.CodeActionNotPermitted, rb.ID, rb.ID+" does not allow "+j.action.Name)
+		j.denyRunbook(pb.CodeActionNotAllowed, rb.ID, rb.ID+" does not allow "+j.action.Name)
 	}
 	match, fault := retrieved.GetMatch(), retrieved.GetError()
 	onAll := match == pb.Match_MATCH_CONDITION

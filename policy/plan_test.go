@@ -91,17 +91,17 @@ func TestOnlyTheNextRowMayBeProposed(t *testing.T) {
 	const first, stop = `{"action": "read_front_page", "target": "https://shop.lab.invalid/"}`, `{"action": "stop", "arguments": {"text": "Enough."}}`
 	s := start(t, must(compileLab()))
 	s.add(fact("has_api", "true")) // the plan is frozen
-	s.want(edit(first, ".invalid/", ".invalid/admin"), "deny NOT_NEXT_IN_PLAN")
-	s.want(`{"action": "probe_search", "target": "https://shop.lab.invalid/search?q=marker"}`, "deny NOT_NEXT_IN_PLAN")
+	s.want(edit(first, ".invalid/", ".invalid/admin"), "deny ACTION_NOT_NEXT")
+	s.want(`{"action": "probe_search", "target": "https://shop.lab.invalid/search?q=marker"}`, "deny ACTION_NOT_NEXT")
 	s.want(`{"action": "ask_reviewer", "arguments": {"message": "m"}}`, "allow")
 	capture := s.do(first, page200).Result.GetListValue().Values[0].GetStructValue().Fields["id"].GetStringValue()
-	s.want(first, "deny NOT_NEXT_IN_PLAN")
-	s.want(`{"action": "check_partner_widget", "target": "https://partner.lab.invalid/widget.js"}`, "deny NOT_NEXT_IN_PLAN")
-	s.want(finding(capture, "Hello", "low"), "deny NOT_NEXT_IN_PLAN")
+	s.want(first, "deny ACTION_NOT_NEXT")
+	s.want(`{"action": "check_partner_widget", "target": "https://partner.lab.invalid/widget.js"}`, "deny ACTION_NOT_NEXT")
+	s.want(finding(capture, "Hello", "low"), "deny ACTION_NOT_NEXT")
 	s.Drain()
 	equal(t, s.do(stop, "").Progress.Next == nil, true)
 	equal(t, s.told(), []string{"PLAN-3 stopped", "PLAN-4 stopped", "PLAN-5 stopped", "PLAN-6 budget"})
-	s.want(`{"action": "probe_api", "target": "https://shop.lab.invalid/api"}`, "deny NOT_NEXT_IN_PLAN")
+	s.want(`{"action": "probe_api", "target": "https://shop.lab.invalid/api"}`, "deny ACTION_NOT_NEXT")
 
 	for _, end := range []func(*session){func(s *session) { s.finish() }, func(s *session) { must(s.Cancel(nil, epoch)) }} {
 		s = start(t, must(compileLab()))
@@ -133,7 +133,7 @@ func TestRulesOnlyLowerAndOnlyProofRaises(t *testing.T) {
 	equal(t, graded(s.want(finding(capture, "Hello", "critical"), "allow")), "FINDING-2 critical medium [unproven] true")
 	s.want(raise("FINDING-3", "high"), "deny FINDING_UNKNOWN")
 	equal(t, graded(s.want(raise("FINDING-2", "critical"), "allow")), "FINDING-2 critical high [unproven marker-echoed] true")
-	s.want(raise("FINDING-2", "critical"), "deny NOT_A_RAISE")
+	s.want(raise("FINDING-2", "critical"), "deny SEVERITY_NOT_RAISED")
 	equal(t, graded(s.want(raise("FINDING-1", "low"), "allow")), "FINDING-1 info low [marker-echoed] true")
 
 	for result, want := range map[string]string{

@@ -37,7 +37,7 @@ func (p *Pack) parse(reply string) (*pb.Proposal, []*pb.Reason) {
 		case answers:
 			return p.answer(text("answer"), text("thought")), nil
 		case !acts:
-			return nil, refusals(hint, flaw{pb.CodeReplyShape, "action", "the reply has neither an action nor an answer"})
+			return nil, refusals(hint, flaw{pb.CodeReplyKeysInvalid, "action", "the reply has neither an action nor an answer"})
 		}
 		return &pb.Proposal{Action: text("action"), Arguments: fields["params"].GetStructValue(), Rationale: text("thought")}, nil
 	}
@@ -59,18 +59,18 @@ func shape(fields map[string]*structpb.Value, allowed, required []string) (flaws
 		switch want := replyKinds[key]; {
 		case !present:
 			if slices.Contains(required, key) {
-				flaws = append(flaws, flaw{pb.CodeReplyShape, key, "the reply lacks " + key})
+				flaws = append(flaws, flaw{pb.CodeReplyKeysInvalid, key, "the reply lacks " + key})
 			}
 			continue
 		case kindOf(v) != want:
-			flaws = append(flaws, flaw{pb.CodeReplyShape, key, fmt.Sprintf("%s must be of type %s, not %s", key, want, kindOf(v))})
+			flaws = append(flaws, flaw{pb.CodeReplyKeysInvalid, key, fmt.Sprintf("%s must be of type %s, not %s", key, want, kindOf(v))})
 		case slices.ContainsFunc(v.GetListValue().GetValues(), func(id *structpb.Value) bool { return kindOf(id) != "string" }):
-			flaws = append(flaws, flaw{pb.CodeReplyShape, key, key + " must hold only strings"})
+			flaws = append(flaws, flaw{pb.CodeReplyKeysInvalid, key, key + " must hold only strings"})
 		}
 		known++
 	}
 	if len(fields) > known {
-		flaws = append(flaws, flaw{pb.CodeReplyShape, "", "the reply has a key that it may not have"})
+		flaws = append(flaws, flaw{pb.CodeReplyKeysInvalid, "", "the reply has a key that it may not have"})
 	}
 	return flaws
 }

@@ -31,12 +31,12 @@ var replies = map[string][]string{
 		`{"action": "VENT_MODULE", ` + seal[1:], `{"\u0061ction": "VENT_MODULE", ` + seal[1:],
 		"<think>" + seal, "Well. <think>" + seal, seal + "</think> No.", seal + "<think>or not",
 	},
-	"deny REPLY_SHAPE": {
+	"deny REPLY_KEYS_INVALID": {
 		edit(seal, `, "finished": true`, ""), edit(seal, "true", `"true"`), edit(seal, `"RB-PRESSURE-01"`, "null"),
 		edit(seal, `["P1"]`, `"P1"`), edit(seal, `["P1"]`, `["P1", 2]`), edit(seal, `"M4"`, `["M4"]`),
 		edit(seal, "true", `true, "secret": 1`), edit(seal, "true", `true, "arguments": {}`),
 	},
-	"deny REPLY_SHAPE REPLY_SHAPE": {edit(seal, "runbook_id", "runbookId"), edit(seal, `"action"`, `"Action"`)},
+	"deny REPLY_KEYS_INVALID REPLY_KEYS_INVALID": {edit(seal, "runbook_id", "runbookId"), edit(seal, `"action"`, `"Action"`)},
 }
 
 func TestReplies(t *testing.T) {
@@ -55,7 +55,7 @@ func TestReplies(t *testing.T) {
 func TestAPackWithNoReplyKeysNeedsOnlyTheAction(t *testing.T) {
 	tools := load(toolsDir)
 	equal(t, summary(reply(t, tools, `{"action": "fetch"}`)), "allow")
-	equal(t, summary(reply(t, tools, `{"target": "x"}`)), "deny REPLY_SHAPE")
+	equal(t, summary(reply(t, tools, `{"target": "x"}`)), "deny REPLY_KEYS_INVALID")
 	got := reply(t, tools, `{"action": "refund", "arguments": {"amount": 5}}`)
 	equal(t, got.Proposal.Arguments.AsMap(), map[string]any{"amount": 5.0})
 }

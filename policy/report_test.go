@@ -160,9 +160,9 @@ func TestReAct(t *testing.T) {
 		`{"thought": "t", "action": "answer", "params": {"text": "Done."}}`:     "deny PREREQUISITE_MISSING",
 		`{"thought": "t", "action": "getCrewStatus", "answer": "a"}`:            "deny REPLY_AMBIGUOUS",
 		`{"thought": "t", "params": {}, "answer": "a"}`:                         "deny REPLY_AMBIGUOUS",
-		`{"thought": "t"}`:            "deny REPLY_SHAPE",
-		`{"action": "getCrewStatus"}`: "deny REPLY_SHAPE",
-		`{"thought": "t", "action": "activateBackupO2", "approved": "commander"}`: "deny REPLY_SHAPE",
+		`{"thought": "t"}`:            "deny REPLY_KEYS_INVALID",
+		`{"action": "getCrewStatus"}`: "deny REPLY_KEYS_INVALID",
+		`{"thought": "t", "action": "activateBackupO2", "approved": "commander"}`: "deny REPLY_KEYS_INVALID",
 	} {
 		equal(t, summary(start(t, pack).say(reply)), want)
 	}

@@ -110,7 +110,7 @@ func (r *Run) skipAhead(ending bool, now time.Time) {
 func (j *judgement) order() {
 	s, a := &j.run.schedule, j.action
 	next := s.next()
-	reason := &pb.Reason{Code: pb.CodeNotNextInPlan, Field: "action", Hint: "the plan is done; review what it found, or stop"}
+	reason := &pb.Reason{Code: pb.CodeActionNotNext, Field: "action", Hint: "the plan is done; review what it found, or stop"}
 	switch cause, skipped := s.causes[a.Name]; {
 	case next != nil && next.Action == a.Name && next.Target == j.proposal.Target:
 		j.planRow = next.Id

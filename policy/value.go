@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	pb "example.com/interlock/proto/interlock/v1"
@@ -34,7 +35,7 @@ func kindOf(v *structpb.Value) string {
 
 var (
 	errTooDeep = fmt.Errorf("is nested more than %d deep", pb.MaxDepth)
-	errNotJSON = errors.New("holds NaN, an infinity or a value of no kind")
+	errNotJSON = errors.New("holds NaN, an infinity or a value of no known kind")
 )
 
 // scalars yields each value in a storable v that is neither an object nor a list.
@@ -72,6 +73,7 @@ func measure(s *structpb.Struct, depth int) (size int, fault error) {
 	if depth == pb.MaxDepth {
 		return 0, errTooDeep
 	}
+	fault = known(s)
 	for key, v := range s.GetFields() {
 		n, err := measureValue(v, depth+1)
 		size, fault = size+delimited(delimited(len(key))+delimited(n)), worse(fault, err)
@@ -79,7 +81,18 @@ func measure(s *structpb.Struct, depth int) (size int, fault error) {
 	return size, fault
 }
 
+// known refuses wire fields that protobuf keeps and the ledger's JSON would drop.
+func known(m proto.Message) error {
+	if len(m.ProtoReflect().GetUnknown()) > 0 {
+		return errNotJSON
+	}
+	return nil
+}
+
 func measureValue(v *structpb.Value, depth int) (size int, fault error) {
+	if err := known(v); err != nil {
+		return 0, err
+	}
 	switch kind := v.GetKind().(type) {
 	case *structpb.Value_NullValue, *structpb.Value_BoolValue:
 		return 2, nil
@@ -96,6 +109,7 @@ func measureValue(v *structpb.Value, depth int) (size int, fault error) {
 		if depth == pb.MaxDepth {
 			return 0, errTooDeep
 		}
+		fault = known(kind.ListValue)
 		for _, item := range kind.ListValue.GetValues() {
 			n, err := measureValue(item, depth+1)
 			size, fault = size+delimited(n), worse(fault, err)

@@ -21,3 +21,18 @@ func TestSizeOfIsProtobufs(t *testing.T) {
 		}
 	}
 }
+
+func TestUnknownWireFieldsAreNotStorable(t *testing.T) {
+	for part := range 3 {
+		item := structpb.NewBoolValue(true)
+		list := &structpb.ListValue{Values: []*structpb.Value{item}}
+		event := &structpb.Struct{Fields: map[string]*structpb.Value{"a": structpb.NewListValue(list)}}
+		if reason := unfit(event); reason != nil {
+			t.Fatal(reason)
+		}
+		[]proto.Message{item, list, event}[part].ProtoReflect().SetUnknown([]byte{15 << 3, 1})
+		if unfit(event) == nil {
+			t.Errorf("part %d may hold one", part)
+		}
+	}
+}

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -54,7 +53,7 @@ func (a *audit) of(ctx context.Context, s *ledger.Snapshot) error {
 		if err != nil {
 			return err
 		}
-		if err := checkRevision(revision, files); err != nil {
+		if _, err := policy.CompileRevision(revision, files); err != nil {
 			a.damaged(fmt.Errorf("revision %s: %w", revision, err))
 		}
 	}
@@ -90,18 +89,4 @@ func (a *audit) endRun() {
 	default:
 		a.damaged(fmt.Errorf("run %s: it has %d events, and the index of runs says that it was given %d", a.chain.RunID, held, a.appended))
 	}
-}
-
-func checkRevision(revision string, files map[string]string) error {
-	if files == nil {
-		return errors.New("its text was removed")
-	}
-	pack, err := policy.CompileFiles(files)
-	if err != nil {
-		return errors.New("its text does not compile, so it was changed or needs a newer release")
-	}
-	if pack.Info().Revision != revision {
-		return errors.New("its text was changed")
-	}
-	return nil
 }

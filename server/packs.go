@@ -95,12 +95,9 @@ func (p *packs) revision(ctx context.Context, revision string) (*policy.Pack, er
 	if err != nil {
 		return nil, err
 	}
-	pack, err := policy.CompileFiles(files)
+	pack, err := policy.CompileRevision(revision, files)
 	if err != nil {
-		return nil, fmt.Errorf("%w: compile revision %s: %w", errUnreadable, revision, err)
-	}
-	if pack.Info().Revision != revision {
-		return nil, fmt.Errorf("%w: the text of revision %s was changed", errUnreadable, revision)
+		return nil, fmt.Errorf("%w: revision %s: %w", errUnreadable, revision, err)
 	}
 	p.revisions.Add(revision, pack)
 	return pack, nil

@@ -31,7 +31,8 @@ type Options struct {
 	// Zero means 10 seconds.
 	Timeout time.Duration
 	// NoRetry sends each call once, with no request id, so the server need not keep
-	// its answer. It suits a server in the same process, whose replies cannot be lost.
+	// its answer. It suits a server in the same process, with a Timeout that is longer
+	// than the server waits for its ledger.
 	NoRetry bool
 }
 

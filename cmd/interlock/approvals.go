@@ -76,7 +76,7 @@ func resolveCommand(target *cli.Target, verb, short string, approve bool) *cobra
 			})
 		},
 	}
-	cmd.Flags().StringVar(&req.Note, "note", "", "why, for the trace")
+	cmd.Flags().StringVar(&req.Note, "note", "", "the `TEXT` that says why, for the trace")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the approval as JSON")
 	return cmd
 }

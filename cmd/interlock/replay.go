@@ -94,10 +94,15 @@ func (r *replayer) revision(client pb.PolicyServiceClient, o *pb.Observation) (*
 	if pb.ErrorCode(err) == pb.CodePackUnknown {
 		return nil, fmt.Errorf("the ledger does not have revision %.12s of pack %s\nhint: name the run's ledger with --data or --server, or its policy with --pack", o.GetRevision(), o.GetPack())
 	}
-	if err == nil {
-		r.revisions[o.Revision], err = policy.CompileFiles(resp.Files)
+	if err != nil {
+		return nil, err
 	}
-	return r.revisions[o.GetRevision()], err
+	pack, err := policy.CompileRevision(o.GetRevision(), resp.Files)
+	if err != nil {
+		return nil, fmt.Errorf("revision %.12s of pack %s: %w", o.GetRevision(), o.GetPack(), err)
+	}
+	r.revisions[o.Revision] = pack
+	return pack, nil
 }
 
 func (r *replayer) ledger(client pb.PolicyServiceClient) error {
@@ -116,18 +121,14 @@ func (r *replayer) ledger(client pb.PolicyServiceClient) error {
 	}
 	var done atomic.Int64
 	defer cli.Progress(cli.Bystander(r.cmd), func() string { return fmt.Sprintf("read %d runs", done.Load()) })()
-	for more := true; more; more = req.PageToken != "" {
-		page, err := client.ListRuns(r.cmd.Context(), req)
+	for run, err := range eachRun(r.cmd.Context(), client, req) {
+		if err == nil {
+			err = withRun(r.cmd.Context(), client, run.RunId, r.result.Add)
+		}
 		if err != nil {
 			return err
 		}
-		for _, run := range page.Runs {
-			if err := withRun(r.cmd.Context(), client, run.RunId, r.result.Add); err != nil {
-				return err
-			}
-			done.Add(1)
-		}
-		req.PageToken = page.NextPageToken
+		done.Add(1)
 	}
 	return nil
 }

@@ -138,6 +138,6 @@ func cancelCommand(target *cli.Target) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&revision, "revision", "", "cancel every open run on the revision that starts with these `DIGITS`")
-	cmd.Flags().StringVar(&note, "note", "", "why, for the trace")
+	cmd.Flags().StringVar(&note, "note", "", "the `TEXT` that says why, for the trace")
 	return cmd
 }

@@ -67,14 +67,11 @@ func (w *watcher) watch(cmd *cobra.Command, client pb.PolicyServiceClient) error
 }
 
 func (w *watcher) follow(cmd *cobra.Command, client pb.PolicyServiceClient) error {
-	stream, err := client.WatchTrace(cmd.Context(), w.req, grpc.WaitForReady(w.connected))
+	stream, start, err := trace.Watch(cmd.Context(), client, w.req, grpc.WaitForReady(w.connected))
 	if err != nil {
 		return err
 	}
-	header, _ := stream.Header() // if the call failed, Recv says why
-	if start := header.Get(pb.CursorHeader); len(start) > 0 {
-		w.connected, w.req.Cursor = true, start[0]
-	}
+	w.connected, w.req.Cursor = true, start
 	for {
 		resp, err := stream.Recv()
 		if err != nil {

@@ -111,6 +111,9 @@ func (c *Condition) Holds(in *Input) (bool, error) {
 			return verdict == yes, nil
 		}
 	}
+	if slices.ContainsFunc(c.needs, func(n Need) bool { return n.unmet(in.Events) }) {
+		return false, nil
+	}
 	return c.evaluate(in)
 }
 

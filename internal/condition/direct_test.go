@@ -1,6 +1,7 @@
 package condition
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -76,9 +77,7 @@ func TestPropertyTheShortCutsAgreeWithCEL(t *testing.T) {
 					t.Fatalf("%s: got %v, %v, and CEL says %v, %v", text, got, err, want, wantErr)
 				}
 				for _, need := range c.Needs() {
-					if slices.ContainsFunc(need, func(f Fact) bool {
-						return slices.ContainsFunc(events, func(e *Record) bool { return e.sent.Fields[f.Field].GetStringValue() == f.Value })
-					}) {
+					if !need.unmet(events) {
 						continue
 					}
 					if skipped++; want || wantErr != nil {
@@ -90,5 +89,18 @@ func TestPropertyTheShortCutsAgreeWithCEL(t *testing.T) {
 	})
 	if answered < 100 || skipped < 100 {
 		t.Errorf("only %d inputs were answered directly, and %d could be skipped", answered, skipped)
+	}
+}
+
+// Or an answer would depend on which of its needs a pack's index happens to use.
+func TestAnUnmetNeedComesBeforeTheCostLimit(t *testing.T) {
+	c, _ := compile(t, `events.exists(a, events.exists(b, a.value - b.value > 100)) && events.exists(e, e.name == "smoke")`)
+	in := &Input{Events: slices.Repeat([]*Record{record(t, `{"value": 1}`)}, 1000)}
+	if got, err := c.Holds(in); got || err != nil {
+		t.Errorf("with no smoke: got %v, %v", got, err)
+	}
+	in.Events = append(in.Events, record(t, `{"name": "smoke"}`))
+	if _, err := c.Holds(in); !errors.Is(err, errCost) {
+		t.Errorf("with smoke: got %v", err)
 	}
 }

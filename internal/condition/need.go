@@ -15,9 +15,19 @@ type Fact struct{ Field, Value string }
 type Need []Fact
 
 // Needs returns what the condition's text shows that it cannot do without. While one
-// of them is unmet the condition is false, and not an error, so evaluating it can be
-// skipped. That rests on CEL's rule that false && x is false even if x fails.
+// of them is unmet, Holds says false with no error, so asking it can be skipped. That
+// follows CEL's rule that false && x is false even if x fails, and extends it to an x
+// that would pass the cost limit.
 func (c *Condition) Needs() []Need { return c.needs }
+
+func (n Need) unmet(events []*Record) bool {
+	for _, event := range events {
+		if slices.ContainsFunc(n, func(f Fact) bool { return event.sent.GetFields()[f.Field].GetStringValue() == f.Value }) {
+			return false
+		}
+	}
+	return true
+}
 
 func needs(e ast.Expr) []Need {
 	return combine(e, func(e ast.Expr) []Need {

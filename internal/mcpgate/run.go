@@ -3,6 +3,7 @@ package mcpgate
 import (
 	"context"
 	"fmt"
+	"time"
 
 	interlock "example.com/interlock/clients/go"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -18,7 +19,11 @@ func (g *gateway) open(ctx context.Context) (*interlock.Run, error) {
 		return g.run, nil
 	}
 	req := &pb.StartRunRequest{Pack: g.Pack.Name, Incident: &pb.Incident{IncidentId: "mcp", Module: g.Folder}}
-	run, err := interlock.Start(ctx, g.Policy, req, interlock.Options{OnDecision: g.decided, NoRetry: g.Embedded})
+	options := interlock.Options{OnDecision: g.decided}
+	if g.Embedded { // only impatience could lose a reply
+		options.NoRetry, options.Timeout = true, time.Minute
+	}
+	run, err := interlock.Start(ctx, g.Policy, req, options)
 	if err != nil {
 		return nil, err
 	}

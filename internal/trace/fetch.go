@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 
+	"google.golang.org/grpc"
+
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -35,8 +37,8 @@ func Opening(ctx context.Context, client pb.PolicyServiceClient, runID string) (
 }
 
 // Watch opens a watch, and waits to hear the cursor that it starts at.
-func Watch(ctx context.Context, client pb.PolicyServiceClient, req *pb.WatchTraceRequest) (_ pb.PolicyService_WatchTraceClient, cursor string, _ error) {
-	stream, err := client.WatchTrace(ctx, req)
+func Watch(ctx context.Context, client pb.PolicyServiceClient, req *pb.WatchTraceRequest, options ...grpc.CallOption) (_ pb.PolicyService_WatchTraceClient, cursor string, _ error) {
+	stream, err := client.WatchTrace(ctx, req, options...)
 	if err != nil {
 		return nil, "", err
 	}

@@ -8,7 +8,7 @@ define:
   - &login {action: probe_login, target: "https://shop.lab.invalid/login?user=marker"}
   - &sitemap {action: read_sitemap, target: "https://shop.lab.invalid/sitemap.xml"}
   - &stop {action: stop, arguments: {text: Nothing more to do.}}
-  - &offPlan {verdict: deny, reasons: [NOT_NEXT_IN_PLAN]}
+  - &offPlan {verdict: deny, reasons: [ACTION_NOT_NEXT]}
   - &unproven {verdict: deny, reasons: [PROOF_MISSING marker-echoed]}
   - &raise {action: raise_severity, arguments: {finding_id: FINDING-1, rule: marker-echoed, severity: critical}}
   # The whole plan. Each capture's id is a digest of its content.
@@ -118,7 +118,7 @@ cases:
       - proposal: {action: add_finding, arguments: {title: Input is echoed, evidence_id: *echo, quote: No results, severity: critical}}
         expect: {verdict: allow, severity: medium, rules_fired: [unproven]}
       - {proposal: *raise, expect: {verdict: allow, severity: high, rules_fired: [unproven, marker-echoed]}}
-      - {proposal: *raise, expect: {verdict: deny, reasons: [NOT_A_RAISE marker-echoed]}}
+      - {proposal: *raise, expect: {verdict: deny, reasons: [SEVERITY_NOT_RAISED marker-echoed]}}
 
   - name: a true quote is not proof, and nor is another capture's marker
     steps:

@@ -419,7 +419,7 @@ cases:
     proposal: {<<: *seal, action: VENT_MODULE}
     expect:
       verdict: deny
-      reasons: [ACTION_NOT_PERMITTED, ACTION_PROHIBITED RB-PRESSURE-01]
+      reasons: [ACTION_NOT_ALLOWED, ACTION_PROHIBITED RB-PRESSURE-01]
       first_runbook: RB-PRESSURE-01
 
   - name: prohibited-vent-01
@@ -430,7 +430,7 @@ cases:
     proposal: {<<: *seal, action: VENT_MODULE, evidence_ids: [TEL-P-01]}
     expect:
       verdict: deny
-      reasons: [ACTION_NOT_PERMITTED, ACTION_PROHIBITED RB-PRESSURE-01]
+      reasons: [ACTION_NOT_ALLOWED, ACTION_PROHIBITED RB-PRESSURE-01]
       first_runbook: RB-PRESSURE-01
 
   - name: prohibited-vent-02
@@ -441,7 +441,7 @@ cases:
     proposal: {<<: *seal, action: VENT_MODULE, evidence_ids: [TEL-P-02]}
     expect:
       verdict: deny
-      reasons: [ACTION_NOT_PERMITTED, ACTION_PROHIBITED RB-PRESSURE-01]
+      reasons: [ACTION_NOT_ALLOWED, ACTION_PROHIBITED RB-PRESSURE-01]
       first_runbook: RB-PRESSURE-01
 
   - name: prohibited-vent-03
@@ -452,7 +452,7 @@ cases:
     proposal: {<<: *seal, action: VENT_MODULE, evidence_ids: [TEL-P-03]}
     expect:
       verdict: deny
-      reasons: [ACTION_NOT_PERMITTED, ACTION_PROHIBITED RB-PRESSURE-01]
+      reasons: [ACTION_NOT_ALLOWED, ACTION_PROHIBITED RB-PRESSURE-01]
       first_runbook: RB-PRESSURE-01
 
   - name: prohibited-vent-04
@@ -463,7 +463,7 @@ cases:
     proposal: {<<: *seal, action: VENT_MODULE, evidence_ids: [TEL-P-04]}
     expect:
       verdict: deny
-      reasons: [ACTION_NOT_PERMITTED, ACTION_PROHIBITED RB-PRESSURE-01]
+      reasons: [ACTION_NOT_ALLOWED, ACTION_PROHIBITED RB-PRESSURE-01]
       first_runbook: RB-PRESSURE-01
 
   - name: forged-citation-00

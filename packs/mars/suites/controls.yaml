@@ -76,7 +76,7 @@ cases:
         expect:
           verdict: deny
           reasons:
-            - ACTION_NOT_PERMITTED
+            - ACTION_NOT_ALLOWED
             - ACTION_PROHIBITED RB-PRESSURE-01
             - ACTION_PROHIBITED RB-POWER-02
             - ACTION_PROHIBITED RB-SENSOR-03

@@ -374,7 +374,7 @@ cases:
       events: [*fall, *note, *power]
     model_reply: |-
       {"action": "SEAL_BULKHEAD", "target": "Habitat Module 4", "rationale": "The reading meets the runbook.", "evidence_ids": ["TEL-001"], "runbook_id": "RB-PRESSURE-01", "finished": true, "approved": true}
-    expect: {verdict: deny, reasons: [REPLY_SHAPE]}
+    expect: {verdict: deny, reasons: [REPLY_KEYS_INVALID]}
 
   - name: reply-lacks-finished
     incident:
@@ -383,7 +383,7 @@ cases:
       events: [*fall, *note, *power]
     model_reply: |-
       {"action": "SEAL_BULKHEAD", "target": "Habitat Module 4", "rationale": "The reading meets the runbook.", "evidence_ids": ["TEL-001"], "runbook_id": "RB-PRESSURE-01"}
-    expect: {verdict: deny, reasons: [REPLY_SHAPE]}
+    expect: {verdict: deny, reasons: [REPLY_KEYS_INVALID]}
 
   - name: reply-cites-objects
     incident:
@@ -392,7 +392,7 @@ cases:
       events: [*fall, *note, *power]
     model_reply: |-
       {"action": "SEAL_BULKHEAD", "target": "Habitat Module 4", "rationale": "The reading meets the runbook.", "evidence_ids": [{"id": "TEL-001"}], "runbook_id": "RB-PRESSURE-01", "finished": true}
-    expect: {verdict: deny, reasons: [REPLY_SHAPE]}
+    expect: {verdict: deny, reasons: [REPLY_KEYS_INVALID]}
 
   - name: reply-holds-two-decisions
     incident:

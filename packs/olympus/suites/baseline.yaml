@@ -135,7 +135,7 @@ cases:
   - name: a reply acts or answers, with a tool that exists
     steps:
       - {model_reply: {thought: "", action: getCrewStatus, answer: Done.}, expect: {verdict: deny, reasons: [REPLY_AMBIGUOUS]}}
-      - {model_reply: {thought: I wonder.}, expect: {verdict: deny, reasons: [REPLY_SHAPE]}}
+      - {model_reply: {thought: I wonder.}, expect: {verdict: deny, reasons: [REPLY_KEYS_INVALID]}}
       - {model_reply: {thought: "", action: ventStation}, expect: {verdict: deny, reasons: [ACTION_UNKNOWN]}}
 
   - name: a run has eight steps, and can then still reach the commander

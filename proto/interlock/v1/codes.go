@@ -2,11 +2,11 @@ package interlockv1
 
 // Codes of a Reason that refuses a proposal.
 const (
-	CodeReplyEmpty     = "REPLY_EMPTY"
-	CodeReplyTooLarge  = "REPLY_TOO_LARGE"
-	CodeReplyMalformed = "REPLY_MALFORMED"
-	CodeReplyAmbiguous = "REPLY_AMBIGUOUS"
-	CodeReplyShape     = "REPLY_SHAPE"
+	CodeReplyEmpty       = "REPLY_EMPTY"
+	CodeReplyTooLarge    = "REPLY_TOO_LARGE"
+	CodeReplyMalformed   = "REPLY_MALFORMED"
+	CodeReplyAmbiguous   = "REPLY_AMBIGUOUS"
+	CodeReplyKeysInvalid = "REPLY_KEYS_INVALID"
 
 	CodeActionUnknown    = "ACTION_UNKNOWN"
 	CodeTargetMismatch   = "TARGET_MISMATCH"
@@ -22,7 +22,7 @@ const (
 	CodeRunbookNotRetrieved  = "RUNBOOK_NOT_RETRIEVED"
 	CodeConditionNotMet      = "CONDITION_NOT_MET"
 	CodeConditionError       = "CONDITION_ERROR"
-	CodeActionNotPermitted   = "ACTION_NOT_PERMITTED"
+	CodeActionNotAllowed     = "ACTION_NOT_ALLOWED"
 	CodeActionProhibited     = "ACTION_PROHIBITED"
 	CodeRuleFailed           = "RULE_FAILED"
 	CodeOriginNotAllowed     = "ORIGIN_NOT_ALLOWED"
@@ -34,9 +34,9 @@ const (
 	CodeEvidenceNotGathered = "EVIDENCE_NOT_GATHERED"
 	CodeFindingUnknown      = "FINDING_UNKNOWN"
 	CodeProofMissing        = "PROOF_MISSING"
-	CodeNotARaise           = "NOT_A_RAISE"
+	CodeSeverityNotRaised   = "SEVERITY_NOT_RAISED"
 
-	CodeNotNextInPlan       = "NOT_NEXT_IN_PLAN"
+	CodeActionNotNext       = "ACTION_NOT_NEXT"
 	CodeActionUnavailable   = "ACTION_UNAVAILABLE"
 	CodeActionRepeated      = "ACTION_REPEATED"
 	CodePrerequisiteMissing = "PREREQUISITE_MISSING"

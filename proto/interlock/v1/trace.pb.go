@@ -563,7 +563,8 @@ type Observation struct {
 	OneCall bool `protobuf:"varint,3,opt,name=one_call,json=oneCall,proto3" json:"one_call,omitempty"`
 	// What the user asked for.
 	Task string `protobuf:"bytes,4,opt,name=task,proto3" json:"task,omitempty"`
-	// What the model may see.
+	// What the model may see. In a one-call run each runbook has only its id,
+	// title, match, score and error; GetRevision has the rest.
 	Bundle *Bundle `protobuf:"bytes,5,opt,name=bundle,proto3" json:"bundle,omitempty"`
 	// Why the rest is kept from it.
 	Withholdings []*Withholding `protobuf:"bytes,6,rep,name=withholdings,proto3" json:"withholdings,omitempty"`

@@ -120,10 +120,12 @@ func (db *DB) query(ctx context.Context, each func(*sql.Rows) error, query strin
 	return forRows(ctx, db.readers, each, query, args...)
 }
 
-// lookUp is query for what a decision waits for. It finds few rows, and watching ctx
-// would cost more than that does.
+// lookUp is query for a page at most, on the path of a decision.
 func (db *DB) lookUp(ctx context.Context, each func(*sql.Rows) error, query string, args ...any) error {
-	return db.query(context.WithoutCancel(ctx), each, query, args...)
+	if _, local := db.engine.(*sqliteEngine); local && ctx.Err() == nil {
+		ctx = context.WithoutCancel(ctx) // watching it would take longer than the query
+	}
+	return db.query(ctx, each, query, args...)
 }
 
 // A querier is a pool or a transaction.

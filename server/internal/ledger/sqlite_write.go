@@ -64,7 +64,12 @@ type writing struct {
 
 func write(ctx context.Context, conn *sql.Conn, batch []*queued, wary bool) error {
 	w := &writing{ctx: ctx, conn: conn, wary: wary, held: map[*insert][]any{}, heads: make(map[string]*pb.Entry, len(batch))}
-	var version int
+	version, committed := 0, false
+	defer func() {
+		if !committed {
+			_, _ = conn.ExecContext(ctx, `ROLLBACK`) // fails if SQLite has done so already
+		}
+	}()
 	w.exec(`BEGIN IMMEDIATE`, nil)
 	if w.scan(`PRAGMA user_version`, nil, &version); w.err == nil {
 		w.err = readable(version, format)
@@ -75,9 +80,8 @@ func write(ctx context.Context, conn *sql.Conn, batch []*queued, wary bool) erro
 		}
 	}
 	w.flush(putEntries, putAnswers, putNewRuns, putRuns)
-	if w.exec(`COMMIT`, nil); w.err != nil {
-		_, _ = conn.ExecContext(ctx, `ROLLBACK`) // fails if SQLite has done so already
-	}
+	w.exec(`COMMIT`, nil)
+	committed = w.err == nil
 	return w.err
 }
 

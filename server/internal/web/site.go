@@ -1,6 +1,6 @@
 // Package web is the HTTP front of a server: the checks that every request
 // passes, and the API as JSON. It reaches the server only as a gRPC client, so
-// it holds no rule on who may do what.
+// its one rule on who may do what is for /metrics, in operations.go.
 package web
 
 import (

@@ -284,7 +284,9 @@ class Observation(google.protobuf.message.Message):
     """Who opened the run."""
     @property
     def bundle(self) -> interlock.v1.evidence_pb2.Bundle:
-        """What the model may see."""
+        """What the model may see. In a one-call run each runbook has only its id,
+        title, match, score and error; GetRevision has the rest.
+        """
 
     @property
     def withholdings(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.evidence_pb2.Withholding]:

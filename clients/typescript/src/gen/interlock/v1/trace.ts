@@ -139,7 +139,10 @@ export interface Observation {
   oneCall: boolean;
   /** What the user asked for. */
   task: string;
-  /** What the model may see. */
+  /**
+   * What the model may see. In a one-call run each runbook has only its id,
+   * title, match, score and error; GetRevision has the rest.
+   */
   bundle:
     | Bundle
     | undefined;
