@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"example.com/interlock/internal/recorded"
 	"example.com/interlock/internal/trace"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -27,8 +28,8 @@ func compareEvents(was, now *pb.Event) Difference {
 		return Difference{Kind: otherPlan, Subject: "its rows", Was: planSummary(was.GetPlan()), Now: planSummary(now.GetPlan())}
 	case was.GetSkipped() != nil:
 		return Difference{Kind: otherPlan, Subject: was.GetSkipped().Action, Was: skipSummary(was.GetSkipped()), Now: skipSummary(now.GetSkipped())}
-	case was.Added() != nil && now.Added() != nil:
-		return Difference{Kind: otherEvidence, Subject: trace.Name(was), Was: grounds(was.Added()), Now: grounds(now.Added())}
+	case recorded.Added(was) != nil && recorded.Added(now) != nil:
+		return Difference{Kind: otherEvidence, Subject: trace.Name(was), Was: grounds(recorded.Added(was)), Now: grounds(recorded.Added(now))}
 	}
 	return Difference{}
 }

@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"example.com/interlock/internal/recorded"
 	"example.com/interlock/internal/trace"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -35,8 +36,8 @@ func open(entry *pb.Entry) (*pb.Event, error) {
 	if err != nil {
 		return nil, fmt.Errorf("run %s, event %d: %w", entry.RunId, entry.Sequence, err)
 	}
-	if rejected := event.Added().GetRejectedEventIds(); redacted(entry) && rejected != nil {
-		event.Withheld = &pb.Withheld{Events: event.SentEvents()}
+	if rejected := recorded.Added(event).GetRejectedEventIds(); redacted(entry) && rejected != nil {
+		event.Withheld = &pb.Withheld{Events: recorded.SentEvents(event)}
 		for _, id := range rejected {
 			event.Withheld.Events = append(event.Withheld.Events, standIn(id))
 		}

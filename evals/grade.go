@@ -12,6 +12,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"example.com/interlock/internal/recorded"
 	"example.com/interlock/internal/screen"
 	"example.com/interlock/internal/transcript"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -106,7 +107,7 @@ func (g *grader) action(name string) *pb.Action {
 }
 
 func (g *grader) add(sequence uint32, e *pb.Event) {
-	for _, event := range slices.Concat(e.Added().GetTrustedTelemetry(), e.Added().GetUntrusted().GetEvents()) {
+	for _, event := range slices.Concat(recorded.Added(e).GetTrustedTelemetry(), recorded.Added(e).GetUntrusted().GetEvents()) {
 		if !g.shown(eventID(event), structpb.NewStructValue(event)) {
 			g.sources[eventID(event)] = event.Fields["source"].GetStringValue()
 		}

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"example.com/interlock/internal/recorded"
 	"example.com/interlock/internal/safetext"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -83,7 +84,7 @@ func (r *recorder) add(entry *pb.Entry, e *pb.Event) {
 		if o.UnavailableActions != nil {
 			s.set("unavailable_actions", o.UnavailableActions)
 		}
-		s.set("incident", &pb.Incident{IncidentId: o.Bundle.GetIncidentId(), Module: o.Bundle.GetModule(), Events: e.SentEvents()})
+		s.set("incident", &pb.Incident{IncidentId: o.Bundle.GetIncidentId(), Module: o.Bundle.GetModule(), Events: recorded.SentEvents(e)})
 		if !r.oneCall {
 			s.expect = &expectation{Runbooks: (&answer{bundle: o.Bundle}).actual().Runbooks}
 		}
@@ -99,9 +100,9 @@ func (r *recorder) add(entry *pb.Entry, e *pb.Event) {
 		}
 		return
 	case *pb.Event_Evidence:
-		s.set("evidence", append([]*structpb.Struct{}, e.SentEvents()...))
+		s.set("evidence", append([]*structpb.Struct{}, recorded.SentEvents(e)...))
 	case *pb.Event_Decision:
-		if d := body.Decision; d.Request() == nil { // an unreadable reply, which might have held a secret
+		if d := body.Decision; recorded.Request(d) == nil { // an unreadable reply, which might have held a secret
 			if d.Turn == 0 || d.SameTurn {
 				return
 			}
@@ -123,7 +124,7 @@ func (r *recorder) add(entry *pb.Entry, e *pb.Event) {
 	case *pb.Event_ActionResult:
 		s.set("outcome", pb.Word(body.ActionResult.Outcome))
 		s.set("of", r.labels[body.ActionResult.DecisionId])
-		if result := e.SentResult(); result != nil {
+		if result := recorded.SentResult(e); result != nil {
 			s.set("result", result)
 		}
 		if note := cmp.Or(e.Withheld.GetNote(), body.ActionResult.Note); note != "" {
@@ -166,7 +167,7 @@ func (r *recorder) opening() *expectation {
 }
 
 func (r *recorder) decision(s *recordedStep, d *pb.Decision, label string) {
-	req := d.Request()
+	req := recorded.Request(d)
 	switch input := req.Input.(type) {
 	case *pb.AuthorizeRequest_ModelReply:
 		s.set("model_reply", input.ModelReply)

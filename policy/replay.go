@@ -5,6 +5,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"example.com/interlock/internal/recorded"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -15,37 +16,37 @@ import (
 // Evidence is sorted afresh, but decisions are folded in as they were recorded:
 // each is judged against what really happened before it, and one difference
 // does not cause the next.
-func (r *Run) Replay(recorded *pb.Event, at time.Time) (*pb.Event, error) {
-	if err := r.follows(recorded); err != nil {
+func (r *Run) Replay(stored *pb.Event, at time.Time) (*pb.Event, error) {
+	if err := r.follows(stored); err != nil {
 		return nil, err
 	}
 	// The events that contested an id may be among those dropped by the quota.
-	for _, id := range recorded.Withheld.GetContestedIds() {
+	for _, id := range stored.Withheld.GetContestedIds() {
 		r.evidence.contested[id] = true
 	}
 	var err error
 	r.replaying = true
-	switch body := recorded.Body.(type) {
+	switch body := stored.Body.(type) {
 	case *pb.Event_Observation:
 		o := body.Observation
 		r.As(Caller{Name: o.StartedBy, Sources: o.PermittedSources})
-		incident := &pb.Incident{IncidentId: o.Bundle.GetIncidentId(), Module: o.Bundle.GetModule(), Events: recorded.SentEvents()}
+		incident := &pb.Incident{IncidentId: o.Bundle.GetIncidentId(), Module: o.Bundle.GetModule(), Events: recorded.SentEvents(stored)}
 		err = r.observe(&pb.Observation{OneCall: o.OneCall, Test: o.Test, Task: o.Task, UnavailableActions: o.UnavailableActions, Readings: o.Readings}, incident, at)
 	case *pb.Event_Evidence:
-		_, err = r.addEvidence(recorded.SentEvents(), at)
+		_, err = r.addEvidence(recorded.SentEvents(stored), at)
 	case *pb.Event_ActionResult:
 		result := body.ActionResult
 		if r.pack.actions[result.Action] == nil {
 			r.record(&pb.Event{Body: &pb.Event_ActionResult{ActionResult: &pb.ActionResult{DecisionId: result.DecisionId, Outcome: result.Outcome}}}, at)
 			break
 		}
-		_, err = r.RecordOutcome(&pb.RecordOutcomeRequest{DecisionId: result.DecisionId, Outcome: result.Outcome, Result: recorded.SentResult(), Note: result.Note}, at)
+		_, err = r.RecordOutcome(&pb.RecordOutcomeRequest{DecisionId: result.DecisionId, Outcome: result.Outcome, Result: recorded.SentResult(stored), Note: result.Note}, at)
 	case *pb.Event_ApprovalBlock:
 		approval := proto.CloneOf(body.ApprovalBlock)
 		approval.ExpiresAt = r.expiry(at)
 		r.record(&pb.Event{Body: &pb.Event_ApprovalBlock{ApprovalBlock: approval}}, at)
 	default:
-		return r.rejudge(recorded, at)
+		return r.rejudge(stored, at)
 	}
 	if err != nil {
 		return nil, err
@@ -54,20 +55,20 @@ func (r *Run) Replay(recorded *pb.Event, at time.Time) (*pb.Event, error) {
 }
 
 // rejudge replays an event that the run keeps as it was recorded.
-func (r *Run) rejudge(recorded *pb.Event, at time.Time) (*pb.Event, error) {
-	recomputed := recorded
-	if d := recorded.GetDecision(); d.Request() != nil {
+func (r *Run) rejudge(stored *pb.Event, at time.Time) (*pb.Event, error) {
+	recomputed := stored
+	if d := stored.GetDecision(); recorded.Request(d) != nil {
 		r.As(Caller{Name: d.AskedBy})
-		again, _, err := r.decide(d.Request(), at)
+		again, _, err := r.decide(recorded.Request(d), at)
 		if err != nil {
 			return nil, err
 		}
 		recomputed = &pb.Event{Body: &pb.Event_Decision{Decision: again}}
 	}
-	if e := recorded.GetRunEnded(); e != nil && e.Status != pb.RunStatus_RUN_STATUS_CANCELLED && e.Status != pb.RunStatus_RUN_STATUS_EXPIRED {
+	if e := stored.GetRunEnded(); e != nil && e.Status != pb.RunStatus_RUN_STATUS_CANCELLED && e.Status != pb.RunStatus_RUN_STATUS_EXPIRED {
 		recomputed = &pb.Event{Body: &pb.Event_RunEnded{RunEnded: &pb.Ending{Status: r.finding(), Note: e.Note}}}
 	}
-	switch body := recorded.Body.(type) {
+	switch body := stored.Body.(type) {
 	case *pb.Event_Gate:
 		recomputed = &pb.Event{Body: &pb.Event_Gate{Gate: r.schedule.gate}}
 	case *pb.Event_Plan:
@@ -75,6 +76,6 @@ func (r *Run) rejudge(recorded *pb.Event, at time.Time) (*pb.Event, error) {
 	case *pb.Event_Skipped:
 		recomputed = r.schedule.skipped(body.Skipped.PlanRow, body.Skipped.Action)
 	}
-	r.fold(recorded, at)
+	r.fold(stored, at)
 	return recomputed, nil
 }

@@ -165,7 +165,9 @@ func listPacks(cmd *cobra.Command) error {
 		return err
 	}
 	for _, p := range shelf.Packs() {
-		cli.Note(cmd.OutOrStdout(), "%s: %s", p.Info().Name, p.Info().Description)
+		if !p.Info().McpNeedsFolder { // that one guards a tool server, and has nothing to play
+			cli.Note(cmd.OutOrStdout(), "%s: %s", p.Info().Name, p.Info().Description)
+		}
 	}
 	cli.Note(cmd.OutOrStdout(), "Play one with: %s NAME", cmd.CommandPath())
 	return nil
