@@ -50,7 +50,7 @@ func (db *DB) write(own *queued) {
 		<-db.turn
 	}()
 	// With others about, let the calls that are ready to run catch up. That takes only
-	// time in which the processors are busy, and a commit costs as much as ten appends.
+	// time in which the processors are busy, and a commit costs as much as several appends.
 	for size := 0; size < len(batch) && (db.shared || len(batch) > 1); {
 		size = len(batch)
 		runtime.Gosched()
