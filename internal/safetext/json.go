@@ -34,6 +34,16 @@ func AppendJSON(out []byte, m proto.Message) ([]byte, error) {
 	return e.out, e.err
 }
 
+// Marshal is JSON for any value that encoding/json takes. The spacing that protojson
+// varies on purpose does not survive it.
+func Marshal(v any) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(v)
+	return Escaped(bytes.TrimSpace(out.Bytes())), err
+}
+
 // Indented is JSON for reading: indented, and with empty fields shown.
 func Indented(m proto.Message) ([]byte, error) {
 	data, err := compact(protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: true}, m)
@@ -150,13 +160,24 @@ func (e *encoder) message(m proto.Message) {
 	}
 	e.out = append(e.out, '{')
 	for _, member := range members {
-		if v := fields.Field(member.index); !v.IsZero() && (v.Kind() != reflect.Slice && v.Kind() != reflect.Map || v.Len() > 0) {
+		if v := fields.Field(member.index); populated(v) {
 			e.next()
 			e.out = append(e.out, member.key...)
 			e.field(v)
 		}
 	}
 	e.out = append(e.out, '}')
+}
+
+// populated is protobuf's test of whether a field is set.
+func populated(v reflect.Value) bool {
+	switch v.Kind() {
+	case reflect.Slice, reflect.Map:
+		return v.Len() > 0
+	case reflect.Float64:
+		return math.Float64bits(v.Float()) != 0 // -0 is set
+	}
+	return !v.IsZero()
 }
 
 func (e *encoder) field(v reflect.Value) {

@@ -72,6 +72,19 @@ func TestPropertyJSONIsProtojsons(t *testing.T) {
 	})
 }
 
+func TestNumbersAtTheEdgesAreProtojsons(t *testing.T) {
+	for _, size := range []float64{0, math.SmallestNonzeroFloat64, 1e-7, 1e-6, 1 << 53, 1e20, 1e21, math.MaxFloat64} {
+		for _, n := range []float64{size, math.Copysign(size, -1)} {
+			for _, m := range []proto.Message{&pb.PlanRow{Score: n}, structpb.NewNumberValue(n)} {
+				want, wantErr := compact(protojson.MarshalOptions{UseProtoNames: true}, m)
+				if got, err := JSON(m); err != nil || wantErr != nil || string(got) != string(want) {
+					t.Errorf("got %s, %v; want %s, %v", got, err, want, wantErr)
+				}
+			}
+		}
+	}
+}
+
 func TestWhatJSONCannotHoldIsAnError(t *testing.T) {
 	for _, m := range []proto.Message{
 		structpb.NewStringValue("a\xff"), structpb.NewNumberValue(math.NaN()), structpb.NewNumberValue(math.Inf(1)), new(structpb.Value),
