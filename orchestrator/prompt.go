@@ -10,7 +10,6 @@ import (
 
 	"example.com/interlock/internal/safetext"
 	"example.com/interlock/modelclient"
-	"example.com/interlock/orchestrator/internal/record"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -75,6 +74,6 @@ func encoded(m proto.Message) json.RawMessage {
 // asJSON is how all evidence reaches a model, so that none can pass for the
 // prompt's own structure.
 func asJSON(v any) (string, error) {
-	data, err := record.JSON(v)
+	data, err := safetext.Marshal(v)
 	return string(data), err
 }

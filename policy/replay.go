@@ -57,9 +57,9 @@ func (r *Run) Replay(stored *pb.Event, at time.Time) (*pb.Event, error) {
 // rejudge replays an event that the run keeps as it was recorded.
 func (r *Run) rejudge(stored *pb.Event, at time.Time) (*pb.Event, error) {
 	recomputed := stored
-	if d := stored.GetDecision(); recorded.Request(d) != nil {
-		r.As(Caller{Name: d.AskedBy})
-		again, _, err := r.decide(recorded.Request(d), at)
+	if req := recorded.Request(stored.GetDecision()); req != nil {
+		r.As(Caller{Name: stored.GetDecision().AskedBy})
+		again, _, err := r.decide(req, at)
 		if err != nil {
 			return nil, err
 		}

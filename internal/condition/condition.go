@@ -111,10 +111,12 @@ func (c *Condition) Holds(in *Input) (bool, error) {
 			return verdict == yes, nil
 		}
 	}
-	if slices.ContainsFunc(c.needs, func(n Need) bool { return n.unmet(in.Events) }) {
+	holds, err := c.evaluate(in)
+	// With a need unmet, only the cost limit can keep CEL from saying false.
+	if errors.Is(err, errCost) && slices.ContainsFunc(c.needs, func(n Need) bool { return n.unmet(in.Events) }) {
 		return false, nil
 	}
-	return c.evaluate(in)
+	return holds, err
 }
 
 func (c *Condition) evaluate(in *Input) (bool, error) {

@@ -35,7 +35,7 @@ func UnknownKeywords(schema *Node) []*Node {
 			}
 		case slices.Contains(holdSchema, key):
 			unknown = append(unknown, UnknownKeywords(n)...)
-		case !slices.Contains(holdValue, key) && !strings.HasPrefix(key, "x-"):
+		case !IsKeyword(key) && !strings.HasPrefix(key, "x-"):
 			unknown = append(unknown, &Node{Value: key, At: n.Key})
 		}
 	}

@@ -95,8 +95,11 @@ func (g *gateway) survey(ctx context.Context) error {
 		if a == nil || IsMethod(a.Name) {
 			continue
 		}
-		if listed[a.Name] = a; a.McpPin != "" && a.McpPin != toolserver.Pin(tool) {
-			g.withhold(ctx, a.Name, toolserver.Pin(tool))
+		if listed[a.Name] = a; a.McpPin == "" {
+			continue
+		}
+		if pin := toolserver.Pin(tool); pin != a.McpPin {
+			g.withhold(ctx, a.Name, pin)
 		}
 	}
 	for _, name := range s.withheld {

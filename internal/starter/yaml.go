@@ -1,8 +1,6 @@
 package starter
 
 import (
-	"bytes"
-	"encoding/json"
 	"maps"
 	"regexp"
 	"slices"
@@ -13,11 +11,8 @@ import (
 // inline writes a value as one line of JSON, which is YAML that no text in it can
 // break out of.
 func inline(value any) string {
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // all of it was read from JSON
-	return string(safetext.Escaped(bytes.TrimSpace(line.Bytes())))
+	line, _ := safetext.Marshal(value) // all of it was read from JSON
+	return string(line)
 }
 
 // plainKey matches a key that YAML reads as itself, unless it is one of notText.

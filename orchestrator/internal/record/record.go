@@ -78,19 +78,9 @@ func (m message) MarshalJSON() ([]byte, error) {
 // Write writes the record as indented JSON.
 func (r *Record) Write(w io.Writer) error { return WriteJSON(w, r) }
 
-// JSON returns v on one line, with hidden characters as escapes. The spacing
-// that protojson varies on purpose does not survive it.
-func JSON(v any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(v)
-	return safetext.Escaped(bytes.TrimSpace(out.Bytes())), err
-}
-
-// WriteJSON writes what JSON returns, indented.
+// WriteJSON writes v as indented JSON, with hidden characters as escapes.
 func WriteJSON(w io.Writer, v any) error {
-	compact, err := JSON(v)
+	compact, err := safetext.Marshal(v)
 	if err != nil {
 		return err
 	}
