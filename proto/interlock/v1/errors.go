@@ -31,6 +31,7 @@ const (
 	CodeChainBroken        = "CHAIN_BROKEN"
 	CodeOverloaded         = "OVERLOADED"
 	CodeLedgerUnavailable  = "LEDGER_UNAVAILABLE"
+	CodeInternal           = "INTERNAL"
 )
 
 // ErrorDomain is the domain of the google.rpc.ErrorInfo on Interlock's errors.
