@@ -26,6 +26,7 @@ const costLimit = 2_000_000
 // evidence, so they never leave this package.
 var (
 	ErrLargeNumber = errors.New("it met a number beyond ±2^53")
+	ErrUnknown     = errors.New("it read a value that is unknown, because its last update was rejected or it repeated a secret")
 	errAbsent      = errors.New("it read an optional field that is absent")
 	errCost        = errors.New("it passed the cost limit")
 	errDivision    = errors.New("it divided by zero")
@@ -38,6 +39,7 @@ type Condition struct {
 	direct  test // nil unless it is simple enough
 	reads   []string
 	needs   []Need
+	doubts  []Problem
 }
 
 // A Problem is a fault in the text of a condition.
@@ -71,7 +73,7 @@ func (s *Scope) Compile(text string) (*Condition, []Problem) {
 		return nil, []Problem{{Message: err.Error()}}
 	}
 	tree := checked.NativeRep().Expr()
-	c := &Condition{program: program, direct: directly(tree), needs: needs(tree)}
+	c := &Condition{program: program, direct: directly(tree), needs: needs(tree), doubts: doubts(checked.NativeRep())}
 	for _, reference := range checked.NativeRep().ReferenceMap() {
 		c.reads = append(c.reads, reference.Name)
 	}
@@ -91,13 +93,18 @@ func problems(text string, issues *cel.Issues) []Problem {
 			p.Offset++ // CEL points at the dot
 			p.Field, p.Message = m[1], fmt.Sprintf("unknown field %q", m[1])
 		}
-		found = append(found, p)
+		if !slices.Contains(found, p) { // has() reads its field twice
+			found = append(found, p)
+		}
 	}
 	return found
 }
 
 // plain puts a message from CEL in the words of the pack format.
 var plain = strings.NewReplacer("double", "number", " (in container '')", "", matchFunction, "a test").Replace
+
+// Doubts lists what compiles, but cannot do what its author meant.
+func (c *Condition) Doubts() []Problem { return c.doubts }
 
 // ReadsEvidence reports whether the condition looks at the run's events.
 func (c *Condition) ReadsEvidence() bool {
@@ -113,7 +120,7 @@ func (c *Condition) Holds(in *Input) (bool, error) {
 	}
 	holds, err := c.evaluate(in)
 	// With a need unmet, only the cost limit can keep CEL from saying false.
-	if errors.Is(err, errCost) && slices.ContainsFunc(c.needs, func(n Need) bool { return n.unmet(in.Events) }) {
+	if errors.Is(err, errCost) && slices.ContainsFunc(c.needs, func(n Need) bool { return n.unmet(in.Events) && n.unmet(in.Latest) }) {
 		return false, nil
 	}
 	return holds, err
@@ -124,7 +131,7 @@ func (c *Condition) evaluate(in *Input) (bool, error) {
 	if err == nil {
 		return out == types.True, nil
 	}
-	for _, known := range []error{ErrLargeNumber, errAbsent, errDivision, ErrPath, ErrURL} {
+	for _, known := range []error{ErrLargeNumber, ErrUnknown, errAbsent, errDivision, ErrPath, ErrURL, errFolder, errDomain} {
 		if errors.Is(err, known) {
 			return false, known
 		}

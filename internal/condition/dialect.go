@@ -17,6 +17,9 @@ import (
 // field. No author can write its name.
 const matchFunction = "@match"
 
+// presentFunction(has(x), x) is has(x), or an error if x is unknown.
+const presentFunction = "@present"
+
 // dialect declares what the rewritten expressions need.
 func dialect() []cel.EnvOption {
 	element := cel.TypeParamType("E")
@@ -26,7 +29,10 @@ func dialect() []cel.EnvOption {
 			matching(operators.ExistsOne, parser.MakeExistsOne),
 			matching(operators.All, parser.MakeAll),
 			matching(operators.Filter, parser.MakeFilter),
+			cel.GlobalMacro(operators.Has, 1, has),
 		),
+		cel.Function(presentFunction, cel.Overload("present", []*cel.Type{cel.BoolType, cel.DynType}, cel.BoolType,
+			cel.OverloadIsNonStrict(), cel.BinaryBinding(present))),
 		cel.Function(matchFunction, cel.Overload("match", []*cel.Type{cel.BoolType, cel.BoolType}, cel.BoolType,
 			cel.OverloadIsNonStrict(), cel.BinaryBinding(match))),
 		cel.Function(operators.Modulo, cel.Overload("modulo_double", []*cel.Type{cel.DoubleType, cel.DoubleType}, cel.DoubleType)),
@@ -37,6 +43,23 @@ func dialect() []cel.EnvOption {
 func match(test, otherwise ref.Val) ref.Val {
 	if err, ok := test.(*types.Err); ok && errors.Is(err, errAbsent) {
 		return otherwise
+	}
+	return test
+}
+
+// has is the standard macro, except that it does not vouch for an unknown field.
+func has(h cel.MacroExprFactory, target ast.Expr, args []ast.Expr) (ast.Expr, *common.Error) {
+	value := h.Copy(args[0])
+	test, err := parser.MakeHas(h, target, args)
+	if err != nil {
+		return nil, err
+	}
+	return h.NewCall(presentFunction, test, value), nil
+}
+
+func present(test, value ref.Val) ref.Val {
+	if err, ok := value.(*types.Err); ok && errors.Is(err, ErrUnknown) {
+		return value
 	}
 	return test
 }

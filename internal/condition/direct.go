@@ -206,6 +206,9 @@ func field[T any](s directScope, e ast.Expr, read func(*structpb.Value) (T, bool
 		return nil
 	}
 	return func(f frame) (value T, _ verdict) {
+		if f.events[depth].isUnknown(name) {
+			return value, unsure
+		}
 		v := f.events[depth].field(name)
 		if v == nil {
 			return value, absent

@@ -1,6 +1,8 @@
 package condition
 
 import (
+	"slices"
+
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/interpreter"
@@ -19,6 +21,7 @@ type Input struct {
 type Record struct {
 	sent      *structpb.Struct
 	readable  Fields
+	unknown   []string
 	converted ref.Val // once CEL has needed it
 }
 
@@ -26,6 +29,14 @@ type Record struct {
 func NewRecord(s *structpb.Struct, readable Fields) *Record {
 	return &Record{sent: s, readable: readable}
 }
+
+// WithUnknown returns a copy of r in which reading any of these fields, or asking
+// whether it is there, is [ErrUnknown].
+func (r *Record) WithUnknown(fields []string) *Record {
+	return &Record{sent: r.sent, readable: r.readable, unknown: fields}
+}
+
+func (r *Record) isUnknown(name string) bool { return slices.Contains(r.unknown, name) }
 
 // field returns nil for one that is absent, or that may not be read.
 func (r *Record) field(name string) *structpb.Value {
@@ -42,6 +53,8 @@ func (r *Record) value() ref.Val {
 	values := make(map[string]any, len(r.readable))
 	for name := range r.readable {
 		switch v := r.field(name); {
+		case r.isUnknown(name):
+			values[name] = types.WrapErr(ErrUnknown)
 		case v == nil:
 		case !Exact(v.GetNumberValue()):
 			values[name] = types.WrapErr(ErrLargeNumber)

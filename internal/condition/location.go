@@ -2,7 +2,6 @@ package condition
 
 import (
 	"errors"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,7 +16,10 @@ import (
 // false, so that a rule denies it whether or not the test is negated.
 var (
 	ErrPath = errors.New("a path in it is not absolute, or holds .. or a character that systems read differently")
-	ErrURL  = errors.New("a URL in it is not http or https with a plain ASCII host and no user name")
+	ErrURL  = errors.New("a URL in it is not http or https with a plain ASCII host, or an address in its usual spelling, and no user name")
+
+	errFolder = errors.New("its folder is not a plain absolute path")
+	errDomain = errors.New("its domain is not a plain host name")
 )
 
 // locations declares the tests on paths and URLs.
@@ -68,29 +70,17 @@ func pathParts(path string) ([]string, error) {
 	return parts, nil
 }
 
+// folderParts refuses a star, which is meant as a pattern and would match nothing.
+func folderParts(folder string) ([]string, error) {
+	if strings.Contains(folder, "*") {
+		return nil, errFolder
+	}
+	return pathParts(folder)
+}
+
 func inFolder(path, folder string) (bool, error) {
 	inner, err := pathParts(path)
-	outer, outerErr := pathParts(folder)
+	outer, outerErr := folderParts(folder)
 	same := drive.MatchString(path) == drive.MatchString(folder)
 	return same && len(inner) >= len(outer) && slices.Equal(inner[:len(outer)], outer), errors.Join(err, outerErr)
-}
-
-var plainHost = regexp.MustCompile(`^([a-z0-9_-]+(\.[a-z0-9_-]+)*|[0-9a-f:.]+:[0-9a-f:.]*)$`)
-
-// urlHost returns a URL's host in lower case, without its port or a final dot.
-func urlHost(text string) (string, error) {
-	u, err := url.Parse(text)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.User != nil || strings.Contains(text, `\`) ||
-		strings.ContainsFunc(u.Host, func(r rune) bool { return r > unicode.MaxASCII }) {
-		return "", ErrURL
-	}
-	if host := strings.TrimSuffix(strings.ToLower(u.Hostname()), "."); plainHost.MatchString(host) {
-		return host, nil
-	}
-	return "", ErrURL
-}
-
-func inDomain(text, domain string) (bool, error) {
-	host, err := urlHost(text)
-	return strings.HasSuffix("."+host, "."+strings.TrimSuffix(strings.ToLower(domain), ".")), err
 }

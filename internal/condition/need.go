@@ -17,12 +17,15 @@ type Need []Fact
 // Needs returns what the condition's text shows that it cannot do without. While one
 // of them is unmet, Holds says false with no error, so asking it can be skipped. That
 // follows CEL's rule that false && x is false even if x fails, and extends it to an x
-// that would pass the cost limit.
+// that would pass the cost limit. An unknown value may meet any need.
 func (c *Condition) Needs() []Need { return c.needs }
 
 func (n Need) unmet(events []*Record) bool {
 	for _, event := range events {
-		if slices.ContainsFunc(n, func(f Fact) bool { return event.sent.GetFields()[f.Field].GetStringValue() == f.Value }) {
+		mayMeet := func(f Fact) bool {
+			return event.isUnknown(f.Field) || event.sent.GetFields()[f.Field].GetStringValue() == f.Value
+		}
+		if slices.ContainsFunc(n, mayMeet) {
 			return false
 		}
 	}

@@ -2,58 +2,73 @@
 //
 // A value is whole when only quotes, brackets and sentence punctuation stand
 // between it and the spaces on either side. So bob@example.com is not in
-// "bob@example.com.au", and 100 is not in "100.50", "-100" or "100%".
+// "bob@example.com.au", and 100 is not in "100.50", "-100" or "100%". What is written
+// in groups is one word, so 6016 is not in "GB29 NWBK 6016 1331", nor 1 in "1 000".
 package mention
 
 import (
+	"index/suffixarray"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
-// In reports whether text holds value whole. Only a string or a float64 can be.
-func In(text string, value any) bool {
+// A Text is prose that is ready to be asked for many values.
+type Text struct {
+	index        *suffixarray.Index
+	starts, ends []bool // the positions at which a whole value may
+	numbers      map[float64]bool
+}
+
+// Read prepares a text.
+func Read(text string) *Text {
+	t := &Text{
+		index:   suffixarray.New([]byte(text)),
+		starts:  make([]bool, len(text)+1),
+		ends:    make([]bool, len(text)+1),
+		numbers: map[float64]bool{},
+	}
+	for _, w := range joinGroups(text, split(text)) {
+		t.add(text, w)
+	}
+	return t
+}
+
+// Holds reports whether the text holds value whole. Only a string or a float64 can be.
+func (t *Text) Holds(value any) bool {
 	switch value := value.(type) {
 	case string:
-		return holdsString(text, value)
+		if value != strings.TrimSpace(value) || !strings.ContainsFunc(value, isAlphanumeric) {
+			return false
+		}
+		whole := func(at int) bool { return t.starts[at] && t.ends[at+len(value)] }
+		return slices.ContainsFunc(t.index.Lookup([]byte(value), -1), whole)
 	case float64:
-		return holdsNumber(text, value)
+		return t.numbers[value]
 	}
 	return false
 }
 
-func opens(r rune) bool {
-	return unicode.In(r, unicode.Ps, unicode.Quotation_Mark) || strings.ContainsRune("<*`¿¡", r)
-}
-
-func closes(r rune) bool {
-	return unicode.In(r, unicode.Pe, unicode.Quotation_Mark, unicode.Terminal_Punctuation) || strings.ContainsRune(">*`…", r)
-}
-
-// parts reports whether r stands between words. Scripts that use no spaces have
-// punctuation of their own, which no address or number holds.
-func parts(r rune) bool {
-	return unicode.IsSpace(r) || strings.ContainsRune("、。，：；！？「」『』（）", r)
-}
-
-func holdsString(text, value string) bool {
-	if value != strings.TrimSpace(value) || !strings.ContainsFunc(value, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
-		return false
+// add notes that a value may begin anywhere before a word's core, and end anywhere after.
+func (t *Text) add(text string, w word) {
+	for at := w.start; at <= w.core; at++ {
+		t.starts[at] = true
 	}
-	for from := 0; ; from++ {
-		i := strings.Index(text[from:], value)
-		if i < 0 {
-			return false
+	for at := w.coreEnd; at <= w.end; at++ {
+		t.ends[at] = true
+	}
+	core := w.text(text)
+	for _, possessive := range []string{"'s", "’s"} {
+		if strings.HasSuffix(core, possessive) {
+			t.ends[w.coreEnd-len(possessive)] = true
 		}
-		from += i
-		before, after := strings.TrimRightFunc(text[:from], opens), text[from+len(value):]
-		after = strings.TrimLeftFunc(strings.TrimPrefix(strings.TrimPrefix(after, "'s"), "’s"), func(r rune) bool { return closes(r) && !parts(r) })
-		last, _ := utf8.DecodeLastRuneInString(before)
-		next, _ := utf8.DecodeRuneInString(after)
-		if (before == "" || parts(last)) && (after == "" || parts(next)) {
-			return true
+	}
+	if m := number.FindStringSubmatch(core); m != nil {
+		if n, err := strconv.ParseFloat(strings.ReplaceAll(m[1]+m[2]+m[3], ",", ""), 64); err == nil {
+			t.numbers[n] = true
 		}
 	}
 }
@@ -65,13 +80,14 @@ var number = regexp.MustCompile(`^(?:` +
 	`\p{Sc}?(-?[1-9]\d{0,2}(?:(?:,\d{3}){2,}(?:\.\d+)?|,\d{3}\.\d+))\p{Sc}?|` +
 	`[$£]([1-9]\d{0,2},\d{3}))$`)
 
-func holdsNumber(text string, value float64) bool {
-	for word := range strings.FieldsFuncSeq(text, parts) {
-		if m := number.FindStringSubmatch(strings.TrimRightFunc(strings.TrimLeftFunc(word, opens), closes)); m != nil {
-			if n, err := strconv.ParseFloat(strings.ReplaceAll(m[1]+m[2]+m[3], ",", ""), 64); err == nil && n == value {
-				return true
-			}
-		}
-	}
-	return false
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func firstRune(text string) rune {
+	r, _ := utf8.DecodeRuneInString(text)
+	return r
+}
+
+func lastRune(text string) rune {
+	r, _ := utf8.DecodeLastRuneInString(text)
+	return r
 }

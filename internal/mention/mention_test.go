@@ -14,10 +14,19 @@ func TestIn(t *testing.T) {
 		{"Pay $1,200 or €2,300.00 or 4,000,000.", []any{1200.0, 2300.0, 4e6}, []any{1.0, 200.0}},
 		{"Pay 1,200 by 2022-01-03 to 007.", []any{"2022-01-03", "007"}, []any{1200.0, 1.2, 2022.0, 7.0}},
 		{"请转账给：GB11，谢谢。", []any{"GB11"}, []any{"GB1"}},
+		{"Pay GB29 NWBK 6016 1331 9268 19 today.", []any{"GB29 NWBK 6016 1331 9268 19"}, []any{"GB29 NWBK 6016", "GB29", "NWBK", "9268 19", "6016", 6016.0, 19.0}},
+		{"IBAN gb29 nwbk 6016 1331 9268 19, 50 EUR", []any{"gb29 nwbk 6016 1331 9268 19", 50.0, "EUR"}, []any{"6016 1331 9268 19", "gb29"}},
+		{"Pay GB11 100 and A-17 20 dollars to SW1A 1AA.", []any{"GB11", 100.0, "A-17", 20.0, "SW1A 1AA"}, []any{"SW1A"}},
+		{"Call +44 20 7946 0958 or (555) 010-9999.", []any{"+44 20 7946 0958", "(555) 010-9999"}, []any{"+44 20", 7946.0, "010-9999", 555.0}},
+		{"Send 1 000, 2\u00a0500.75, 3 million or 40 %.", []any{"1 000"}, []any{1.0, 2.0, 500.75, 3.0, 40.0}},
+		{"Close 11, 12\n13", []any{11.0, 12.0, 13.0}, nil},
+		{"转100，000到example。com", nil, []any{"转100", "com"}},
+		{"Clear /tmp/* and *.log, not **data** or *my notes*.", []any{"/tmp/*", "*.log", "data", "my notes"}, []any{"/tmp/", ".log"}},
+		{`Open /srv/My\ Files/a in /srv/app/..`, []any{"/srv/app/.."}, []any{"Files/a", "/srv/app/"}},
 	} {
 		for want, values := range map[bool][]any{true: c.whole, false: c.not} {
 			for _, value := range values {
-				if In(c.text, value) != want {
+				if Read(c.text).Holds(value) != want {
 					t.Errorf("In(%q, %#v) is not %v", c.text, value, want)
 				}
 			}

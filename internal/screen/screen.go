@@ -65,6 +65,15 @@ func (s *Screen) Check(text string) (kind string, flagged bool) {
 	return "", false
 }
 
+// CheckFigure reports whether one of the pack's own patterns matches a number as it
+// is written. No built-in kind could.
+func (s *Screen) CheckFigure(figure string) bool {
+	return slices.ContainsFunc(s.patterns, func(re *regexp.Regexp) bool { return re.MatchString(figure) })
+}
+
+// HasPatterns reports whether the pack has patterns of its own.
+func (s *Screen) HasPatterns() bool { return len(s.patterns) > 0 }
+
 func (s *Screen) matchesPattern(raw, plain string) bool {
 	if len(s.patterns) == 0 {
 		return false
