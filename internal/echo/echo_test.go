@@ -1,0 +1,88 @@
+package echo
+
+import (
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// recalling returns a finder that has only the prints of the secrets.
+func recalling(secrets ...string) *Finder {
+	first, later := New([]byte("key")), New([]byte("key"))
+	for _, secret := range secrets {
+		for _, print := range first.Learn(secret) {
+			later.Recall(print)
+		}
+	}
+	return later
+}
+
+func TestASecretIsFoundByItsPrint(t *testing.T) {
+	for _, c := range []struct{ secret, text, want string }{
+		{"739184265", "pin=739184265; x7391842650", "pin=#; x#0"},
+		{"0042917", "42917 and 0042917", "# and #"},
+		{`p&ss "wörd"`, `p%26ss+%22w%C3%B6rd%22, p&amp;ss &#34;wörd&#34;, p&ss \"w\u00f6rd\"`, "#, #, #"},
+		{"hunter2", "aHVudGVyMg==", "#=="},
+		{"abab12ab", "abab12abab12ab", "#"},
+		{"1234", "pin1234, not 51234 or 12345", "pin#, not 51234 or 12345"},
+		{"ab", "ab", "ab"},
+		{"  ", "a  b", "a  b"},
+		{"123", strings.Repeat("123 ", 100), strings.Repeat("# ", 100)},
+	} {
+		if got := recalling(c.secret).Replace(c.text, "#"); got != c.want {
+			t.Errorf("%q in %q: %q, want %q", c.secret, c.text, got, c.want)
+		}
+	}
+}
+
+func TestAPrintIsUselessUnderAnotherKey(t *testing.T) {
+	other := New([]byte("other"))
+	for _, print := range append(New([]byte("key")).Learn("739184265"), "", "zz") {
+		other.Recall(print)
+	}
+	if len(other.windows) > 0 {
+		t.Error("it took in a print")
+	}
+}
+
+func TestAForkTeachesItsParentNothing(t *testing.T) {
+	parent := recalling("first-secret")
+	fork := parent.Fork()
+	if fork.Learn("first-secret") != nil || fork.Learn("second-secret") == nil {
+		t.Error("only a new secret has prints")
+	}
+	const text = "first-secret second-secret"
+	if got := fork.Replace(text, "#") + ", " + parent.Replace(text, "#"); got != "# #, # second-secret" {
+		t.Error(got)
+	}
+}
+
+func TestManySecretsCostFewPassesAndLittleText(t *testing.T) {
+	var secrets []string
+	for n := range 1000 {
+		secrets = append(secrets, "secret"+strings.Repeat("x", n))
+	}
+	f := recalling(secrets...)
+	if len(f.windows) > maxWidths+10 {
+		t.Errorf("%d passes", len(f.windows))
+	}
+	if got := f.Replace("<"+secrets[700]+">", "#"); strings.Contains(got, "x") {
+		t.Error(got)
+	}
+	mark := strings.Repeat("#", 30)
+	if got := f.Replace(strings.Repeat("secret ", 1000), mark); got != mark {
+		t.Errorf("%d bytes", len(got))
+	}
+}
+
+func TestPropertyItFindsWhatASearchWould(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		secret := rapid.StringMatching(`[xy]{6,9}`).Draw(t, "secret")
+		text := rapid.StringMatching(`[xy]{0,60}`).Draw(t, "text")
+		got := recalling(secret).Replace(text, "#")
+		if strings.Contains(got, secret) || (got != text) != strings.Contains(text, secret) {
+			t.Fatal(got)
+		}
+	})
+}
