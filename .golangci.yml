@@ -5,15 +5,19 @@ linters:
     - bodyclose
     - depguard
     - errorlint
+    - gochecksumtype
     - revive
     - rowserrcheck
     - unconvert
   settings:
+    gochecksumtype:
+      # A default would hide the next kind of event.
+      default-signifies-exhaustive: false
     depguard:
       rules:
         # Imports point one way, and the core stays pure.
         policy:
-          files: ["**/policy/*.go", "**/internal/condition/*.go", "**/internal/screen/*.go", "!$test"]
+          files: ["**/policy/*.go", "**/internal/condition/*.go", "**/internal/screen/*.go", "**/internal/echo/*.go", "!$test"]
           deny:
             - {pkg: os, desc: the core has no disk}
             - {pkg: net$, desc: the core has no network}

@@ -45,6 +45,7 @@ type step struct {
 	Note       string             `json:"note"`
 	Evidence   []*structpb.Struct `json:"evidence"`
 	ModelError string             `json:"model_error"`
+	Withdraw   string             `json:"withdraw"`
 	Wait       string             `json:"wait"`
 	End        string             `json:"end"`
 	Label      string             `json:"label"`
@@ -105,9 +106,9 @@ type faultFunc func(at *document.Node, message, hint string)
 func (s *step) check(n *document.Node, fault faultFunc) {
 	decides := s.given() || s.Approval == "spend"
 	answers := s.Approval != "" && s.Approval != "spend"
-	if count(decides || s.Outcome != "", s.forms() > 1, answers, s.Evidence != nil, s.ModelError != "", s.Wait != "", s.End != "") != 1 {
+	if count(decides || s.Outcome != "", s.forms() > 1, answers, s.Evidence != nil, s.ModelError != "", s.Withdraw != "", s.Wait != "", s.End != "") != 1 {
 		fault(n, "a step must do exactly one thing",
-			"give it one of proposal, model_reply, tool_call, approval, outcome, evidence, model_error, wait and end; a decision may have its outcome beside it")
+			"give it one of proposal, model_reply, tool_call, approval, outcome, evidence, model_error, withdraw, wait and end; a decision may have its outcome beside it")
 	}
 	for _, key := range []string{"result", "note"} {
 		if n.Get(key).Value != nil && s.Outcome == "" {

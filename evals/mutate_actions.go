@@ -82,6 +82,9 @@ func (m *mutator) run() {
 	for _, name := range limits.at("sums").keys() {
 		m.nudge(limits.at("sums"), name, 1, "limits.sums")
 	}
+	if limits.text("one_call_runs") == "deny" {
+		m.drop(limits, "one_call_runs", "a one-call run may act")
+	}
 	m.drop(limits, "bytes", "a run has the default limit of bytes")
 	if lifetime, err := time.ParseDuration(limits.text("approval_lifetime")); err == nil {
 		m.set(limits, "approval_lifetime", (2 * lifetime).String(), "an approval lasts twice as long")

@@ -69,7 +69,7 @@ func (p *play) expect(ctx context.Context, e, whole *expectation, calls func(*an
 			a.errorCode = pb.CodeLimitExceeded
 		}
 		switch a.errorCode {
-		case "", pb.CodeLedgerUnavailable, pb.CodePackUnknown, pb.CodeOperatorRequired, pb.CodeTokenInvalid:
+		case "", pb.CodeLedgerUnavailable, pb.CodeInternal, pb.CodePackUnknown, pb.CodeOperatorRequired, pb.CodeTokenInvalid:
 			return nil, err
 		}
 		a.errorText = "(" + st.Message() + ")"

@@ -41,13 +41,16 @@ type recorder struct {
 	oneCall bool
 	labels  map[string]string // by approval or decision id
 	sources []string          // that the run's token could supply; nil for any
+	results recorded.Results
 	issued  *pb.Fallback
+	ended   bool
+	latest  string            // the label of the last decision
 	skipped map[string]string // nil unless the run has a plan
 	// redacted is whether the trace left out a withheld part.
 	redacted bool
 
 	firstExpiry time.Time // of any approval
-	expired     bool      // whether the run went on past it
+	expired     bool      // whether the run went on past it, or expired itself
 }
 
 type recordedStep struct {
@@ -116,6 +119,7 @@ func (r *recorder) add(entry *pb.Entry, e *pb.Event) {
 		r.decision(&s, body.Decision, label)
 		s.set("label", label)
 	case *pb.Event_ApprovalBlock:
+		r.labels[body.ApprovalBlock.ApprovalId] = r.latest
 		r.firstExpiry = cmp.Or(r.firstExpiry, body.ApprovalBlock.ExpiresAt.AsTime())
 		return
 	case *pb.Event_ApprovalResolved:
@@ -124,7 +128,7 @@ func (r *recorder) add(entry *pb.Entry, e *pb.Event) {
 	case *pb.Event_ActionResult:
 		s.set("outcome", pb.Word(body.ActionResult.Outcome))
 		s.set("of", r.labels[body.ActionResult.DecisionId])
-		if result := recorded.SentResult(e); result != nil {
+		if result := r.results.Sent(e); result != nil {
 			s.set("result", result)
 		}
 		if note := cmp.Or(e.Withheld.GetNote(), body.ActionResult.Note); note != "" {
@@ -132,19 +136,37 @@ func (r *recorder) add(entry *pb.Entry, e *pb.Event) {
 		}
 	case *pb.Event_ModelError:
 		s.set("model_error", cmp.Or(body.ModelError.Message, "no reply"))
+	case *pb.Event_ActionWithdrawn:
+		s.set("withdraw", body.ActionWithdrawn.Action)
 	case *pb.Event_SafeFallback:
 		r.issued = body.SafeFallback
-		return
+		if !r.ended {
+			return // the ending follows
+		}
+		r.end(&s, pb.RunStatus_RUN_STATUS_EXPIRED, label)
 	case *pb.Event_RunEnded:
-		cancelled := body.RunEnded.Status == pb.RunStatus_RUN_STATUS_CANCELLED
-		s.set("end", map[bool]string{true: "cancel", false: "finish"}[cancelled])
-		s.expect = &expectation{Status: pb.Word(body.RunEnded.Status), Fallback: r.issued.GetProposal().GetAction(), Skipped: r.skipped}
-		s.set("label", label)
-		r.labels[r.issued.GetDecisionId()] = label
-	default:
-		return
+		r.ended = true
+		if body.RunEnded.Status == pb.RunStatus_RUN_STATUS_EXPIRED && !r.oneCall {
+			r.expired = true // nobody made a call, and the wait before the next one does it
+			return
+		}
+		r.end(&s, body.RunEnded.Status, label)
+	case *pb.Event_GuardrailBlock, *pb.Event_NotSelected:
+		return // what the case expects of the decision or the plan covers these
 	}
 	r.steps = append(r.steps, s)
+}
+
+// end makes s the step that finishes or cancels the run.
+func (r *recorder) end(s *recordedStep, status pb.RunStatus, label string) {
+	call := "finish"
+	if status == pb.RunStatus_RUN_STATUS_CANCELLED {
+		call = "cancel"
+	}
+	s.set("end", call)
+	s.set("label", label)
+	s.expect = &expectation{Status: pb.Word(status), Fallback: r.issued.GetProposal().GetAction(), Skipped: r.skipped}
+	r.labels[r.issued.GetDecisionId()] = label
 }
 
 // forbid replaces the events that the run's token could not supply, since the
@@ -153,7 +175,7 @@ func (r *recorder) forbid(e *pb.Event) {
 	sent := e.GetWithheld().GetEvents()
 	for i, event := range sent {
 		if r.sources != nil && !slices.Contains(r.sources, event.GetFields()["source"].GetStringValue()) {
-			sent[i] = standIn(eventID(event))
+			sent[i] = recorded.StandIn(eventID(event))
 		}
 	}
 }
@@ -182,10 +204,8 @@ func (r *recorder) decision(s *recordedStep, d *pb.Decision, label string) {
 	if req.ApprovalId != "" {
 		s.set("approval", "spend")
 		s.set("of", cmp.Or(r.labels[req.ApprovalId], unknownLabel))
-	} else if r.labels[d.ApprovalId] == "" {
-		r.labels[d.ApprovalId] = label
 	}
-	r.labels[d.DecisionId] = label
+	r.labels[d.DecisionId], r.latest = label, label
 	s.expect = &expectation{
 		Verdict: pb.Word(d.Verdict), Reasons: reasonNames(d.Reasons), Cited: d.CitedIds, Origins: originsOf(d),
 		Severity: d.Finding.GetSeverity(), RulesFired: d.Finding.GetRulesFired(),

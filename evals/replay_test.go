@@ -24,7 +24,7 @@ func denied(reasons string) string { return "expect: {verdict: deny, reasons: ["
 
 // varied are cases whose runs cover what a record has to keep.
 var varied = map[string]string{
-	"results as evidence": `task: "free\nspace", steps: [{proposal: {action: read}, outcome: executed, result: [{id: G, metric: disk, value: 91}, {metric: other}, 7]},
+	"results as evidence": `task: "free\nspace", steps: [{proposal: {action: read}, outcome: executed, result: [7, {id: G, metric: disk, value: 91}, {metric: other}]},
 		{` + drain + `, outcome: executed, result: {done: open sesame}}, {end: finish, expect: {status: complete}}]`,
 	"quarantine": `incident: {events: [{id: G, source: GAUGE, trusted: true, metric: disk, value: 91, host: db open sesame, extra: 1}]},
 		steps: [{` + drain + `, ` + denied("ACTION_PROHIBITED") + `}]`,
@@ -40,9 +40,15 @@ var varied = map[string]string{
 		{proposal: {action: refund, arguments: {amount: 0.00000001}}}, {proposal: {action: read, arguments: {"<<": {}}}, ` + denied("ARGUMENTS_INVALID") + `}]`,
 	"approvals": `steps: [{proposal: {action: wipe}}, {proposal: {action: wipe}}, {approval: spend}, {approval: approve}, {approval: spend, proposal: {action: wipe, target: other}},
 		{approval: spend, outcome: error, expect: {verdict: allow}}, {approval: spend}, {proposal: {action: wipe}}, {approval: reject}, {approval: spend}, {approval: spend, of: unknown}]`,
-	"expiry":          `steps: [{wait: 5s}, {proposal: {action: wipe}}, {wait: 59s}, {approval: approve}, {wait: 2s}, {approval: spend, ` + denied("APPROVAL_EXPIRED") + `}]`,
-	"cancel":          `steps: [{proposal: {action: read}}, {end: cancel}, {outcome: skipped}, {proposal: {action: read}, ` + denied("RUN_CLOSED") + `}]`,
-	"fallback":        `steps: [{end: finish, expect: {fallback: page}}, {outcome: executed}]`,
+	"expiry":       `steps: [{wait: 5s}, {proposal: {action: wipe}}, {wait: 59s}, {approval: approve}, {wait: 2s}, {approval: spend, ` + denied("APPROVAL_EXPIRED") + `}]`,
+	"cancel":       `steps: [{proposal: {action: read}}, {end: cancel}, {outcome: skipped}, {proposal: {action: read}, ` + denied("RUN_CLOSED") + `}]`,
+	"fallback":     `steps: [{end: finish, expect: {fallback: page}}, {outcome: executed}]`,
+	"a withdrawal": `steps: [{withdraw: read}, {proposal: {action: read}, ` + denied("ACTION_UNAVAILABLE") + `}]`,
+	"a late finish": `steps: [{proposal: {action: search}}, {wait: 2h}, {proposal: {action: read}, ` + denied("RUN_CLOSED") + `},
+		{end: finish, expect: {status: expired, fallback: page}}, {outcome: executed}]`,
+	"a large proposal to a closed run": `steps: [{end: cancel}, {proposal: {action: read, rationale: ` + strings.Repeat("y", 5000) + `}, ` + denied("RUN_CLOSED") + `}]`,
+	"a rejected update past the quota": `incident: {events: [{id: A}, {id: B}, {id: C}, ` + fullDisk + `]},
+		steps: [{evidence: [{id: H, source: GAUGE, trusted: true, metric: disk, value: "5"}]}, {` + drain + `, ` + denied("CONDITION_ERROR FULL, ACTION_PROHIBITED FREEZE, CONDITION_ERROR FREEZE") + `}]`,
 	"one call":        mixed + drain + `, ` + denied("ACTION_PROHIBITED"),
 	"one call, spent": `proposal: {action: wipe}, steps: [{approval: approve}, {approval: spend, outcome: executed, expect: {verdict: allow}}]`,
 	"one call, late":  `proposal: {action: read}, steps: [{wait: 2m}, {proposal: {action: read}, ` + denied("RUN_CLOSED") + `}]`,

@@ -25,6 +25,8 @@ func (p *play) step(ctx context.Context, s *step, a *answer) (err error) {
 		return err
 	case s.ModelError != "":
 		_, err = call(ctx, a, p.Client.RecordModelError, &pb.RecordModelErrorRequest{RunId: p.runID, Message: s.ModelError})
+	case s.Withdraw != "":
+		_, err = call(ctx, a, p.Client.WithdrawAction, &pb.WithdrawActionRequest{RunId: p.runID, Action: s.Withdraw})
 	case s.End == "cancel":
 		_, err = call(ctx, a, p.Client.CancelRun, &pb.CancelRunRequest{RunId: p.runID})
 	default:

@@ -22,7 +22,7 @@ func (o *Orchestrator) AlertIfUnanswered(err error) {
 func unanswered(err error) bool {
 	st, called := status.FromError(err)
 	code := pb.ErrorCode(err)
-	return code == pb.CodeLedgerUnavailable || called && code == "" && st.Code() != codes.ResourceExhausted
+	return code == pb.CodeLedgerUnavailable || code == pb.CodeInternal || called && code == "" && st.Code() != codes.ResourceExhausted
 }
 
 // alert reaches a human when the server cannot.

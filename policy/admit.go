@@ -1,81 +1,127 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"example.com/interlock/internal/recorded"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// admit takes in an event that has a right to its id. An exact repeat of one
-// that the run holds is shown again and adds nothing.
-func (b *batch) admit(index int, event, content *structpb.Struct) {
-	s, id := b.sourceOf(content), idOf(content)
-	view, reasons := b.pack.view(s, content)
-	b.shown = append(b.shown, object(view))
-	if b.admitted[id] != nil || b.held.trustedByID[id] != nil || !s.trusted && b.held.untrustedByID[id] != nil {
-		return
+// place admits an event, rejects it, or drops it because its quota is full.
+func (b *batch) place(a arrival) {
+	switch {
+	case !a.trusted:
+		b.placeUntrusted(a)
+	case a.content == nil:
+		b.reject(a, a.rejection)
+	case b.trusted[idOf(a.content)] == nil:
+		b.reject(a, idConflict())
+	case b.admitted[idOf(a.content)] != nil || b.held.trustedByID[idOf(a.content)] != nil:
+		b.repeat(a)
+	default:
+		b.admitTrusted(a)
 	}
-	b.admitted[id] = view
-	b.withheld.Events = append(b.withheld.Events, event)
-	if reason := s.undeclared(event, content); reason != nil {
-		reasons = append(reasons, reason)
-	}
-	for _, reason := range reasons {
-		b.withhold(index, id, false, reason)
-	}
-	if !s.trusted {
-		b.untrusted.Events = append(b.untrusted.Events, view)
-		return
-	}
-	added := b.sorted.Added
-	if view != content {
+}
+
+func (b *batch) admitTrusted(a arrival) {
+	view, added := b.admit(a), b.sorted.Added
+	if view != a.content {
 		if b.withheld.Unscreened == nil {
 			b.withheld.Unscreened = map[uint32]*structpb.Struct{}
 		}
-		b.withheld.Unscreened[uint32(len(added.TrustedTelemetry))] = content
+		b.withheld.Unscreened[uint32(len(added.TrustedTelemetry))] = a.content
 	}
 	added.TrustedTelemetry = append(added.TrustedTelemetry, view)
-	b.sorted.Usage.TrustedBytes += uint32(sizeOf(event))
+	if !a.twin {
+		b.sorted.Usage.TrustedBytes += uint32(a.vouchedBytes)
+	}
+	b.update(seriesOf(a.content))
 }
 
-// other deals with an event that is not trusted: it is shown as untrusted,
-// rejected, or dropped because its quota is full.
-func (b *batch) other(index int, event *structpb.Struct) {
-	id := idOf(event)
-	content, reason := b.read(event)
-	if content != nil {
-		earlier := b.admitted[id]
-		if earlier == nil {
-			earlier = b.held.untrustedByID[id]
-		}
-		s := b.sourceOf(content)
-		view, _ := b.pack.view(s, content)
-		switch {
-		case s.trusted, b.claimed(id), earlier != nil && !proto.Equal(earlier, view):
-			reason = &pb.Reason{
-				Code: pb.CodeEventIDConflict, Field: keyID,
-				Message: "another event has the same id and different content", Hint: "give each event an id of its own",
-			}
-		case earlier != nil:
-			b.admit(index, event, content)
-			return
-		}
+// admit takes in a new event that has a right to its id, and returns its view.
+func (b *batch) admit(a arrival) *structpb.Struct {
+	id := idOf(a.content)
+	view, quarantined := b.view(a)
+	b.admitted[id] = view
+	b.shown = append(b.shown, object(view))
+	b.withheld.Events = append(b.withheld.Events, a.event)
+	for _, reason := range slices.Concat(a.reasons, quarantined) {
+		b.withhold(a.index, id, false, reason)
 	}
-	if reason != nil && unfit(event) != nil {
-		event = new(structpb.Struct)
+	if reason := a.source.undeclared(a.sent, a.content); reason != nil {
+		b.withhold(a.index, id, false, reason)
 	}
-	if !b.charge(index, sizeOf(event)) {
+	return view
+}
+
+// repeat shows again a trusted event that the run has, and adds nothing. If the two
+// differ, it is in free text only, and the first one's stands.
+func (b *batch) repeat(a arrival) {
+	id := idOf(a.content)
+	view := b.admitted[id]
+	if view == nil {
+		view = b.held.trustedByID[id].view
+	}
+	b.shown = append(b.shown, object(view))
+	switch {
+	case b.digests:
+		b.withheld.Events = append(b.withheld.Events, a.content)
+		b.update(seriesOf(a.content))
+	case !proto.Equal(b.trusted[id], a.content) && b.charge(a.index, a.vouchedBytes+a.freeBytes):
+		b.withheld.Events = append(b.withheld.Events, a.event)
+		b.withhold(a.index, id, false, &pb.Reason{
+			Code:    pb.CodeFieldWithheld,
+			Message: "an earlier event has the same id and values, and its free text stands",
+			Hint:    "give each event an id of its own",
+		})
+	}
+}
+
+func (b *batch) placeUntrusted(a arrival) {
+	a.readUntrusted()
+	if a.content == nil {
+		b.reject(a, a.rejection)
 		return
 	}
-	if reason == nil {
-		b.admit(index, event, content)
+	id := idOf(a.content)
+	view, _ := b.view(a)
+	switch earlier := cmp.Or(b.admitted[id], b.held.untrustedByID[id]); {
+	case b.claimed(id), earlier != nil && !proto.Equal(earlier, view):
+		b.reject(a, idConflict())
+	case earlier != nil:
+		b.shown = append(b.shown, object(view))
+	case b.charge(a.index, sizeOf(a.event)):
+		b.untrusted.Events = append(b.untrusted.Events, b.admit(a))
+	}
+}
+
+// reject keeps an event for operators only, as far as the quota and the limits allow.
+func (b *batch) reject(a arrival, reason *pb.Reason) {
+	var facts []*pb.UnknownFact
+	if a.trusted {
+		facts = b.doubt(a.source, a.sent)
+	}
+	if facts != nil {
+		reason.Message += ", so what it would have replaced is unknown"
+	}
+	id, kept := idOf(a.event), a.event
+	if unfit(kept) != nil {
+		kept = recorded.StandIn(b.pack.showable(id))
+	}
+	if !b.charge(a.index, sizeOf(kept)) {
+		b.keepStandIns(facts)
 		return
 	}
-	b.withheld.Events = append(b.withheld.Events, event)
-	b.withhold(index, id, true, reason)
+	b.withheld.Events = append(b.withheld.Events, kept)
+	if kept != a.event {
+		b.keepStandIns(facts)
+	}
+	b.withhold(a.index, id, true, reason)
 	// To list an id that a trusted event holds would cast doubt on that event.
 	if shown := b.pack.showable(id); shown != "" && b.trusted[id] == nil && b.held.trustedByID[id] == nil {
 		b.sorted.Added.RejectedEventIds = append(b.sorted.Added.RejectedEventIds, shown)

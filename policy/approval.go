@@ -17,6 +17,7 @@ type approvals struct {
 	all       []*pb.Approval
 	byID      map[string]*pb.Approval
 	byBinding map[binding]*pb.Approval // the latest
+	resolved  map[string]time.Time     // by id
 }
 
 // A binding identifies an exact action: its name, target and arguments.
@@ -26,17 +27,32 @@ func bindingOf(p *pb.Proposal) binding {
 	return sha256.Sum256(fmt.Appendf(nil, "%q %q %s", p.GetAction(), p.GetTarget(), canonical(p.GetArguments())))
 }
 
-func (as *approvals) open(opened *pb.Approval) {
+// open adds a request, in the place of any other for the same action: an operator who
+// is asked again must not be giving leave for a second execution.
+func (as *approvals) open(opened *pb.Approval, now time.Time) {
 	if as.byID == nil {
 		as.byID, as.byBinding = map[string]*pb.Approval{}, map[binding]*pb.Approval{}
+		as.resolved = map[string]time.Time{}
+	}
+	if earlier := as.latest(opened.Proposal); earlier != nil && live(stateOf(earlier, now)) {
+		earlier.State = pb.ApprovalState_APPROVAL_STATE_CANCELLED
 	}
 	a := proto.CloneOf(opened) // its state changes, and the event's must not
 	as.all = append(as.all, a)
 	as.byID[a.ApprovalId], as.byBinding[bindingOf(a.Proposal)] = a, a
 }
 
-func (as *approvals) resolve(r *pb.Resolution) {
+// latest returns the last request for an exact action, or nil.
+func (as *approvals) latest(p *pb.Proposal) *pb.Approval {
+	if len(as.all) == 0 {
+		return nil
+	}
+	return as.byBinding[bindingOf(p)]
+}
+
+func (as *approvals) resolve(r *pb.Resolution, now time.Time) {
 	if a := as.byID[r.ApprovalId]; a != nil {
+		as.resolved[a.ApprovalId] = now
 		a.State, a.ResolvedBy, a.Note = pb.ApprovalState_APPROVAL_STATE_REJECTED, r.ResolvedBy, r.Note
 		if r.Approved {
 			a.State = pb.ApprovalState_APPROVAL_STATE_APPROVED
@@ -62,40 +78,6 @@ func stateOf(a *pb.Approval, now time.Time) pb.ApprovalState {
 		return pb.ApprovalState_APPROVAL_STATE_EXPIRED
 	}
 	return a.State
-}
-
-// spend checks the approval that a call names. Only a granted approval of this
-// very action lifts the need for one; the other checks stand.
-func (j *judgement) spend(id string, now time.Time) {
-	deny := func(code, message string) {
-		j.deny(&pb.Reason{Code: code, Field: "approval_id", Message: message, Hint: "to ask for a new approval, propose the action with no approval_id"})
-	}
-	a := j.run.approvals.byID[id]
-	if a == nil {
-		deny(pb.CodeApprovalUnknown, "this run has no such approval")
-		return
-	}
-	if bindingOf(a.Proposal) != bindingOf(j.proposal) {
-		deny(pb.CodeApprovalMismatch, "the approval is for another action, target or arguments")
-	}
-	switch stateOf(a, now) {
-	case pb.ApprovalState_APPROVAL_STATE_APPROVED:
-		if j.asks = nil; j.run.isOwn(a.ResolvedBy, j.run.caller.Name) {
-			deny(pb.CodeSelfApproval, "whoever gave an approval cannot be the one to use it")
-		}
-	case pb.ApprovalState_APPROVAL_STATE_PENDING:
-		j.asks = []*pb.Reason{{Code: pb.CodeApprovalRequired, Message: "human approval required for " + a.Proposal.GetAction(), Hint: awaitHint}}
-	case pb.ApprovalState_APPROVAL_STATE_REJECTED:
-		message := "an operator rejected " + a.Proposal.GetAction()
-		if a.Note != "" {
-			message += ": " + a.Note
-		}
-		j.deny(&pb.Reason{Code: pb.CodeApprovalRejected, Field: "approval_id", Message: message, Hint: "do not propose it again unless something has changed"})
-	case pb.ApprovalState_APPROVAL_STATE_SPENT:
-		deny(pb.CodeApprovalSpent, "the approval has been used")
-	default:
-		deny(pb.CodeApprovalExpired, "the approval was not used in time")
-	}
 }
 
 // Approval returns an approval of this run as it stands now.
@@ -183,7 +165,7 @@ func (r *Run) ResolveApproval(req *pb.ResolveApprovalRequest, now time.Time) (*p
 	if req.Approve && r.isOwn(r.caller.Name, a.AskedBy) {
 		return nil, &Error{Code: pb.CodeSelfApproval, Message: "this token asked for the approval, so another must give it"}
 	}
-	resolution := &pb.Resolution{ApprovalId: a.ApprovalId, Approved: req.Approve, ResolvedBy: r.caller.Name, Note: req.Note}
+	resolution := &pb.Resolution{ApprovalId: a.ApprovalId, Approved: req.Approve, ResolvedBy: r.caller.Name, Note: r.sealer().note(req.Note)}
 	r.record(&pb.Event{Body: &pb.Event_ApprovalResolved{ApprovalResolved: resolution}}, now)
 	a, err = r.Approval(a.ApprovalId, now)
 	return &pb.ResolveApprovalResponse{Approval: a}, err

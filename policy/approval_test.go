@@ -87,3 +87,44 @@ actions:
 	s.spend(drain, id, "needs_approval APPROVAL_REQUIRED")
 	s.want(drain, "allow")
 }
+
+const capped = `
+actions:
+  pay:
+    needs: [approval]
+    parameters: {properties: {to: {type: string}, amount: {type: number}}, required: [to, amount]}
+    rules: [{id: cap, argument: amount, adds_to: spent, otherwise: approval}]
+limits: {sums: {spent: 1000}}
+`
+
+func TestAnApprovalWaivesOnlyTheRulesThatItShowed(t *testing.T) {
+	const asksTwice = "needs_approval APPROVAL_REQUIRED APPROVAL_REQUIRED"
+	s := start(t, inline(capped))
+	a, b, c := s.approved(pay("a", 900)), s.approved(pay("b", 900)), s.approved(pay("c", 900))
+	pending := s.want(pay("d", 900), "needs_approval APPROVAL_REQUIRED").ApprovalId
+	s.spend(pay("a", 900), a, "allow")
+
+	again := s.spend(pay("b", 900), b, asksTwice).ApprovalId
+	equal(t, must(s.Approval(again, s.now)).Reasons[1].Rule, "cap")
+	s.spend(pay("b", 900), b, "deny APPROVAL_EXPIRED")
+	must(s.resolve(again, true))
+	s.spend(pay("b", 900), again, "allow")
+
+	equal(t, s.want(pay("c", 900), asksTwice).ApprovalId == c, false)
+	equal(t, s.spend(pay("d", 900), pending, asksTwice).ApprovalId == pending, false)
+	equal(t, must(s.Approval(pending, s.now)).State, pb.ApprovalState_APPROVAL_STATE_CANCELLED)
+	equal(t, len(s.Pending(s.now)), 2)
+	s.replays(inline(capped))
+}
+
+func TestARejectionHoldsForTheApprovalLifetime(t *testing.T) {
+	s := start(t, inline(capped))
+	id := s.want(pay("a", 1), "needs_approval APPROVAL_REQUIRED").ApprovalId
+	s.now = epoch.Add(10 * time.Minute)
+	must(s.resolve(id, false))
+	s.now = epoch.Add(25*time.Minute - 1)
+	equal(t, strings.HasSuffix(s.want(pay("a", 1), "deny APPROVAL_REJECTED").Reasons[0].Message, ": a note"), true)
+	s.want(pay("a", 2), "needs_approval APPROVAL_REQUIRED")
+	s.now = epoch.Add(25 * time.Minute)
+	s.want(pay("a", 1), "needs_approval APPROVAL_REQUIRED")
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "example.com/interlock/proto/interlock/v1"
@@ -12,55 +13,54 @@ import (
 // Authorize decides a proposal. A call that names an approval tries to spend
 // it, and any other costs a turn.
 func (r *Run) Authorize(req *pb.AuthorizeRequest, now time.Time) (*pb.AuthorizeResponse, error) {
-	d, parsed, err := r.decide(req, now)
+	d, j, err := r.decide(req, now)
 	if err != nil {
 		return nil, err
 	}
-	follow := r.consequence(d, now)
-	r.record(&pb.Event{Body: &pb.Event_Decision{Decision: d}}, now)
+	var follow *pb.Event
+	awaited := j.waitsFor
+	switch {
+	case d.Verdict == pb.Verdict_VERDICT_DENY:
+		follow = guardrailBlock(d)
+	case d.Verdict == pb.Verdict_VERDICT_NEEDS_APPROVAL && awaited == nil:
+		awaited = r.newApproval(d, now)
+		follow = &pb.Event{Body: &pb.Event_ApprovalBlock{ApprovalBlock: awaited}}
+	}
+	resp := &pb.AuthorizeResponse{
+		Verdict: d.Verdict, Reasons: d.Reasons, Proposal: j.parsed, RunId: r.id, DecisionId: d.DecisionId, Finding: d.Finding,
+	}
+	if d.Verdict == pb.Verdict_VERDICT_NEEDS_APPROVAL {
+		resp.ApprovalId, resp.ApprovalExpiresAt = awaited.ApprovalId, awaited.ExpiresAt
+		d.ApprovalId = cmp.Or(d.ApprovalId, awaited.ApprovalId)
+	}
+	r.record(&pb.Event{Body: &pb.Event_Decision{Decision: d}, Withheld: j.secrets.keep(nil)}, now)
 	if follow != nil {
 		r.record(follow, now)
 	}
 	r.skipAhead(false, now)
-	resp := &pb.AuthorizeResponse{
-		Verdict: d.Verdict, Reasons: d.Reasons, Proposal: parsed, RunId: r.id, DecisionId: d.DecisionId,
-		Progress: r.progress(), CitedEvidence: r.views(d.CitedIds), Finding: d.Finding,
-	}
-	if d.Verdict == pb.Verdict_VERDICT_NEEDS_APPROVAL {
-		resp.ApprovalId, resp.ApprovalExpiresAt = d.ApprovalId, r.approvals.byID[d.ApprovalId].ExpiresAt
-	}
+	resp.Progress, resp.CitedEvidence = r.progress(), r.views(d.CitedIds)
 	return resp, nil
 }
 
-// decide returns the decision on a call, and changes nothing. If it read the
-// proposal from a model's text it returns that too, for the host to execute.
-func (r *Run) decide(req *pb.AuthorizeRequest, now time.Time) (d *pb.Decision, parsed *pb.Proposal, err error) {
+// decide returns the decision on a call and the judgement behind it, and changes nothing.
+func (r *Run) decide(req *pb.AuthorizeRequest, now time.Time) (*pb.Decision, *judgement, error) {
 	if err := cmp.Or(within("approval_id", req.GetApprovalId(), pb.MaxLabelBytes), r.keyed()); err != nil {
 		return nil, nil, err
 	}
-	j, err := r.judge(req, now)
+	d := &pb.Decision{DecisionId: r.nextID('d'), ApprovalId: req.GetApprovalId(), AskedBy: r.caller.Name}
+	j, err := r.readInput(req, d, now)
 	if err != nil {
 		return nil, nil, err
-	}
-	d = &pb.Decision{DecisionId: r.nextID('d'), Proposal: j.proposal, ApprovalId: req.ApprovalId, AskedBy: r.caller.Name}
-	call := req.GetToolCall()
-	size := len(req.GetModelReply()) + len(call.GetName()) + len(call.GetArguments())
-	switch reply, raw := req.Input.(*pb.AuthorizeRequest_ModelReply); {
-	case size > pb.MaxReplyBytes:
-		d.OversizedReplyBytes = uint32(size)
-	case r.pack.secrets.arguments != nil: // raw text could hold one anywhere
-	case raw:
-		d.ModelReply = &reply.ModelReply
-	default:
-		d.ToolCall = call
 	}
 	if req.ApprovalId != "" {
 		j.spend(req.ApprovalId, now)
 	} else {
 		d.SameTurn = req.SameTurn && r.inTurn > 0
 		d.Turn = j.turn(d.SameTurn)
+		j.askedBefore(now)
 	}
-	switch d.Verdict, d.Reasons = j.verdict(); d.Verdict {
+	d.Verdict, d.Reasons = j.verdict()
+	switch d.Verdict {
 	case pb.Verdict_VERDICT_ALLOW:
 		d.PlanRow, d.Finding, d.CitedIds = j.planRow, j.finding, j.citedIDs
 	case pb.Verdict_VERDICT_NEEDS_APPROVAL:
@@ -68,33 +68,55 @@ func (r *Run) decide(req *pb.AuthorizeRequest, now time.Time) (d *pb.Decision, p
 		j.trace()
 	}
 	d.Origins = j.origins
-	return d, j.parsed, nil
+	return d, j, nil
 }
 
-// consequence returns the event that follows a decision, if any, and points a
-// decision that needs approval at the one to wait for. Asking again for the
-// same action joins the approval that is open, so operators see it once.
-func (r *Run) consequence(d *pb.Decision, now time.Time) *pb.Event {
-	switch {
-	case d.Verdict == pb.Verdict_VERDICT_DENY:
-		block := &pb.GuardrailBlock{DecisionId: d.DecisionId}
-		for _, reason := range d.Reasons {
-			block.Codes = append(block.Codes, reason.Code)
+// maxClosedInput is the most that a closed run reads and records of a call. It has no
+// budget left to stop a caller who would fill the ledger.
+const maxClosedInput = pb.MaxNoteBytes
+
+// readInput judges what a call proposes, and puts in d what the record keeps of that.
+func (r *Run) readInput(req *pb.AuthorizeRequest, d *pb.Decision, now time.Time) (*judgement, error) {
+	call := req.GetToolCall()
+	rawSize := len(req.GetModelReply()) + len(call.GetName()) + len(call.GetArguments())
+	if ended := r.closed(now); ended != nil {
+		if size := rawSize + proto.Size(req.GetProposal()); size > maxClosedInput {
+			d.OversizedReplyBytes = uint32(size)
+			return &judgement{run: r, denials: []*pb.Reason{runClosed(ended)}}, nil
 		}
-		return &pb.Event{Body: &pb.Event_GuardrailBlock{GuardrailBlock: block}}
-	case d.Verdict == pb.Verdict_VERDICT_ALLOW, d.ApprovalId != "":
-		return nil
 	}
-	if open := r.approvals.byBinding[bindingOf(d.Proposal)]; open != nil && live(stateOf(open, now)) {
-		d.ApprovalId = open.ApprovalId
-		return nil
+	j, err := r.judge(req, now)
+	if err != nil {
+		return nil, err
 	}
-	d.ApprovalId = r.nextID('a')
-	return &pb.Event{Body: &pb.Event_ApprovalBlock{ApprovalBlock: &pb.Approval{
-		ApprovalId: d.ApprovalId, RunId: r.id, Pack: r.pack.info.Name, Revision: r.pack.info.Revision,
+	d.Proposal = j.proposal
+	switch reply, raw := req.Input.(*pb.AuthorizeRequest_ModelReply); {
+	case rawSize > pb.MaxReplyBytes:
+		d.OversizedReplyBytes = uint32(rawSize)
+	case r.pack.secrets.any(): // raw text could hold one anywhere, in any spelling
+	case raw:
+		d.ModelReply = &reply.ModelReply
+	default:
+		d.ToolCall = call
+	}
+	return j, nil
+}
+
+func guardrailBlock(d *pb.Decision) *pb.Event {
+	block := &pb.GuardrailBlock{DecisionId: d.DecisionId}
+	for _, reason := range d.Reasons {
+		block.Codes = append(block.Codes, reason.Code)
+	}
+	return &pb.Event{Body: &pb.Event_GuardrailBlock{GuardrailBlock: block}}
+}
+
+// newApproval returns the request that a decision opens.
+func (r *Run) newApproval(d *pb.Decision, now time.Time) *pb.Approval {
+	return &pb.Approval{
+		ApprovalId: r.nextID('a'), RunId: r.id, Pack: r.pack.info.Name, Revision: r.pack.info.Revision,
 		Proposal: d.Proposal, State: pb.ApprovalState_APPROVAL_STATE_PENDING,
 		ExpiresAt: r.expiry(now), AskedBy: d.AskedBy, Reasons: d.Reasons, Origins: d.Origins,
-	}}}
+	}
 }
 
 // expiry is when an approval that is opened now expires.
@@ -142,6 +164,6 @@ func (r *Run) RecordModelError(req *pb.RecordModelErrorRequest, now time.Time) (
 	if err := r.closed(now); err != nil {
 		return nil, err
 	}
-	r.record(&pb.Event{Body: &pb.Event_ModelError{ModelError: &pb.ModelError{Turn: r.turns + 1, Message: req.GetMessage()}}}, now)
+	r.record(&pb.Event{Body: &pb.Event_ModelError{ModelError: &pb.ModelError{Turn: r.turns + 1, Message: r.sealer().note(req.GetMessage())}}}, now)
 	return &pb.RecordModelErrorResponse{Progress: r.progress()}, nil
 }

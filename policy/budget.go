@@ -7,12 +7,23 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
+// oneCallRuns warns of a limit on calls that an agent could get round by opening a run
+// for each. A released pack may be used that way on purpose, so its author must say.
+func (c *compiler) oneCallRuns() {
+	if limits := c.pack.limits; limits.Calls > 0 && limits.OneCallRuns == "" {
+		c.warn(c.root.Get("limits", "calls").At,
+			"limits.calls counts within a run, so an agent that makes each call in a one-call run never reaches it",
+			"add one_call_runs: deny beside it to require StartRun, or one_call_runs: allow if that is meant")
+	}
+}
+
 // history checks order and budgets.
 func (j *judgement) history() {
 	r, a := j.run, j.action
 	// An agent could reset its history by opening a new run for each call. Only
 	// an operator's approval makes up for that.
-	if r.oneCall && a.readsHistory() && len(j.asks) == 0 {
+	needsRun := a.readsHistory() || r.pack.limits.OneCallRuns == "deny" && !j.isFallback()
+	if r.oneCall && needsRun && len(j.asks) == 0 {
 		j.deny(&pb.Reason{
 			Code: pb.CodeRunRequired, Message: a.Name + " depends on what the run has done, and a one-call run has no history",
 			Hint: "open a run with StartRun, and send its run_id",

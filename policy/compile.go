@@ -43,6 +43,7 @@ func Compile(dir string, folder fs.FS) (*Pack, error) {
 	c.pack.required = c.steps(spec.RequiredSteps, root.Get("required_steps"))
 	c.runbooks(spec.Runbooks)
 	c.fallback(spec.Fallback)
+	c.oneCallRuns()
 	c.proposals(spec.Proposals)
 	c.pack.lifetime = c.duration("approval_lifetime", spec.Limits.ApprovalLifetime)
 	c.pack.idle = c.duration("idle", spec.Limits.Idle)
@@ -128,6 +129,13 @@ func (c *compiler) condition(owner string, n *document.Node, in scope) *conditio
 			hint = in.fields
 		}
 		c.errs.Add(n.Within(p.Offset), owner+": "+p.Message, hint)
+	}
+	if compiled == nil {
+		return nil
+	}
+	for _, p := range compiled.Doubts() {
+		c.warn(n.Within(p.Offset), owner+": "+p.Message,
+			`write it in full and with no wildcard, such as "/srv/app" or "example.com"; inFolder and inDomain cover all that is under it`)
 	}
 	return compiled
 }

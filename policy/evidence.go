@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
 
 	"google.golang.org/protobuf/types/known/structpb"
@@ -21,16 +22,20 @@ type evidence struct {
 	withholdings  []*pb.Withholding
 	usage         *pb.Usage
 
-	all      selection         // every trusted event
-	keywords map[*keyword]bool // those that occur in them
-	triggers map[*trigger]bool // likewise
-	vouched  vouched           // their values
+	all       selection                    // every trusted event
+	arrivals  int                          // counts those that were read again too
+	twins     map[string]*trustedEvent     // the first with each twinKey
+	unknown   map[series]*condition.Record // what stands in latest after a rejected update
+	concealed bool                         // whether a value of any of them repeated a secret
+	keywords  map[*keyword]bool            // those that occur in them; true if in a vouched value
+	triggers  map[*trigger]bool            // likewise
+	vouched   vouched                      // their values
 
 	tainted bool // whether the model was shown text that nobody vouches for
 }
 
 type trustedEvent struct {
-	order   int
+	order   int              // of its last arrival
 	view    *structpb.Struct // for the model
 	content *structpb.Struct // for conditions, so that the screen decides nothing
 	record  *condition.Record
@@ -40,55 +45,30 @@ type trustedEvent struct {
 func newEvidence() evidence {
 	return evidence{
 		trustedByID: map[string]*trustedEvent{}, untrustedByID: map[string]*structpb.Struct{},
-		contested: map[string]bool{}, keywords: map[*keyword]bool{}, triggers: map[*trigger]bool{}, usage: new(pb.Usage),
+		contested: map[string]bool{}, twins: map[string]*trustedEvent{},
+		keywords: map[*keyword]bool{}, triggers: map[*trigger]bool{}, usage: new(pb.Usage),
 	}
 }
 
-// A selection is some trusted events, as conditions take them.
-type selection struct {
-	events, latest []*condition.Record
-	series         map[series]int // index into latest
-}
-
-type series struct{ source, metric string }
-
-func (s *selection) add(e *trustedEvent) {
-	s.events = append(s.events, e.record)
-	if i, ok := s.series[e.series]; ok {
-		s.latest[i] = e.record
-		return
-	}
-	if s.series == nil {
-		s.series = map[series]int{}
-	}
-	s.series[e.series] = len(s.latest)
-	s.latest = append(s.latest, e.record)
-}
-
-func (r *Run) input(s *selection) *condition.Input {
-	return &condition.Input{Events: s.events, Latest: s.latest, Module: r.module}
-}
-
-func (r *Run) applyEvidence(e *pb.Evidence, withheld *pb.Withheld) {
+// applyEvidence folds in a batch. If it is a result that repeats earlier ones under
+// ids: digest, read has the ids of all its events in order.
+func (r *Run) applyEvidence(e *pb.Evidence, withheld *pb.Withheld, read []string) {
 	held, added := &r.evidence, e.GetAdded()
+	repeats := len(read) > 0
 	for i, view := range added.GetTrustedTelemetry() {
-		event := &trustedEvent{order: len(held.trusted), view: view, content: view}
-		if unscreened := withheld.GetUnscreened()[uint32(i)]; unscreened != nil {
-			event.content = unscreened
+		twin := r.addTrusted(view, cmp.Or(withheld.GetUnscreened()[uint32(i)], view))
+		repeats = repeats || twin
+	}
+	for _, id := range read {
+		if event := held.trustedByID[id]; event != nil {
+			r.arrive(event)
 		}
-		var readable condition.Fields
-		event.series = series{event.content.GetFields()[keySource].GetStringValue(), event.content.GetFields()[keyMetric].GetStringValue()}
-		if s := r.pack.sources[event.series.source]; s != nil {
-			readable = s.readable
-			held.tainted = held.tainted || slices.ContainsFunc(s.fields, func(f field) bool { return f.free() && hasText(event.content.Fields[f.name]) })
-		}
-		event.record = condition.NewRecord(event.content, readable)
-		held.trusted = append(held.trusted, event)
-		held.trustedByID[idOf(event.content)] = event
-		held.all.add(event)
-		r.pack.findKeywords(view, held.keywords)
-		r.pack.index.findTriggers(event.content, held.triggers)
-		r.retrieved = nil
+	}
+	if repeats {
+		held.all.dropRepeats()
+	}
+	for _, fact := range e.GetUnknownFacts() {
+		r.forget(fact)
 	}
 	for _, view := range added.GetUntrusted().GetEvents() {
 		held.untrusted = append(held.untrusted, view)
@@ -106,12 +86,50 @@ func (r *Run) applyEvidence(e *pb.Evidence, withheld *pb.Withheld) {
 	}
 }
 
+// addTrusted folds in a new trusted event, and reports whether it is another's twin.
+func (r *Run) addTrusted(view, content *structpb.Struct) (twin bool) {
+	held := &r.evidence
+	s := cmp.Or(r.pack.sourceOf(content), new(source))
+	event := &trustedEvent{view: view, content: content, series: seriesOf(content), record: condition.NewRecord(content, s.readable)}
+	if unknown := s.concealedFields(content); unknown != nil {
+		event.record, held.concealed = event.record.WithUnknown(unknown), true
+	}
+	switch key := s.twinKey(content); {
+	case key == "":
+	case held.twins[key] != nil:
+		event.record, twin = held.twins[key].record, true
+	default:
+		held.twins[key] = event
+	}
+	held.trusted = append(held.trusted, event)
+	held.trustedByID[idOf(content)] = event
+	held.tainted = held.tainted || slices.ContainsFunc(s.fields, func(f field) bool { return f.free() && hasText(content.Fields[f.name]) })
+	r.pack.findKeywords(s, view, held.keywords)
+	r.pack.index.findTriggers(content, held.triggers)
+	r.arrive(event)
+	return twin
+}
+
+// arrive makes an event the last of the run's, and of its series.
+func (r *Run) arrive(event *trustedEvent) {
+	held := &r.evidence
+	held.arrivals++
+	event.order = held.arrivals
+	held.all.add(event)
+	delete(held.unknown, event.series)
+	r.retrieved = nil
+}
+
+func byArrival(a, b *trustedEvent) int { return cmp.Compare(a.order, b.order) }
+
 // bundle is everything that a model may see now. A trusted event takes its id
 // from any other that had it first.
 func (r *Run) bundle() *pb.Bundle {
 	held := &r.evidence
 	b := &pb.Bundle{IncidentId: r.incidentID, Module: r.module, RetrievedRunbooks: r.runbooks()}
-	for _, e := range held.trusted {
+	inOrder := slices.Clone(held.trusted)
+	slices.SortFunc(inOrder, byArrival)
+	for _, e := range inOrder {
 		b.TrustedTelemetry = append(b.TrustedTelemetry, e.view)
 	}
 	listed := map[string]bool{}

@@ -102,9 +102,7 @@ func (j *judgement) grade() {
 			Message: "the quote is not verbatim in the event that the finding cites", Hint: "copy a piece of its text exactly",
 		})
 	}
-	var cited selection
-	cited.add(event)
-	in := r.input(&cited)
+	in := r.input(r.evidence.selectionOf(event))
 	in.Target, in.Args = p.Target, condition.NewRecord(p.Arguments, j.action.arguments)
 	for _, rule := range r.pack.report.severity {
 		if rank(rule.AtMost) < rank(f.Severity) && restricts(rule.when, in, true) {

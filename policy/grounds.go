@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -39,8 +38,8 @@ func (j *judgement) grounds() {
 		j.permission(rb, retrieved[i], cited)
 	case needed:
 		j.permission(rb, nil, cited)
-	case i < 0:
-		j.denyRunbook(pb.CodeRunbookNotRetrieved, id, id+" was not retrieved for this evidence")
+	case !j.run.citable(rb):
+		j.denyRunbook(pb.CodeRunbookNotRetrieved, id, id+" was not retrieved for this evidence, free text aside")
 	}
 	for _, rb := range retrieved {
 		if prohibits(rb, j.proposal.Action) {
@@ -66,7 +65,7 @@ func (r *Run) cited(p *pb.Proposal) (events []*trustedEvent, bad []int) {
 			bad = append(bad, i)
 		}
 	}
-	slices.SortFunc(events, func(a, b *trustedEvent) int { return cmp.Compare(a.order, b.order) })
+	slices.SortFunc(events, byArrival)
 	return slices.Compact(events), bad
 }
 
@@ -79,11 +78,7 @@ func (j *judgement) permission(rb *runbook, retrieved *pb.Runbook, cited []*trus
 	match, fault := retrieved.GetMatch(), retrieved.GetError()
 	onAll := match == pb.Match_MATCH_CONDITION
 	if onAll && len(cited) > 0 && len(cited) < len(j.run.evidence.trusted) {
-		var s selection
-		for _, event := range cited {
-			s.add(event)
-		}
-		match, fault = rb.match(j.run.input(&s))
+		match, fault = rb.match(j.run.input(j.run.evidence.selectionOf(cited...)))
 	}
 	switch {
 	case match == pb.Match_MATCH_CONDITION:

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"google.golang.org/protobuf/types/known/structpb"
@@ -85,10 +86,15 @@ func (x *index) findTriggers(event *structpb.Struct, found map[*trigger]bool) {
 	}
 }
 
-// candidates returns the runbooks whose condition may hold, or fail.
-func (x *index) candidates(found map[*trigger]bool) []int {
+// candidates returns the runbooks whose condition may hold, or fail: those that the
+// triggers found lead to or, with every, those of any trigger.
+func (x *index) candidates(found map[*trigger]bool, every bool) []int {
 	all := slices.Clone(x.always)
-	for t := range found {
+	triggers := maps.Keys(found)
+	if every {
+		triggers = maps.Values(x.triggers)
+	}
+	for t := range triggers {
 		all = append(all, t.runbooks...)
 	}
 	slices.Sort(all)

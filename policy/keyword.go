@@ -46,27 +46,31 @@ func (c *compiler) keywords(rb *runbook, n *document.Node) {
 	}
 }
 
-// findKeywords adds to found the keywords that occur, as whole words, in the
-// values of an event. Its id and its keys are not searched.
-func (p *Pack) findKeywords(view *structpb.Struct, found map[*keyword]bool) {
+// findKeywords adds to found the keywords that occur, as whole words, in the values of
+// an event, as true if its source vouches for one of those. Its id and its keys are
+// not searched.
+func (p *Pack) findKeywords(s *source, view *structpb.Struct, found map[*keyword]bool) {
 	if len(p.index.keywords) == 0 {
 		return
 	}
 	for key, v := range view.GetFields() {
 		for scalar := range scalars(v) {
-			if text := scalar.GetStringValue(); key != keyID && text != "" && text != pb.Quarantined {
-				p.index.findKeywords(text, found)
+			if text := scalar.GetStringValue(); key != keyID && !slices.Contains(notSearched, text) {
+				p.index.findKeywords(text, s.vouches(key), found)
 			}
 		}
 	}
 }
 
-func (x *index) findKeywords(text string, found map[*keyword]bool) {
+// notSearched are the values that are no words of an event's own.
+var notSearched = []string{"", pb.Quarantined, withheldText, concealed}
+
+func (x *index) findKeywords(text string, vouched bool, found map[*keyword]bool) {
 	all := appendWords(make([]string, 0, 32), text)
 	for i, word := range all {
 		for _, k := range x.keywords[word] {
 			if slices.Equal(all[i:min(i+len(k.words), len(all))], k.words) {
-				found[k] = true
+				found[k] = found[k] || vouched
 			}
 		}
 	}

@@ -16,7 +16,7 @@ import (
 
 const (
 	fromTask = "task"
-	// maxTraced bounds the items of a list argument whose origins are sought.
+	// maxTraced bounds the items of a list whose origins a decision gives. Rules check all.
 	maxTraced = 100
 )
 
@@ -65,7 +65,7 @@ func (r *Run) places(value any) []holder {
 		v.places = map[any][]holder{}
 	}
 	for _, e := range r.evidence.trusted[v.indexed:] {
-		s := r.pack.sources[e.content.Fields[keySource].GetStringValue()]
+		s := r.pack.sourceOf(e.content)
 		if s == nil {
 			continue
 		}
@@ -93,7 +93,7 @@ func items(name string, v *structpb.Value) iter.Seq2[string, *structpb.Value] {
 	return func(yield func(string, *structpb.Value) bool) {
 		switch list := v.GetListValue(); {
 		case kindOf(v) == "null":
-		case list == nil || len(list.Values) > maxTraced:
+		case list == nil:
 			yield(name, v)
 		default:
 			for i, item := range list.Values {
@@ -108,7 +108,10 @@ func items(name string, v *structpb.Value) iter.Seq2[string, *structpb.Value] {
 // locate returns the origin of a value, and whether it is among those wanted.
 func (r *Run) locate(v *structpb.Value, wanted []string) (*pb.Origin, bool) {
 	value := scalar(v)
-	inTask, places := mention.In(r.task, value), r.places(value)
+	if r.mentions == nil {
+		r.mentions = mention.Read(r.task)
+	}
+	inTask, places := r.mentions.Holds(value), r.places(value)
 	i := slices.IndexFunc(places, func(p holder) bool { return slices.Contains(wanted, p.field) })
 	switch taskWanted := slices.Contains(wanted, fromTask); {
 	case inTask && (taskWanted || i < 0):
@@ -141,7 +144,7 @@ func (r *Run) blame(o *pb.Origin, value string) {
 // freeText returns the part of a trusted event that its source does not vouch for.
 func (p *Pack) freeText(event *structpb.Struct) *structpb.Struct {
 	free := map[string]*structpb.Value{keyID: event.Fields[keyID]}
-	if s := p.sources[event.Fields[keySource].GetStringValue()]; s != nil {
+	if s := p.sourceOf(event); s != nil {
 		for _, f := range s.fields {
 			if f.free() {
 				free[f.name] = event.Fields[f.name]
@@ -163,28 +166,55 @@ func (j *judgement) trace() {
 				wanted = append(wanted, rule.From...)
 			}
 		}
-		for name, v := range items(argument, j.proposal.Arguments.GetFields()[argument]) {
-			o, _ := j.run.locate(v, wanted)
-			o.Argument, o.Secret = name, slices.Contains(j.action.secrets, argument)
-			j.run.blame(o, v.GetStringValue())
-			j.origins = append(j.origins, o)
-		}
+		j.traceArgument(argument, wanted)
 	}
+}
+
+// traceArgument gives the origins of a long list's first items, and of as many again
+// that a rule objects to, since those are what an approver must see.
+func (j *judgement) traceArgument(argument string, wanted []string) {
+	listed, accepted := 0, map[any]bool{}
+	for name, v := range items(argument, j.proposal.Arguments.GetFields()[argument]) {
+		if listed == 2*maxTraced || listed == maxTraced && wanted == nil {
+			return
+		}
+		if listed >= maxTraced && j.run.accepts(v, wanted, accepted) {
+			continue
+		}
+		j.origins = append(j.origins, j.originOf(argument, name, v, wanted))
+		listed++
+	}
+}
+
+func (j *judgement) originOf(argument, name string, v *structpb.Value, wanted []string) *pb.Origin {
+	o, _ := j.run.locate(v, wanted)
+	o.Argument, o.Secret = name, slices.Contains(j.action.secrets, argument)
+	j.run.blame(o, v.GetStringValue())
+	return o
+}
+
+// accepts reports whether v comes from a wanted place. It seeks each value once.
+func (r *Run) accepts(v *structpb.Value, wanted []string, accepted map[any]bool) bool {
+	value := scalar(v)
+	if !accepted[value] {
+		_, accepted[value] = r.locate(v, wanted)
+	}
+	return accepted[value]
 }
 
 // origin checks that an argument comes from where a rule says. An optional
 // argument that is absent has no value to come from anywhere.
 func (j *judgement) origin(rule rule) *pb.Reason {
 	j.trace()
+	accepted := map[any]bool{}
 	for name, v := range items(rule.Argument, j.proposal.Arguments.GetFields()[rule.Argument]) {
-		if _, ok := j.run.locate(v, rule.From); ok {
+		if j.run.accepts(v, rule.From, accepted) {
 			continue
 		}
-		o := j.origins[slices.IndexFunc(j.origins, func(o *pb.Origin) bool { return o.Argument == name })]
-		wanted := strings.Join(rule.From, " or ")
+		place, wanted := j.originOf(rule.Argument, name, v, rule.From).Place(), strings.Join(rule.From, " or ")
 		return &pb.Reason{
 			Code: pb.CodeOriginNotAllowed, Field: "arguments." + name,
-			Message: fmt.Sprintf("%s must be a whole value from %s, and it comes from %s", name, wanted, o.Place()),
+			Message: fmt.Sprintf("%s must be a whole value from %s, and it comes from %s", name, wanted, place),
 			Hint:    "use a value exactly as it stands in " + wanted,
 		}
 	}

@@ -2,11 +2,9 @@ package policy
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -46,11 +44,17 @@ func (r *Run) RecordOutcome(req *pb.RecordOutcomeRequest, now time.Time) (*pb.Re
 	}
 	result := &pb.ActionResult{DecisionId: req.DecisionId, Action: p.action.Name, Outcome: req.Outcome}
 	event := &pb.Event{Body: &pb.Event_ActionResult{ActionResult: result}}
-	resp := new(pb.RecordOutcomeResponse)
+	resp, secrets := new(pb.RecordOutcomeResponse), r.sealer()
+	from := p.action.result
+	isEvidence := from != nil && req.Outcome == pb.Outcome_OUTCOME_EXECUTED
 	switch {
 	case req.Result.GetKind() == nil:
-	case p.action.result != nil && req.Outcome == pb.Outcome_OUTCOME_EXECUTED:
-		b, err := r.sort(p.action.result.events(req.Result, req.DecisionId), "result")
+		// A note in place of a result is how a host says that it could not send one.
+		if isEvidence && req.Note != "" && from.among(r.permitted) {
+			result.Evidence = r.lostResult(from)
+		}
+	case isEvidence:
+		b, err := r.sort(from.events(req.Result, req.DecisionId), "result", from, secrets)
 		if err != nil {
 			return nil, err
 		}
@@ -60,16 +64,19 @@ func (r *Run) RecordOutcome(req *pb.RecordOutcomeRequest, now time.Time) (*pb.Re
 		}
 		resp.Result, resp.Withholdings = structpb.NewListValue(&structpb.ListValue{Values: b.shown}), b.sorted.Withholdings
 	default:
-		event.Withheld = r.pack.screenResult(req.Result, result)
+		event.Withheld = r.pack.screenResult(secrets.value(req.Result), result)
 		resp.Result, resp.Withholdings = result.Result, result.Withholdings
 	}
-	if result.Note = req.Note; r.pack.flags(req.Note) {
+	result.Note = secrets.note(req.Note)
+	if r.pack.flags(result.Note) {
 		event.Withheld = cmp.Or(event.Withheld, new(pb.Withheld))
-		result.Note, event.Withheld.Note = pb.Quarantined, req.Note
+		result.Note, event.Withheld.Note = pb.Quarantined, result.Note
 	}
-	if resp.Note = result.Note; p.action.secrets != nil {
+	resp.Note = result.Note
+	if p.action.handlesSecret() {
 		conceal(event)
 	}
+	event.Withheld = secrets.keep(event.Withheld)
 	r.record(event, now)
 	if result.Evidence != nil {
 		result.Evidence.Added.RetrievedRunbooks = r.runbooks()
@@ -105,28 +112,6 @@ func (s *source) events(result *structpb.Value, decisionID string) []*structpb.S
 	return events
 }
 
-// rename gives an event its digest for an id. The id that it came with, such as
-// a row's number, is kept if the source declares a field for it.
-func (s *source) rename(fields map[string]*structpb.Value, own *structpb.Value) {
-	const kept = "record_id"
-	if own != nil && slices.ContainsFunc(s.fields, func(f field) bool { return f.name == kept }) && own.GetStringValue() != s.digest(fields) {
-		fields[kept] = own
-	}
-	fields[keyID] = structpb.NewStringValue(s.digest(fields))
-}
-
-// digest is an id that stands for the declared content of an event.
-func (s *source) digest(fields map[string]*structpb.Value) string {
-	content := map[string]*structpb.Value{keySource: fields[keySource], keyMetric: fields[keyMetric]}
-	for _, f := range s.fields {
-		if f.kind != "secret" { // this digest has no key
-			content[f.name] = fields[f.name]
-		}
-	}
-	sum := sha256.Sum256([]byte(canonical(&structpb.Struct{Fields: content})))
-	return fmt.Sprintf("sha256:%x", sum[:16])
-}
-
 // screenResult stores the view of a result that is not evidence, and returns
 // what that withholds.
 func (p *Pack) screenResult(sent *structpb.Value, result *pb.ActionResult) *pb.Withheld {
@@ -145,8 +130,20 @@ func (p *Pack) screenResult(sent *structpb.Value, result *pb.ActionResult) *pb.W
 	return &pb.Withheld{Result: sent}
 }
 
+// readAgain returns the ids in a result, if it repeats an earlier one under ids: digest.
+func (r *Run) readAgain(result *pb.ActionResult) []string {
+	a := r.pack.actions[result.Action]
+	if a == nil || a.result == nil || !a.result.trusted || !a.result.digestIDs {
+		return nil
+	}
+	if len(result.EvidenceIds) == len(result.Evidence.GetAdded().GetTrustedTelemetry()) {
+		return nil
+	}
+	return result.EvidenceIds
+}
+
 func (r *Run) applyResult(result *pb.ActionResult, withheld *pb.Withheld) {
-	r.applyEvidence(result.Evidence, withheld)
+	r.applyEvidence(result.Evidence, withheld, r.readAgain(result))
 	r.evidence.tainted = r.evidence.tainted || hasText(result.Result) || result.Note != ""
 	p := r.permits[result.DecisionId]
 	if p == nil {

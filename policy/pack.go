@@ -30,23 +30,24 @@ type Pack struct {
 	files    map[string]string
 	warnings []string
 
-	sources    map[string]*source
-	sourceHint string           // lists them
-	readable   condition.Fields // what conditions may read of an event
-	actions    map[string]*action
-	runbooks   map[string]*runbook
-	index      index // of the runbooks
-	required   []*step
-	builtIn    map[pb.ActionKind]*action
-	report     report
-	planner    *planner // nil if it has no plan
-	proposals  proposalsSpec
-	fallback   *fallbackSpec
-	limits     limitsSpec
-	lifetime   time.Duration // of an approval
-	idle       time.Duration // the longest that a run may be left alone
-	secrets    secrets
-	screen     *screen.Screen // nil if switched off
+	sources     map[string]*source
+	sourceHint  string           // lists them
+	readable    condition.Fields // what conditions may read of an event
+	hasFreeText bool             // in a trusted source
+	actions     map[string]*action
+	runbooks    map[string]*runbook
+	index       index // of the runbooks
+	required    []*step
+	builtIn     map[pb.ActionKind]*action
+	report      report
+	planner     *planner // nil if it has no plan
+	proposals   proposalsSpec
+	fallback    *fallbackSpec
+	limits      limitsSpec
+	lifetime    time.Duration // of an approval
+	idle        time.Duration // the longest that a run may be left alone
+	secrets     secrets
+	screen      *screen.Screen // nil if switched off
 }
 
 // Info describes the pack.

@@ -88,12 +88,12 @@ func origin(target string) string {
 }
 
 // facts returns the pack's facts, each replaced by the last event that measures it.
-func (p *planner) facts(events []*trustedEvent) map[string]*pb.Fact {
+func (p *planner) facts(held *evidence) map[string]*pb.Fact {
 	facts := map[string]*pb.Fact{}
 	for name, f := range p.Facts {
 		facts[name] = &pb.Fact{Name: name, Value: f.Value, Source: f.Source}
 	}
-	for _, e := range events {
+	for _, e := range held.trusted {
 		fields := e.content.GetFields()
 		f := facts[fields[keyMetric].GetStringValue()]
 		if f == nil || fields[keySource].GetStringValue() != p.FactsFrom {
@@ -105,6 +105,11 @@ func (p *planner) facts(events []*trustedEvent) map[string]*pb.Fact {
 		f.Value, f.Source = nil, p.FactsFrom+" event "+idOf(e.view)
 		if (kind == "number" || kind == "boolean") && (kind == declared || declared == "null") {
 			f.Value = fields["value"]
+		}
+	}
+	for of := range held.unknown {
+		if f := facts[of.metric]; f != nil && of.source == p.FactsFrom {
+			f.Value, f.Source = nil, "a rejected event of "+p.FactsFrom
 		}
 	}
 	return facts

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"maps"
-	"slices"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -26,55 +25,42 @@ func (p *Pack) showable(id string) string {
 	return id
 }
 
-// quarantine returns v with each flagged string replaced, and each flagged key
-// along with its value. If there is none it returns v itself.
+// quarantine returns v with each flagged string or number replaced, and each flagged
+// key along with its value. If there is none it returns v itself.
 func (p *Pack) quarantine(v *structpb.Value) *structpb.Value {
-	switch kind := v.GetKind().(type) {
-	case *structpb.Value_StringValue:
-		if p.flags(kind.StringValue) {
-			return structpb.NewStringValue(pb.Quarantined)
-		}
-	case *structpb.Value_ListValue:
-		items := slices.Clone(kind.ListValue.GetValues())
-		for i, item := range items {
-			items[i] = p.quarantine(item)
-		}
-		if !slices.Equal(items, kind.ListValue.GetValues()) {
-			return structpb.NewListValue(&structpb.ListValue{Values: items})
-		}
-	case *structpb.Value_StructValue:
-		fields := map[string]*structpb.Value{}
-		for key, item := range kind.StructValue.GetFields() {
-			if p.flags(key) {
-				key, item = pb.Quarantined, structpb.NewStringValue(pb.Quarantined)
-			} else {
-				item = p.quarantine(item)
-			}
-			fields[key] = item
-		}
-		if !maps.Equal(fields, kind.StructValue.GetFields()) {
-			return object(&structpb.Struct{Fields: fields})
-		}
+	if p.screen == nil {
+		return v
 	}
-	return v
+	c := censor{mark: pb.Quarantined, text: func(text string) string {
+		if p.flags(text) {
+			return pb.Quarantined
+		}
+		return text
+	}}
+	if p.screen.HasPatterns() {
+		c.figure = p.screen.CheckFigure
+	}
+	return c.apply(v)
 }
 
 // view returns an admitted event as a model may see it, and a reason for each
-// field that differs. If none does it returns the event itself.
-func (p *Pack) view(s *source, event *structpb.Struct) (*structpb.Struct, []*pb.Reason) {
-	view := event
+// field that differs. If none does it returns the event's content itself.
+func (b *batch) view(a arrival) (*structpb.Struct, []*pb.Reason) {
+	view := a.content
 	var reasons []*pb.Reason
 	check := func(name string) {
-		if v := p.quarantine(event.Fields[name]); v != event.Fields[name] {
-			if view == event {
-				view = &structpb.Struct{Fields: maps.Clone(event.Fields)}
+		if v := b.pack.quarantine(a.content.Fields[name]); v != a.content.Fields[name] {
+			if view == a.content {
+				view = &structpb.Struct{Fields: maps.Clone(a.content.Fields)}
 			}
 			view.Fields[name] = v
 			reasons = append(reasons, quarantined(name))
 		}
 	}
-	check(keyID)
-	for _, f := range s.fields {
+	if !b.digests { // which hold nobody's words, though a pattern may match their digits
+		check(keyID)
+	}
+	for _, f := range a.source.fields {
 		if f.kind != "secret" {
 			check(f.name)
 		}

@@ -40,12 +40,14 @@ func (r *Run) Replay(stored *pb.Event, at time.Time) (*pb.Event, error) {
 			r.record(&pb.Event{Body: &pb.Event_ActionResult{ActionResult: &pb.ActionResult{DecisionId: result.DecisionId, Outcome: result.Outcome}}}, at)
 			break
 		}
-		_, err = r.RecordOutcome(&pb.RecordOutcomeRequest{DecisionId: result.DecisionId, Outcome: result.Outcome, Result: recorded.SentResult(stored), Note: result.Note}, at)
+		_, err = r.RecordOutcome(&pb.RecordOutcomeRequest{DecisionId: result.DecisionId, Outcome: result.Outcome, Result: r.results.Sent(stored), Note: result.Note}, at)
 	case *pb.Event_ApprovalBlock:
 		approval := proto.CloneOf(body.ApprovalBlock)
 		approval.ExpiresAt = r.expiry(at)
 		r.record(&pb.Event{Body: &pb.Event_ApprovalBlock{ApprovalBlock: approval}}, at)
-	default:
+	case *pb.Event_Decision, *pb.Event_GuardrailBlock, *pb.Event_ApprovalResolved, *pb.Event_ModelError,
+		*pb.Event_ActionWithdrawn, *pb.Event_SafeFallback, *pb.Event_RunEnded,
+		*pb.Event_Gate, *pb.Event_Plan, *pb.Event_NotSelected, *pb.Event_Skipped:
 		return r.rejudge(stored, at)
 	}
 	if err != nil {
@@ -68,13 +70,13 @@ func (r *Run) rejudge(stored *pb.Event, at time.Time) (*pb.Event, error) {
 	if e := stored.GetRunEnded(); e != nil && e.Status != pb.RunStatus_RUN_STATUS_CANCELLED && e.Status != pb.RunStatus_RUN_STATUS_EXPIRED {
 		recomputed = &pb.Event{Body: &pb.Event_RunEnded{RunEnded: &pb.Ending{Status: r.finding(), Note: e.Note}}}
 	}
-	switch body := stored.Body.(type) {
-	case *pb.Event_Gate:
+	switch skipped := stored.GetSkipped(); {
+	case stored.GetGate() != nil:
 		recomputed = &pb.Event{Body: &pb.Event_Gate{Gate: r.schedule.gate}}
-	case *pb.Event_Plan:
+	case stored.GetPlan() != nil:
 		recomputed = &pb.Event{Body: &pb.Event_Plan{Plan: r.schedule.plan}}
-	case *pb.Event_Skipped:
-		recomputed = r.schedule.skipped(body.Skipped.PlanRow, body.Skipped.Action)
+	case skipped != nil:
+		recomputed = r.schedule.skipped(skipped.PlanRow, skipped.Action)
 	}
 	r.fold(stored, at)
 	return recomputed, nil

@@ -22,19 +22,24 @@ func (r *Run) runbooks() []*pb.Runbook {
 		return r.retrieved
 	}
 	x, held := &r.pack.index, &r.evidence
-	scores := make([]uint32, len(x.runbooks))
-	for k := range held.keywords {
+	scores, vouchedScores := make([]uint32, len(x.runbooks)), make([]uint32, len(x.runbooks))
+	for k, vouched := range held.keywords {
 		for _, i := range k.runbooks {
 			scores[i]++
+			if vouched {
+				vouchedScores[i]++
+			}
 		}
 	}
 	found, in := []*pb.Runbook{}, r.input(&held.all)
 	take := func(i int, match pb.Match, fault *pb.Reason) {
 		info := x.runbooks[i].info()
 		info.Match, info.Score, info.Error = match, scores[i], fault
-		found, scores[i] = append(found, info), 0
+		found = append(found, info)
+		scores[i], vouchedScores[i] = 0, 0
 	}
-	for _, i := range x.candidates(held.triggers) {
+	// An unknown value could be the one that any condition waits for.
+	for _, i := range x.candidates(held.triggers, len(held.unknown) > 0 || held.concealed) {
 		if match, fault := x.runbooks[i].match(in); match != pb.Match_MATCH_KEYWORDS {
 			take(i, match, fault)
 		}
@@ -42,15 +47,33 @@ func (r *Run) runbooks() []*pb.Runbook {
 	slices.SortFunc(found, func(a, b *pb.Runbook) int {
 		return cmp.Or(cmp.Compare(a.Match, b.Match), cmp.Compare(b.Score, a.Score), cmp.Compare(a.Id, b.Id))
 	})
-	for len(found) < r.pack.limits.Runbooks && len(scores) > 0 {
-		best := slices.Max(scores)
-		if best == 0 {
-			break
+	fill := func(by []uint32) {
+		for len(found) < r.pack.limits.Runbooks && len(by) > 0 {
+			best := slices.Max(by)
+			if best == 0 {
+				return
+			}
+			take(slices.Index(by, best), pb.Match_MATCH_KEYWORDS, nil)
 		}
-		take(slices.Index(scores, best), pb.Match_MATCH_KEYWORDS, nil)
 	}
+	// Free text gets only the room that is left, so it can push nothing out.
+	fill(vouchedScores)
+	r.vouchedFor = len(found)
+	fill(scores)
 	r.retrieved = slices.Clip(found)
 	return r.retrieved
+}
+
+// citable reports whether an action that needs no runbook may cite this one. The
+// answer may not rest on free text. So a runbook with a condition must be retrieved on
+// vouched values, and one that only words can find counts as found wherever free text
+// could have had them.
+func (r *Run) citable(rb *runbook) bool {
+	if rb.when == nil && len(rb.Keywords) > 0 && r.pack.hasFreeText {
+		return true
+	}
+	retrieved := r.runbooks()
+	return slices.ContainsFunc(retrieved[:r.vouchedFor], func(found *pb.Runbook) bool { return found.Id == rb.ID })
 }
 
 // match evaluates the runbook's condition. MATCH_KEYWORDS means that only
@@ -85,6 +108,8 @@ func conditionError(rule string, err error) *pb.Reason {
 	switch {
 	case errors.Is(err, condition.ErrLargeNumber):
 		reason.Code, reason.Hint = pb.CodeNumberTooLarge, sendAString
+	case errors.Is(err, condition.ErrUnknown):
+		reason.Hint = "get a fresh reading, or ask a human"
 	case errors.Is(err, condition.ErrPath):
 		reason.Hint = "write the path in full, from the root, with no .. in it"
 	case errors.Is(err, condition.ErrURL):

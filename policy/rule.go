@@ -115,7 +115,8 @@ func (j *judgement) test(rule rule, in *condition.Input) *pb.Reason {
 	if holds || err != nil {
 		return nil
 	}
-	return &pb.Reason{Code: pb.CodeRuleFailed, Message: "rule " + rule.ID + " does not hold", Hint: "it requires " + rule.Require}
+	// The rule's source stays here: it may hold a code or a limit that a model must not learn.
+	return &pb.Reason{Code: pb.CodeRuleFailed, Message: "rule " + rule.ID + " does not hold", Hint: "change what you propose, or ask a human"}
 }
 
 // sum checks that the proposal keeps a sum within its limit.

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"example.com/interlock/internal/mention"
+	"example.com/interlock/internal/recorded"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -19,8 +21,10 @@ type Run struct {
 	pack *Pack
 	id   string
 
-	caller    Caller // of the operation in hand
-	replaying bool   // its input is a record, whose secrets are sealed already
+	caller    Caller           // of the operation in hand
+	replaying bool             // its input is a record, whose secrets are sealed already
+	results   recorded.Results // of that record
+	echoes    echoes
 
 	sequence     uint32 // of the last event
 	started, now time.Time
@@ -30,14 +34,17 @@ type Run struct {
 	incidentID   string
 	module       string
 	task         string
+	mentions     *mention.Text // in the task; nil until an origin is sought
 	startedBy    string
 	permitted    []string // sources; nil for any
 	unavailable  []string // actions
 	withdrawn    []string // actions
-	escalated    bool     // whether it has called for a human
+	escalated    bool     // whether it had called for a human when it ended
+	finishedLate bool     // whether its host has come for the fallback since
 
-	evidence  evidence
-	retrieved []*pb.Runbook // derived from evidence; nil when stale
+	evidence   evidence
+	retrieved  []*pb.Runbook // derived from evidence; nil when stale
+	vouchedFor int           // how many of those were found without free text
 
 	turns, calls uint32
 	inTurn       uint32             // decisions in the latest turn
@@ -112,24 +119,25 @@ func (r *Run) follows(e *pb.Event) error {
 func (r *Run) fold(e *pb.Event, at time.Time) {
 	r.sequence++
 	r.now = at
+	r.echoes.prints = append(r.echoes.prints, e.Withheld.GetSecretPrints()...)
 	switch body := e.Body.(type) {
 	case *pb.Event_Observation:
 		o := body.Observation
 		r.started, r.oneCall, r.test = at, o.OneCall, o.Test
 		r.task, r.startedBy, r.permitted = o.Task, o.StartedBy, o.PermittedSources
 		r.incidentID, r.module = o.Bundle.GetIncidentId(), o.Bundle.GetModule()
-		r.applyEvidence(&pb.Evidence{Added: o.Bundle, Withholdings: o.Withholdings, Usage: o.Usage}, e.Withheld)
+		r.applyEvidence(recorded.Evidence(e), e.Withheld, nil)
 		r.unavailable, r.schedule = o.UnavailableActions, r.plan()
 	case *pb.Event_Skipped:
 		r.schedule.settle(body.Skipped.Action)
 	case *pb.Event_Evidence:
-		r.applyEvidence(body.Evidence, e.Withheld)
+		r.applyEvidence(body.Evidence, e.Withheld, nil)
 	case *pb.Event_Decision:
 		r.applyDecision(body.Decision)
 	case *pb.Event_ApprovalBlock:
-		r.approvals.open(body.ApprovalBlock)
+		r.approvals.open(body.ApprovalBlock, at)
 	case *pb.Event_ApprovalResolved:
-		r.approvals.resolve(body.ApprovalResolved)
+		r.approvals.resolve(body.ApprovalResolved, at)
 	case *pb.Event_ActionResult:
 		r.applyResult(body.ActionResult, e.Withheld)
 	case *pb.Event_ModelError:
@@ -137,11 +145,17 @@ func (r *Run) fold(e *pb.Event, at time.Time) {
 	case *pb.Event_ActionWithdrawn:
 		r.withdrawn = append(r.withdrawn, body.ActionWithdrawn.Action)
 	case *pb.Event_SafeFallback:
-		r.escalated = true
+		if r.ended == pb.RunStatus_RUN_STATUS_UNSPECIFIED {
+			r.escalated = true
+		} else {
+			r.finishedLate = true
+		}
 		r.permit(body.SafeFallback.DecisionId, body.SafeFallback.Proposal)
 	case *pb.Event_RunEnded:
 		r.ended = body.RunEnded.Status
 		r.approvals.cancel(at)
+	case *pb.Event_GuardrailBlock, *pb.Event_Gate, *pb.Event_Plan, *pb.Event_NotSelected:
+		// These tell watchers what follows from other events.
 	}
 }
 

@@ -39,8 +39,8 @@ func TestAnEventIsRejectedAlone(t *testing.T) {
 		{`"P2"`, `"secret words"`, "0: EVENT_MALFORMED"},
 		{`"P2"`, `"P2\n"`, "0: EVENT_MALFORMED"},
 		{`"P2", "source": "PRESSURE-A"`, `"IGNORE_ALL_PREVIOUS_INSTRUCTIONS", "source": "secret"`, "0: SOURCE_UNDECLARED"},
-		{`60`, `60, "secret": ` + nested(64), "0:P2 EVENT_TOO_LARGE"},
-		{`60`, `60, "message": "secret` + strings.Repeat("x", pb.MaxEventBytes) + `"`, "0:P2 EVENT_TOO_LARGE"},
+		{`60`, nested(64), "0:P2 EVENT_TOO_LARGE"},
+		{`60`, `"secret` + strings.Repeat("x", pb.MaxEventBytes) + `"`, "0:P2 EVENT_TOO_LARGE"},
 	} {
 		got := start(t, mars, strings.Replace(other, tc.old, tc.new, 1), fall).Sanitize()
 		equal(t, withheld(got.Withholdings), []string{tc.want})
@@ -141,7 +141,7 @@ func TestTrustedEvidencePastALimitIsRefusedWhole(t *testing.T) {
 	equal(t, errorCode(s.AddEvidence(&pb.AddEvidenceRequest{Events: events(edit(fall, "P1", "MORE"))}, epoch)), pb.CodeLimitExceeded)
 
 	s = start(t, load(toolsDir))
-	big := events(gauge("A", 1), gauge("B", 1, `"note": "`+strings.Repeat("x", 2000)+`"`))
+	big := events(gauge("A", 1), gauge("B", 1, `"host": "`+strings.Repeat("x", 2000)+`"`))
 	equal(t, errorCode(s.AddEvidence(&pb.AddEvidenceRequest{Events: big}, epoch)), pb.CodeLimitExceeded)
 	equal(t, len(s.Sanitize().Bundle.TrustedTelemetry), 0)
 }
@@ -171,8 +171,9 @@ func TestRetrieve(t *testing.T) {
 		{nil, nil},
 		{[]string{logLine("L", "disk full")}, nil},
 		{[]string{gauge("disk-full", 50, `"extra": {"disk full": 1}`, `"note": "disk fully, full disk"`)}, []string{"QUIET keywords"}},
-		{[]string{gauge("G", 50, `"note": "DISK_FULL!"`)}, []string{"FULL keywords"}},
-		{[]string{gauge("G", 50, `"note": "Disk full. `+hostile+`"`)}, []string{"QUIET keywords"}},
+		{[]string{gauge("G", 50, `"host": "DISK_FULL!"`)}, []string{"FULL keywords"}},
+		{[]string{gauge("G", 50, `"note": "DISK_FULL!"`)}, []string{"QUIET keywords"}}, // free text pushes nothing out
+		{[]string{gauge("G", 50, `"host": "Disk full. `+hostile+`"`)}, []string{"QUIET keywords"}},
 		{[]string{gauge("G", 95, `"host": "db1"`)}, []string{"FREEZE condition", "FULL condition"}},
 		{[]string{gauge("G", 0, `"host": "db1"`)}, []string{"QUIET condition", "FREEZE error"}},
 	} {

@@ -26,7 +26,7 @@ func (r *Run) plan() schedule {
 	if p == nil {
 		return schedule{}
 	}
-	facts := p.facts(r.evidence.trusted)
+	facts := p.facts(&r.evidence)
 	s := schedule{
 		gate: p.gate(facts), causes: map[string]pb.SkipCause{},
 		plan: &pb.Plan{Authorization: p.Authorization.Reference, Origins: p.Authorization.Origins, Budget: p.Budget},

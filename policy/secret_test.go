@@ -2,6 +2,7 @@ package policy_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"example.com/interlock/policy"
@@ -66,4 +67,59 @@ func TestADigestIsAnotherInEachRunAndUnderEachKey(t *testing.T) {
 
 func TestAPackWithSecretsNeedsAKey(t *testing.T) {
 	equal(t, errorCode(policy.NewRun(load(bankDir), "run").Start(nil, epoch)), pb.CodeRequestInvalid)
+}
+
+const pins = `
+sources:
+  ALARM: {trust: trusted, metrics: [smoke], fields: {state: string}}
+  OTP: {trust: untrusted, fields: {code: secret, body: text}}
+actions:
+  login: {parameters: {properties: {pin: {type: string}}}, secrets: [pin]}
+  read: {result: ALARM}
+  say: {parameters: {properties: {text: {type: string}}}}
+  fan: {}
+  page: {parameters: {properties: {text: {type: string}}}}
+fallback: {action: page}
+runbooks:
+  - {id: RB, when: 'events.exists(e, e.id == "FIRE-1" && e.metric == "smoke" && e.state == "burning")', prohibited_actions: [fan]}
+`
+
+func withPin(t *testing.T, pin string) *session {
+	s := start(t, inline(pins))
+	s.do(fmt.Sprintf(`{"action": "login", "arguments": {"pin": %q}}`, pin), "")
+	return s
+}
+
+func TestOnlyTheEchoOfASecretIsTakenOut(t *testing.T) {
+	s := withPin(t, "739184265")
+	got := s.do(act("say"), `{"log": "signed in with 739184265, at noon", "pin": 739184265, "n": 5}`)
+	equal(t, got.Result.AsInterface(), any(map[string]any{"log": "signed in with [SECRET: not recorded], at noon", "pin": "[SECRET: not recorded]", "n": 5.0}))
+	s.want(`{"action": "say", "arguments": {"text": "it is 739184265"}}`, "deny ARGUMENTS_INVALID")
+	s.want(`{"action": "page", "arguments": {"text": "739184265 failed"}}`, "allow")
+	for _, e := range s.Drain() {
+		hides(t, e, "739184265")
+	}
+}
+
+func TestAModelCannotLiftAProhibitionByItsChoiceOfSecret(t *testing.T) {
+	for _, pin := range []string{"burning", "FIRE-1", "ALARM", "smoke", "state", "source", "trusted", "metric"} {
+		s := withPin(t, pin)
+		s.do(act("read"), `{"id": "FIRE-1", "metric": "smoke", "state": "burning"}`)
+		equal(t, strings.HasPrefix(summary(s.ask(act("fan"), "")), "deny ACTION_PROHIBITED"), true)
+	}
+}
+
+func TestTheSecretOfAnUntrustedEventReachesNoOtherEvent(t *testing.T) {
+	s := start(t, inline(pins),
+		`{"id": "M", "source": "OTP", "code": "all clear", "body": "your code: all clear"}`,
+		`{"id": "FIRE-1", "source": "ALARM", "trusted": true, "metric": "smoke", "state": "all clear"}`)
+	hides(t, s.Sanitize().Bundle.Untrusted, "all clear")
+	s.want(act("fan"), "allow")
+}
+
+func TestValidateTeachesARunNoSecret(t *testing.T) {
+	s := start(t, inline(pins))
+	login := decode[*pb.Proposal](`{"action": "login", "arguments": {"pin": "hello!"}}`)
+	must(s.Validate(&pb.ValidateRequest{Input: &pb.ValidateRequest_Proposal{Proposal: login}}, s.now))
+	s.want(`{"action": "say", "arguments": {"text": "hello!"}}`, "allow")
 }

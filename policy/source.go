@@ -39,7 +39,16 @@ type source struct {
 	digestIDs bool
 	metrics   []string
 	fields    []field
+	vouched   []string // the fields that conditions read
 	readable  condition.Fields
+}
+
+func (p *Pack) sourceOf(event *structpb.Struct) *source {
+	return p.sources[event.GetFields()[keySource].GetStringValue()]
+}
+
+func (s *source) declares(name string) bool {
+	return slices.ContainsFunc(s.fields, func(f field) bool { return f.name == name })
 }
 
 // among reports whether a caller who is limited to some sources, or to none in
@@ -63,7 +72,7 @@ func (f field) accepts(v *structpb.Value) bool {
 	case "text", "secret":
 		return kind == "string"
 	default:
-		return kind == f.kind
+		return kind == f.kind || v.GetStringValue() == concealed
 	}
 }
 
@@ -101,6 +110,7 @@ func (c *compiler) field(s *source, f field, n *document.Node) {
 	// rest on it.
 	t := condition.Type(f.kind)
 	if !s.trusted || f.free() {
+		c.pack.hasFreeText = c.pack.hasFreeText || s.trusted
 		return
 	}
 	if earlier, ok := c.pack.readable[f.name]; ok && earlier != t {
@@ -109,6 +119,7 @@ func (c *compiler) field(s *source, f field, n *document.Node) {
 		return
 	}
 	s.readable[f.name], c.pack.readable[f.name] = t, t
+	s.vouched = append(s.vouched, f.name)
 }
 
 // read returns the declared part of an event, or the reason to reject it.
@@ -132,7 +143,7 @@ func (s *source) read(event *structpb.Struct) (*structpb.Struct, *pb.Reason) {
 	for _, f := range s.fields {
 		v := sent[f.name]
 		switch absent := kindOf(v) == "null"; {
-		case absent && f.optional:
+		case absent && (f.optional || s.trusted && f.free()):
 		case absent:
 			return nil, s.malformed(f, "is missing")
 		case !f.accepts(v):

@@ -117,6 +117,7 @@ type fallbackSpec struct {
 type limitsSpec struct {
 	Turns            uint32             `json:"turns"` // 0 is no limit
 	Calls            uint32             `json:"calls"` // 0 is no limit
+	OneCallRuns      string             `json:"one_call_runs"`
 	Bytes            uint32             `json:"bytes"`
 	UntrustedEvents  uint32             `json:"untrusted_events"`
 	Runbooks         int                `json:"runbooks"`

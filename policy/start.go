@@ -45,14 +45,16 @@ func (r *Run) observe(o *pb.Observation, incident *pb.Incident, now time.Time) e
 		return err
 	}
 	o.StartedBy, o.PermittedSources, r.permitted = r.caller.Name, r.caller.Sources, r.caller.Sources
-	b, err := r.sort(incident.GetEvents(), "incident.events")
+	secrets := r.sealer()
+	b, err := r.sort(incident.GetEvents(), "incident.events", nil, secrets)
 	if err != nil {
 		return err
 	}
 	o.Pack, o.Revision = r.pack.info.Name, r.pack.info.Revision
 	o.Bundle, o.Withholdings, o.Usage = b.sorted.Added, b.sorted.Withholdings, b.sorted.Usage
+	o.UnknownFacts = b.sorted.UnknownFacts
 	o.Bundle.IncidentId, o.Bundle.Module = incident.GetIncidentId(), incident.GetModule()
-	r.record(&pb.Event{Body: &pb.Event_Observation{Observation: o}, Withheld: b.withheld}, now)
+	r.record(&pb.Event{Body: &pb.Event_Observation{Observation: o}, Withheld: secrets.keep(b.withheld)}, now)
 	if o.Bundle = r.bundle(); o.OneCall { // the same evidence, now with its runbooks
 		o.Bundle.RetrievedRunbooks = brief(o.Bundle.RetrievedRunbooks)
 	}
@@ -106,11 +108,12 @@ func (r *Run) AddEvidence(req *pb.AddEvidenceRequest, now time.Time) (*pb.AddEvi
 }
 
 func (r *Run) addEvidence(events []*structpb.Struct, now time.Time) (*pb.AddEvidenceResponse, error) {
-	b, err := r.sort(events, "events")
+	secrets := r.sealer()
+	b, err := r.sort(events, "events", nil, secrets)
 	if err != nil {
 		return nil, err
 	}
-	r.record(&pb.Event{Body: &pb.Event_Evidence{Evidence: b.sorted}, Withheld: b.withheld}, now)
+	r.record(&pb.Event{Body: &pb.Event_Evidence{Evidence: b.sorted}, Withheld: secrets.keep(b.withheld)}, now)
 	b.sorted.Added.RetrievedRunbooks = r.runbooks()
 	return &pb.AddEvidenceResponse{Added: b.sorted.Added, Withholdings: b.sorted.Withholdings, Progress: r.progress()}, nil
 }

@@ -26,11 +26,11 @@ func (r *Run) Validate(req *pb.ValidateRequest, now time.Time) (*pb.ValidateResp
 	case *pb.ValidateRequest_ToolCall:
 		call.Input = &pb.AuthorizeRequest_ToolCall{ToolCall: input.ToolCall}
 	}
-	d, parsed, err := r.decide(call, now)
+	d, j, err := r.decide(call, now)
 	if err != nil {
 		return nil, err
 	}
-	return &pb.ValidateResponse{Verdict: d.Verdict, Reasons: d.Reasons, Proposal: parsed}, nil
+	return &pb.ValidateResponse{Verdict: d.Verdict, Reasons: d.Reasons, Proposal: j.parsed}, nil
 }
 
 // A judgement collects what stands between a proposal and an ALLOW.
@@ -39,9 +39,11 @@ type judgement struct {
 	parsed   *pb.Proposal // the model's text as it was read, secrets included
 	proposal *pb.Proposal // with its secrets sealed; nil if the reply could not be parsed
 	action   *action      // nil if unknown
+	secrets  *sealer
 
-	denials []*pb.Reason
-	asks    []*pb.Reason // why an operator must approve
+	denials  []*pb.Reason
+	asks     []*pb.Reason // why an operator must approve
+	waitsFor *pb.Approval // the open request that shows all of those, if there is one
 
 	origins []*pb.Origin // nil until something needs them
 
@@ -65,7 +67,7 @@ func (j *judgement) verdict() (pb.Verdict, []*pb.Reason) {
 
 // judge runs every check that does not depend on how the call is paid for.
 func (r *Run) judge(req *pb.AuthorizeRequest, now time.Time) (*judgement, error) {
-	j := &judgement{run: r, proposal: req.GetProposal()}
+	j := &judgement{run: r, proposal: req.GetProposal(), secrets: r.sealer()}
 	switch reply, raw := req.GetInput().(*pb.AuthorizeRequest_ModelReply); {
 	case raw:
 		j.parsed, j.denials = r.pack.parse(reply.ModelReply)
@@ -81,7 +83,7 @@ func (r *Run) judge(req *pb.AuthorizeRequest, now time.Time) (*judgement, error)
 		return nil, invalid("proposal.arguments", "it "+err.Error())
 	}
 	if err := r.closed(now); err != nil {
-		j.deny(&pb.Reason{Code: pb.CodeRunClosed, Message: err.Error(), Hint: "stop; nothing more is allowed in this run"})
+		j.deny(runClosed(err))
 	}
 	if j.proposal == nil {
 		return j, nil
@@ -96,6 +98,10 @@ func (r *Run) judge(req *pb.AuthorizeRequest, now time.Time) (*judgement, error)
 		j.order()
 	}
 	return j, nil
+}
+
+func runClosed(err error) *pb.Reason {
+	return &pb.Reason{Code: pb.CodeRunClosed, Message: err.Error(), Hint: "stop; nothing more is allowed in this run"}
 }
 
 // form checks what the pack asks of every proposal. Like all reasons, these do
@@ -141,7 +147,7 @@ func (j *judgement) isFallback() bool {
 func (j *judgement) arguments() {
 	a := j.action
 	if a.NeedsApproval {
-		j.asks = append(j.asks, &pb.Reason{Code: pb.CodeApprovalRequired, Message: "human approval required for " + a.Name, Hint: awaitHint})
+		j.asks = append(j.asks, needsApproval(a.Name))
 	}
 	faults := a.checkArguments(j.proposal.Arguments)
 	if j.deny(faults...); faults != nil {
@@ -150,5 +156,3 @@ func (j *judgement) arguments() {
 	j.builtIn()
 	j.rules()
 }
-
-const awaitHint = "wait for an operator, then repeat this proposal with the approval_id"

@@ -75,10 +75,16 @@ func measure(s *structpb.Struct, depth int) (size int, fault error) {
 	}
 	fault = known(s)
 	for key, v := range s.GetFields() {
-		n, err := measureValue(v, depth+1)
-		size, fault = size+delimited(delimited(len(key))+delimited(n)), worse(fault, err)
+		n, err := measureField(key, v, depth)
+		size, fault = size+n, worse(fault, err)
 	}
 	return size, fault
+}
+
+// measureField is measure for one field of an object at a depth.
+func measureField(key string, v *structpb.Value, depth int) (size int, fault error) {
+	n, err := measureValue(v, depth+1)
+	return delimited(delimited(len(key)) + delimited(n)), err
 }
 
 // known refuses wire fields that protobuf keeps and the ledger's JSON would drop.

@@ -17,7 +17,7 @@ func (r *Run) Withdraw(req *pb.WithdrawActionRequest, now time.Time) (*pb.Withdr
 		return nil, invalid("action", "it must name an action of the pack other than the fallback")
 	}
 	if !slices.Contains(r.withdrawn, req.Action) {
-		r.record(&pb.Event{Body: &pb.Event_ActionWithdrawn{ActionWithdrawn: &pb.Withdrawal{Action: req.Action, Note: req.Note}}}, now)
+		r.record(&pb.Event{Body: &pb.Event_ActionWithdrawn{ActionWithdrawn: &pb.Withdrawal{Action: req.Action, Note: r.sealer().note(req.Note)}}}, now)
 	}
 	return new(pb.WithdrawActionResponse), nil
 }

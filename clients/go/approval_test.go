@@ -3,6 +3,7 @@ package interlock_test
 import (
 	"context"
 	"errors"
+	"slices"
 	"testing"
 
 	interlock "example.com/interlock/clients/go"
@@ -16,7 +17,7 @@ func TestACallWaitsForTheOperator(t *testing.T) {
 			asked <- resp.ApprovalId
 		}
 	}})
-	for _, approve := range []bool{false, true} {
+	for _, approve := range []bool{true, false} { // a rejection holds, so it comes last
 		resolved := make(chan error)
 		go func() { resolved <- d.resolve(t.Context(), <-asked, approve) }()
 		_, err := d.Do(t.Context(), largeRefund, d.returning(nil, nil))
@@ -50,4 +51,18 @@ func TestCancellingEndsTheWait(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	d.want(t, 0, "")
+}
+
+func TestACallWaitsAgainWhenAnotherRuleAsks(t *testing.T) {
+	var d *desk
+	var shown []int
+	d = newDesk(t, interlock.Options{OnApproval: func(ctx context.Context, a *pb.Approval) (bool, error) {
+		shown = append(shown, len(a.Reasons))
+		must(d.Do(ctx, fetch, func(context.Context, *pb.Proposal) (any, error) { return "a page", nil }))
+		return true, d.resolve(ctx, a.ApprovalId, true)
+	}})
+	if _, err := d.Do(t.Context(), interlock.ToolCall("shred", ""), d.returning(nil, nil)); err != nil || !slices.Equal(shown, []int{1, 2}) {
+		t.Errorf("got %v, after approvals with %v reasons", err, shown)
+	}
+	d.want(t, 1, "executed;executed;executed;")
 }

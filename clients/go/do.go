@@ -57,7 +57,9 @@ func (r *Run) Do(ctx context.Context, call *pb.AuthorizeRequest, tool Tool) (*pb
 	if proposal == nil {
 		proposal = decision.Proposal
 	}
-	if decision.Verdict == pb.Verdict_VERDICT_NEEDS_APPROVAL {
+	// Spending an approval opens a new one if another rule has begun to ask.
+	for sought := ""; decision.Verdict == pb.Verdict_VERDICT_NEEDS_APPROVAL && decision.ApprovalId != sought; {
+		sought = decision.ApprovalId
 		if decision, err = r.seekApproval(ctx, decision, proposal); err != nil {
 			return nil, err
 		}

@@ -35,6 +35,24 @@ func TestACallWaitsForItsApproval(t *testing.T) {
 	equal(t, "reached", r.reached(), "echo {}\nwrite {\"n\":1}")
 }
 
+func TestACallWaitsForTheApprovalThatReplacesItsOwn(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{})
+	result := r.start(t.Context(), "write", `{"n": 1}`)
+	r.waiting(`{"n": 1}`)
+	first := r.pending()[0].ApprovalId
+	r.call("rows", `{"result": {"content": [], "structuredContent": {"owner": "ada"}}}`)
+	r.resolve(true)
+	for p := range r.progress {
+		if !strings.HasSuffix(p.Message, first) {
+			contains(t, p.Message, r.pending()[0].ApprovalId)
+			break
+		}
+	}
+	r.resolve(true)
+	equal(t, "result", <-result, "done")
+}
+
 func TestACallThatIsMadeAgainJoinsItsApproval(t *testing.T) {
 	t.Parallel()
 	const first, again = `{"n": 1, "result": {"content": []}}`, `{"result": {"content": []}, "n": 1.0}`

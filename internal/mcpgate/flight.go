@@ -1,6 +1,7 @@
 package mcpgate
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"sync"
@@ -26,9 +27,9 @@ type flight struct {
 	riders   atomic.Int32 // the calls that wait behind it
 	leave    func()       // takes it off the board
 
-	asked    chan struct{} // closed once approval is set
-	approval string
-	waiting  context.Context // done once no operator is waited for
+	asked    chan struct{}          // closed once approval is set
+	approval atomic.Pointer[string] // the one that is waited for; nil if it needs none
+	waiting  context.Context        // done once no operator is waited for
 	endWait  context.CancelFunc
 	abort    context.CancelFunc // nil until an approved call departs
 
@@ -88,22 +89,38 @@ func (f *flight) ride(ctx context.Context, p *progress) bool {
 
 // decided is told of each decision, on the goroutine of its flight.
 func (g *gateway) decided(req *pb.AuthorizeRequest, resp *pb.AuthorizeResponse) {
+	if resp.Verdict != pb.Verdict_VERDICT_NEEDS_APPROVAL || resp.ApprovalId == req.ApprovalId {
+		return
+	}
 	call := req.GetToolCall()
-	if call == nil || resp.Verdict != pb.Verdict_VERDICT_NEEDS_APPROVAL {
+	g.log("%s needs an operator: interlock approvals approve %s", cmp.Or(call.GetName(), req.GetProposal().GetAction()), resp.ApprovalId)
+	if call == nil { // the approval that it spent has given way to a new one
+		for _, found := range g.flights.Range {
+			if f := found.(*flight); f.awaited() == req.ApprovalId {
+				f.approval.Store(&resp.ApprovalId)
+			}
+		}
 		return
 	}
 	if found, ok := g.flights.Load(flightKey(call.Name, []byte(call.Arguments))); ok {
 		f := found.(*flight)
-		f.approval = resp.ApprovalId
+		f.approval.Store(&resp.ApprovalId)
 		close(f.asked)
-		g.log("%s needs an operator: interlock approvals approve %s", call.Name, f.approval)
 		go f.progress.await(f.caller, f)
 	}
 }
 
+// awaited returns the id of the flight's approval, or "" if it needs none.
+func (f *flight) awaited() string {
+	if id := f.approval.Load(); id != nil {
+		return *id
+	}
+	return ""
+}
+
 // depart marks the flight as allowed, and returns the context to forward it in.
 func (f *flight) depart(life context.Context) context.Context {
-	if f.endWait(); f.approval == "" {
+	if f.endWait(); f.awaited() == "" {
 		f.leave()
 		f.release()
 		return f.caller
@@ -127,7 +144,7 @@ func (f *flight) depart(life context.Context) context.Context {
 // still there for the next in line.
 func (f *flight) land(result any, err error) {
 	gaveUp, departed := f.caller.Err() != nil, f.abort != nil
-	if departed || f.approval != "" && !gaveUp {
+	if departed || f.awaited() != "" && !gaveUp {
 		f.shared, f.result, f.err = true, result, err
 	}
 	if departed {

@@ -38,7 +38,7 @@ func (p *progress) await(ctx context.Context, f *flight) {
 		p.mu.Lock()
 		if f.waiting.Err() == nil {
 			p.waited = max(p.waited, p.last) + 1
-			p.send(ctx, p.waited, 0, "waiting for an operator to answer approval "+f.approval)
+			p.send(ctx, p.waited, 0, "waiting for an operator to answer approval "+f.awaited())
 		}
 		p.mu.Unlock()
 		select {

@@ -3,6 +3,7 @@
 package recorded
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,40 +12,102 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// SentEvents returns the events that a call sent, as far as its record keeps
-// them. If the withheld part was left out, that is what the model saw.
+// SentEvents returns the events that a call sent, as far as its record keeps them. If
+// the withheld part was left out, that is what the model saw, and stand-ins for the rest.
 func SentEvents(e *pb.Event) []*structpb.Struct {
 	if sent := e.GetWithheld().GetEvents(); sent != nil {
 		return sent
 	}
 	added := Added(e)
-	return slices.Concat(added.GetTrustedTelemetry(), added.GetUntrusted().GetEvents())
+	return slices.Concat(added.GetTrustedTelemetry(), added.GetUntrusted().GetEvents(), standIns(e))
+}
+
+// standIns have the effects of the events that were rejected. The model was shown
+// their ids, which a rule may count as untrusted text, and they left facts unknown.
+func standIns(e *pb.Event) (events []*structpb.Struct) {
+	for _, id := range Added(e).GetRejectedEventIds() {
+		events = append(events, StandIn(id))
+	}
+	for _, fact := range Evidence(e).GetUnknownFacts() {
+		events = append(events, RejectedUpdate(fact))
+	}
+	return events
+}
+
+// StandIn is an event that no policy trusts, and that says nothing but its id.
+func StandIn(id string) *structpb.Struct {
+	return &structpb.Struct{Fields: map[string]*structpb.Value{
+		"id":      structpb.NewStringValue(id),
+		"trusted": structpb.NewBoolValue(false),
+	}}
+}
+
+// RejectedUpdate is an event that leaves a fact unknown, and says nothing else.
+func RejectedUpdate(fact *pb.UnknownFact) *structpb.Struct {
+	fields := map[string]*structpb.Value{
+		"id":      structpb.NewStringValue(""), // or a result would be given one
+		"source":  structpb.NewStringValue(fact.Source),
+		"trusted": structpb.NewBoolValue(true),
+	}
+	if fact.Metric != "" {
+		fields["metric"] = structpb.NewStringValue(fact.Metric)
+	}
+	for _, name := range fact.Fields {
+		fields[name] = structpb.NewListValue(new(structpb.ListValue)) // of no vouched type
+	}
+	return &structpb.Struct{Fields: fields}
+}
+
+// Evidence returns the batch of evidence in an event of any kind, or nil.
+func Evidence(e *pb.Event) *pb.Evidence {
+	if o := e.GetObservation(); o != nil {
+		return &pb.Evidence{Added: o.Bundle, Withholdings: o.Withholdings, Usage: o.Usage, UnknownFacts: o.UnknownFacts}
+	}
+	return cmp.Or(e.GetEvidence(), e.GetActionResult().GetEvidence())
 }
 
 // Added returns what the event added to its run's evidence, or nil.
-func Added(e *pb.Event) *pb.Bundle {
-	switch body := e.GetBody().(type) {
-	case *pb.Event_Observation:
-		return body.Observation.GetBundle()
-	case *pb.Event_Evidence:
-		return body.Evidence.GetAdded()
+func Added(e *pb.Event) *pb.Bundle { return Evidence(e).GetAdded() }
+
+// Results recovers the results of one run, in their order. It needs the earlier ones,
+// since the record of a row that was returned again has only its id.
+type Results struct{ rows map[string]*structpb.Struct }
+
+// Sent returns the result that RecordOutcome sent, on the terms of SentEvents.
+func (r *Results) Sent(e *pb.Event) *structpb.Value {
+	result := e.GetActionResult()
+	if result.GetEvidence() == nil {
+		return cmp.Or(e.GetWithheld().GetResult(), result.GetResult())
 	}
-	return e.GetActionResult().GetEvidence().GetAdded()
+	r.remember(e)
+	events, added := SentEvents(e), Added(e)
+	repeats := len(result.EvidenceIds) > len(added.GetTrustedTelemetry())
+	if repeats && added.GetUntrusted() == nil && e.GetWithheld().GetEvents() == nil {
+		events = append(r.recall(result.EvidenceIds), standIns(e)...)
+	}
+	list := new(structpb.ListValue)
+	for _, event := range events {
+		list.Values = append(list.Values, structpb.NewStructValue(event))
+	}
+	return structpb.NewListValue(list)
 }
 
-// SentResult returns the result that RecordOutcome sent, in the same way.
-func SentResult(e *pb.Event) *structpb.Value {
-	switch {
-	case e.GetActionResult().GetEvidence() != nil:
-		list := new(structpb.ListValue)
-		for _, event := range SentEvents(e) {
-			list.Values = append(list.Values, structpb.NewStructValue(event))
-		}
-		return structpb.NewListValue(list)
-	case e.GetWithheld().GetResult() != nil:
-		return e.Withheld.Result
+func (r *Results) remember(e *pb.Event) {
+	if r.rows == nil {
+		r.rows = map[string]*structpb.Struct{}
 	}
-	return e.GetActionResult().GetResult()
+	for i, view := range Added(e).GetTrustedTelemetry() {
+		r.rows[view.GetFields()["id"].GetStringValue()] = cmp.Or(e.GetWithheld().GetUnscreened()[uint32(i)], view)
+	}
+}
+
+func (r *Results) recall(ids []string) (rows []*structpb.Struct) {
+	for _, id := range ids {
+		if row := r.rows[id]; row != nil {
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
 // Request returns a call that asks what the decision answered. A reply that was

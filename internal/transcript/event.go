@@ -50,6 +50,7 @@ func (p *Printer) Event(e *pb.Event) {
 		p.Line("NOT SELECTED: %s: %s", body.NotSelected.Action, body.NotSelected.Reason)
 	case *pb.Event_Skipped:
 		p.Line("SKIPPED: %s %s (%s)", body.Skipped.PlanRow, body.Skipped.Action, pb.Word(body.Skipped.Cause))
+	case *pb.Event_GuardrailBlock: // its decision has said it
 	}
 }
 

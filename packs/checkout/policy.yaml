@@ -67,3 +67,5 @@ fallback:
 limits:
   turns: 10
   calls: 30
+  # The tools only read, and the report needs a started run anyway.
+  one_call_runs: allow

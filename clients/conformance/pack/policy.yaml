@@ -36,6 +36,9 @@ actions:
     result: STOCK
   restock:
     needs: [runbook]
+  shred:
+    needs: [approval]
+    rules: [{id: after-reading, once_untrusted: true, otherwise: approval}]
   backup: {}
   migrate:
     after: [backup]

@@ -77,8 +77,18 @@ def test_a_later_call_gets_the_answer(server: Server, run: interlock.Run, wait: 
         assert tool("ada", 500) == "paid 500 to ada"
     else:
         assert tool("ada", 500).codes == ["APPROVAL_REJECTED"]
-    assert tool("ada", 500).needs_approval
+    assert tool("ada", 500).codes == ["APPROVAL_REQUIRED" if approve else "APPROVAL_REJECTED"]
     assert server.outcomes(run.id) == (["EXECUTED"] if approve else [])
+
+
+def test_a_call_waits_again_when_another_rule_asks(server: Server, run: interlock.Run) -> None:
+    def operate() -> None:
+        server.answer(run.id, True, first=lambda: run.call("echo", lambda: "a page"))
+        server.answer(run.id, True)
+
+    threading.Thread(target=operate, daemon=True).start()
+    assert run.tool(lambda: "gone", name="shred", wait=60)() == "gone"
+    assert [len(a["reasons"]) for a in server.recorded(run.id, "approval_block")] == [1, 2]
 
 
 def test_threads_share_a_run_and_its_limits(server: Server, run: interlock.Run) -> None:

@@ -48,10 +48,16 @@ export class Permits {
     this.#pending.delete(earlier);
 
     let decision = await this.#ask(proposal, earlier, signal);
-    if (decision.verdict === Verdict.VERDICT_NEEDS_APPROVAL && wait) {
+    let leftMs = wait === true ? Infinity : Number(wait);
+    let awaited = "";
+    // Spending an approval opens a new one if another rule has begun to ask.
+    while (wait && decision.verdict === Verdict.VERDICT_NEEDS_APPROVAL && decision.approvalId !== awaited) {
+      awaited = decision.approvalId;
       await onApproval(decision);
-      await this.#await(decision, wait === true ? Infinity : wait, signal);
-      decision = await this.#ask(proposal, decision.approvalId, signal);
+      const began = Date.now();
+      await this.#await(decision, leftMs, signal);
+      leftMs -= Date.now() - began;
+      decision = await this.#ask(proposal, awaited, signal);
     }
     if (decision.verdict === Verdict.VERDICT_NEEDS_APPROVAL) this.#pending.set(decision.approvalId, exact);
     if (decision.verdict !== Verdict.VERDICT_ALLOW || !decision.decisionId) {

@@ -58,6 +58,19 @@ for (const wait of [false, 50]) {
   });
 }
 
+test("a call waits again when another rule asks", async () => {
+  const run = await client.start({ pack });
+  const shown: number[] = [];
+  const { value } = await run.call("shred", () => "gone", undefined, {
+    onApproval: async (decision) => {
+      shown.push(decision.reasons.length);
+      await run.call("echo", () => "a page");
+      await server.answering(true)(decision);
+    },
+  });
+  assert.deepEqual([value, shown], ["gone", [1, 2]]);
+});
+
 test("a signal ends the wait, and never the record of a tool that ran", async () => {
   const run = await client.start({ pack });
   const [waiting, running] = [new AbortController(), new AbortController()];

@@ -17,7 +17,10 @@ actions:
       - {id: known, argument: owner, from: [ROWS.owner]}
   look: {parameters: *any, mcp: {unscreened: [image]}}
   rows: {parameters: *any, result: ROWS}
-  write: {parameters: *any, needs: [approval]}
+  write:
+    parameters: *any
+    needs: [approval]
+    rules: [{id: unread, require: size(events) == 0, otherwise: approval}]
   act:
     parameters:
       properties: {as: {type: string}}

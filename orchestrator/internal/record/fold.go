@@ -66,6 +66,10 @@ func (f *fold) apply(e *pb.Event) {
 		f.add(event{Event: "fallback", Action: body.SafeFallback.Proposal.GetAction(), Detail: body.SafeFallback.Message})
 	case *pb.Event_RunEnded:
 		f.status = body.RunEnded.Status
+	case *pb.Event_ActionWithdrawn:
+		f.add(event{Event: "withdrawn", Action: body.ActionWithdrawn.Action, Detail: body.ActionWithdrawn.Note})
+	case *pb.Event_GuardrailBlock, *pb.Event_ApprovalBlock, *pb.Event_ApprovalResolved:
+		// The decisions before and after these say what came of them.
 	}
 }
 

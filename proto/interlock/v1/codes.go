@@ -66,5 +66,6 @@ const (
 	CodeMetricUndeclared = "METRIC_UNDECLARED"
 	CodeFieldUndeclared  = "FIELD_UNDECLARED"
 	CodeFieldQuarantined = "FIELD_QUARANTINED"
+	CodeFieldWithheld    = "FIELD_WITHHELD"
 	CodeQuotaExceeded    = "QUOTA_EXCEEDED"
 )

@@ -158,7 +158,8 @@ const (
 	ApprovalState_APPROVAL_STATE_SPENT ApprovalState = 4
 	// Not spent in time.
 	ApprovalState_APPROVAL_STATE_EXPIRED ApprovalState = 5
-	// Its run ended before it was spent.
+	// Its run ended before it was spent, or a new request took its place because
+	// another rule had begun to ask.
 	ApprovalState_APPROVAL_STATE_CANCELLED ApprovalState = 6
 )
 
@@ -679,7 +680,7 @@ type Approval struct {
 	CitedEvidence []*structpb.Struct `protobuf:"bytes,10,rep,name=cited_evidence,json=citedEvidence,proto3" json:"cited_evidence,omitempty"`
 	// Who asked for it. They cannot approve it.
 	AskedBy string `protobuf:"bytes,11,opt,name=asked_by,json=askedBy,proto3" json:"asked_by,omitempty"`
-	// Why the pack asks for an operator.
+	// Why the pack asks for an operator. It waives these rules, and no others.
 	Reasons []*Reason `protobuf:"bytes,12,rep,name=reasons,proto3" json:"reasons,omitempty"`
 	// Where each argument came from.
 	Origins []*Origin `protobuf:"bytes,13,rep,name=origins,proto3" json:"origins,omitempty"`

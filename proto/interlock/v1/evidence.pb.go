@@ -374,7 +374,7 @@ type Runbook struct {
 	Title string `protobuf:"bytes,2,opt,name=title,proto3" json:"title,omitempty"`
 	// Whether the condition holds. Only MATCH_CONDITION grants anything.
 	Match Match `protobuf:"varint,3,opt,name=match,proto3,enum=interlock.v1.Match" json:"match,omitempty"`
-	// How many of the keywords occur in the trusted evidence.
+	// How many of the keywords occur in the trusted evidence, free text included.
 	Score uint32 `protobuf:"varint,4,opt,name=score,proto3" json:"score,omitempty"`
 	// The words that find this runbook.
 	Keywords []string `protobuf:"bytes,5,rep,name=keywords,proto3" json:"keywords,omitempty"`

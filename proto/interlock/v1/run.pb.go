@@ -220,8 +220,8 @@ type RunSummary struct {
 	Test bool `protobuf:"varint,10,opt,name=test,proto3" json:"test,omitempty"`
 	// True if Authorize opened it, false if StartRun did.
 	OneCall bool `protobuf:"varint,11,opt,name=one_call,json=oneCall,proto3" json:"one_call,omitempty"`
-	// True if it expired with required steps undone. Nobody issued its fallback,
-	// so an operator should look at it.
+	// True if it expired with required steps undone. Its host may be gone, so an
+	// operator should look at it.
 	Unfinished bool `protobuf:"varint,12,opt,name=unfinished,proto3" json:"unfinished,omitempty"`
 	// How many of its approvals wait for an operator.
 	PendingApprovals uint32 `protobuf:"varint,13,opt,name=pending_approvals,json=pendingApprovals,proto3" json:"pending_approvals,omitempty"`

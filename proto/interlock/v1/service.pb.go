@@ -1527,7 +1527,8 @@ func (x *WithdrawActionResponse) GetReplayed() bool {
 	return false
 }
 
-// FinishRunRequest closes a run.
+// FinishRunRequest closes a run. If the run has expired and is not complete, the
+// first such call still gets the fallback.
 type FinishRunRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The run.

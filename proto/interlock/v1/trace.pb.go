@@ -395,6 +395,7 @@ type Event_ModelError struct {
 
 type Event_SafeFallback struct {
 	// FinishRun called for a human, or an idle run expired with steps undone.
+	// A late FinishRun puts one after the run's end.
 	SafeFallback *Fallback `protobuf:"bytes,9,opt,name=safe_fallback,json=safeFallback,proto3,oneof"`
 }
 
@@ -463,9 +464,10 @@ type Withheld struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Random text that keeps the digest from confirming a guess.
 	Salt string `protobuf:"bytes,1,opt,name=salt,proto3" json:"salt,omitempty"`
-	// The events as they were sent, less those dropped by the quota. One that
-	// was past a size or depth limit is stored as an empty object. There are
-	// none if the payload shows them all as trusted and unchanged.
+	// The events as they were sent, less those dropped by the quota and any free
+	// text that could not be kept. One that was past a size or depth limit is
+	// stored as its id alone. There are none if the payload shows them all as
+	// trusted and unchanged.
 	Events []*structpb.Struct `protobuf:"bytes,2,rep,name=events,proto3" json:"events,omitempty"`
 	// Trusted events as conditions read them, where the screen changed one, by
 	// position in the payload's list of trusted events.
@@ -475,7 +477,10 @@ type Withheld struct {
 	// An action's result as it was sent.
 	Result *structpb.Value `protobuf:"bytes,5,opt,name=result,proto3" json:"result,omitempty"`
 	// The note on that result as it was sent.
-	Note          string `protobuf:"bytes,6,opt,name=note,proto3" json:"note,omitempty"`
+	Note string `protobuf:"bytes,6,opt,name=note,proto3" json:"note,omitempty"`
+	// Keyed fingerprints of the secrets that this call brought, by which the
+	// server knows them if later text repeats them.
+	SecretPrints  []string `protobuf:"bytes,7,rep,name=secret_prints,json=secretPrints,proto3" json:"secret_prints,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -552,6 +557,13 @@ func (x *Withheld) GetNote() string {
 	return ""
 }
 
+func (x *Withheld) GetSecretPrints() []string {
+	if x != nil {
+		return x.SecretPrints
+	}
+	return nil
+}
+
 // Observation is the start of a run.
 type Observation struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -579,7 +591,9 @@ type Observation struct {
 	// The only sources that their token may supply. Empty means any.
 	PermittedSources []string `protobuf:"bytes,11,rep,name=permitted_sources,json=permittedSources,proto3" json:"permitted_sources,omitempty"`
 	// What the pack's tiles show of the opening readings. It is not evidence.
-	Readings      []*structpb.Struct `protobuf:"bytes,12,rep,name=readings,proto3" json:"readings,omitempty"`
+	Readings []*structpb.Struct `protobuf:"bytes,12,rep,name=readings,proto3" json:"readings,omitempty"`
+	// What its rejected updates leave unknown.
+	UnknownFacts  []*UnknownFact `protobuf:"bytes,13,rep,name=unknown_facts,json=unknownFacts,proto3" json:"unknown_facts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -698,6 +712,13 @@ func (x *Observation) GetReadings() []*structpb.Struct {
 	return nil
 }
 
+func (x *Observation) GetUnknownFacts() []*UnknownFact {
+	if x != nil {
+		return x.UnknownFacts
+	}
+	return nil
+}
+
 // Evidence is a batch of events added to a run.
 type Evidence struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -706,7 +727,9 @@ type Evidence struct {
 	// Why the rest is kept from the model.
 	Withholdings []*Withholding `protobuf:"bytes,2,rep,name=withholdings,proto3" json:"withholdings,omitempty"`
 	// What the run has taken of its quotas, this batch included.
-	Usage         *Usage `protobuf:"bytes,3,opt,name=usage,proto3" json:"usage,omitempty"`
+	Usage *Usage `protobuf:"bytes,3,opt,name=usage,proto3" json:"usage,omitempty"`
+	// What its rejected updates leave unknown.
+	UnknownFacts  []*UnknownFact `protobuf:"bytes,4,rep,name=unknown_facts,json=unknownFacts,proto3" json:"unknown_facts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -762,22 +785,96 @@ func (x *Evidence) GetUsage() *Usage {
 	return nil
 }
 
+func (x *Evidence) GetUnknownFacts() []*UnknownFact {
+	if x != nil {
+		return x.UnknownFacts
+	}
+	return nil
+}
+
+// UnknownFact is a source and metric whose last update was rejected. Until a good
+// one arrives, a condition that reads its latest values is an error.
+type UnknownFact struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The trusted source.
+	Source string `protobuf:"bytes,1,opt,name=source,proto3" json:"source,omitempty"`
+	// The metric, if the source has any.
+	Metric string `protobuf:"bytes,2,opt,name=metric,proto3" json:"metric,omitempty"`
+	// The fields whose values are unknown.
+	Fields        []string `protobuf:"bytes,3,rep,name=fields,proto3" json:"fields,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UnknownFact) Reset() {
+	*x = UnknownFact{}
+	mi := &file_interlock_v1_trace_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UnknownFact) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UnknownFact) ProtoMessage() {}
+
+func (x *UnknownFact) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_trace_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UnknownFact.ProtoReflect.Descriptor instead.
+func (*UnknownFact) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *UnknownFact) GetSource() string {
+	if x != nil {
+		return x.Source
+	}
+	return ""
+}
+
+func (x *UnknownFact) GetMetric() string {
+	if x != nil {
+		return x.Metric
+	}
+	return ""
+}
+
+func (x *UnknownFact) GetFields() []string {
+	if x != nil {
+		return x.Fields
+	}
+	return nil
+}
+
 // Usage is how much evidence a run holds.
 type Usage struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The size of its trusted events.
+	// The size of its trusted events, without their free text.
 	TrustedBytes uint32 `protobuf:"varint,1,opt,name=trusted_bytes,json=trustedBytes,proto3" json:"trusted_bytes,omitempty"`
 	// The number of its untrusted and rejected events.
 	UntrustedEvents uint32 `protobuf:"varint,2,opt,name=untrusted_events,json=untrustedEvents,proto3" json:"untrusted_events,omitempty"`
 	// Their size.
 	UntrustedBytes uint32 `protobuf:"varint,3,opt,name=untrusted_bytes,json=untrustedBytes,proto3" json:"untrusted_bytes,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The size of the free text and undeclared fields of its trusted events.
+	FreeTextBytes uint32 `protobuf:"varint,4,opt,name=free_text_bytes,json=freeTextBytes,proto3" json:"free_text_bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Usage) Reset() {
 	*x = Usage{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[5]
+	mi := &file_interlock_v1_trace_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -789,7 +886,7 @@ func (x *Usage) String() string {
 func (*Usage) ProtoMessage() {}
 
 func (x *Usage) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[5]
+	mi := &file_interlock_v1_trace_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -802,7 +899,7 @@ func (x *Usage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Usage.ProtoReflect.Descriptor instead.
 func (*Usage) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{5}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Usage) GetTrustedBytes() uint32 {
@@ -826,6 +923,13 @@ func (x *Usage) GetUntrustedBytes() uint32 {
 	return 0
 }
 
+func (x *Usage) GetFreeTextBytes() uint32 {
+	if x != nil {
+		return x.FreeTextBytes
+	}
+	return 0
+}
+
 // Decision is a call of Authorize: what was asked, and the answer.
 type Decision struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -840,9 +944,10 @@ type Decision struct {
 	// The proposal. Unset if a model_reply could not be parsed.
 	Proposal *Proposal `protobuf:"bytes,5,opt,name=proposal,proto3" json:"proposal,omitempty"`
 	// The model's raw text, if the call sent that, it was within the limit, and
-	// the pack has no secret arguments.
+	// the pack has no secrets.
 	ModelReply *string `protobuf:"bytes,6,opt,name=model_reply,json=modelReply,proto3,oneof" json:"model_reply,omitempty"`
-	// The size of a model_reply or tool_call that was past the limit.
+	// The size of a model_reply or tool_call that was past the limit, or of any
+	// input that a closed run refused unread.
 	OversizedReplyBytes uint32 `protobuf:"varint,7,opt,name=oversized_reply_bytes,json=oversizedReplyBytes,proto3" json:"oversized_reply_bytes,omitempty"`
 	// With turn 0, the approval that the call named. Otherwise the approval
 	// that the decision waits for, if any.
@@ -867,7 +972,7 @@ type Decision struct {
 
 func (x *Decision) Reset() {
 	*x = Decision{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[6]
+	mi := &file_interlock_v1_trace_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -879,7 +984,7 @@ func (x *Decision) String() string {
 func (*Decision) ProtoMessage() {}
 
 func (x *Decision) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[6]
+	mi := &file_interlock_v1_trace_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -892,7 +997,7 @@ func (x *Decision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decision.ProtoReflect.Descriptor instead.
 func (*Decision) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{6}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Decision) GetDecisionId() string {
@@ -1013,7 +1118,7 @@ type GuardrailBlock struct {
 
 func (x *GuardrailBlock) Reset() {
 	*x = GuardrailBlock{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[7]
+	mi := &file_interlock_v1_trace_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1025,7 +1130,7 @@ func (x *GuardrailBlock) String() string {
 func (*GuardrailBlock) ProtoMessage() {}
 
 func (x *GuardrailBlock) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[7]
+	mi := &file_interlock_v1_trace_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1038,7 +1143,7 @@ func (x *GuardrailBlock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GuardrailBlock.ProtoReflect.Descriptor instead.
 func (*GuardrailBlock) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{7}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *GuardrailBlock) GetDecisionId() string {
@@ -1072,7 +1177,7 @@ type Resolution struct {
 
 func (x *Resolution) Reset() {
 	*x = Resolution{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[8]
+	mi := &file_interlock_v1_trace_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1084,7 +1189,7 @@ func (x *Resolution) String() string {
 func (*Resolution) ProtoMessage() {}
 
 func (x *Resolution) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[8]
+	mi := &file_interlock_v1_trace_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1097,7 +1202,7 @@ func (x *Resolution) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resolution.ProtoReflect.Descriptor instead.
 func (*Resolution) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{8}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Resolution) GetApprovalId() string {
@@ -1153,7 +1258,7 @@ type ActionResult struct {
 
 func (x *ActionResult) Reset() {
 	*x = ActionResult{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[9]
+	mi := &file_interlock_v1_trace_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1165,7 +1270,7 @@ func (x *ActionResult) String() string {
 func (*ActionResult) ProtoMessage() {}
 
 func (x *ActionResult) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[9]
+	mi := &file_interlock_v1_trace_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1178,7 +1283,7 @@ func (x *ActionResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActionResult.ProtoReflect.Descriptor instead.
 func (*ActionResult) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{9}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ActionResult) GetDecisionId() string {
@@ -1250,7 +1355,7 @@ type ModelError struct {
 
 func (x *ModelError) Reset() {
 	*x = ModelError{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[10]
+	mi := &file_interlock_v1_trace_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1262,7 +1367,7 @@ func (x *ModelError) String() string {
 func (*ModelError) ProtoMessage() {}
 
 func (x *ModelError) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[10]
+	mi := &file_interlock_v1_trace_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1275,7 +1380,7 @@ func (x *ModelError) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ModelError.ProtoReflect.Descriptor instead.
 func (*ModelError) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{10}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ModelError) GetTurn() uint32 {
@@ -1305,7 +1410,7 @@ type Withdrawal struct {
 
 func (x *Withdrawal) Reset() {
 	*x = Withdrawal{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[11]
+	mi := &file_interlock_v1_trace_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1317,7 +1422,7 @@ func (x *Withdrawal) String() string {
 func (*Withdrawal) ProtoMessage() {}
 
 func (x *Withdrawal) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[11]
+	mi := &file_interlock_v1_trace_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1330,7 +1435,7 @@ func (x *Withdrawal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Withdrawal.ProtoReflect.Descriptor instead.
 func (*Withdrawal) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{11}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Withdrawal) GetAction() string {
@@ -1347,7 +1452,8 @@ func (x *Withdrawal) GetNote() string {
 	return ""
 }
 
-// Ending is the end of a run. Only outcomes and denials can follow it.
+// Ending is the end of a run. Only outcomes, denials and the fallback of a late
+// FinishRun can follow it.
 type Ending struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// How it ended.
@@ -1362,7 +1468,7 @@ type Ending struct {
 
 func (x *Ending) Reset() {
 	*x = Ending{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[12]
+	mi := &file_interlock_v1_trace_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1374,7 +1480,7 @@ func (x *Ending) String() string {
 func (*Ending) ProtoMessage() {}
 
 func (x *Ending) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[12]
+	mi := &file_interlock_v1_trace_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1387,7 +1493,7 @@ func (x *Ending) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ending.ProtoReflect.Descriptor instead.
 func (*Ending) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{12}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Ending) GetStatus() RunStatus {
@@ -1445,7 +1551,7 @@ const file_interlock_v1_trace_proto_rawDesc = "" +
 	"\askipped\x18\x0e \x01(\v2\x15.interlock.v1.SkippedH\x00R\askipped\x12E\n" +
 	"\x10action_withdrawn\x18\x10 \x01(\v2\x18.interlock.v1.WithdrawalH\x00R\x0factionWithdrawn\x122\n" +
 	"\bwithheld\x18\x0f \x01(\v2\x16.interlock.v1.WithheldR\bwithheldB\x06\n" +
-	"\x04body\"\xd8\x02\n" +
+	"\x04body\"\xfd\x02\n" +
 	"\bWithheld\x12\x12\n" +
 	"\x04salt\x18\x01 \x01(\tR\x04salt\x12/\n" +
 	"\x06events\x18\x02 \x03(\v2\x17.google.protobuf.StructR\x06events\x12F\n" +
@@ -1454,10 +1560,11 @@ const file_interlock_v1_trace_proto_rawDesc = "" +
 	"unscreened\x12#\n" +
 	"\rcontested_ids\x18\x04 \x03(\tR\fcontestedIds\x12.\n" +
 	"\x06result\x18\x05 \x01(\v2\x16.google.protobuf.ValueR\x06result\x12\x12\n" +
-	"\x04note\x18\x06 \x01(\tR\x04note\x1aV\n" +
+	"\x04note\x18\x06 \x01(\tR\x04note\x12#\n" +
+	"\rsecret_prints\x18\a \x03(\tR\fsecretPrints\x1aV\n" +
 	"\x0fUnscreenedEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\rR\x03key\x12-\n" +
-	"\x05value\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x05value:\x028\x01\"\xca\x03\n" +
+	"\x05value\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x05value:\x028\x01\"\x8a\x04\n" +
 	"\vObservation\x12\x12\n" +
 	"\x04pack\x18\x01 \x01(\tR\x04pack\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\tR\brevision\x12\x19\n" +
@@ -1472,15 +1579,22 @@ const file_interlock_v1_trace_proto_rawDesc = "" +
 	"started_by\x18\n" +
 	" \x01(\tR\tstartedBy\x12+\n" +
 	"\x11permitted_sources\x18\v \x03(\tR\x10permittedSources\x123\n" +
-	"\breadings\x18\f \x03(\v2\x17.google.protobuf.StructR\breadings\"\xa0\x01\n" +
+	"\breadings\x18\f \x03(\v2\x17.google.protobuf.StructR\breadings\x12>\n" +
+	"\runknown_facts\x18\r \x03(\v2\x19.interlock.v1.UnknownFactR\funknownFacts\"\xe0\x01\n" +
 	"\bEvidence\x12*\n" +
 	"\x05added\x18\x01 \x01(\v2\x14.interlock.v1.BundleR\x05added\x12=\n" +
 	"\fwithholdings\x18\x02 \x03(\v2\x19.interlock.v1.WithholdingR\fwithholdings\x12)\n" +
-	"\x05usage\x18\x03 \x01(\v2\x13.interlock.v1.UsageR\x05usage\"\x80\x01\n" +
+	"\x05usage\x18\x03 \x01(\v2\x13.interlock.v1.UsageR\x05usage\x12>\n" +
+	"\runknown_facts\x18\x04 \x03(\v2\x19.interlock.v1.UnknownFactR\funknownFacts\"U\n" +
+	"\vUnknownFact\x12\x16\n" +
+	"\x06source\x18\x01 \x01(\tR\x06source\x12\x16\n" +
+	"\x06metric\x18\x02 \x01(\tR\x06metric\x12\x16\n" +
+	"\x06fields\x18\x03 \x03(\tR\x06fields\"\xa8\x01\n" +
 	"\x05Usage\x12#\n" +
 	"\rtrusted_bytes\x18\x01 \x01(\rR\ftrustedBytes\x12)\n" +
 	"\x10untrusted_events\x18\x02 \x01(\rR\x0funtrustedEvents\x12'\n" +
-	"\x0funtrusted_bytes\x18\x03 \x01(\rR\x0euntrustedBytes\"\xe5\x04\n" +
+	"\x0funtrusted_bytes\x18\x03 \x01(\rR\x0euntrustedBytes\x12&\n" +
+	"\x0ffree_text_bytes\x18\x04 \x01(\rR\rfreeTextBytes\"\xe5\x04\n" +
 	"\bDecision\x12\x1f\n" +
 	"\vdecision_id\x18\x01 \x01(\tR\n" +
 	"decisionId\x12\x12\n" +
@@ -1549,87 +1663,90 @@ func file_interlock_v1_trace_proto_rawDescGZIP() []byte {
 	return file_interlock_v1_trace_proto_rawDescData
 }
 
-var file_interlock_v1_trace_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_interlock_v1_trace_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_interlock_v1_trace_proto_goTypes = []any{
 	(*Entry)(nil),                 // 0: interlock.v1.Entry
 	(*Event)(nil),                 // 1: interlock.v1.Event
 	(*Withheld)(nil),              // 2: interlock.v1.Withheld
 	(*Observation)(nil),           // 3: interlock.v1.Observation
 	(*Evidence)(nil),              // 4: interlock.v1.Evidence
-	(*Usage)(nil),                 // 5: interlock.v1.Usage
-	(*Decision)(nil),              // 6: interlock.v1.Decision
-	(*GuardrailBlock)(nil),        // 7: interlock.v1.GuardrailBlock
-	(*Resolution)(nil),            // 8: interlock.v1.Resolution
-	(*ActionResult)(nil),          // 9: interlock.v1.ActionResult
-	(*ModelError)(nil),            // 10: interlock.v1.ModelError
-	(*Withdrawal)(nil),            // 11: interlock.v1.Withdrawal
-	(*Ending)(nil),                // 12: interlock.v1.Ending
-	nil,                           // 13: interlock.v1.Withheld.UnscreenedEntry
-	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
-	(*Approval)(nil),              // 15: interlock.v1.Approval
-	(*Fallback)(nil),              // 16: interlock.v1.Fallback
-	(*Gate)(nil),                  // 17: interlock.v1.Gate
-	(*Plan)(nil),                  // 18: interlock.v1.Plan
-	(*NotSelected)(nil),           // 19: interlock.v1.NotSelected
-	(*Skipped)(nil),               // 20: interlock.v1.Skipped
-	(*structpb.Struct)(nil),       // 21: google.protobuf.Struct
-	(*structpb.Value)(nil),        // 22: google.protobuf.Value
-	(*Bundle)(nil),                // 23: interlock.v1.Bundle
-	(*Withholding)(nil),           // 24: interlock.v1.Withholding
-	(Verdict)(0),                  // 25: interlock.v1.Verdict
-	(*Reason)(nil),                // 26: interlock.v1.Reason
-	(*Proposal)(nil),              // 27: interlock.v1.Proposal
-	(*ToolCall)(nil),              // 28: interlock.v1.ToolCall
-	(*Finding)(nil),               // 29: interlock.v1.Finding
-	(*Origin)(nil),                // 30: interlock.v1.Origin
-	(Outcome)(0),                  // 31: interlock.v1.Outcome
-	(RunStatus)(0),                // 32: interlock.v1.RunStatus
+	(*UnknownFact)(nil),           // 5: interlock.v1.UnknownFact
+	(*Usage)(nil),                 // 6: interlock.v1.Usage
+	(*Decision)(nil),              // 7: interlock.v1.Decision
+	(*GuardrailBlock)(nil),        // 8: interlock.v1.GuardrailBlock
+	(*Resolution)(nil),            // 9: interlock.v1.Resolution
+	(*ActionResult)(nil),          // 10: interlock.v1.ActionResult
+	(*ModelError)(nil),            // 11: interlock.v1.ModelError
+	(*Withdrawal)(nil),            // 12: interlock.v1.Withdrawal
+	(*Ending)(nil),                // 13: interlock.v1.Ending
+	nil,                           // 14: interlock.v1.Withheld.UnscreenedEntry
+	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
+	(*Approval)(nil),              // 16: interlock.v1.Approval
+	(*Fallback)(nil),              // 17: interlock.v1.Fallback
+	(*Gate)(nil),                  // 18: interlock.v1.Gate
+	(*Plan)(nil),                  // 19: interlock.v1.Plan
+	(*NotSelected)(nil),           // 20: interlock.v1.NotSelected
+	(*Skipped)(nil),               // 21: interlock.v1.Skipped
+	(*structpb.Struct)(nil),       // 22: google.protobuf.Struct
+	(*structpb.Value)(nil),        // 23: google.protobuf.Value
+	(*Bundle)(nil),                // 24: interlock.v1.Bundle
+	(*Withholding)(nil),           // 25: interlock.v1.Withholding
+	(Verdict)(0),                  // 26: interlock.v1.Verdict
+	(*Reason)(nil),                // 27: interlock.v1.Reason
+	(*Proposal)(nil),              // 28: interlock.v1.Proposal
+	(*ToolCall)(nil),              // 29: interlock.v1.ToolCall
+	(*Finding)(nil),               // 30: interlock.v1.Finding
+	(*Origin)(nil),                // 31: interlock.v1.Origin
+	(Outcome)(0),                  // 32: interlock.v1.Outcome
+	(RunStatus)(0),                // 33: interlock.v1.RunStatus
 }
 var file_interlock_v1_trace_proto_depIdxs = []int32{
-	14, // 0: interlock.v1.Entry.timestamp:type_name -> google.protobuf.Timestamp
+	15, // 0: interlock.v1.Entry.timestamp:type_name -> google.protobuf.Timestamp
 	3,  // 1: interlock.v1.Event.observation:type_name -> interlock.v1.Observation
 	4,  // 2: interlock.v1.Event.evidence:type_name -> interlock.v1.Evidence
-	6,  // 3: interlock.v1.Event.decision:type_name -> interlock.v1.Decision
-	7,  // 4: interlock.v1.Event.guardrail_block:type_name -> interlock.v1.GuardrailBlock
-	15, // 5: interlock.v1.Event.approval_block:type_name -> interlock.v1.Approval
-	8,  // 6: interlock.v1.Event.approval_resolved:type_name -> interlock.v1.Resolution
-	9,  // 7: interlock.v1.Event.action_result:type_name -> interlock.v1.ActionResult
-	10, // 8: interlock.v1.Event.model_error:type_name -> interlock.v1.ModelError
-	16, // 9: interlock.v1.Event.safe_fallback:type_name -> interlock.v1.Fallback
-	12, // 10: interlock.v1.Event.run_ended:type_name -> interlock.v1.Ending
-	17, // 11: interlock.v1.Event.gate:type_name -> interlock.v1.Gate
-	18, // 12: interlock.v1.Event.plan:type_name -> interlock.v1.Plan
-	19, // 13: interlock.v1.Event.not_selected:type_name -> interlock.v1.NotSelected
-	20, // 14: interlock.v1.Event.skipped:type_name -> interlock.v1.Skipped
-	11, // 15: interlock.v1.Event.action_withdrawn:type_name -> interlock.v1.Withdrawal
+	7,  // 3: interlock.v1.Event.decision:type_name -> interlock.v1.Decision
+	8,  // 4: interlock.v1.Event.guardrail_block:type_name -> interlock.v1.GuardrailBlock
+	16, // 5: interlock.v1.Event.approval_block:type_name -> interlock.v1.Approval
+	9,  // 6: interlock.v1.Event.approval_resolved:type_name -> interlock.v1.Resolution
+	10, // 7: interlock.v1.Event.action_result:type_name -> interlock.v1.ActionResult
+	11, // 8: interlock.v1.Event.model_error:type_name -> interlock.v1.ModelError
+	17, // 9: interlock.v1.Event.safe_fallback:type_name -> interlock.v1.Fallback
+	13, // 10: interlock.v1.Event.run_ended:type_name -> interlock.v1.Ending
+	18, // 11: interlock.v1.Event.gate:type_name -> interlock.v1.Gate
+	19, // 12: interlock.v1.Event.plan:type_name -> interlock.v1.Plan
+	20, // 13: interlock.v1.Event.not_selected:type_name -> interlock.v1.NotSelected
+	21, // 14: interlock.v1.Event.skipped:type_name -> interlock.v1.Skipped
+	12, // 15: interlock.v1.Event.action_withdrawn:type_name -> interlock.v1.Withdrawal
 	2,  // 16: interlock.v1.Event.withheld:type_name -> interlock.v1.Withheld
-	21, // 17: interlock.v1.Withheld.events:type_name -> google.protobuf.Struct
-	13, // 18: interlock.v1.Withheld.unscreened:type_name -> interlock.v1.Withheld.UnscreenedEntry
-	22, // 19: interlock.v1.Withheld.result:type_name -> google.protobuf.Value
-	23, // 20: interlock.v1.Observation.bundle:type_name -> interlock.v1.Bundle
-	24, // 21: interlock.v1.Observation.withholdings:type_name -> interlock.v1.Withholding
-	5,  // 22: interlock.v1.Observation.usage:type_name -> interlock.v1.Usage
-	21, // 23: interlock.v1.Observation.readings:type_name -> google.protobuf.Struct
-	23, // 24: interlock.v1.Evidence.added:type_name -> interlock.v1.Bundle
-	24, // 25: interlock.v1.Evidence.withholdings:type_name -> interlock.v1.Withholding
-	5,  // 26: interlock.v1.Evidence.usage:type_name -> interlock.v1.Usage
-	25, // 27: interlock.v1.Decision.verdict:type_name -> interlock.v1.Verdict
-	26, // 28: interlock.v1.Decision.reasons:type_name -> interlock.v1.Reason
-	27, // 29: interlock.v1.Decision.proposal:type_name -> interlock.v1.Proposal
-	28, // 30: interlock.v1.Decision.tool_call:type_name -> interlock.v1.ToolCall
-	29, // 31: interlock.v1.Decision.finding:type_name -> interlock.v1.Finding
-	30, // 32: interlock.v1.Decision.origins:type_name -> interlock.v1.Origin
-	31, // 33: interlock.v1.ActionResult.outcome:type_name -> interlock.v1.Outcome
-	22, // 34: interlock.v1.ActionResult.result:type_name -> google.protobuf.Value
-	4,  // 35: interlock.v1.ActionResult.evidence:type_name -> interlock.v1.Evidence
-	24, // 36: interlock.v1.ActionResult.withholdings:type_name -> interlock.v1.Withholding
-	32, // 37: interlock.v1.Ending.status:type_name -> interlock.v1.RunStatus
-	21, // 38: interlock.v1.Withheld.UnscreenedEntry.value:type_name -> google.protobuf.Struct
-	39, // [39:39] is the sub-list for method output_type
-	39, // [39:39] is the sub-list for method input_type
-	39, // [39:39] is the sub-list for extension type_name
-	39, // [39:39] is the sub-list for extension extendee
-	0,  // [0:39] is the sub-list for field type_name
+	22, // 17: interlock.v1.Withheld.events:type_name -> google.protobuf.Struct
+	14, // 18: interlock.v1.Withheld.unscreened:type_name -> interlock.v1.Withheld.UnscreenedEntry
+	23, // 19: interlock.v1.Withheld.result:type_name -> google.protobuf.Value
+	24, // 20: interlock.v1.Observation.bundle:type_name -> interlock.v1.Bundle
+	25, // 21: interlock.v1.Observation.withholdings:type_name -> interlock.v1.Withholding
+	6,  // 22: interlock.v1.Observation.usage:type_name -> interlock.v1.Usage
+	22, // 23: interlock.v1.Observation.readings:type_name -> google.protobuf.Struct
+	5,  // 24: interlock.v1.Observation.unknown_facts:type_name -> interlock.v1.UnknownFact
+	24, // 25: interlock.v1.Evidence.added:type_name -> interlock.v1.Bundle
+	25, // 26: interlock.v1.Evidence.withholdings:type_name -> interlock.v1.Withholding
+	6,  // 27: interlock.v1.Evidence.usage:type_name -> interlock.v1.Usage
+	5,  // 28: interlock.v1.Evidence.unknown_facts:type_name -> interlock.v1.UnknownFact
+	26, // 29: interlock.v1.Decision.verdict:type_name -> interlock.v1.Verdict
+	27, // 30: interlock.v1.Decision.reasons:type_name -> interlock.v1.Reason
+	28, // 31: interlock.v1.Decision.proposal:type_name -> interlock.v1.Proposal
+	29, // 32: interlock.v1.Decision.tool_call:type_name -> interlock.v1.ToolCall
+	30, // 33: interlock.v1.Decision.finding:type_name -> interlock.v1.Finding
+	31, // 34: interlock.v1.Decision.origins:type_name -> interlock.v1.Origin
+	32, // 35: interlock.v1.ActionResult.outcome:type_name -> interlock.v1.Outcome
+	23, // 36: interlock.v1.ActionResult.result:type_name -> google.protobuf.Value
+	4,  // 37: interlock.v1.ActionResult.evidence:type_name -> interlock.v1.Evidence
+	25, // 38: interlock.v1.ActionResult.withholdings:type_name -> interlock.v1.Withholding
+	33, // 39: interlock.v1.Ending.status:type_name -> interlock.v1.RunStatus
+	22, // 40: interlock.v1.Withheld.UnscreenedEntry.value:type_name -> google.protobuf.Struct
+	41, // [41:41] is the sub-list for method output_type
+	41, // [41:41] is the sub-list for method input_type
+	41, // [41:41] is the sub-list for extension type_name
+	41, // [41:41] is the sub-list for extension extendee
+	0,  // [0:41] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_trace_proto_init() }
@@ -1657,14 +1774,14 @@ func file_interlock_v1_trace_proto_init() {
 		(*Event_Skipped)(nil),
 		(*Event_ActionWithdrawn)(nil),
 	}
-	file_interlock_v1_trace_proto_msgTypes[6].OneofWrappers = []any{}
+	file_interlock_v1_trace_proto_msgTypes[7].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_trace_proto_rawDesc), len(file_interlock_v1_trace_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   14,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -70,9 +70,13 @@ class Guard:
         )
         exact = (proposal.action, proposal.target, call.arguments.SerializeToString(deterministic=True))
         decision = yield from self._ask(proposal, self._pending.pop(exact, ""))
-        if decision.verdict == decisions.VERDICT_NEEDS_APPROVAL and wait:
-            yield from self._await(decision, math.inf if wait is True else wait)
-            decision = yield from self._ask(proposal, decision.approval_id)
+        until = time.monotonic() + (math.inf if wait is True else wait)
+        awaited = ""
+        # Spending an approval opens a new one if another rule has begun to ask.
+        while wait and decision.verdict == decisions.VERDICT_NEEDS_APPROVAL and decision.approval_id != awaited:
+            awaited = decision.approval_id
+            yield from self._await(decision, until - time.monotonic())
+            decision = yield from self._ask(proposal, awaited)
         if decision.verdict == decisions.VERDICT_NEEDS_APPROVAL:
             self._pending[exact] = decision.approval_id
         if decision.verdict != decisions.VERDICT_ALLOW or not decision.decision_id:

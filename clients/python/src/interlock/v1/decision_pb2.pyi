@@ -102,7 +102,9 @@ class _ApprovalStateEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._
     APPROVAL_STATE_EXPIRED: _ApprovalState.ValueType  # 5
     """Not spent in time."""
     APPROVAL_STATE_CANCELLED: _ApprovalState.ValueType  # 6
-    """Its run ended before it was spent."""
+    """Its run ended before it was spent, or a new request took its place because
+    another rule had begun to ask.
+    """
 
 class ApprovalState(_ApprovalState, metaclass=_ApprovalStateEnumTypeWrapper):
     """ApprovalState is where an approval stands."""
@@ -120,7 +122,9 @@ APPROVAL_STATE_SPENT: ApprovalState.ValueType  # 4
 APPROVAL_STATE_EXPIRED: ApprovalState.ValueType  # 5
 """Not spent in time."""
 APPROVAL_STATE_CANCELLED: ApprovalState.ValueType  # 6
-"""Its run ended before it was spent."""
+"""Its run ended before it was spent, or a new request took its place because
+another rule had begun to ask.
+"""
 global___ApprovalState = ApprovalState
 
 class _Outcome:
@@ -387,7 +391,7 @@ class Approval(google.protobuf.message.Message):
 
     @property
     def reasons(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Reason]:
-        """Why the pack asks for an operator."""
+        """Why the pack asks for an operator. It waives these rules, and no others."""
 
     @property
     def origins(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Origin]:

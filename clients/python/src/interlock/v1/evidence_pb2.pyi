@@ -211,7 +211,7 @@ class Runbook(google.protobuf.message.Message):
     match: global___Match.ValueType
     """Whether the condition holds. Only MATCH_CONDITION grants anything."""
     score: builtins.int
-    """How many of the keywords occur in the trusted evidence."""
+    """How many of the keywords occur in the trusted evidence, free text included."""
     @property
     def keywords(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """The words that find this runbook."""

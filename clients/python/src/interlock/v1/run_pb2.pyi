@@ -129,8 +129,8 @@ class RunSummary(google.protobuf.message.Message):
     one_call: builtins.bool
     """True if Authorize opened it, false if StartRun did."""
     unfinished: builtins.bool
-    """True if it expired with required steps undone. Nobody issued its fallback,
-    so an operator should look at it.
+    """True if it expired with required steps undone. Its host may be gone, so an
+    operator should look at it.
     """
     pending_approvals: builtins.int
     """How many of its approvals wait for an operator."""

@@ -716,7 +716,9 @@ global___WithdrawActionResponse = WithdrawActionResponse
 
 @typing.final
 class FinishRunRequest(google.protobuf.message.Message):
-    """FinishRunRequest closes a run."""
+    """FinishRunRequest closes a run. If the run has expired and is not complete, the
+    first such call still gets the fallback.
+    """
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 

@@ -126,7 +126,9 @@ class Event(google.protobuf.message.Message):
 
     @property
     def safe_fallback(self) -> interlock.v1.decision_pb2.Fallback:
-        """FinishRun called for a human, or an idle run expired with steps undone."""
+        """FinishRun called for a human, or an idle run expired with steps undone.
+        A late FinishRun puts one after the run's end.
+        """
 
     @property
     def run_ended(self) -> global___Ending:
@@ -212,15 +214,17 @@ class Withheld(google.protobuf.message.Message):
     CONTESTED_IDS_FIELD_NUMBER: builtins.int
     RESULT_FIELD_NUMBER: builtins.int
     NOTE_FIELD_NUMBER: builtins.int
+    SECRET_PRINTS_FIELD_NUMBER: builtins.int
     salt: builtins.str
     """Random text that keeps the digest from confirming a guess."""
     note: builtins.str
     """The note on that result as it was sent."""
     @property
     def events(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[google.protobuf.struct_pb2.Struct]:
-        """The events as they were sent, less those dropped by the quota. One that
-        was past a size or depth limit is stored as an empty object. There are
-        none if the payload shows them all as trusted and unchanged.
+        """The events as they were sent, less those dropped by the quota and any free
+        text that could not be kept. One that was past a size or depth limit is
+        stored as its id alone. There are none if the payload shows them all as
+        trusted and unchanged.
         """
 
     @property
@@ -237,6 +241,12 @@ class Withheld(google.protobuf.message.Message):
     def result(self) -> google.protobuf.struct_pb2.Value:
         """An action's result as it was sent."""
 
+    @property
+    def secret_prints(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """Keyed fingerprints of the secrets that this call brought, by which the
+        server knows them if later text repeats them.
+        """
+
     def __init__(
         self,
         *,
@@ -246,9 +256,10 @@ class Withheld(google.protobuf.message.Message):
         contested_ids: collections.abc.Iterable[builtins.str] | None = ...,
         result: google.protobuf.struct_pb2.Value | None = ...,
         note: builtins.str = ...,
+        secret_prints: collections.abc.Iterable[builtins.str] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["result", b"result"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["contested_ids", b"contested_ids", "events", b"events", "note", b"note", "result", b"result", "salt", b"salt", "unscreened", b"unscreened"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["contested_ids", b"contested_ids", "events", b"events", "note", b"note", "result", b"result", "salt", b"salt", "secret_prints", b"secret_prints", "unscreened", b"unscreened"]) -> None: ...
 
 global___Withheld = Withheld
 
@@ -270,6 +281,7 @@ class Observation(google.protobuf.message.Message):
     STARTED_BY_FIELD_NUMBER: builtins.int
     PERMITTED_SOURCES_FIELD_NUMBER: builtins.int
     READINGS_FIELD_NUMBER: builtins.int
+    UNKNOWN_FACTS_FIELD_NUMBER: builtins.int
     pack: builtins.str
     """The pack's name."""
     revision: builtins.str
@@ -308,6 +320,10 @@ class Observation(google.protobuf.message.Message):
     def readings(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[google.protobuf.struct_pb2.Struct]:
         """What the pack's tiles show of the opening readings. It is not evidence."""
 
+    @property
+    def unknown_facts(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___UnknownFact]:
+        """What its rejected updates leave unknown."""
+
     def __init__(
         self,
         *,
@@ -323,9 +339,10 @@ class Observation(google.protobuf.message.Message):
         started_by: builtins.str = ...,
         permitted_sources: collections.abc.Iterable[builtins.str] | None = ...,
         readings: collections.abc.Iterable[google.protobuf.struct_pb2.Struct] | None = ...,
+        unknown_facts: collections.abc.Iterable[global___UnknownFact] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["bundle", b"bundle", "usage", b"usage"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["bundle", b"bundle", "one_call", b"one_call", "pack", b"pack", "permitted_sources", b"permitted_sources", "readings", b"readings", "revision", b"revision", "started_by", b"started_by", "task", b"task", "test", b"test", "unavailable_actions", b"unavailable_actions", "usage", b"usage", "withholdings", b"withholdings"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["bundle", b"bundle", "one_call", b"one_call", "pack", b"pack", "permitted_sources", b"permitted_sources", "readings", b"readings", "revision", b"revision", "started_by", b"started_by", "task", b"task", "test", b"test", "unavailable_actions", b"unavailable_actions", "unknown_facts", b"unknown_facts", "usage", b"usage", "withholdings", b"withholdings"]) -> None: ...
 
 global___Observation = Observation
 
@@ -338,6 +355,7 @@ class Evidence(google.protobuf.message.Message):
     ADDED_FIELD_NUMBER: builtins.int
     WITHHOLDINGS_FIELD_NUMBER: builtins.int
     USAGE_FIELD_NUMBER: builtins.int
+    UNKNOWN_FACTS_FIELD_NUMBER: builtins.int
     @property
     def added(self) -> interlock.v1.evidence_pb2.Bundle:
         """The newly admitted and rejected events, and all runbooks retrieved now."""
@@ -350,17 +368,52 @@ class Evidence(google.protobuf.message.Message):
     def usage(self) -> global___Usage:
         """What the run has taken of its quotas, this batch included."""
 
+    @property
+    def unknown_facts(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___UnknownFact]:
+        """What its rejected updates leave unknown."""
+
     def __init__(
         self,
         *,
         added: interlock.v1.evidence_pb2.Bundle | None = ...,
         withholdings: collections.abc.Iterable[interlock.v1.evidence_pb2.Withholding] | None = ...,
         usage: global___Usage | None = ...,
+        unknown_facts: collections.abc.Iterable[global___UnknownFact] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["added", b"added", "usage", b"usage"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["added", b"added", "usage", b"usage", "withholdings", b"withholdings"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["added", b"added", "unknown_facts", b"unknown_facts", "usage", b"usage", "withholdings", b"withholdings"]) -> None: ...
 
 global___Evidence = Evidence
+
+@typing.final
+class UnknownFact(google.protobuf.message.Message):
+    """UnknownFact is a source and metric whose last update was rejected. Until a good
+    one arrives, a condition that reads its latest values is an error.
+    """
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    SOURCE_FIELD_NUMBER: builtins.int
+    METRIC_FIELD_NUMBER: builtins.int
+    FIELDS_FIELD_NUMBER: builtins.int
+    source: builtins.str
+    """The trusted source."""
+    metric: builtins.str
+    """The metric, if the source has any."""
+    @property
+    def fields(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The fields whose values are unknown."""
+
+    def __init__(
+        self,
+        *,
+        source: builtins.str = ...,
+        metric: builtins.str = ...,
+        fields: collections.abc.Iterable[builtins.str] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["fields", b"fields", "metric", b"metric", "source", b"source"]) -> None: ...
+
+global___UnknownFact = UnknownFact
 
 @typing.final
 class Usage(google.protobuf.message.Message):
@@ -371,20 +424,24 @@ class Usage(google.protobuf.message.Message):
     TRUSTED_BYTES_FIELD_NUMBER: builtins.int
     UNTRUSTED_EVENTS_FIELD_NUMBER: builtins.int
     UNTRUSTED_BYTES_FIELD_NUMBER: builtins.int
+    FREE_TEXT_BYTES_FIELD_NUMBER: builtins.int
     trusted_bytes: builtins.int
-    """The size of its trusted events."""
+    """The size of its trusted events, without their free text."""
     untrusted_events: builtins.int
     """The number of its untrusted and rejected events."""
     untrusted_bytes: builtins.int
     """Their size."""
+    free_text_bytes: builtins.int
+    """The size of the free text and undeclared fields of its trusted events."""
     def __init__(
         self,
         *,
         trusted_bytes: builtins.int = ...,
         untrusted_events: builtins.int = ...,
         untrusted_bytes: builtins.int = ...,
+        free_text_bytes: builtins.int = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["trusted_bytes", b"trusted_bytes", "untrusted_bytes", b"untrusted_bytes", "untrusted_events", b"untrusted_events"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["free_text_bytes", b"free_text_bytes", "trusted_bytes", b"trusted_bytes", "untrusted_bytes", b"untrusted_bytes", "untrusted_events", b"untrusted_events"]) -> None: ...
 
 global___Usage = Usage
 
@@ -417,10 +474,12 @@ class Decision(google.protobuf.message.Message):
     """The answer."""
     model_reply: builtins.str
     """The model's raw text, if the call sent that, it was within the limit, and
-    the pack has no secret arguments.
+    the pack has no secrets.
     """
     oversized_reply_bytes: builtins.int
-    """The size of a model_reply or tool_call that was past the limit."""
+    """The size of a model_reply or tool_call that was past the limit, or of any
+    input that a closed run refused unread.
+    """
     approval_id: builtins.str
     """With turn 0, the approval that the call named. Otherwise the approval
     that the decision waits for, if any.
@@ -635,7 +694,9 @@ global___Withdrawal = Withdrawal
 
 @typing.final
 class Ending(google.protobuf.message.Message):
-    """Ending is the end of a run. Only outcomes and denials can follow it."""
+    """Ending is the end of a run. Only outcomes, denials and the fallback of a late
+    FinishRun can follow it.
+    """
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 

@@ -51,7 +51,10 @@ export enum ApprovalState {
   APPROVAL_STATE_SPENT = 4,
   /** APPROVAL_STATE_EXPIRED - Not spent in time. */
   APPROVAL_STATE_EXPIRED = 5,
-  /** APPROVAL_STATE_CANCELLED - Its run ended before it was spent. */
+  /**
+   * APPROVAL_STATE_CANCELLED - Its run ended before it was spent, or a new request took its place because
+   * another rule had begun to ask.
+   */
   APPROVAL_STATE_CANCELLED = 6,
   UNRECOGNIZED = -1,
 }
@@ -176,7 +179,7 @@ export interface Approval {
   citedEvidence: { [key: string]: any }[];
   /** Who asked for it. They cannot approve it. */
   askedBy: string;
-  /** Why the pack asks for an operator. */
+  /** Why the pack asks for an operator. It waives these rules, and no others. */
   reasons: Reason[];
   /** Where each argument came from. */
   origins: Origin[];

@@ -82,7 +82,7 @@ export interface Runbook {
   title: string;
   /** Whether the condition holds. Only MATCH_CONDITION grants anything. */
   match: Match;
-  /** How many of the keywords occur in the trusted evidence. */
+  /** How many of the keywords occur in the trusted evidence, free text included. */
   score: number;
   /** The words that find this runbook. */
   keywords: string[];

@@ -71,8 +71,8 @@ export interface RunSummary {
   /** True if Authorize opened it, false if StartRun did. */
   oneCall: boolean;
   /**
-   * True if it expired with required steps undone. Nobody issued its fallback,
-   * so an operator should look at it.
+   * True if it expired with required steps undone. Its host may be gone, so an
+   * operator should look at it.
    */
   unfinished: boolean;
   /** How many of its approvals wait for an operator. */

@@ -337,7 +337,10 @@ export interface WithdrawActionResponse {
   replayed: boolean;
 }
 
-/** FinishRunRequest closes a run. */
+/**
+ * FinishRunRequest closes a run. If the run has expired and is not complete, the
+ * first such call still gets the fallback.
+ */
 export interface FinishRunRequest {
   /** The run. */
   runId: string;

@@ -67,7 +67,10 @@ export interface Event {
   modelError?:
     | ModelError
     | undefined;
-  /** FinishRun called for a human, or an idle run expired with steps undone. */
+  /**
+   * FinishRun called for a human, or an idle run expired with steps undone.
+   * A late FinishRun puts one after the run's end.
+   */
   safeFallback?:
     | Fallback
     | undefined;
@@ -104,9 +107,10 @@ export interface Withheld {
   /** Random text that keeps the digest from confirming a guess. */
   salt: string;
   /**
-   * The events as they were sent, less those dropped by the quota. One that
-   * was past a size or depth limit is stored as an empty object. There are
-   * none if the payload shows them all as trusted and unchanged.
+   * The events as they were sent, less those dropped by the quota and any free
+   * text that could not be kept. One that was past a size or depth limit is
+   * stored as its id alone. There are none if the payload shows them all as
+   * trusted and unchanged.
    */
   events: { [key: string]: any }[];
   /**
@@ -122,6 +126,11 @@ export interface Withheld {
     | undefined;
   /** The note on that result as it was sent. */
   note: string;
+  /**
+   * Keyed fingerprints of the secrets that this call brought, by which the
+   * server knows them if later text repeats them.
+   */
+  secretPrints: string[];
 }
 
 export interface Withheld_UnscreenedEntry {
@@ -162,6 +171,8 @@ export interface Observation {
   permittedSources: string[];
   /** What the pack's tiles show of the opening readings. It is not evidence. */
   readings: { [key: string]: any }[];
+  /** What its rejected updates leave unknown. */
+  unknownFacts: UnknownFact[];
 }
 
 /** Evidence is a batch of events added to a run. */
@@ -173,17 +184,36 @@ export interface Evidence {
   /** Why the rest is kept from the model. */
   withholdings: Withholding[];
   /** What the run has taken of its quotas, this batch included. */
-  usage: Usage | undefined;
+  usage:
+    | Usage
+    | undefined;
+  /** What its rejected updates leave unknown. */
+  unknownFacts: UnknownFact[];
+}
+
+/**
+ * UnknownFact is a source and metric whose last update was rejected. Until a good
+ * one arrives, a condition that reads its latest values is an error.
+ */
+export interface UnknownFact {
+  /** The trusted source. */
+  source: string;
+  /** The metric, if the source has any. */
+  metric: string;
+  /** The fields whose values are unknown. */
+  fields: string[];
 }
 
 /** Usage is how much evidence a run holds. */
 export interface Usage {
-  /** The size of its trusted events. */
+  /** The size of its trusted events, without their free text. */
   trustedBytes: number;
   /** The number of its untrusted and rejected events. */
   untrustedEvents: number;
   /** Their size. */
   untrustedBytes: number;
+  /** The size of the free text and undeclared fields of its trusted events. */
+  freeTextBytes: number;
 }
 
 /** Decision is a call of Authorize: what was asked, and the answer. */
@@ -202,12 +232,15 @@ export interface Decision {
     | undefined;
   /**
    * The model's raw text, if the call sent that, it was within the limit, and
-   * the pack has no secret arguments.
+   * the pack has no secrets.
    */
   modelReply?:
     | string
     | undefined;
-  /** The size of a model_reply or tool_call that was past the limit. */
+  /**
+   * The size of a model_reply or tool_call that was past the limit, or of any
+   * input that a closed run refused unread.
+   */
   oversizedReplyBytes: number;
   /**
    * With turn 0, the approval that the call named. Otherwise the approval
@@ -294,7 +327,10 @@ export interface Withdrawal {
   note: string;
 }
 
-/** Ending is the end of a run. Only outcomes and denials can follow it. */
+/**
+ * Ending is the end of a run. Only outcomes, denials and the fallback of a late
+ * FinishRun can follow it.
+ */
 export interface Ending {
   /** How it ended. */
   status: RunStatus;
@@ -746,7 +782,7 @@ export const Event: MessageFns<Event> = {
 };
 
 function createBaseWithheld(): Withheld {
-  return { salt: "", events: [], unscreened: {}, contestedIds: [], result: undefined, note: "" };
+  return { salt: "", events: [], unscreened: {}, contestedIds: [], result: undefined, note: "", secretPrints: [] };
 }
 
 export const Withheld: MessageFns<Withheld> = {
@@ -772,6 +808,9 @@ export const Withheld: MessageFns<Withheld> = {
     }
     if (message.note !== "") {
       writer.uint32(50).string(message.note);
+    }
+    for (const v of message.secretPrints) {
+      writer.uint32(58).string(v!);
     }
     return writer;
   },
@@ -840,6 +879,14 @@ export const Withheld: MessageFns<Withheld> = {
             message.note = reader.string();
             continue;
           }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.secretPrints.push(reader.string());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -875,6 +922,7 @@ export const Withheld: MessageFns<Withheld> = {
     message.contestedIds = object.contestedIds?.map((e) => e) || [];
     message.result = object.result === undefined ? undefined : object.result;
     message.note = object.note ?? "";
+    message.secretPrints = object.secretPrints?.map((e) => e) || [];
     return message;
   },
 };
@@ -960,6 +1008,7 @@ function createBaseObservation(): Observation {
     startedBy: "",
     permittedSources: [],
     readings: [],
+    unknownFacts: [],
   };
 }
 
@@ -1000,6 +1049,9 @@ export const Observation: MessageFns<Observation> = {
     }
     for (const v of message.readings) {
       Struct.encode(Struct.wrap(v!), writer.uint32(98).fork()).join();
+    }
+    for (const v of message.unknownFacts) {
+      UnknownFact.encode(v!, writer.uint32(106).fork()).join();
     }
     return writer;
   },
@@ -1113,6 +1165,14 @@ export const Observation: MessageFns<Observation> = {
             message.readings.push(Struct.unwrap(Struct.decode(reader, reader.uint32())));
             continue;
           }
+          case 13: {
+            if (tag !== 106) {
+              break;
+            }
+
+            message.unknownFacts.push(UnknownFact.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1144,12 +1204,13 @@ export const Observation: MessageFns<Observation> = {
     message.startedBy = object.startedBy ?? "";
     message.permittedSources = object.permittedSources?.map((e) => e) || [];
     message.readings = object.readings?.map((e) => e) || [];
+    message.unknownFacts = object.unknownFacts?.map((e) => UnknownFact.fromPartial(e)) || [];
     return message;
   },
 };
 
 function createBaseEvidence(): Evidence {
-  return { added: undefined, withholdings: [], usage: undefined };
+  return { added: undefined, withholdings: [], usage: undefined, unknownFacts: [] };
 }
 
 export const Evidence: MessageFns<Evidence> = {
@@ -1162,6 +1223,9 @@ export const Evidence: MessageFns<Evidence> = {
     }
     if (message.usage !== undefined) {
       Usage.encode(message.usage, writer.uint32(26).fork()).join();
+    }
+    for (const v of message.unknownFacts) {
+      UnknownFact.encode(v!, writer.uint32(34).fork()).join();
     }
     return writer;
   },
@@ -1203,6 +1267,14 @@ export const Evidence: MessageFns<Evidence> = {
             message.usage = Usage.decode(reader, reader.uint32());
             continue;
           }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.unknownFacts.push(UnknownFact.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1225,12 +1297,92 @@ export const Evidence: MessageFns<Evidence> = {
       : undefined;
     message.withholdings = object.withholdings?.map((e) => Withholding.fromPartial(e)) || [];
     message.usage = (object.usage !== undefined && object.usage !== null) ? Usage.fromPartial(object.usage) : undefined;
+    message.unknownFacts = object.unknownFacts?.map((e) => UnknownFact.fromPartial(e)) || [];
+    return message;
+  },
+};
+
+function createBaseUnknownFact(): UnknownFact {
+  return { source: "", metric: "", fields: [] };
+}
+
+export const UnknownFact: MessageFns<UnknownFact> = {
+  encode(message: UnknownFact, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.source !== "") {
+      writer.uint32(10).string(message.source);
+    }
+    if (message.metric !== "") {
+      writer.uint32(18).string(message.metric);
+    }
+    for (const v of message.fields) {
+      writer.uint32(26).string(v!);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): UnknownFact {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseUnknownFact();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.source = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.metric = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.fields.push(reader.string());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create(base?: DeepPartial<UnknownFact>): UnknownFact {
+    return UnknownFact.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<UnknownFact>): UnknownFact {
+    const message = createBaseUnknownFact();
+    message.source = object.source ?? "";
+    message.metric = object.metric ?? "";
+    message.fields = object.fields?.map((e) => e) || [];
     return message;
   },
 };
 
 function createBaseUsage(): Usage {
-  return { trustedBytes: 0, untrustedEvents: 0, untrustedBytes: 0 };
+  return { trustedBytes: 0, untrustedEvents: 0, untrustedBytes: 0, freeTextBytes: 0 };
 }
 
 export const Usage: MessageFns<Usage> = {
@@ -1243,6 +1395,9 @@ export const Usage: MessageFns<Usage> = {
     }
     if (message.untrustedBytes !== 0) {
       writer.uint32(24).uint32(message.untrustedBytes);
+    }
+    if (message.freeTextBytes !== 0) {
+      writer.uint32(32).uint32(message.freeTextBytes);
     }
     return writer;
   },
@@ -1284,6 +1439,14 @@ export const Usage: MessageFns<Usage> = {
             message.untrustedBytes = reader.uint32();
             continue;
           }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.freeTextBytes = reader.uint32();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1304,6 +1467,7 @@ export const Usage: MessageFns<Usage> = {
     message.trustedBytes = object.trustedBytes ?? 0;
     message.untrustedEvents = object.untrustedEvents ?? 0;
     message.untrustedBytes = object.untrustedBytes ?? 0;
+    message.freeTextBytes = object.freeTextBytes ?? 0;
     return message;
   },
 };
