@@ -14,6 +14,7 @@ import (
 
 	pb "example.com/interlock/proto/interlock/v1"
 	"example.com/interlock/server"
+	"example.com/interlock/server/internal/pgtest"
 )
 
 const callers = 100
@@ -21,15 +22,20 @@ const callers = 100
 // A fleet is the replicas of one ledger. A round kills the first.
 type fleet [3]*replica
 
-func TestReplicasSpendOnceWhileOneIsKilled(t *testing.T) {
-	onEachStore(t, func(t *testing.T, l server.Ledger) {
-		f, c := fleet{serve(t, l), serve(t, l), serve(t, l)}, newCrowd()
-		for range *rounds {
-			f.round(t, l, c)
-			f = fleet{f[1], f[2], serve(t, l)}
-		}
-		t.Logf("%d rounds, %d decisions answered, %d calls moved to another replica", *rounds, c.answers.Load(), c.refusals.Load())
-	})
+func TestReplicasSpendOnceWhileOneIsKilled(t *testing.T) { onEachStore(t, testReplicas) }
+
+func TestReplicasBehindPgBouncer(t *testing.T) {
+	store := pgtest.New(t).PgBouncer(t) + "&default_query_exec_mode=cache_describe"
+	testReplicas(t, server.Ledger{DataDir: t.TempDir(), Store: store})
+}
+
+func testReplicas(t *testing.T, l server.Ledger) {
+	f, c := fleet{serve(t, l), serve(t, l), serve(t, l)}, newCrowd()
+	for range *rounds {
+		f.round(t, l, c)
+		f = fleet{f[1], f[2], serve(t, l)}
+	}
+	t.Logf("%d rounds, %d decisions answered, %d calls moved to another replica", *rounds, c.answers.Load(), c.refusals.Load())
 }
 
 func (f fleet) round(t *testing.T, l server.Ledger, c *crowd) {

@@ -23,15 +23,20 @@ type DB struct {
 	shared          bool          // whether the last batch was; guarded by turn
 	closing         chan struct{}
 	closeOnce       sync.Once
+	replication     replication
 }
 
 // An engine does what differs between the databases.
 type engine interface {
 	// begin starts a durable transaction that excludes every other writer.
 	begin(ctx context.Context) (*sql.Tx, error)
+	// end commits such a transaction, and fails unless that is known to be durable.
+	end(tx *sql.Tx) error
 	// commit stores, in one such transaction, the appends of a batch that do not
-	// conflict, and marks those that do.
-	commit(ctx context.Context, batch []*queued) error
+	// conflict, and marks those that do. It returns the stamps of what it wrote.
+	commit(ctx context.Context, batch []*queued) (stamps, error)
+	// stamp returns the column that gives a row's stamp.
+	stamp() string
 	// format returns the ledger's format version, or 0 if it has no tables yet.
 	format(ctx context.Context, tx *sql.Tx) (int, error)
 	setFormat(ctx context.Context, tx *sql.Tx, version int) error
@@ -44,7 +49,14 @@ type engine interface {
 }
 
 func newDB(e engine, writer *sql.DB) *DB {
-	return &DB{engine: e, writer: writer, queue: make(chan *queued), closing: make(chan struct{}), turn: make(chan struct{}, 1)}
+	return &DB{
+		engine:      e,
+		writer:      writer,
+		queue:       make(chan *queued),
+		turn:        make(chan struct{}, 1),
+		closing:     make(chan struct{}),
+		replication: replication{asking: make(chan struct{}, 1)},
+	}
 }
 
 // keep makes a pool hold on to a number of connections, and open no more.
@@ -65,8 +77,21 @@ func (db *DB) Close() error {
 
 // Ping implements Store.
 func (db *DB) Ping(ctx context.Context) error {
-	_, err := db.exec(ctx, `UPDATE ledger SET pings = pings + 1`)
+	_, err := db.ping(ctx)
 	return err
+}
+
+func (db *DB) ping(ctx context.Context) (written stamps, err error) {
+	ctx, cancel := db.engine.bound(ctx)
+	defer cancel()
+	err = db.transact(ctx, func(tx *sql.Tx) error {
+		return forRows(ctx, tx, into(&written), `UPDATE ledger SET pings = pings + 1 RETURNING `+db.engine.stamp())
+	})
+	if err != nil {
+		return nil, err
+	}
+	db.replication.reached(written)
+	return written, nil
 }
 
 // transact commits what change does, unless it fails.
@@ -91,7 +116,7 @@ func (db *DB) transactUpTo(ctx context.Context, newest int, change func(tx *sql.
 	if err != nil {
 		return err
 	}
-	return tx.Commit()
+	return db.engine.end(tx)
 }
 
 // exec commits one statement, and reports whether it changed any row.

@@ -16,6 +16,10 @@ var ErrConflict = errors.New("the ledger has moved on")
 
 // A Store is a ledger. Its methods are safe for concurrent use, also by several
 // processes. Package ledgertest says what it must do.
+//
+// Read, Head, Answer, ListRuns and Tokens return nothing that a crash, or a failover
+// to a synchronous standby, could lose. They wait, or fail. The other reads only
+// count runs, or say where to look.
 type Store interface {
 	// Append stores all of a or none of it, and returns once a crash cannot lose
 	// it. After an error other than ErrConflict it may have been stored.

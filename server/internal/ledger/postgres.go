@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"net"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 )
 
@@ -20,16 +22,29 @@ const postgresReaders = 8
 // is visible, so replicas commit in the order in which they drew positions.
 //
 // The settings are made here, for the transaction, so that no default, URL or
-// pooler can undo them: the commit must reach the disk, and PostgreSQL must drop
-// a replica that stalls or vanishes while it has the lock.
+// pooler can undo them: the commit must reach the disk and any synchronous standby,
+// or else warn, and PostgreSQL must drop a replica that stalls or vanishes while it
+// has the lock.
 const takeTurn = `SELECT
 	set_config('synchronous_commit', CASE current_setting('synchronous_commit') WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END, true),
+	set_config('client_min_messages', 'warning', true),
 	set_config('idle_in_transaction_session_timeout', '30s', true),
 	set_config('tcp_keepalives_idle', '5', true), set_config('tcp_keepalives_interval', '2', true), set_config('tcp_keepalives_count', '3', true),
 	pg_advisory_xact_lock(x'494c434b'::int, hashtext(current_schema()))`
 
+// syncsToDisk is asked at every write, since a reload or a failover can change it.
+const syncsToDisk = `current_setting('fsync')::boolean`
+
+var (
+	errNoFsync = errors.New("PostgreSQL runs with fsync off, so a crash could lose decisions\nhint: set fsync = on")
+	errWarned  = errors.New("PostgreSQL committed with a warning")
+)
+
 // postgresEngine keeps a ledger in the first schema of the search path.
-type postgresEngine struct{ writer *sql.DB }
+type postgresEngine struct {
+	writer  *sql.DB
+	warning atomic.Pointer[pgconn.Notice] // the last that the writer got
+}
 
 // parsePostgres does not pass on the driver's error, which quotes the URL and
 // cannot always tell which part of a malformed one is the password.
@@ -66,30 +81,46 @@ func OpenPostgres(ctx context.Context, url string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &postgresEngine{writer: connectPostgres(config, 1)}
+	if config.ValidateConnect == nil { // a standby takes no writes, and its reads are stale
+		config.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsPrimary
+	}
+	e := newPostgresEngine(config)
 	db := newDB(e, e.writer)
+
+	ctx, cancel := e.bound(ctx)
+	defer cancel()
 	if err = e.vet(ctx); err == nil {
 		err = db.migrate(ctx, migrations, "migrations/postgres")
 	}
+	if err == nil {
+		err = db.Ping(ctx) // a server is ready from the moment that it starts
+	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("open the ledger %s: %w", PostgresName(url), err), e.writer.Close())
+		return nil, errors.Join(fmt.Errorf("open the ledger %s: %w", PostgresName(url), WithHint(err)), e.writer.Close())
 	}
 	db.readers = connectPostgres(config, postgresReaders)
 	return db, nil
 }
 
+func newPostgresEngine(config *pgx.ConnConfig) *postgresEngine {
+	e, config := new(postgresEngine), config.Copy()
+	config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) {
+		if notice.SeverityUnlocalized == "WARNING" {
+			e.warning.Store(notice)
+		}
+	}
+	e.writer = connectPostgres(config, 1)
+	return e
+}
+
 // vet refuses a database that could not keep the ledger's promises.
 func (e *postgresEngine) vet(ctx context.Context) error {
-	ctx, cancel := e.bound(ctx)
-	defer cancel()
-	var fsync, encoding string
+	var encoding string
 	var schema *string
-	err := e.writer.QueryRowContext(ctx, `SELECT current_setting('fsync'), current_setting('server_encoding'), current_schema()`).Scan(&fsync, &encoding, &schema)
+	err := e.writer.QueryRowContext(ctx, `SELECT current_setting('server_encoding'), current_schema()`).Scan(&encoding, &schema)
 	switch {
 	case err != nil:
-		return fmt.Errorf("%w\nhint: check that PostgreSQL is running, that the database exists, and the user and password", err)
-	case fsync != "on":
-		return errors.New("PostgreSQL runs with fsync off, so a crash could lose decisions\nhint: set fsync = on")
+		return err
 	case encoding != "UTF8":
 		return fmt.Errorf("the database's encoding is %s\nhint: create it with ENCODING 'UTF8'", encoding)
 	case schema == nil:
@@ -105,12 +136,37 @@ func (e *postgresEngine) begin(ctx context.Context) (*sql.Tx, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := tx.ExecContext(ctx, takeTurn); err != nil {
+	var syncs bool
+	if _, err = tx.ExecContext(ctx, takeTurn); err == nil {
+		err = tx.QueryRowContext(ctx, `SELECT `+syncsToDisk).Scan(&syncs)
+	}
+	if err == nil && !syncs {
+		err = errNoFsync
+	}
+	if err != nil {
 		_ = tx.Rollback()
 		return nil, err
 	}
 	return tx, nil
 }
+
+func (e *postgresEngine) end(tx *sql.Tx) error { return e.unwarned(tx.Commit) }
+
+// unwarned fails a commit that succeeds with a warning, which is all that PostgreSQL
+// says of a cancelled wait for its standby. Any warning counts: the text may be
+// translated, and the code is a general one.
+func (e *postgresEngine) unwarned(commit func() error) error {
+	before := e.warning.Load()
+	if err := commit(); err != nil {
+		return err
+	}
+	if warning := e.warning.Load(); warning != before {
+		return fmt.Errorf("%w: %s", errWarned, warning.Message)
+	}
+	return nil
+}
+
+func (*postgresEngine) stamp() string { return postgresStamp }
 
 func (*postgresEngine) format(ctx context.Context, tx *sql.Tx) (version int, err error) {
 	var tables int

@@ -32,12 +32,7 @@ func TestPostgres(t *testing.T) {
 		})
 	})
 	testUpkeep(t, func(t *testing.T) (*ledger.DB, func() *ledger.Snapshot) {
-		url := pg.Schema()
-		return openPostgres(t, url), func() *ledger.Snapshot {
-			s := must(ledger.SnapshotPostgres(t.Context(), url))
-			t.Cleanup(s.Close)
-			return s
-		}
+		return withSnapshots(t, pg.Schema())
 	})
 	for name, test := range map[string]func(*testing.T, *pgtest.Server){
 		"a slow commit is not overtaken":        slowCommit,
@@ -48,10 +43,56 @@ func TestPostgres(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { test(t, pg) })
 	}
-	pg.Crash()
-	pg.Start("fsync=off")
-	_, err := ledger.OpenPostgres(t.Context(), pg.Schema())
-	fails(t, err, "set fsync = on")
+	t.Run("fsync off is refused, also once it is open", func(t *testing.T) { noFsync(t, pg) })
+}
+
+func noFsync(t *testing.T, pg *pgtest.Server) {
+	url, ctx := pg.Schema(), t.Context()
+	running := openPostgres(t, url)
+	pg.Set("fsync", "off")
+	const hint = "hint: set fsync = on"
+	fails(t, errOf(ledger.OpenPostgres(ctx, url)), hint)
+	fails(t, running.Ping(ctx), hint)
+	fails(t, running.Append(ctx, decided("a")), hint)
+	equal(t, "the answer for a retry", must(running.Answer(ctx, "ann", "a")), nil)
+}
+
+// unprepared is the option that a pooler with no prepared statements needs.
+const unprepared = "default_query_exec_mode=cache_describe"
+
+func TestPgBouncer(t *testing.T) {
+	pg := pgtest.New(t)
+	t.Run("conforms", func(t *testing.T) {
+		ledgertest.Run(t, func(t *testing.T) ledgertest.Opener {
+			url := pg.PgBouncer(t) + "&" + unprepared
+			return func() (ledger.Store, error) { return ledger.OpenPostgres(t.Context(), url) }
+		})
+	})
+	testUpkeep(t, func(t *testing.T) (*ledger.DB, func() *ledger.Snapshot) {
+		return withSnapshots(t, pg.PgBouncer(t)+"&"+unprepared)
+	})
+	t.Run("what it refuses has a hint", func(t *testing.T) {
+		url := pg.PgBouncer(t)
+		fails(t, errOf(ledger.OpenPostgres(t.Context(), url+"&search_path=a")), "ALTER ROLE")
+		// A server connection is soon asked to prepare what it has, or to run what it lacks.
+		var err error
+		for range 10 {
+			var db *ledger.DB
+			if db, err = ledger.OpenPostgres(t.Context(), url); err != nil {
+				break
+			}
+			ok(t, db.Close())
+		}
+		fails(t, err, unprepared)
+	})
+}
+
+func withSnapshots(t *testing.T, url string) (*ledger.DB, func() *ledger.Snapshot) {
+	return openPostgres(t, url), func() *ledger.Snapshot {
+		s := must(ledger.SnapshotPostgres(t.Context(), url))
+		t.Cleanup(s.Close)
+		return s
+	}
 }
 
 // slowCommit stalls a transaction after it has drawn its position. Were a later

@@ -4,21 +4,20 @@ import (
 	"context"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 )
 
 // appendUnlessConflict takes the run's row as $1 to $15, this release's format as
 // $16, the first sequence as $17, the answer, if any, as $18 to $21, and the
-// entries by column as the rest. It inserts the entries, or nothing at all if the
-// append conflicts.
+// entries by column as the rest. It inserts the entries and returns their stamps, or
+// does nothing at all if the append conflicts.
 const appendUnlessConflict = `
 WITH last AS (
 	SELECT sequence, hash FROM entries WHERE run_id = $1::text ORDER BY sequence DESC LIMIT 1
 ), run AS (
 	INSERT INTO runs (` + runColumns + `)
 	SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15
-	WHERE $16::integer = (SELECT format FROM ledger)
+	WHERE $16::integer = (SELECT format FROM ledger) AND ` + syncsToDisk + `
 		AND coalesce((SELECT sequence + 1 = $17::bigint AND hash = ($25::text[])[1] FROM last), $17 = 1)
 		AND NOT EXISTS (SELECT FROM answers WHERE caller = $18::text AND request_id = $19::bytea)
 	` + updateRun + `
@@ -30,42 +29,51 @@ INSERT INTO entries (` + entryColumns + `)
 SELECT run_id, $17 + n - 1, time, event, withheld_digest, previous_hash, hash, payload, withheld
 FROM run, unnest($22::bigint[], $23::text[], $24::text[], $25::text[], $26::text[], $27::text[], $28::text[])
 	WITH ORDINALITY AS e (time, event, withheld_digest, previous_hash, hash, payload, withheld, n)
-ORDER BY n`
+ORDER BY n
+RETURNING ` + postgresStamp
 
 // commit sends the whole transaction at once, so that the lock is never held
 // across a round trip.
-func (e *postgresEngine) commit(ctx context.Context, batch []*queued) error {
+func (e *postgresEngine) commit(ctx context.Context, batch []*queued) (written stamps, err error) {
 	var statements pgx.Batch
 	statements.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
 	statements.Queue(takeTurn)
-	statements.Queue(`SELECT format FROM ledger`).QueryRow(func(row pgx.Row) error {
+	statements.Queue(`SELECT format, ` + syncsToDisk + ` FROM ledger`).QueryRow(func(row pgx.Row) error {
 		var version int
-		if err := row.Scan(&version); err != nil {
+		var syncs bool
+		if err := row.Scan(&version, &syncs); err != nil {
 			return err
+		}
+		if !syncs {
+			return errNoFsync
 		}
 		return readable(version, format)
 	})
 	for _, q := range batch {
-		statements.Queue(appendUnlessConflict, appendArgs(q.Append)...).Exec(func(tag pgconn.CommandTag) error {
-			q.conflict = tag.RowsAffected() == 0
-			return nil
+		statements.Queue(appendUnlessConflict, appendArgs(q.Append)...).Query(func(rows pgx.Rows) error {
+			q.conflict = !rows.Next()
+			if q.conflict {
+				return rows.Err()
+			}
+			return rows.Scan(&written)
 		})
 	}
 	statements.Queue(`COMMIT`)
 
 	conn, err := e.writer.Conn(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer func() { _ = conn.Close() }()
-	return conn.Raw(func(driver any) error {
+	err = conn.Raw(func(driver any) error {
 		conn := driver.(*stdlib.Conn).Conn()
-		err := conn.SendBatch(ctx, &statements).Close()
+		err := e.unwarned(func() error { return conn.SendBatch(ctx, &statements).Close() })
 		if err != nil { // it is left in a failed transaction, perhaps with a server that was demoted
 			_ = conn.Close(ctx)
 		}
 		return err
 	})
+	return written, err
 }
 
 func appendArgs(a Append) []any {

@@ -58,7 +58,10 @@ func (db *DB) write(own *queued) {
 	}
 	ctx, cancel := db.engine.bound(context.Background())
 	defer cancel()
-	err = db.engine.commit(ctx, batch)
+	written, err := db.engine.commit(ctx, batch)
+	if err == nil {
+		db.replication.reached(written)
+	}
 }
 
 // gather adds to a batch the appends that are waiting.

@@ -27,15 +27,17 @@ const headAcrossRuns = `SELECT coalesce((SELECT max(position) FROM entries WHERE
 
 // Read implements Store.
 func (db *DB) Read(ctx context.Context, runID string, after int64) (page []Record, err error) {
-	query := `SELECT position, ` + entryColumns + ` FROM entries WHERE position > $1 ORDER BY 1 LIMIT ` + pageRecords
+	columns := entryColumns + `, ` + db.engine.stamp()
+	query := `SELECT position, ` + columns + ` FROM entries WHERE position > $1 ORDER BY 1 LIMIT ` + pageRecords
 	args := []any{after}
 	if runID != "" {
-		query = `SELECT sequence, ` + entryColumns + ` FROM entries WHERE sequence > $1 AND run_id = $2 ORDER BY 1 LIMIT ` + pageRecords
+		query = `SELECT sequence, ` + columns + ` FROM entries WHERE sequence > $1 AND run_id = $2 ORDER BY 1 LIMIT ` + pageRecords
 		args = append(args, runID)
 	}
-	size := 0
+	var size int
+	var seen stamps
 	err = db.lookUp(ctx, func(rows *sql.Rows) error {
-		cursor, entry, err := scanEntry(rows)
+		cursor, entry, err := scanEntry(rows, &seen)
 		if err != nil {
 			return err
 		}
@@ -45,36 +47,38 @@ func (db *DB) Read(ctx context.Context, runID string, after int64) (page []Recor
 		}
 		return nil
 	}, query, args...)
-	return page, err
+	return replicated(ctx, db, page, seen, err)
 }
 
-// scanEntry reads a row that has a number and then entryColumns.
-func scanEntry(rows *sql.Rows) (number int64, e *pb.Entry, err error) {
+// scanEntry reads a row that has a number, then entryColumns, and then any more.
+func scanEntry(rows *sql.Rows, more ...any) (number int64, e *pb.Entry, err error) {
 	e = new(pb.Entry)
 	var at int64
-	err = rows.Scan(&number, &e.RunId, &e.Sequence, &at, &e.Event, &e.WithheldDigest, &e.PreviousHash, &e.Hash, &e.Payload, &e.Withheld)
+	values := []any{&number, &e.RunId, &e.Sequence, &at, &e.Event, &e.WithheldDigest, &e.PreviousHash, &e.Hash, &e.Payload, &e.Withheld}
+	err = rows.Scan(append(values, more...)...)
 	e.Timestamp = timestamppb.New(time.Unix(0, at))
 	return number, e, err
 }
 
 // Head implements Store.
 func (db *DB) Head(ctx context.Context, runID string) (cursor int64, err error) {
+	var seen stamps
 	if runID == "" {
-		err = db.lookUp(ctx, into(&cursor), headAcrossRuns)
+		err = db.lookUp(ctx, into(&cursor, &seen), `SELECT (`+headAcrossRuns+`),
+			(SELECT `+db.engine.stamp()+` FROM entries ORDER BY position DESC LIMIT 1)`)
 	} else {
-		err = db.lookUp(ctx, into(&cursor), `SELECT coalesce(max(sequence), 0) FROM entries WHERE run_id = $1`, runID)
+		err = db.lookUp(ctx, into(&cursor, &seen), `SELECT sequence, `+db.engine.stamp()+`
+			FROM entries WHERE run_id = $1 ORDER BY sequence DESC LIMIT 1`, runID)
 	}
-	return cursor, err
+	return replicated(ctx, db, cursor, seen, err)
 }
 
 // Answer implements Store.
 func (db *DB) Answer(ctx context.Context, caller, requestID string) (a *Answer, err error) {
+	var seen stamps
 	err = db.lookUp(ctx, func(rows *sql.Rows) error {
 		a = &Answer{Caller: caller, RequestID: requestID}
-		return rows.Scan(&a.Digest, &a.Response)
-	}, `SELECT digest, response FROM answers WHERE caller = $1 AND request_id = $2`, caller, []byte(requestID))
-	if err != nil {
-		return nil, err
-	}
-	return a, nil
+		return rows.Scan(&a.Digest, &a.Response, &seen)
+	}, `SELECT digest, response, `+db.engine.stamp()+` FROM answers WHERE caller = $1 AND request_id = $2`, caller, []byte(requestID))
+	return replicated(ctx, db, a, seen, err)
 }

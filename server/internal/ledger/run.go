@@ -79,18 +79,19 @@ func (a Append) runRow() []any {
 
 // ListRuns implements Store.
 func (db *DB) ListRuns(ctx context.Context, f Filter) (runs []Run, err error) {
-	query, args := f.query()
+	var seen stamps
+	query, args := f.query(db.engine.stamp())
 	err = db.query(ctx, func(rows *sql.Rows) error {
 		var r Run
 		err := rows.Scan(&r.ID, &r.Pack, &r.Revision, &r.IncidentID, &r.StartedBy, &r.Test, &r.OneCall, moment{&r.Started},
-			moment{&r.Active}, &r.Status, &r.Unfinished, &r.Pending, moment{&r.PendingUntil}, moment{&r.IdleAt}, new(int64))
+			moment{&r.Active}, &r.Status, &r.Unfinished, &r.Pending, moment{&r.PendingUntil}, moment{&r.IdleAt}, new(int64), &seen)
 		runs = append(runs, r)
 		return err
 	}, query, args...)
-	return runs, err
+	return replicated(ctx, db, runs, seen, err)
 }
 
-func (f Filter) query() (query string, args []any) {
+func (f Filter) query(stamp string) (query string, args []any) {
 	where, args := "true", []any{nanos(f.Now)}
 	and := func(wanted bool, condition string, arg any) {
 		if wanted {
@@ -116,7 +117,7 @@ func (f Filter) query() (query string, args []any) {
 		order, next = "DESC", "run_id <"
 	}
 	and(f.After != "", next, f.After)
-	columns := strings.Replace(runColumns, "status", statusNow, 1)
+	columns := strings.Replace(runColumns, "status", statusNow, 1) + ", " + stamp
 	return fmt.Sprintf(`SELECT %s FROM runs WHERE %s ORDER BY run_id %s LIMIT %d`, columns, where, order, f.Limit), args
 }
 

@@ -43,7 +43,7 @@ func SnapshotPostgres(ctx context.Context, url string) (*Snapshot, error) {
 	}
 	s, err := newSnapshot(ctx, new(postgresEngine), connectPostgres(config, 1))
 	if err != nil {
-		return nil, fmt.Errorf("read %s: %w", PostgresName(url), err)
+		return nil, fmt.Errorf("read %s: %w", PostgresName(url), WithHint(err))
 	}
 	return s, nil
 }

@@ -89,6 +89,11 @@ func useWAL(ctx context.Context, db *sql.DB) error {
 // begin takes the write lock, as every transaction of the writer does.
 func (e *sqliteEngine) begin(ctx context.Context) (*sql.Tx, error) { return e.writer.BeginTx(ctx, nil) }
 
+func (*sqliteEngine) end(tx *sql.Tx) error { return tx.Commit() }
+
+// stamp is null, since what SQLite shows is on its disk.
+func (*sqliteEngine) stamp() string { return "NULL" }
+
 func (*sqliteEngine) format(ctx context.Context, tx *sql.Tx) (version int, err error) {
 	var application, tables int
 	err = tx.QueryRowContext(ctx, `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)

@@ -39,16 +39,16 @@ var (
 
 // commit first takes it that each new run and request id is new, as nearly all are.
 // If the tables' keys say otherwise, it starts again and looks each one up.
-func (e *sqliteEngine) commit(ctx context.Context, batch []*queued) error {
+func (e *sqliteEngine) commit(ctx context.Context, batch []*queued) (stamps, error) {
 	conn, err := e.writer.Conn(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer func() { _ = conn.Close() }()
 	if err = write(ctx, conn, batch, false); failed(err, sqlite3.SQLITE_CONSTRAINT) {
-		return write(ctx, conn, batch, true)
+		err = write(ctx, conn, batch, true)
 	}
-	return err
+	return nil, err
 }
 
 // A writing is the transaction of one batch. After its first error it does nothing.

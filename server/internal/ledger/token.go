@@ -35,10 +35,11 @@ func (db *DB) PutToken(ctx context.Context, t Token) error {
 
 // Tokens implements Store.
 func (db *DB) Tokens(ctx context.Context) (tokens []Token, err error) {
+	var seen stamps
 	err = db.query(ctx, func(rows *sql.Rows) error {
 		var t Token
 		var packs, sources []byte
-		if err := rows.Scan(&t.Name, &t.Hash, &t.Role, &packs, &sources, moment{&t.Created}, &t.CreatedBy, moment{&t.Revoked}); err != nil {
+		if err := rows.Scan(&t.Name, &t.Hash, &t.Role, &packs, &sources, moment{&t.Created}, &t.CreatedBy, moment{&t.Revoked}, &seen); err != nil {
 			return err
 		}
 		if err := errors.Join(json.Unmarshal(packs, &t.Packs), json.Unmarshal(sources, &t.Sources)); err != nil {
@@ -46,8 +47,8 @@ func (db *DB) Tokens(ctx context.Context) (tokens []Token, err error) {
 		}
 		tokens = append(tokens, t)
 		return nil
-	}, `SELECT `+tokenColumns+` FROM tokens ORDER BY name`)
-	return tokens, err
+	}, `SELECT `+tokenColumns+`, `+db.engine.stamp()+` FROM tokens ORDER BY name`)
+	return replicated(ctx, db, tokens, seen, err)
 }
 
 // RevokeToken implements Store.

@@ -33,6 +33,15 @@ type Server struct {
 // New starts a server. Without PostgreSQL it skips the test, or fails it in CI.
 func New(t testing.TB) *Server {
 	t.Helper()
+	s := newServer(t)
+	s.run("initdb", "--no-sync", "--auth=trust", "--username=test", "--encoding=UTF8", "--locale=C")
+	s.Start()
+	return s
+}
+
+// newServer returns a server that has a folder, and nothing in it yet.
+func newServer(t testing.TB) *Server {
+	t.Helper()
 	s := &Server{t: t, bin: programs(t)}
 	var err error
 	s.dir, err = os.MkdirTemp("", "pg") // t.TempDir is too long for a socket, and closed to nobody
@@ -44,32 +53,37 @@ func New(t testing.TB) *Server {
 	if os.Geteuid() == 0 {
 		s.ok(os.Chown(s.dir, nobody, nobody))
 	}
-	if out, err := s.command("initdb", "--no-sync", "--auth=trust", "--username=test", "--encoding=UTF8", "--locale=C").CombinedOutput(); err != nil {
-		t.Fatalf("initdb: %v\n%s", err, out)
-	}
-	s.Start()
 	return s
 }
 
 // programs returns the folder of PostgreSQL's programs, which Debian keeps off PATH.
 func programs(t testing.TB) string {
 	t.Helper()
-	if path, err := exec.LookPath("initdb"); err == nil {
+	path, err := exec.LookPath("initdb")
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path) // the others may have no link
+	}
+	if err == nil {
 		return filepath.Dir(path)
 	}
 	if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); found != nil {
 		return filepath.Dir(found[len(found)-1])
 	}
-	const missing = "PostgreSQL is not installed; .ci/postgres installs it"
+	lacks(t, "PostgreSQL")
+	return ""
+}
+
+func lacks(t testing.TB, program string) {
+	t.Helper()
+	missing := program + " is not installed; .ci/postgres installs it"
 	if os.Getenv("CI") != "" {
 		t.Fatal(missing)
 	}
 	t.Skip(missing)
-	return ""
 }
 
-func (s *Server) command(program string, args ...string) *exec.Cmd {
-	cmd := exec.Command(filepath.Join(s.bin, program), append([]string{"-D", "data"}, args...)...)
+func (s *Server) command(path string, args ...string) *exec.Cmd {
+	cmd := exec.Command(path, args...)
 	cmd.Dir, cmd.Env = s.dir, []string{"LC_ALL=C"}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGQUIT}
 	if os.Geteuid() == 0 {
@@ -78,16 +92,31 @@ func (s *Server) command(program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
+// run runs one of PostgreSQL's programs on the server's data.
+func (s *Server) run(program string, args ...string) {
+	s.t.Helper()
+	cmd := s.command(filepath.Join(s.bin, program), append(args, "-D", "data")...)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		s.t.Fatalf("%s: %v\n%s", program, err, out)
+	}
+}
+
 // Start starts a server that has crashed, with settings such as "fsync=off", and
 // returns once it takes connections.
 func (s *Server) Start(settings ...string) {
 	s.t.Helper()
-	args := []string{"-k", s.dir, "-p", "5432", "-h", ""}
+	args := []string{"-D", "data", "-k", s.dir, "-p", "5432", "-h", ""}
 	for _, setting := range settings {
 		args = append(args, "-c", setting)
 	}
+	s.launch(s.command(filepath.Join(s.bin, "postgres"), args...))
+}
+
+// launch starts the server's process, and returns once it takes connections.
+func (s *Server) launch(process *exec.Cmd) {
+	s.t.Helper()
 	var log strings.Builder
-	process, exited := s.command("postgres", args...), make(chan struct{})
+	exited := make(chan struct{})
 	process.Stderr = &log
 	s.ok(process.Start())
 	s.process, s.exited = process, exited
@@ -98,7 +127,7 @@ func (s *Server) Start(settings ...string) {
 	for s.exec(s.url(""), "SELECT") != nil {
 		select {
 		case <-exited:
-			s.t.Fatalf("PostgreSQL did not start:\n%s", &log)
+			s.t.Fatalf("%s did not start:\n%s", process.Path, &log)
 		case <-time.After(20 * time.Millisecond):
 		}
 	}
@@ -121,7 +150,11 @@ func (s *Server) Schema() string {
 }
 
 func (s *Server) url(schema string) string {
-	return "postgres://test@/postgres?" + url.Values{"host": {s.dir}, "port": {"5432"}, "sslmode": {"disable"}, "search_path": {schema}}.Encode()
+	options := url.Values{"host": {s.dir}, "port": {"5432"}, "sslmode": {"disable"}}
+	if schema != "" {
+		options.Set("search_path", schema)
+	}
+	return "postgres://test@/postgres?" + options.Encode()
 }
 
 // Exec runs statements in the schema at a URL.
