@@ -73,7 +73,7 @@ func replay[Resp proto.Message](ctx context.Context, store ledger.Store, t *tick
 	}
 	plain, err := t.box.Open(nil, nil, stored.Response, nil)
 	if err != nil {
-		return none, fmt.Errorf("a stored answer was changed: %w", err)
+		return none, mark(fmt.Errorf("a stored answer was changed: %w", err))
 	}
 	m := none.ProtoReflect().New()
 	if err := proto.Unmarshal(plain, m.Interface()); err != nil {

@@ -36,7 +36,7 @@ func TestNoAnswerWithoutAnAppend(t *testing.T) {
 		reason string
 	}{
 		"error": {func(func() error) error { return errDisk }, codes.Unavailable, pb.CodeLedgerUnavailable},
-		"panic": {func(func() error) error { panic(errDisk) }, codes.Internal, ""},
+		"panic": {func(func() error) error { panic(errDisk) }, codes.Internal, pb.CodeInternal},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f, broken := faulty(t, setup{}, c.fault)

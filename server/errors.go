@@ -41,30 +41,49 @@ var statusCodes = map[string]codes.Code{
 	pb.CodeChainBroken:        codes.DataLoss,
 	pb.CodeOverloaded:         codes.ResourceExhausted,
 	pb.CodeLedgerUnavailable:  codes.Unavailable,
+	pb.CodeInternal:           codes.Internal,
 }
 
 func invalid(field, message string) error {
 	return &policy.Error{Code: pb.CodeRequestInvalid, Field: field, Message: message}
 }
 
-// status turns the error of a call into what its caller is told. Any error that
-// is not the caller's own comes from the ledger.
+var (
+	errLedger = &policy.Error{
+		Code:    pb.CodeLedgerUnavailable,
+		Message: "the ledger could not be read or written, so nothing is allowed; the server's log has the cause",
+	}
+	errInternal = &policy.Error{
+		Code:    pb.CodeInternal,
+		Message: "the server failed on this call; its log has the details",
+	}
+)
+
+// status turns the error of a call into what its caller is told. The cause of one
+// that is not the caller's own goes only to the log.
 func (s *service) status(ctx context.Context, method string, err error) error {
 	if _, ok := status.FromError(err); ok {
 		return err
 	}
-	e, ok := errors.AsType[*policy.Error](err)
-	if broken, is := errors.AsType[brokenChain](err); is {
+	if broken, ok := errors.AsType[brokenChain](err); ok {
 		s.log.Error("a run's stored entries were changed", zap.Error(broken), zap.NamedError("cause", broken.cause))
-		e, ok = &policy.Error{Code: pb.CodeChainBroken, Message: broken.Error()}, true
+		return statusOf(&policy.Error{Code: pb.CodeChainBroken, Message: broken.Error()})
 	}
-	if !ok {
-		if ctx.Err() != nil {
-			return status.FromContextError(ctx.Err()).Err()
-		}
+	if refusal, ok := errors.AsType[*policy.Error](err); ok {
+		return statusOf(refusal)
+	}
+	if ctx.Err() != nil {
+		return status.FromContextError(ctx.Err()).Err()
+	}
+	if _, ok := errors.AsType[storeError](err); ok || errors.Is(err, errUnreadable) {
 		s.log.Error("the ledger failed", zap.String("method", method), zap.Error(err))
-		e = &policy.Error{Code: pb.CodeLedgerUnavailable, Message: "the ledger could not be read or written, so nothing is allowed; the server's log has the cause"}
+		return statusOf(errLedger)
 	}
+	s.log.Error("the server failed", zap.String("method", method), zap.Error(err))
+	return statusOf(errInternal)
+}
+
+func statusOf(e *policy.Error) error {
 	code, ok := statusCodes[e.Code]
 	if !ok {
 		code = codes.Unknown

@@ -1,7 +1,10 @@
 package server
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -16,6 +19,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/server/internal/ledger"
 )
 
 // details returns the metadata of an error, and checks that its BadRequest agrees.
@@ -119,5 +123,36 @@ func TestLogsAndRepliesHoldNoWithheldText(t *testing.T) {
 		if strings.Contains(text, secret) || strings.Contains(text, f.server.service.token) {
 			t.Errorf("a secret is in:\n%s", text)
 		}
+	}
+}
+
+func TestOnlyTheStoresErrorsAreTheLedgers(t *testing.T) {
+	f, broken := faulty(t, setup{}, func(func() error) error { return errDisk })
+	broken.Store(true)
+	s := f.server.service
+	told := func(err error) error { return s.status(t.Context(), "Test", fmt.Errorf("wrapped: %w", err)) }
+	refused(t, told(s.store.Append(t.Context(), ledger.Append{})), codes.Unavailable, pb.CodeLedgerUnavailable)
+	for _, err := range []error{errDisk, errors.New(secret), context.DeadlineExceeded} {
+		refused(t, told(err), codes.Internal, pb.CodeInternal)
+		equal(t, "the caller is told the cause", strings.Contains(told(err).Error(), err.Error()), false)
+	}
+}
+
+func TestEveryErrorOfAStoreIsMarked(t *testing.T) {
+	f := serve(t, setup{})
+	f.stop()
+	s := f.server.service
+	store := reflect.ValueOf(s.store)
+	for method := range reflect.TypeFor[ledger.Store]().Methods() {
+		if method.Name == "Close" {
+			continue
+		}
+		args := []reflect.Value{reflect.ValueOf(t.Context())}
+		for i := 1; i < method.Type.NumIn(); i++ {
+			args = append(args, reflect.Zero(method.Type.In(i)))
+		}
+		results := store.MethodByName(method.Name).Call(args)
+		err, _ := results[len(results)-1].Interface().(error)
+		equal(t, method.Name, pb.ErrorCode(s.status(t.Context(), "Test", err)), pb.CodeLedgerUnavailable)
 	}
 }

@@ -10,7 +10,6 @@ import (
 
 	"go.uber.org/zap"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 )
@@ -74,7 +73,7 @@ func (m *method) intercept(ctx context.Context, recv func(any) error, handle fun
 		if p := recover(); p != nil {
 			// The value of a panic may quote evidence. Its type and stack cannot.
 			s.log.Error("panic", zap.String("method", m.name), zap.String("type", fmt.Sprintf("%T", p)), zap.Stack("stack"))
-			err = status.Error(codes.Internal, "the server failed on this call; its log has the details")
+			err = statusOf(errInternal)
 		}
 		c.report(err, time.Since(start))
 	}()

@@ -76,7 +76,7 @@ func (l Ledger) Restore(ctx context.Context, from Ledger) (openRuns int, err err
 			} else if err != nil {
 				return fmt.Errorf("restore to %s: %w", l, err)
 			}
-			openRuns, err = countOpen(ctx, db)
+			openRuns, err = db.OpenRuns(ctx, "")
 			return err
 		})
 	})
@@ -110,14 +110,9 @@ func (l Ledger) Rekey(ctx context.Context) (openRuns int, err error) {
 			err = db.ReplaceSigningKey(ctx, key.Public().(ed25519.PublicKey))
 		}
 		if err == nil {
-			openRuns, err = countOpen(ctx, db)
+			openRuns, err = db.OpenRuns(ctx, "")
 		}
 		return err
 	})
 	return openRuns, err
-}
-
-func countOpen(ctx context.Context, db *ledger.DB) (int, error) {
-	load, err := db.Load(ctx, "", time.Now())
-	return load.OpenRuns, err
 }

@@ -121,18 +121,40 @@ func (s *service) reserve(ctx context.Context, run *pb.RunSummary, events []*pb.
 		c.newRuns.Add(-runs)
 		c.newApprovals.Add(-approvals)
 	}
-	load, err := s.store.Load(ctx, run.StartedBy, now)
-	switch {
-	case err != nil:
-	case runs > 0 && load.OpenRuns+newRuns > s.limits.OpenRuns:
-		err = tooMany(pb.CodeTooManyRuns, s.limits.OpenRuns, "runs open; finish one")
-	case approvals > 0 && load.Pending+newApprovals > s.limits.PendingApprovals:
-		err = tooMany(pb.CodeTooManyApprovals, s.limits.PendingApprovals, "approvals pending; wait until one is resolved or expires")
-	default:
-		return done, nil
+	if runs > 0 {
+		err = s.roomForRuns(ctx, run.StartedBy, newRuns)
 	}
-	done()
-	return nil, err
+	if approvals > 0 && err == nil {
+		err = s.roomForApprovals(ctx, run.StartedBy, newApprovals, now)
+	}
+	if err != nil {
+		done()
+		return nil, err
+	}
+	return done, nil
+}
+
+func (s *service) roomForRuns(ctx context.Context, caller string, more int) error {
+	open, err := s.store.OpenRuns(ctx, caller)
+	if err == nil && open+more > s.limits.OpenRuns {
+		return tooMany(pb.CodeTooManyRuns, s.limits.OpenRuns, "runs open; finish one")
+	}
+	return err
+}
+
+func (s *service) roomForApprovals(ctx context.Context, caller string, more int, now time.Time) error {
+	pending, err := s.store.PendingApprovals(ctx, caller, now)
+	if err == nil && pending+more > s.limits.PendingApprovals {
+		return tooMany(pb.CodeTooManyApprovals, s.limits.PendingApprovals, "approvals pending; wait until one is resolved or expires")
+	}
+	return err
+}
+
+// countInterval bounds the entries that a call follows to count its caller's runs.
+const countInterval = time.Second
+
+func (s *service) countRuns(ctx context.Context) {
+	_, _ = s.store.OpenRuns(ctx, "") // calls meet the error themselves
 }
 
 func tooMany(code string, limit int, what string) error {

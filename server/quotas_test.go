@@ -41,6 +41,32 @@ func TestOpenRunsAndPendingApprovals(t *testing.T) {
 	f.start()
 }
 
+func TestEveryEndOfARunMakesRoomOnEveryReplica(t *testing.T) {
+	s := limited(Limits{OpenRuns: 2})
+	a := serve(t, s)
+	s.dir = a.dir
+	b := serve(t, s)
+	full := func() {
+		t.Helper()
+		for _, f := range []*fixture{a, b} {
+			refused(t, errOf(f.StartRun(f.agent, &pb.StartRunRequest{Pack: "desk"})), codes.ResourceExhausted, pb.CodeTooManyRuns)
+		}
+	}
+	finished, cancelled := a.start(), b.start()
+	full()
+	must(a.FinishRun(a.agent, &pb.FinishRunRequest{RunId: finished}))
+	b.start()
+	full()
+	must(b.CancelRun(b.operator, &pb.CancelRunRequest{RunId: cancelled}))
+	a.start()
+	full()
+	a.advance(time.Hour)
+	a.server.service.sweep(t.Context())
+	a.start()
+	a.start()
+	full()
+}
+
 func TestWatchers(t *testing.T) {
 	f := serve(t, limited(Limits{Watchers: 1}))
 	req := &pb.WatchTraceRequest{RunId: f.start()}

@@ -114,6 +114,7 @@ func New(ctx context.Context, cfg Config) (*Server, error) {
 }
 
 func assemble(ctx context.Context, cfg Config, svc *service) (_ *Server, err error) {
+	svc.store = markedStore{svc.store}
 	svc.log = cmp.Or(cfg.Logger, zap.NewNop())
 	if svc.now = cfg.Now; svc.now == nil {
 		svc.now = time.Now
@@ -142,6 +143,7 @@ func assemble(ctx context.Context, cfg Config, svc *service) (_ *Server, err err
 	s.background.Go(func() { svc.changes.poll(life, svc.store) })
 	s.every(life, sweepInterval, svc.sweep)
 	s.every(life, probeInterval, s.probe)
+	s.every(life, countInterval, svc.countRuns)
 	s.every(life, tokenPoll, func(ctx context.Context) { _ = svc.callers.refresh(ctx) }) // calls meet the error themselves
 	return s, nil
 }

@@ -24,6 +24,7 @@ type DB struct {
 	closing         chan struct{}
 	closeOnce       sync.Once
 	replication     replication
+	openRuns        runCount
 }
 
 // An engine does what differs between the databases.
@@ -56,6 +57,7 @@ func newDB(e engine, writer *sql.DB) *DB {
 		turn:        make(chan struct{}, 1),
 		closing:     make(chan struct{}),
 		replication: replication{asking: make(chan struct{}, 1)},
+		openRuns:    runCount{lock: make(chan struct{}, 1)},
 	}
 }
 

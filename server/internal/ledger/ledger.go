@@ -41,8 +41,12 @@ type Store interface {
 	// Idle returns up to limit ids of open runs whose IdleAt has come, longest
 	// idle first. One-call runs are not among them.
 	Idle(ctx context.Context, now time.Time, limit int) ([]string, error)
-	// Load counts what the runs that a caller started hold at now, or what all
-	// runs do if the caller is empty.
+	// OpenRuns counts the open runs that a caller started, one-call runs aside, or
+	// those of all callers if it is empty. It costs least if it is asked often.
+	OpenRuns(ctx context.Context, caller string) (int, error)
+	// PendingApprovals counts what is pending at now in a caller's runs, or in all.
+	PendingApprovals(ctx context.Context, caller string, now time.Time) (int, error)
+	// Load is OpenRuns and PendingApprovals together.
 	Load(ctx context.Context, caller string, now time.Time) (Load, error)
 
 	// PutPack keeps the files of a pack revision.
@@ -62,6 +66,10 @@ type Store interface {
 	// Close waits for the appends in progress. A second call does nothing.
 	Close() error
 }
+
+// EndEvent is the Event of an entry that ends its run. The append that takes a run
+// from open to another status must hold one.
+const EndEvent = "run_ended"
 
 // An Append is what one call adds to one run.
 type Append struct {

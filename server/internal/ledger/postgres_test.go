@@ -40,6 +40,7 @@ func TestPostgres(t *testing.T) {
 		"a newer format is refused untouched":   newerFormat,
 		"commits are durable whatever the URL":  durableCommits,
 		"what is not fit is refused, with hint": unfit,
+		"a count follows entries that are kept": countsAfterLoss,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, pg) })
 	}
@@ -168,6 +169,20 @@ func durableCommits(t *testing.T, pg *pgtest.Server) {
 	db := openPostgres(t, url+"&synchronous_commit=off")
 	pg.Exec(url, `ALTER TABLE entries ADD CHECK (current_setting('synchronous_commit') = 'on')`)
 	ok(t, db.Append(t.Context(), ledgertest.Entries("a", 1, 1)))
+}
+
+// countsAfterLoss changes the tables by hand: first to show that runs are not counted
+// again, and then as a failover would that lost the last entry.
+func countsAfterLoss(t *testing.T, pg *pgtest.Server) {
+	url, ctx := pg.Schema(), t.Context()
+	db := openPostgres(t, url)
+	ok(t, db.Append(ctx, ledgertest.Entries("a", 1, 1)))
+	equal(t, "at first", must(db.OpenRuns(ctx, "")), 1)
+	pg.Exec(url, `DELETE FROM runs`)
+	ok(t, db.Append(ctx, ledgertest.Entries("b", 1, 1)))
+	equal(t, "from the new entry alone", must(db.OpenRuns(ctx, "")), 2)
+	pg.Exec(url, `DELETE FROM runs`, `UPDATE entries SET hash = 'of another' WHERE run_id = 'b'`)
+	equal(t, "counted again", must(db.OpenRuns(ctx, "")), 0)
 }
 
 func unfit(t *testing.T, pg *pgtest.Server) {

@@ -46,13 +46,6 @@ type Filter struct {
 	Limit       int    // required
 }
 
-// Load is what runs hold that a server limits.
-type Load struct {
-	OpenRuns int // one-call runs aside
-	// Pending counts approvals. Those of one run count until its last expires.
-	Pending int
-}
-
 const (
 	runColumns = `run_id, pack, revision, incident_id, started_by, test, one_call, started,
 		active, status, unfinished, pending, pending_until, idle_at, appended`
@@ -131,18 +124,6 @@ func (db *DB) Waiting(ctx context.Context, now time.Time, after string, limit in
 // Idle implements Store.
 func (db *DB) Idle(ctx context.Context, now time.Time, limit int) ([]string, error) {
 	return db.runIDs(ctx, `SELECT run_id FROM runs WHERE `+startedAndOpen+` AND idle_at > 0 AND idle_at <= $1 ORDER BY idle_at LIMIT $2`, nanos(now), limit)
-}
-
-// Load implements Store.
-func (db *DB) Load(ctx context.Context, caller string, now time.Time) (load Load, err error) {
-	own, args := "", []any{nanos(now)}
-	if caller != "" {
-		own, args = " AND started_by = $2", append(args, caller)
-	}
-	err = db.query(ctx, into(&load.Pending, &load.OpenRuns), `SELECT
-		(SELECT coalesce(sum(pending), 0) FROM runs WHERE pending_until > 0 AND pending_until > $1`+own+`),
-		(SELECT count(*) FROM runs WHERE `+startedAndOpen+own+`)`, args...)
-	return load, err
 }
 
 func (db *DB) runIDs(ctx context.Context, query string, args ...any) (ids []string, err error) {

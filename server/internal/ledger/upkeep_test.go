@@ -33,6 +33,7 @@ func TestSQLiteUpkeep(t *testing.T) { testUpkeep(t, inSQLite) }
 func testUpkeep(t *testing.T, in place) {
 	t.Run("a backup restores all that there was at its moment", func(t *testing.T) { roundTrip(t, in) })
 	t.Run("pruning takes only what has ended and is old", func(t *testing.T) { prunes(t, in) })
+	t.Run("a run that is pruned is not counted as open", func(t *testing.T) { countsAfterPruning(t, in) })
 }
 
 var (
@@ -131,4 +132,18 @@ func prunes(t *testing.T, in place) {
 	}
 	add(t, db, "next", ledger.Run{})
 	equal(t, "entries after the old head", len(must(db.Read(ctx, "", head))), 2)
+}
+
+// countsAfterPruning removes a run's end before the count has come to it.
+func countsAfterPruning(t *testing.T, in place) {
+	ctx := t.Context()
+	db, _ := in(t)
+	ok(t, db.Append(ctx, ledgertest.Entries("ends", 1, 1)))
+	ok(t, db.Append(ctx, ledgertest.Entries("stays", 1, 1)))
+	equal(t, "before", must(db.OpenRuns(ctx, "")), 2)
+	end := ledgertest.Entries("ends", 2, 2)
+	end.Entries[0].Event, end.Run.Status = ledger.EndEvent, pb.RunStatus_RUN_STATUS_COMPLETE
+	ok(t, db.Append(ctx, end))
+	equal(t, "pruned", must(db.Prune(ctx, later, later)), 1)
+	equal(t, "after", must(db.OpenRuns(ctx, "")), 1)
 }

@@ -36,6 +36,7 @@ func Run(t *testing.T, create func(*testing.T) Opener) {
 		"a one-call run expires with no write":         lapses,
 		"idle runs fall due":                           idle,
 		"a caller's load is counted":                   load,
+		"open runs are counted as they come and go":    openRuns,
 		"a token's name is used once":                  tokens,
 		"any text is safe in a request":                oddText,
 		"a revision keeps its first text":              packs,

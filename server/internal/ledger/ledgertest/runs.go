@@ -1,6 +1,9 @@
 package ledgertest
 
 import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,6 +28,9 @@ func (s *suite) step(runID string, at time.Time, state ledger.Run) {
 	next := uint32(s.head(runID)) + 1
 	a := Entries(runID, next, next)
 	a.Entries[0].Timestamp, a.Run = timestamppb.New(at), state
+	if state.Status != open {
+		a.Entries[0].Event = ledger.EndEvent
+	}
 	s.append(a)
 }
 
@@ -141,6 +147,41 @@ func load(s *suite) {
 	s.equal("ann later", of("ann", soon), ledger.Load{OpenRuns: 1, Pending: 2})
 	s.equal("all", of("", epoch), ledger.Load{OpenRuns: 2, Pending: 3})
 	s.equal("a stranger", of("eve", epoch), ledger.Load{})
+}
+
+// openRuns holds the counts to the index, while another process starts and ends runs.
+func openRuns(s *suite) {
+	counter, random := s.open(), rand.New(rand.NewPCG(1, 2))
+	callers := []string{"ann", "bob", "eve"}
+	var states []ledger.Run
+	for range 150 {
+		i := random.IntN(len(states) + 1 + len(states)/2)
+		if i >= len(states) {
+			i = len(states)
+			states = append(states, ledger.Run{StartedBy: callers[random.IntN(2)], OneCall: random.IntN(4) == 0, Status: open})
+		}
+		if random.IntN(3) == 0 {
+			states[i].Status = complete
+		}
+		s.step(fmt.Sprint("run", i), epoch, states[i])
+		if random.IntN(3) > 0 {
+			continue
+		}
+		for _, caller := range append(callers, "") {
+			rows := s.runs(ledger.Filter{StartedBy: caller, Status: open, Limit: 1000})
+			got, err := counter.OpenRuns(s.Context(), caller)
+			s.ok(err)
+			s.equal("the runs of "+caller, got, len(slices.DeleteFunc(rows, func(r ledger.Run) bool { return r.OneCall })))
+		}
+	}
+
+	before, err := counter.OpenRuns(s.Context(), "")
+	s.ok(err)
+	s.append(Entries("long", 1, 1500))
+	s.append(Entries("after it", 1, 1))
+	after, err := counter.OpenRuns(s.Context(), "")
+	s.ok(err)
+	s.equal("after many entries", after, before+2)
 }
 
 func waiting(s *suite) {

@@ -1,0 +1,90 @@
+package server
+
+import (
+	"context"
+	"time"
+
+	"example.com/interlock/server/internal/ledger"
+)
+
+// A storeError came from the store, and not from a fault in the server.
+type storeError struct{ error }
+
+func (e storeError) Unwrap() error { return e.error }
+
+func mark(err error) error {
+	if err == nil {
+		return nil
+	}
+	return storeError{ledger.WithHint(err)}
+}
+
+func marked[T any](result T, err error) (T, error) { return result, mark(err) }
+
+// markedStore makes each error of a store a storeError. It does not embed the
+// store, so that a new method cannot be left out.
+type markedStore struct{ store ledger.Store }
+
+func (m markedStore) Append(ctx context.Context, a ledger.Append) error {
+	return mark(m.store.Append(ctx, a))
+}
+
+func (m markedStore) Read(ctx context.Context, runID string, after int64) ([]ledger.Record, error) {
+	return marked(m.store.Read(ctx, runID, after))
+}
+
+func (m markedStore) Head(ctx context.Context, runID string) (int64, error) {
+	return marked(m.store.Head(ctx, runID))
+}
+
+func (m markedStore) Answer(ctx context.Context, caller, requestID string) (*ledger.Answer, error) {
+	return marked(m.store.Answer(ctx, caller, requestID))
+}
+
+func (m markedStore) ListRuns(ctx context.Context, f ledger.Filter) ([]ledger.Run, error) {
+	return marked(m.store.ListRuns(ctx, f))
+}
+
+func (m markedStore) Waiting(ctx context.Context, now time.Time, after string, limit int) ([]string, error) {
+	return marked(m.store.Waiting(ctx, now, after, limit))
+}
+
+func (m markedStore) Idle(ctx context.Context, now time.Time, limit int) ([]string, error) {
+	return marked(m.store.Idle(ctx, now, limit))
+}
+
+func (m markedStore) OpenRuns(ctx context.Context, caller string) (int, error) {
+	return marked(m.store.OpenRuns(ctx, caller))
+}
+
+func (m markedStore) PendingApprovals(ctx context.Context, caller string, now time.Time) (int, error) {
+	return marked(m.store.PendingApprovals(ctx, caller, now))
+}
+
+func (m markedStore) Load(ctx context.Context, caller string, now time.Time) (ledger.Load, error) {
+	return marked(m.store.Load(ctx, caller, now))
+}
+
+func (m markedStore) PutPack(ctx context.Context, revision string, files map[string]string) error {
+	return mark(m.store.PutPack(ctx, revision, files))
+}
+
+func (m markedStore) Pack(ctx context.Context, revision string) (map[string]string, error) {
+	return marked(m.store.Pack(ctx, revision))
+}
+
+func (m markedStore) PutToken(ctx context.Context, t ledger.Token) error {
+	return mark(m.store.PutToken(ctx, t))
+}
+
+func (m markedStore) Tokens(ctx context.Context) ([]ledger.Token, error) {
+	return marked(m.store.Tokens(ctx))
+}
+
+func (m markedStore) RevokeToken(ctx context.Context, name string, at time.Time) (bool, error) {
+	return marked(m.store.RevokeToken(ctx, name, at))
+}
+
+func (m markedStore) Ping(ctx context.Context) error { return mark(m.store.Ping(ctx)) }
+
+func (m markedStore) Close() error { return mark(m.store.Close()) }
