@@ -43,7 +43,7 @@ func TestNobodyHearsWhatAFailoverLoses(t *testing.T) {
 			"Authorize":       errOf(r.Authorize(ctx, allow)),
 			"ResolveApproval": errOf(r.ResolveApproval(operator, approve)),
 			"AwaitApproval":   errOf(r.AwaitApproval(ctx, &pb.AwaitApprovalRequest{ApprovalId: asked.ApprovalId})),
-			"Validate":        errOf(r.Validate(ctx, &pb.ValidateRequest{RunId: run})),
+			"Retrieve":        errOf(r.Retrieve(ctx, &pb.RetrieveRequest{RunId: run})),
 			"ListRuns":        errOf(r.ListRuns(operator, new(pb.ListRunsRequest))),
 			"WatchTrace":      errOf(must(r.WatchTrace(operator, &pb.WatchTraceRequest{RunId: run})).Recv()),
 			"ExportTrace":     errOf(must(r.ExportTrace(operator, &pb.ExportTraceRequest{RunId: run})).Recv()),
