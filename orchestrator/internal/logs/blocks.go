@@ -31,7 +31,7 @@ type blocks struct {
 
 // reset starts on another file, keeping the buffers.
 func (b *blocks) reset(ctx context.Context, r io.Reader) {
-	b.r.Reset(r)
+	b.r.Reset(plain(ctx, r))
 	b.ctx, b.err, b.last, b.overlong = ctx, nil, 0, 0
 }
 
@@ -46,6 +46,7 @@ func (b *blocks) next() bool {
 	if _, b.err = b.raw.ReadFrom(&b.quota); b.err == nil {
 		b.finishLine() // which also meets the end of the file
 	}
+	b.raw.Truncate(len(dropTerminalCodes(b.raw.Bytes())))
 	if b.raw.Len() == 0 {
 		return false
 	}

@@ -2,7 +2,6 @@ package logs
 
 import (
 	"bufio"
-	"bytes"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -13,10 +12,7 @@ import (
 	"example.com/interlock/internal/document"
 )
 
-const (
-	gzipMagic  = "\x1f\x8b"
-	sniffBytes = 8000 // as far as git looks for a NUL
-)
+const gzipMagic = "\x1f\x8b"
 
 // A file is one searchable log.
 type file struct {
@@ -60,21 +56,6 @@ func (f file) read(use func(io.Reader) error) error {
 		return err
 	}
 	return use(document.Decoded(unzipped))
-}
-
-// checkText refuses what has no lines to offer. An error that comes after some
-// text is left for the search to report, along with what it could read.
-func checkText(r io.Reader) error {
-	switch start, err := io.ReadAll(io.LimitReader(r, sniffBytes)); {
-	case bytes.IndexByte(start, 0) >= 0:
-		return errors.New("a binary file (it holds NUL bytes)")
-	case len(start) > 0:
-		return nil
-	case err != nil:
-		return err
-	default:
-		return errors.New("an empty file")
-	}
 }
 
 // cause words an error for a Problem, which names the file already.

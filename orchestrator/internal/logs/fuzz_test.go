@@ -3,6 +3,7 @@ package logs
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -16,12 +17,13 @@ func FuzzSearch(f *testing.F) {
 	f.Add("İȺK\xff ſς\n\xe2\x82\nⱥk", "ⱥk", uint8(2), uint8(1))
 	f.Add(`{"a":"\u00c9\/\\\ud83d\ude00"}`+"\n{\\\n\\u00e9", "é", uint8(5), uint8(2))
 	f.Add(strings.Repeat("é", 400)+"X"+strings.Repeat("\xff", 400), "x", uint8(200), uint8(1))
+	f.Add("\x1b[31mer\x00ror\x1b(B\r\r\n\x1b]0;error\a\x1b]\n\x1b[\n\x1b[m", "error", uint8(1), uint8(5))
 	dir := folder(f, nil)
 	f.Fuzz(func(t *testing.T, content, keyword string, block, limit uint8) {
 		if k := strings.TrimSpace(keyword); k == "" || strings.Contains(k, "\n") {
 			t.Skip("not a keyword")
 		}
-		content = "first\n" + strings.ReplaceAll(content, "\x00", "") // not empty, binary, gzip or UTF-16
+		content = "first\n" + strings.Repeat(".", sniffBytes) + "\n" + content // not empty, binary, gzip or UTF-16
 		must(t, os.WriteFile(filepath.Join(dir, "a"), []byte(content), 0o600))
 		set := open(t, dir)
 		set.blockBytes = int(block) + 1
@@ -55,12 +57,15 @@ func FuzzSearch(f *testing.F) {
 	})
 }
 
+var terminalCode = regexp.MustCompile(`\x1b([\[(][ -?]*[@-~]|\][^\a\x1b\n]*(\a|\x1b\\)|[78=>])`)
+
 func naiveSearch(content, keyword string) (lines []string, matching map[int]bool) {
 	lower := func(s string) string { return strings.ToLower(strings.ToUpper(string([]rune(s)))) }
 	matching = map[int]bool{}
+	content = terminalCode.ReplaceAllString(strings.ReplaceAll(content, "\x00", ""), "")
 	for line := range strings.Lines(content) {
-		line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
 		line = string([]rune(string(appendReadable(nil, []byte(line)))))
+		line = strings.TrimRight(line, "\r\n")
 		lines = append(lines, line)
 		if strings.Contains(lower(line), lower(strings.TrimSpace(keyword))) {
 			matching[len(lines)] = true

@@ -14,7 +14,7 @@ const textBytes = 460
 
 // excerpt makes a line fit to show, keeping the needle in view if it is there.
 func excerpt(line, needle []byte) string {
-	line = bytes.TrimSuffix(line, []byte{'\r'})
+	line = bytes.TrimRight(line, "\r")
 	if !utf8.Valid(line) {
 		line = bytes.Map(func(r rune) rune { return r }, line) // U+FFFD for each bad byte, as in folding
 	}
@@ -42,7 +42,8 @@ func cutMark(n int) string {
 }
 
 // appendReadable appends text, undoing in its JSON records the escapes that
-// JSON does not require. A record stays one line, and means what it meant.
+// JSON does not require, and dropping escaped colour codes, as Docker's logs have
+// them. A record stays one line, and means what it meant.
 func appendReadable(dst, text []byte) []byte {
 	for line := range bytes.Lines(text) {
 		for isRecord := bytes.HasPrefix(bytes.TrimLeft(line, " \t"), []byte{'{'}); isRecord; {
@@ -51,7 +52,9 @@ func appendReadable(dst, text []byte) []byte {
 				break
 			}
 			dst, line = append(dst, line[:i]...), line[i:]
-			if r, size := unescape(line); size > 0 {
+			if size := escapedCodeSize(line); size > 0 {
+				line = line[size:]
+			} else if r, size := unescape(line); size > 0 {
 				dst, line = utf8.AppendRune(dst, r), line[size:]
 			} else {
 				dst, line = append(dst, line[:2]...), line[2:] // both, lest \\ seem to start an escape
@@ -60,6 +63,22 @@ func appendReadable(dst, text []byte) []byte {
 		dst = append(dst, line...)
 	}
 	return dst
+}
+
+// escapedCodeSize returns the size of the terminal code, its ESC written as \u001b,
+// that starts text, or 0. One that would reach beyond its JSON string is none.
+func escapedCodeSize(text []byte) int {
+	if codeUnit(text) != esc {
+		return 0
+	}
+	rest := text[6:]
+	if end := bytes.IndexAny(rest, `"\`); end >= 0 {
+		rest = rest[:end]
+	}
+	if size := sequenceSize(rest); size > 0 {
+		return 6 + size
+	}
+	return 0
 }
 
 // unescape decodes the escape that starts text. Its size is 0 if it must stay.
