@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -29,7 +30,7 @@ const (
 // repeats it.
 type Webhook struct {
 	url    string
-	secret []byte
+	keys   [][]byte
 	client *http.Client
 	pause  time.Duration // before the first retry
 }
@@ -43,7 +44,19 @@ func NewWebhook(address, secret string) (*Webhook, error) {
 		return nil, fmt.Errorf("the webhook needs a secret of at least %d bytes to sign with\nhint: set INTERLOCK_WEBHOOK_SECRET to the output of: openssl rand -hex 32", minSecret)
 	}
 	client := &http.Client{Timeout: attemptFor, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	return &Webhook{url: address, secret: []byte(secret), client: client, pause: time.Second}, nil
+	return &Webhook{url: address, keys: signingKeys(secret), client: client, pause: time.Second}, nil
+}
+
+// signingKeys returns the secret's own bytes and, if it has the form of Standard
+// Webhooks, the bytes that it encodes. A receiver may check with either.
+func signingKeys(secret string) [][]byte {
+	keys := [][]byte{[]byte(secret)}
+	encoded, standard := strings.CutPrefix(secret, "whsec_")
+	decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "=\r\n"))
+	if standard && err == nil {
+		keys = append(keys, decoded)
+	}
+	return keys
 }
 
 // deliver posts m until the receiver takes it or refuses it for good, or the
@@ -76,14 +89,23 @@ func (w *Webhook) deliver(ctx context.Context, id string, m message) error {
 func (w *Webhook) post(ctx context.Context, id string, body []byte) (*http.Response, error) {
 	req, _ := http.NewRequestWithContext(ctx, http.MethodPost, w.url, bytes.NewReader(body)) // NewWebhook has parsed the URL
 	now := strconv.FormatInt(time.Now().Unix(), 10)
-	mac := hmac.New(sha256.New, w.secret)
-	_, _ = fmt.Fprintf(mac, "%s.%s.%s", id, now, body)
 	req.Header.Set("Content-Type", "application/json")
 	req.Header.Set("Webhook-Id", id)
 	req.Header.Set("Webhook-Timestamp", now)
-	req.Header.Set("Webhook-Signature", "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))
+	req.Header.Set("Webhook-Signature", w.sign(id, now, body))
 	resp, err := w.client.Do(req)
 	return resp, errors.Unwrap(err) // a *url.Error, which holds the URL
+}
+
+// sign returns a signature for each key.
+func (w *Webhook) sign(id, timestamp string, body []byte) string {
+	var signatures []string
+	for _, key := range w.keys {
+		mac := hmac.New(sha256.New, key)
+		_, _ = fmt.Fprintf(mac, "%s.%s.%s", id, timestamp, body)
+		signatures = append(signatures, "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))
+	}
+	return strings.Join(signatures, " ")
 }
 
 // sleep reports whether d passed before ctx was done.
