@@ -35,6 +35,24 @@ func newMetrics(s *service) *metrics {
 	return m
 }
 
+// addPack starts a pack's counters at 0. Prometheus sees no increase in a series that
+// first appears at 1, so an alert would miss the first event.
+func (m *metrics) addPack(name string) {
+	m.fallbacks.WithLabelValues(name)
+	for _, verdict := range []pb.Verdict{
+		pb.Verdict_VERDICT_ALLOW, pb.Verdict_VERDICT_DENY, pb.Verdict_VERDICT_NEEDS_APPROVAL,
+	} {
+		m.decisions.WithLabelValues(name, pb.Word(verdict))
+	}
+	for _, status := range []pb.RunStatus{
+		pb.RunStatus_RUN_STATUS_COMPLETE, pb.RunStatus_RUN_STATUS_ESCALATED,
+		pb.RunStatus_RUN_STATUS_CANCELLED, pb.RunStatus_RUN_STATUS_EXPIRED,
+	} {
+		m.ends.WithLabelValues(name, pb.Word(status), "false")
+	}
+	m.ends.WithLabelValues(name, pb.Word(pb.RunStatus_RUN_STATUS_EXPIRED), "true")
+}
+
 // count is an observer.
 func (m *metrics) count(_ context.Context, run *pb.RunSummary, events []*pb.Event) {
 	if run.Test {

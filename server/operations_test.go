@@ -41,6 +41,31 @@ func TestMetricsTakeNoLabelFromARequest(t *testing.T) {
 	}
 }
 
+func TestCountersAreThereBeforeTheirFirstEvent(t *testing.T) {
+	f := serve(t, setup{packs: testPacks()[:1]}).front(HTTPConfig{})
+	has := func(format string, args ...any) {
+		t.Helper()
+		want := fmt.Sprintf(format, args...)
+		if !strings.Contains(f.send("GET", "/metrics", "").body, "\n"+want+"\n") {
+			t.Errorf("the metrics lack %s", want)
+		}
+	}
+	atZero := func(pack string) {
+		t.Helper()
+		has(`interlock_fallbacks_total{pack=%q} 0`, pack)
+		has(`interlock_runs_ended_total{pack=%q,status="expired",unfinished="true"} 0`, pack)
+		has(`interlock_runs_ended_total{pack=%q,status="escalated",unfinished="false"} 0`, pack)
+		has(`interlock_decisions_total{pack=%q,verdict="deny"} 0`, pack)
+	}
+	atZero("desk")
+	must(f.FinishRun(f.agent, &pb.FinishRunRequest{RunId: f.start()}))
+
+	ok(t, f.server.SetPacks(f.agent, testPacks()))
+	atZero("mars")
+	has(`interlock_fallbacks_total{pack="desk"} 1`)
+	has(`interlock_runs_ended_total{pack="desk",status="escalated",unfinished="false"} 1`)
+}
+
 type unwritable struct {
 	ledger.Store
 	broken atomic.Bool

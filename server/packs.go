@@ -64,6 +64,9 @@ func (s *Server) SetPacks(ctx context.Context, all []*policy.Pack, failures ...*
 		p.revisions.Add(info.Revision, pack)
 		p.mu.Unlock()
 	}
+	for name := range next.byName {
+		s.service.metrics.addPack(name)
+	}
 	p.current.Store(next)
 	return nil
 }
