@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"example.com/interlock/internal/datadir"
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
 	"example.com/interlock/server/internal/ledger"
@@ -65,6 +66,9 @@ type callers struct {
 	limits          Limits
 	rootHash        tokenHash
 	root, anonymous *caller
+	localToken      string
+	localHash       tokenHash
+	local           *caller // as anonymous, but never turned away
 
 	reading chan struct{} // a lock that a call can give up on
 	roll    atomic.Pointer[roll]
@@ -81,10 +85,18 @@ func newCallers(ctx context.Context, store ledger.Store, rootToken string, limit
 		store: store, limits: limits, rootHash: sha256.Sum256([]byte(rootToken)), reading: make(chan struct{}, 1),
 		root:      newCaller(&pb.Token{Name: rootName, Role: pb.Role_ROLE_OPERATOR}, limits),
 		anonymous: newCaller(&pb.Token{Name: anonymousName, Role: pb.Role_ROLE_AGENT}, limits),
+		local:     newCaller(&pb.Token{Name: anonymousName, Role: pb.Role_ROLE_AGENT}, limits),
 	}
+	cs.localToken = datadir.NewToken()
+	cs.localHash = sha256.Sum256([]byte(cs.localToken))
 	cs.roll.Store(new(roll))
 	return cs, cs.refresh(ctx)
 }
+
+// LocalAgentToken returns a token with the rights that a caller with none has until
+// agents have tokens. It is stored nowhere, and no other server takes it. It is for
+// the process that runs the server, which could read the operator's token anyway.
+func (s *Server) LocalAgentToken() string { return s.service.callers.localToken }
 
 // identify returns the caller who sent these authorization headers. A wrong
 // token is an error, not a quiet demotion.
@@ -101,8 +113,11 @@ func (cs *callers) identify(ctx context.Context, header []string) (*caller, erro
 		return nil, errTokenInvalid
 	}
 	hash := sha256.Sum256([]byte(strings.TrimSpace(token)))
-	if hash == cs.rootHash {
+	switch hash {
+	case cs.rootHash:
 		return cs.root, nil
+	case cs.localHash:
+		return cs.local, nil
 	}
 	// The second look finds a token that another replica has only just made.
 	for _, age := range []time.Duration{tokenLease, 0} {

@@ -34,7 +34,8 @@ func createTokenCommand(target *cli.Target) *cobra.Command {
   operator  does everything, except approve its own request
   auditor   reads everything but withheld text, and changes nothing
 
-Once there has been an agent's token, every call needs a token.`,
+Once there has been an agent's token, every call to interlock serve needs a token, for good.
+A command without --server still needs none.`,
 		Example: `  interlock tokens create deploy-bot --role agent --pack checkout
   interlock tokens create ada@example.com --role operator`,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -50,12 +51,15 @@ Once there has been an agent's token, every call needs a token.`,
 					return err
 				}
 				if asJSON {
-					return (&transcript.Printer{Out: cmd.OutOrStdout()}).JSON(resp)
+					err = (&transcript.Printer{Out: cmd.OutOrStdout()}).JSON(resp)
+				} else {
+					_, err = fmt.Fprintln(cmd.OutOrStdout(), resp.Secret)
 				}
-				if _, err := fmt.Fprintln(cmd.OutOrStdout(), resp.Secret); err != nil {
+				if err != nil {
 					return fmt.Errorf("the token was made, and could not be printed: %w\nhint: revoke %s, and make another", err, req.Name)
 				}
 				cli.Note(cmd.ErrOrStderr(), "created %s, an %s; its token cannot be shown again", req.Name, pb.Word(req.Role))
+				noteFirstAgent(cmd, client, resp.Token)
 				if target.Server != "" { // a server in this process has no packs
 					noteUnserved(cmd, client, req.Packs)
 				}
@@ -68,6 +72,22 @@ Once there has been an agent's token, every call needs a token.`,
 	cmd.Flags().StringSliceVar(&req.Sources, "source", nil, "the `NAME` of a source whose events the agent may send; repeat it for more, or leave it out for all")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print it as JSON")
 	return cmd
+}
+
+// noteFirstAgent says what the first agent's token changes for every other caller.
+func noteFirstAgent(cmd *cobra.Command, client pb.PolicyServiceClient, made *pb.Token) {
+	if made.Role != pb.Role_ROLE_AGENT {
+		return
+	}
+	all, err := client.ListTokens(cmd.Context(), new(pb.ListTokensRequest))
+	otherAgent := func(t *pb.Token) bool { return t.Role == pb.Role_ROLE_AGENT && t.Name != made.Name }
+	if err != nil || slices.ContainsFunc(all.Tokens, otherAgent) {
+		return
+	}
+	w := cmd.ErrOrStderr()
+	cli.Note(w, "note: from now on every call to this ledger's servers needs a token, even if this one is revoked")
+	cli.Note(w, "note: set INTERLOCK_TOKEN for agents and for commands with --server, and give /metrics an auditor's token")
+	cli.Note(w, "note: commands without --server need none")
 }
 
 // noteUnserved points out what may be a slip, or may be a pack that is yet to come.

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
@@ -29,6 +30,10 @@ var connectParams = grpc.ConnectParams{
 	MinConnectTimeout: 5 * time.Second,
 	Backoff:           backoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: 2 * time.Second},
 }
+
+// keepaliveParams hold a quiet connection open through a proxy, most of which end one
+// after a minute. The server allows a ping every 5 seconds, with or without a call.
+var keepaliveParams = keepalive.ClientParameters{Time: 20 * time.Second, PermitWithoutStream: true}
 
 // unary gives each call a deadline, except the one whose purpose is to wait.
 func (c *Conn) unary(ctx context.Context, method string, req, resp any, cc *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
@@ -78,7 +83,7 @@ func (c *Conn) explain(ctx context.Context, err error) error {
 	st := status.Convert(err)
 	text := st.Message()
 	switch code := pb.ErrorCode(err); {
-	case code == pb.CodeTokenInvalid, code == pb.CodeTokenRequired:
+	case code == pb.CodeTokenInvalid, code == pb.CodeTokenRequired, code == pb.CodePackForbidden:
 		text += fmt.Sprint("\nhint: ", ctx.Value(hintKey{}))
 	case code == pb.CodeRunUnknown:
 		text += "\nhint: check the id, and use the --server or --data, and the token, that the run used"

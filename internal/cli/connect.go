@@ -80,8 +80,8 @@ type Conn struct {
 }
 
 // Connect reaches the target, with the tokens in the environment. A server in
-// this process serves packs; any other must have the same revision of those that
-// came from a folder.
+// this process serves packs, and needs no token; any other must have the same
+// revision of those that came from a folder.
 func (t Target) Connect(cmd *cobra.Command, packs ...*Pack) (c *Conn, err error) {
 	token, agentErr := tokenFrom(agentVariable)
 	operatorToken, operatorErr := tokenFrom(operatorVariable)
@@ -96,7 +96,10 @@ func (t Target) Connect(cmd *cobra.Command, packs ...*Pack) (c *Conn, err error)
 	if err != nil {
 		return nil, err
 	}
-	c.token, c.operatorToken = token, operatorToken
+	if token == "" && c.embedded != nil {
+		token = c.embedded.LocalAgentToken()
+	}
+	c.token, c.operatorToken, c.hint = token, operatorToken, t.agentHint(packs)
 	for _, p := range packs {
 		if err := c.serves(cmd.Context(), p); err != nil {
 			c.Close()
@@ -156,15 +159,18 @@ func Embed(ctx context.Context, config server.Config) (*Conn, error) {
 
 func (c *Conn) dial(address string, options ...grpc.DialOption) (err error) {
 	c.conn, err = grpc.NewClient("passthrough:///"+address, append(options,
-		grpc.WithNoProxy(), grpc.WithConnectParams(connectParams),
+		grpc.WithNoProxy(), grpc.WithConnectParams(connectParams), grpc.WithKeepaliveParams(keepaliveParams),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxResponseBytes)),
 		grpc.WithUnaryInterceptor(c.unary), grpc.WithStreamInterceptor(c.stream),
 	)...)
-	c.PolicyServiceClient, c.hint = pb.NewPolicyServiceClient(&c.bearer), agentHint
+	c.PolicyServiceClient = pb.NewPolicyServiceClient(&c.bearer)
 	return err
 }
 
 func (c *Conn) serves(ctx context.Context, p *Pack) error {
+	if err := c.mayUse(ctx, p); err != nil {
+		return err
+	}
 	if p.Shipped || c.embedded != nil {
 		return nil
 	}

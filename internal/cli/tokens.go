@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,6 +13,7 @@ import (
 	"google.golang.org/grpc/metadata"
 
 	"example.com/interlock/internal/datadir"
+	"example.com/interlock/internal/document"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -21,7 +23,8 @@ const (
 	operatorVariable = "INTERLOCK_OPERATOR_TOKEN"
 
 	operatorHint = "set " + operatorVariable + " to an operator's token, or on the server's machine name its data folder with --data DIR"
-	agentHint    = "set " + agentVariable + " to a token from: interlock tokens create NAME --role agent --pack PACK"
+	localHint    = "unset " + agentVariable + ": without --server, a command needs no token"
+	staleHint    = "unset " + agentVariable + ", or set " + operatorVariable + " to an operator's token"
 )
 
 // A bearer makes calls that carry a token, or none if it is empty.
@@ -39,6 +42,36 @@ func tokenFrom(variable string) (string, error) {
 	return token, nil
 }
 
+// agentHint says what to do when the server turns away the agent that would use the packs.
+func (t Target) agentHint(packs []*Pack) string {
+	if t.Server == "" {
+		return localHint
+	}
+	pack := "PACK"
+	if len(packs) > 0 {
+		pack = packs[0].Info().Name
+	}
+	return fmt.Sprintf("set %s to an agent's token, which an operator makes with: "+
+		"interlock tokens create NAME --role agent --pack %s --server %s", agentVariable, pack, t.Server)
+}
+
+// mayUse refuses a pack that the agent's token is not for. The server hides such a
+// pack, so without this check it would seem to be missing.
+func (c *Conn) mayUse(ctx context.Context, p *Pack) error {
+	if c.token == "" {
+		return nil
+	}
+	who, err := c.GetCaller(ctx, new(pb.GetCallerRequest))
+	if err != nil {
+		return err
+	}
+	scope := who.Token.GetPacks()
+	if len(scope) == 0 || slices.Contains(scope, p.Info().Name) {
+		return nil
+	}
+	return fmt.Errorf("%s\nhint: %s", document.Choices("the token is not for this pack; it is for", scope), c.hint)
+}
+
 // Operator returns a client whose calls carry an operator's or an auditor's
 // token: the one set for that, else the agent's if it is not an agent's after
 // all, else the data folder's.
@@ -47,12 +80,13 @@ func (c *Conn) Operator() (pb.PolicyServiceClient, error) {
 		return pb.NewPolicyServiceClient(bearer{c.conn, c.operatorToken, operatorHint}), nil
 	}
 	if c.token != "" {
-		who, err := c.GetCaller(context.Background(), new(pb.GetCallerRequest))
+		client := pb.NewPolicyServiceClient(bearer{c.conn, c.token, staleHint})
+		who, err := client.GetCaller(context.Background(), new(pb.GetCallerRequest))
 		if err != nil {
 			return nil, err
 		}
 		if who.Token.GetRole() != pb.Role_ROLE_AGENT {
-			return c.PolicyServiceClient, nil
+			return client, nil
 		}
 	}
 	if c.target.Server != "" && !loopback(c.target.Server) { // the folder's token is no other machine's to see

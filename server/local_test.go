@@ -1,0 +1,26 @@
+package server
+
+import (
+	"testing"
+
+	"google.golang.org/grpc/codes"
+
+	pb "example.com/interlock/proto/interlock/v1"
+)
+
+func TestTheLocalAgentIsOnlyAnAgentAndOnlyInItsOwnProcess(t *testing.T) {
+	f := serve(t, setup{})
+	earlier := f.start()
+	bot := f.as("bot", pb.Role_ROLE_AGENT, "desk")
+	bots := must(f.StartRun(bot, &pb.StartRunRequest{Pack: "desk"})).RunId
+	token := f.server.LocalAgentToken()
+	local := f.bearing(token)
+
+	ok(t, errOf(f.Authorize(local, propose(earlier, "PING"))))
+	refused(t, errOf(f.Authorize(local, propose(bots, "PING"))), codes.NotFound, pb.CodeRunUnknown)
+	refused(t, errOf(f.ListTokens(local, new(pb.ListTokensRequest))), codes.PermissionDenied, pb.CodeOperatorRequired)
+	refused(t, errOf(f.GetCaller(f.agent, new(pb.GetCallerRequest))), codes.Unauthenticated, pb.CodeTokenRequired)
+
+	replica := serve(t, setup{dir: f.dir})
+	refused(t, errOf(replica.GetCaller(replica.bearing(token), new(pb.GetCallerRequest))), codes.Unauthenticated, pb.CodeTokenInvalid)
+}
