@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"example.com/interlock/internal/longpoll"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -56,9 +57,10 @@ func (r *Run) await(ctx context.Context, asked *pb.AuthorizeResponse) error {
 	// The server ends the wait at expiry. This bound is for one that hangs.
 	waiting, cancel := context.WithTimeout(ctx, max(0, time.Until(asked.ApprovalExpiresAt.AsTime()))+attempts*r.options.Timeout)
 	defer cancel()
+	req := &pb.AwaitApprovalRequest{ApprovalId: asked.ApprovalId}
 	for away := time.Duration(0); ; away += reconnectPause {
 		began := time.Now()
-		_, err := r.client.AwaitApproval(waiting, &pb.AwaitApprovalRequest{ApprovalId: asked.ApprovalId}, largeReplies)
+		_, err := longpoll.Call(waiting, r.client.AwaitApproval, req, largeReplies)
 		if time.Since(began) > r.options.Timeout {
 			away = 0
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/interlock/internal/cli"
+	"example.com/interlock/internal/longpoll"
 	"example.com/interlock/internal/transcript"
 	"example.com/interlock/orchestrator"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -67,7 +68,7 @@ func (o *options) awaiting(cmd *cobra.Command, agent pb.PolicyServiceClient, out
 		} else {
 			out.Line("WAITING: answer with: interlock approvals approve %s%s", a.ApprovalId, where)
 		}
-		resp, err := agent.AwaitApproval(ctx, &pb.AwaitApprovalRequest{ApprovalId: a.ApprovalId})
+		resp, err := longpoll.Call(ctx, agent.AwaitApproval, &pb.AwaitApprovalRequest{ApprovalId: a.ApprovalId})
 		if err == nil {
 			report(out, resp.Approval)
 		}

@@ -33,6 +33,8 @@ export interface Connection {
 const defaultAddress = "127.0.0.1:7420";
 // Fits the largest bundle or entry that a run can hold.
 const maxResponseBytes = 256 << 20;
+// Most proxies end a connection that is quiet for a minute. The server allows a ping every 5 seconds.
+const keepaliveMs = 20_000;
 
 export function connection({ address, token, tls, insecure }: ConnectionOptions): Connection {
   address ??= process.env.INTERLOCK_SERVER || defaultAddress;
@@ -56,6 +58,8 @@ export function connection({ address, token, tls, insecure }: ConnectionOptions)
       "grpc.max_receive_message_length": maxResponseBytes,
       "grpc.initial_reconnect_backoff_ms": 100,
       "grpc.max_reconnect_backoff_ms": 1000,
+      "grpc.keepalive_time_ms": keepaliveMs,
+      "grpc.keepalive_permit_without_calls": 1,
       // A proxy from the environment would read whatever is sent in clear.
       "grpc.enable_http_proxy": tls ? 1 : 0,
     },

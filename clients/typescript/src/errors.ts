@@ -44,10 +44,7 @@ export class ServerError extends InterlockError {
 
   constructor(method: string, cause: ServiceError) {
     const code = codeOf(cause);
-    const hint =
-      cause.code === status.UNAVAILABLE && !code
-        ? "\nhint: check that `interlock serve` is running, the address, and the TLS settings"
-        : "";
+    const hint = hintFor(cause.code, code);
     super(`Interlock could not answer ${method}: ${code || status[cause.code]}: ${cause.details}${hint}`, {
       cause,
     });
@@ -96,6 +93,16 @@ export function lost(error: unknown): boolean {
   // A server that sees the deadline pass first resets the stream, which reads as CANCELLED.
   const unheard = [status.UNAVAILABLE, status.DEADLINE_EXCEEDED, status.CANCELLED];
   return error instanceof ServerError && unheard.includes(error.status);
+}
+
+function hintFor(failure: status, code: string): string {
+  if (failure === status.UNAVAILABLE && !code) {
+    return "\nhint: check that `interlock serve` is running, the address, and the TLS settings";
+  }
+  if (code === "TOKEN_REQUIRED") {
+    return "\nhint: set INTERLOCK_TOKEN to an agent's token from `interlock tokens create`";
+  }
+  return "";
 }
 
 /** Reads the reason of Interlock's google.rpc.ErrorInfo, by the field numbers of those messages. */

@@ -42,3 +42,11 @@ test("bad settings get a hint, without the token", () => {
     );
   }
 });
+
+test("a quiet connection is pinged", () => {
+  const { options } = connection({ address: "127.0.0.1:1", token: "token" });
+  // The server hangs up on a ping every 5 seconds or less, and a proxy on 30 seconds of silence.
+  const pingMs = options["grpc.keepalive_time_ms"] ?? Infinity;
+  assert.ok(5_000 < pingMs && pingMs < 30_000, `a ping every ${pingMs} ms`);
+  assert.equal(options["grpc.keepalive_permit_without_calls"], 1);
+});

@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { status } from "@grpc/grpc-js";
 
 import { InterlockError, Unrecorded, type Fallback } from "../src/index.js";
-import { AuthorizeResponse, Verdict } from "../src/gen/index.interlock.v1.js";
+import { AuthorizeResponse, Role, Verdict } from "../src/gen/index.interlock.v1.js";
 import { pack, proxy, Server, type Fault } from "./harness.js";
 
 const server = await Server.start();
@@ -98,4 +98,10 @@ test("a human is reached when the server is gone", async () => {
   await assert.rejects(run.finish(), /hint: check that `interlock serve`/);
   assert.equal(handed.length, 1);
   assert.match(handed[0]?.message ?? "", /this is unrecorded/);
+});
+
+test("a missing token gets a hint", async () => {
+  const strict = await Server.start();
+  await strict.operator.stub.createToken({ name: "bot", role: Role.ROLE_AGENT, packs: [pack] });
+  await assert.rejects(strict.client().start({ pack }), /\nhint: set INTERLOCK_TOKEN/);
 });

@@ -14,6 +14,8 @@ _DEFAULT_ADDRESS = "127.0.0.1:7420"
 _ADDRESS = re.compile(r"(?:\[(?P<ipv6>[0-9A-Fa-f:.]+)\]|(?P<host>[\w.-]+)):\d{1,5}")
 # Fits the largest bundle or entry that a run can hold.
 _MAX_RESPONSE_BYTES = 256 << 20
+# Most proxies end a connection that is quiet for a minute. The server allows a ping every 5 seconds.
+_KEEPALIVE_MS = 20_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +56,10 @@ class Connection:
             ("grpc.max_receive_message_length", _MAX_RESPONSE_BYTES),
             ("grpc.initial_reconnect_backoff_ms", 100),
             ("grpc.max_reconnect_backoff_ms", 1000),
+            ("grpc.keepalive_time_ms", _KEEPALIVE_MS),
+            ("grpc.keepalive_permit_without_calls", 1),
+            # By default the pings slow or stop after two, unless data is sent.
+            ("grpc.http2.max_pings_without_data", 0),
             # A proxy from the environment would read whatever is sent in clear.
             ("grpc.enable_http_proxy", int(tls is not None)),
         ]

@@ -73,6 +73,8 @@ class ServerError(InterlockError):
         message = f"Interlock could not answer {method}: {code or error.code().name}: {error.details()}"
         if error.code() == grpc.StatusCode.UNAVAILABLE and not code:
             message += "\nhint: check that `interlock serve` is running, the address, and the TLS settings"
+        if code == "TOKEN_REQUIRED":
+            message += "\nhint: set INTERLOCK_TOKEN to an agent's token from `interlock tokens create`"
         return cls(message, error.code(), code)
 
     @property
