@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
-
+	"example.com/interlock/internal/argschema"
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/document"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -13,7 +12,7 @@ import (
 
 type action struct {
 	*pb.Action
-	schema    *jsonschema.Schema // nil if it takes no arguments
+	schema    *argschema.Schema // nil if it takes no arguments
 	arguments condition.Fields
 	secrets   []string // of its arguments
 	rules     []rule

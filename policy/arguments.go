@@ -2,7 +2,6 @@ package policy
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,6 +11,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"example.com/interlock/internal/argschema"
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/document"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -40,20 +40,35 @@ func (c *compiler) parameters(a *action, written map[string]any, n *document.Nod
 		c.errs.Add(key.At, fmt.Sprintf("action %s: %q is not a keyword of JSON Schema", a.Name, key.Value), hint)
 	}
 	var err error
-	if a.schema, err = document.CompileSchema(schema); err == nil {
+	a.schema, err = argschema.Compile(schema)
+	if err == nil {
+		c.unknownFormats(a, n)
 		a.Parameters, err = structpb.NewStruct(schema)
 	}
-	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
+	switch invalid, isInvalid := errors.AsType[*jsonschema.SchemaValidationError](err); {
+	case isInvalid:
 		fault := slices.MinFunc(document.Faults(invalid.Err), func(a, b *jsonschema.ValidationError) int {
 			return slices.Compare(a.InstanceLocation, b.InstanceLocation)
 		})
-		c.errs.Add(n.Path(fault.InstanceLocation).At, "action "+a.Name+": "+document.Describe(fault), hint)
-	} else if err != nil {
+		c.errs.Add(n.Path(fault.InstanceLocation).At, "action "+a.Name+": "+document.Describe(fault.ErrorKind), hint)
+	case errors.Is(err, argschema.ErrTooLarge):
+		c.errs.Add(n.At, "action "+a.Name+": "+err.Error(), "write what repeats once, under $defs, and point to it with $ref")
+	case err != nil:
 		c.errs.Add(n.At, "action "+a.Name+": "+err.Error(), "the schema must be whole: a $ref may point only inside it")
 	}
 }
 
-// checkArguments returns every way in which args do not fit the action.
+// unknownFormats warns of each format that cannot be checked. It is not an error,
+// because a pack that once loaded must still load.
+func (c *compiler) unknownFormats(a *action, n *document.Node) {
+	for _, f := range a.schema.UnknownFormats() {
+		c.warn(n.Path(f.Path).Get("format").At,
+			fmt.Sprintf("action %s: unknown format %.64q, so any string or number given for it is denied", a.Name, f.Name),
+			fmt.Sprintf("the nearest known format is %q; to keep this one as a note, write x-format", f.Nearest()))
+	}
+}
+
+// checkArguments returns the ways in which args do not fit the action, or nil if they do.
 func (a *action) checkArguments(args *structpb.Struct) []*pb.Reason {
 	if a.schema == nil {
 		if len(args.GetFields()) == 0 {
@@ -68,25 +83,17 @@ func (a *action) checkArguments(args *structpb.Struct) []*pb.Reason {
 			return []*pb.Reason{{Code: pb.CodeNumberTooLarge, Field: "arguments", Message: "an argument is a number beyond ±2^53", Hint: sendAString}}
 		}
 	}
-	err := a.schema.Validate(args.AsMap())
-	if err == nil {
-		return nil
+	faults, err := a.schema.Check(args.AsMap())
+	if err != nil {
+		return []*pb.Reason{a.unchecked(err)}
 	}
 	type finding struct{ field, message string }
 	findings := map[finding]bool{}
-	for _, fault := range document.Faults(err) {
-		field := "arguments"
-		if len(fault.InstanceLocation) > 0 {
-			if _, declared := a.arguments[fault.InstanceLocation[0]]; declared {
-				field += "." + fault.InstanceLocation[0]
-			}
-		}
-		findings[finding{field, field + ": " + describe(fault)}] = true
+	for _, fault := range faults {
+		field := a.field(fault.Argument)
+		findings[finding{field, field + ": " + describe(fault.Kind)}] = true
 	}
 	sorted := slices.SortedFunc(maps.Keys(findings), func(a, b finding) int { return cmp.Compare(a.message, b.message) })
-	if len(sorted) == 0 {
-		sorted = []finding{{"arguments", "the arguments do not fit the schema"}}
-	}
 	var reasons []*pb.Reason
 	for _, f := range sorted[:min(len(sorted), maxListed)] {
 		reasons = append(reasons, &pb.Reason{
@@ -97,10 +104,29 @@ func (a *action) checkArguments(args *structpb.Struct) []*pb.Reason {
 	return reasons
 }
 
+// unchecked is the reason to deny arguments that could not be checked.
+func (a *action) unchecked(err error) *pb.Reason {
+	field, hint := "arguments", "send fewer, shorter or less deeply nested values"
+	if unknown, ok := errors.AsType[*argschema.UnknownFormatError](err); ok {
+		field, hint = a.field(unknown.Argument), "leave it out, or ask the pack's author to correct the format"
+	} else if errors.Is(err, argschema.ErrTooDeep) {
+		hint = "nest them less deeply, or ask the pack's author to correct the schema"
+	}
+	return &pb.Reason{Code: pb.CodeArgumentsInvalid, Field: field, Message: field + ": " + err.Error(), Hint: hint}
+}
+
+// field is what a reason calls an argument. It repeats no name that the model made up.
+func (a *action) field(argument string) string {
+	if _, declared := a.arguments[argument]; declared && argument != "" {
+		return "arguments." + argument
+	}
+	return "arguments"
+}
+
 // describe words a schema fault without quoting the model's strings or keys,
 // which may be withheld text that it was never meant to have.
-func describe(fault *jsonschema.ValidationError) string {
-	switch k := fault.ErrorKind.(type) {
+func describe(fault jsonschema.ErrorKind) string {
+	switch k := fault.(type) {
 	case *kind.Type, *kind.Required, *kind.Minimum, *kind.Maximum, *kind.ExclusiveMinimum, *kind.ExclusiveMaximum,
 		*kind.MultipleOf, *kind.MinLength, *kind.MaxLength, *kind.MinItems, *kind.MaxItems, *kind.Const, *kind.Enum:
 		return document.Describe(fault)
@@ -111,7 +137,7 @@ func describe(fault *jsonschema.ValidationError) string {
 	case *kind.Format:
 		return "must be a valid " + k.Want
 	}
-	if keywords := fault.ErrorKind.KeywordPath(); len(keywords) > 0 {
+	if keywords := fault.KeywordPath(); len(keywords) > 0 {
 		return "does not meet the schema's " + keywords[0]
 	}
 	return "is not allowed by the schema"
@@ -119,6 +145,5 @@ func describe(fault *jsonschema.ValidationError) string {
 
 // canonical is the same text for equal arguments, and for none.
 func canonical(args *structpb.Struct) string {
-	data, _ := json.Marshal(args.AsMap()) // AsMap yields only what JSON can hold
-	return string(data)
+	return argschema.Canonical(args.AsMap())
 }

@@ -110,7 +110,7 @@ hint: the keys here are count, kept, name`
 }
 
 func TestSchemaCannotReadFiles(t *testing.T) {
-	_, err := CompileSchema(map[string]any{"$ref": "file:///" + t.TempDir() + "/schema.json"})
+	_, err := CompileSchema(NewSchemaCompiler(), map[string]any{"$ref": "file:///" + t.TempDir() + "/schema.json"})
 	wantError(t, err, "no URLLoader")
 }
 

@@ -1,8 +1,10 @@
 package document
 
 import (
+	"iter"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -42,24 +44,40 @@ func UnknownKeywords(schema *Node) []*Node {
 	return unknown
 }
 
-// EachSchema calls visit on a JSON Schema, and then on each one inside it.
-func EachSchema(value any, visit func(schema map[string]any)) {
-	schema, ok := value.(map[string]any)
-	if !ok {
-		return
+// Schemas yields a JSON Schema and then each one inside it, with the path to it. The
+// caller may change the one that it is given.
+func Schemas(root map[string]any) iter.Seq2[[]string, map[string]any] {
+	return func(yield func([]string, map[string]any) bool) { eachSchema(nil, root, yield) }
+}
+
+// eachSchema visits a schema, or each of a list of them.
+func eachSchema(path []string, value any, yield func([]string, map[string]any) bool) bool {
+	list, _ := value.([]any)
+	for i, item := range list {
+		if !eachSchema(append(path, strconv.Itoa(i)), item, yield) {
+			return false
+		}
 	}
-	visit(schema)
-	for key, inner := range schema {
-		if slices.Contains(holdSchema, key) {
-			EachSchema(inner, visit)
-		} else if slices.Contains(holdSchemas, key) {
-			list, _ := inner.([]any)
-			named, _ := inner.(map[string]any)
-			for _, child := range slices.AppendSeq(slices.Clone(list), maps.Values(named)) {
-				EachSchema(child, visit)
+	schema, ok := value.(map[string]any)
+	if ok && !yield(slices.Clone(path), schema) {
+		return false
+	}
+	for _, key := range slices.Sorted(maps.Keys(schema)) {
+		named, isObject := schema[key].(map[string]any)
+		switch {
+		case slices.Contains(holdSchemas, key) && isObject:
+			for _, name := range slices.Sorted(maps.Keys(named)) {
+				if !eachSchema(append(path, key, name), named[name], yield) {
+					return false
+				}
+			}
+		case slices.Contains(holdSchemas, key) || slices.Contains(holdSchema, key):
+			if !eachSchema(append(path, key), schema[key], yield) {
+				return false
 			}
 		}
 	}
+	return true
 }
 
 // IsKeyword reports whether a validator of JSON Schema knows a key.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -17,15 +18,44 @@ import (
 
 const schemaURL = "interlock:///schema"
 
-// CompileSchema compiles a JSON Schema that may refer to nothing outside itself.
-func CompileSchema(schema any) (*jsonschema.Schema, error) {
+// NewSchemaCompiler returns a compiler that asserts formats, and that can load nothing.
+func NewSchemaCompiler() *jsonschema.Compiler {
 	c := jsonschema.NewCompiler()
 	c.UseLoader(jsonschema.SchemeURLLoader{})
 	c.AssertFormat()
+	return c
+}
+
+// CompileSchema compiles a JSON Schema with a new compiler.
+func CompileSchema(c *jsonschema.Compiler, schema any) (*jsonschema.Schema, error) {
 	if err := c.AddResource(schemaURL, schema); err != nil {
 		return nil, err
 	}
 	return c.Compile(schemaURL)
+}
+
+var (
+	escapeStep   = strings.NewReplacer("~", "~0", "/", "~1")
+	unescapeStep = strings.NewReplacer("~0", "~", "~1", "/")
+)
+
+// SchemaLocation is what a compiler calls the part of its schema at the end of path.
+func SchemaLocation(path []string) string {
+	steps := []string{schemaURL + "#"}
+	for _, step := range path {
+		steps = append(steps, url.PathEscape(escapeStep.Replace(step)))
+	}
+	return strings.Join(steps, "/")
+}
+
+// SchemaPath undoes SchemaLocation. It reports false for a part of a metaschema.
+func SchemaPath(location string) (path []string, ok bool) {
+	pointer, ok := strings.CutPrefix(location, schemaURL+"#")
+	for _, step := range strings.Split(pointer, "/")[1:] {
+		step, _ = url.PathUnescape(step) // the compiler escaped it
+		path = append(path, unescapeStep.Replace(step))
+	}
+	return path, ok
 }
 
 // Faults returns the innermost causes of a failed validation, in no order.
@@ -45,8 +75,8 @@ func Faults(err error) []*jsonschema.ValidationError {
 }
 
 // Describe words a fault. The text may quote the value at fault.
-func Describe(fault *jsonschema.ValidationError) string {
-	return fault.ErrorKind.LocalizedString(message.NewPrinter(language.English))
+func Describe(fault jsonschema.ErrorKind) string {
+	return fault.LocalizedString(message.NewPrinter(language.English))
 }
 
 // A Format is a kind of file, defined by the JSON Schema that editors use too.
@@ -64,7 +94,7 @@ func NewFormat(schema string) *Format {
 		if err != nil {
 			return nil, err
 		}
-		return CompileSchema(root.Value)
+		return CompileSchema(NewSchemaCompiler(), root.Value)
 	})
 	return f
 }
@@ -94,8 +124,8 @@ func (f *Format) Decode(n *Node, v any) Errors {
 func (f *Format) report(errs *Errors, root *Node, fault *jsonschema.ValidationError) {
 	n := root.Path(fault.InstanceLocation)
 	rules, _ := f.load()
-	_, pointer, _ := strings.Cut(fault.SchemaURL, "#")
-	rules = rules.Path(strings.Split(pointer, "/")[1:])
+	path, _ := SchemaPath(fault.SchemaURL)
+	rules = rules.Path(path)
 	hint, _ := rules.Get("description").Value.(string)
 	where := ""
 	if len(fault.InstanceLocation) > 0 {
@@ -113,6 +143,6 @@ func (f *Format) report(errs *Errors, root *Node, fault *jsonschema.ValidationEr
 			errs.Add(n.Key, fmt.Sprintf("%smissing key %q", where, key), hint)
 		}
 	default:
-		errs.Add(n.At, where+Describe(fault), hint)
+		errs.Add(n.At, where+Describe(k), hint)
 	}
 }

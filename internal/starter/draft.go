@@ -10,6 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"example.com/interlock/internal/argschema"
 	"example.com/interlock/internal/document"
 	"example.com/interlock/internal/mcpgate"
 	"example.com/interlock/internal/mcpgate/toolserver"
@@ -76,7 +77,9 @@ func (d drafter) action(tool *mcp.Tool) (string, error) {
 	if err := json.Unmarshal([]byte(inline(tool.InputSchema)), &schema); err != nil {
 		return "", errors.New("its input schema is not an object")
 	}
-	document.EachSchema(schema, d.tidy)
+	for _, part := range document.Schemas(schema) {
+		d.tidy(part)
+	}
 	if d.suspect(tool.Name) || d.suspect(schema) {
 		return "", errors.New("its name or schema holds hidden or instruction-like text")
 	}
@@ -106,6 +109,12 @@ func (d drafter) tidy(schema map[string]any) {
 		}
 		return !document.IsKeyword(key)
 	})
+	// The pack would deny every value of an unknown format, and the tool would be of no use.
+	if format, ok := schema["format"].(string); ok && !argschema.IsFormat(format) {
+		d.warn(fmt.Sprintf("the format %.64q cannot be checked, and is kept as a note in x-format", format))
+		schema["x-format"] = format
+		delete(schema, "format")
+	}
 }
 
 // suspect reports whether any text in a JSON value could mislead a model, or hide

@@ -93,6 +93,24 @@ func TestADraftLeavesOutWhatItCannotVouchFor(t *testing.T) {
 	}
 }
 
+func TestADraftOfRealFormatsIsUsable(t *testing.T) {
+	dir, _, warnings, err := draft(t, `[{"name": "put", "inputSchema": {"type": "object", "required": ["a", "b", "c", "d", "e"], "properties": {
+		"a": {"type": "integer", "format": "int32"}, "b": {"type": "string", "format": "uuid4"}, "c": {"type": "string", "format": "byte"},
+		"d": {"type": "string", "format": "password"}, "e": {"type": "array", "items": {"type": "string", "format": "repo.nwo"}}}}}]`)
+	if want := `tool "put": the format "repo.nwo" cannot be checked, and is kept as a note in x-format` + "\n"; err != nil || warnings != want {
+		t.Fatal(err, warnings)
+	}
+	if got := strings.Join(must(policy.Compile(dir, os.DirFS(dir))).Warnings(), "\n"); strings.Contains(got, "unknown format") {
+		t.Error(got)
+	}
+	suite := string(must(os.ReadFile(filepath.Join(dir, "suites", "baseline.yaml"))))
+	for _, name := range []string{"put needs approval", "put.a keeps to its format", "put.b keeps to its format", "put.c keeps to its format"} {
+		if !strings.Contains(suite, name) {
+			t.Errorf("no case %q in %s", name, suite)
+		}
+	}
+}
+
 func TestNothingIsWrittenForAServerWithNoTools(t *testing.T) {
 	dir, _, _, err := draft(t, `[]`)
 	if _, missing := os.Stat(dir); err == nil || missing == nil {

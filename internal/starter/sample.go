@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/interlock/internal/argschema"
 	"example.com/interlock/internal/condition"
 )
 
@@ -16,11 +17,6 @@ const (
 	maxSampleSteps = 10_000
 	maxSampleBytes = 4 << 10
 )
-
-var formats = map[string]string{
-	"date": "2030-01-31", "date-time": "2030-01-31T12:00:00Z", "time": "12:00:00Z", "email": "ada@example.com", "hostname": "example.com",
-	"uri": "https://example.com/", "uuid": "00000000-0000-4000-8000-000000000000", "ipv4": "192.0.2.1",
-}
 
 // A sampler makes up values for the parts of a JSON Schema. They are guesses, which
 // the caller must try.
@@ -64,7 +60,7 @@ func (s *sampler) fitting(schema map[string]any) any {
 	case "null":
 		return nil
 	}
-	return cmp.Or(formats[text(schema["format"])], text(schema["default"]), letters(max(1, number(schema["minLength"]))))
+	return cmp.Or(argschema.Example(text(schema["format"])), text(schema["default"]), letters(max(1, number(schema["minLength"]))))
 }
 
 // delegate returns the schema that another stands for, or its first alternative.
@@ -140,7 +136,10 @@ func (s *sampler) past(schema map[string]any, key string) any {
 	}
 	switch key {
 	case "enum", "const", "pattern", "format":
-		if _, numeric := s.fitting(schema).(float64); numeric {
+		switch _, numeric := s.fitting(schema).(float64); {
+		case numeric && key == "format":
+			return -9876543210 // neither unsigned nor within 32 bits
+		case numeric:
 			return 987654321
 		}
 		return "? ?"

@@ -19,6 +19,15 @@ _HEADER = """\
 format: 1
 """
 
+# The formats that a pack can check. It denies every value of any other.
+_FORMATS = """
+base64 base64url binary byte commonmark date date-time decimal directory-path double duration email
+file-path float guid hostname html idn-email idn-hostname int int16 int32 int64 int8 ipv4 ipv6
+ipvanyaddress iri iri-reference json-pointer json-string markdown password path period regex
+relative-json-pointer semver textarea time uint uint16 uint32 uint64 uint8 uri uri-reference
+uri-template url uuid uuid1 uuid3 uuid4 uuid5 uuid6 uuid7 uuid8
+"""
+
 
 def draft_pack(name: str, functions: Iterable[Callable[..., Any]], *, exclude: Collection[str] = ()) -> str:
     """Return the text of a policy.yaml with one action for each function, each needing approval.
@@ -75,7 +84,24 @@ def _schema(tool: Tool) -> dict[str, Any]:
     rest = next((properties.pop(p.name) or True for p in parameters if p.kind is p.VAR_KEYWORD), False)
     required = [p.name for p in parameters if p.name in properties and p.default is p.empty]
     schema = {"properties": properties, "required": required, "additionalProperties": rest, **shared}
+    _note_unknown_formats(schema)
     return {keyword: value for keyword, value in schema.items() if value}
+
+
+def _note_unknown_formats(schema: object) -> None:
+    """Move each format that a pack cannot check to `x-format`, where it is only a note."""
+    if isinstance(schema, list):
+        for item in schema:
+            _note_unknown_formats(item)
+    if not isinstance(schema, dict):
+        return
+    if "format" in schema and schema["format"] not in _FORMATS.split():
+        schema["x-format"] = schema.pop("format")
+    for keyword, value in schema.items():
+        if keyword in ("properties", "patternProperties", "dependentSchemas", "$defs"):
+            _note_unknown_formats(list(value.values()))
+        elif keyword not in ("const", "enum", "default", "examples"):
+            _note_unknown_formats(value)
 
 
 def _annotation(tool: Tool, parameter: inspect.Parameter) -> Any:
@@ -106,5 +132,12 @@ def _flow(value: object) -> str:
 
 
 def _scalar(value: object) -> str:
-    plain = isinstance(value, str) and re.fullmatch("(?!(?i:true|false|null)$)[A-Za-z_][A-Za-z0-9_-]*", value)
-    return str(value) if plain else json.dumps(value, ensure_ascii=False)
+    """Write a scalar so that YAML 1.1, which PyYAML reads, and YAML 1.2 agree on it."""
+    if isinstance(value, float):
+        return re.sub(r"^(-?\d+)e", r"\1.0e", json.dumps(value))
+    if not isinstance(value, str):
+        return json.dumps(value)
+    if re.fullmatch("(?!(?i:true|false|null|yes|no|on|off|y|n)$)[A-Za-z_][A-Za-z0-9_-]*", value):
+        return value
+    quoted = json.dumps(value, ensure_ascii=False)
+    return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in quoted)

@@ -1,0 +1,94 @@
+package argschema
+
+import "github.com/santhosh-tekuri/jsonschema/v6/kind"
+
+func (t *trial) array(items []any) {
+	n := t.node
+	if n.compiled.UniqueItems {
+		t.unique(items)
+	}
+	prefix := min(len(n.prefixItems), len(items))
+	for i := range prefix {
+		t.requireItem(n.prefixItems[i], items, i)
+	}
+	switch others := n.otherItems; {
+	case others.forbidden && len(items) > prefix:
+		t.fail(&kind.AdditionalItems{Count: len(items) - prefix})
+	case others.schema != nil || others.stated && t.evaluated != nil:
+		for i := prefix; i < len(items) && !t.done(); i++ {
+			t.requireItem(others.schema, items, i)
+		}
+	}
+	if n.contains != nil {
+		t.contains(items)
+	}
+}
+
+func (t *trial) requireItem(n *node, items []any, i int) {
+	t.require(n, t.value.child("", items[i]))
+	t.markEvaluated(i)
+}
+
+func (t *trial) unique(items []any) {
+	seen := map[string]int{}
+	for i := 0; i < len(items) && !t.done(); i++ {
+		text := Canonical(items[i])
+		t.spend(2 + len(text)/8)
+		if first, repeated := seen[text]; repeated {
+			t.fail(&kind.UniqueItems{Duplicates: [2]int{first, i}})
+			return
+		}
+		seen[text] = i
+	}
+}
+
+func (t *trial) contains(items []any) {
+	s, fitting := t.node.compiled, 0
+	var misfits []value
+	for i := 0; i < len(items) && !t.done(); i++ {
+		item := t.value.child("", items[i])
+		switch {
+		case t.try(t.node.contains, t.scope, item).fits:
+			fitting++
+			if s.DraftVersion >= 2020 {
+				t.markEvaluated(i)
+			}
+		case len(misfits) < maxFaults:
+			misfits = append(misfits, item)
+		}
+	}
+	if t.done() {
+		return
+	}
+	var tooFew bool
+	if s.MinContains == nil {
+		tooFew = fitting == 0
+	} else {
+		tooFew = fitting < *s.MinContains
+	}
+	switch {
+	case !tooFew:
+	case misfits != nil:
+		for _, item := range misfits {
+			t.failBy(t.node.contains, item)
+		}
+	case s.MinContains != nil:
+		t.fail(&kind.MinContains{Want: *s.MinContains})
+	default:
+		t.fail(&kind.Contains{})
+	}
+	if s.MaxContains != nil && fitting > *s.MaxContains {
+		t.fail(&kind.MaxContains{Want: *s.MaxContains})
+	}
+}
+
+func (t *trial) unevaluatedItems(items []any) {
+	if t.node.unevaluatedItems == nil {
+		return
+	}
+	for i := range items {
+		if !t.evaluated[i] {
+			t.requireItem(t.node.unevaluatedItems, items, i)
+		}
+	}
+}

@@ -1,0 +1,207 @@
+package argschema
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"example.com/interlock/internal/document"
+)
+
+// A node is one schema of a document, in the same form whatever its draft.
+type node struct {
+	compiled *jsonschema.Schema
+	resource *resource // nil unless the resource that it is in has dynamic anchors
+
+	// What it asks of the value itself.
+	own           *jsonschema.Schema
+	price         price
+	unknownFormat *UnknownFormat
+
+	// Schemas for the same value.
+	refs                       []reference
+	allOf, anyOf, oneOf        []*node
+	not, when, then, otherwise *node
+	dependents                 []dependent
+
+	// Schemas for the members of an object.
+	properties                           map[string]*node
+	patterns                             []patternProperty
+	otherProperties                      rest
+	propertyNames, unevaluatedProperties *node
+
+	// Schemas for the items of an array.
+	prefixItems                []*node
+	otherItems                 rest
+	contains, unevaluatedItems *node
+}
+
+// A reference is a $ref or, if it has an anchor, a $dynamicRef or a $recursiveRef.
+type reference struct {
+	target *node
+	anchor string
+}
+
+// A dependent is a schema that applies to an object if it has a key.
+type dependent struct {
+	key    string
+	schema *node
+}
+
+type patternProperty struct {
+	pattern jsonschema.Regexp
+	schema  *node
+}
+
+// A rest is what additionalProperties or additionalItems says, if anything.
+type rest struct {
+	stated, forbidden bool
+	schema            *node
+}
+
+// A linker makes the nodes of a document.
+type linker struct {
+	written map[string]any
+	nodes   map[string]*node         // by location
+	unknown map[string]UnknownFormat // by location
+
+	hasDynamicRef, hasUnevaluated bool
+}
+
+// link returns the node of s, having made those of all that it leads to.
+func (l *linker) link(s *jsonschema.Schema) *node {
+	if s == nil {
+		return nil
+	}
+	if n := l.nodes[s.Location]; n != nil {
+		return n
+	}
+	n := &node{compiled: s, own: ownKeywords(s), price: priceOf(s)}
+	l.nodes[s.Location] = n
+	l.linkReferences(n, s)
+	if s.Ref != nil && s.DraftVersion < 2019 {
+		return n // these drafts ignore whatever stands beside a $ref
+	}
+	if path, ours := document.SchemaPath(s.Location); ours {
+		n.unknownFormat = l.noteFormat(path, objectAt(l.written, path))
+	}
+	n.allOf, n.anyOf, n.oneOf = l.linkEach(s.AllOf), l.linkEach(s.AnyOf), l.linkEach(s.OneOf)
+	n.not, n.when, n.then, n.otherwise = l.link(s.Not), l.link(s.If), l.link(s.Then), l.link(s.Else)
+	l.linkObject(n, s)
+	l.linkArray(n, s)
+	if s.UnevaluatedProperties != nil || s.UnevaluatedItems != nil {
+		l.hasUnevaluated = true
+	}
+	return n
+}
+
+func (l *linker) linkEach(schemas []*jsonschema.Schema) []*node {
+	nodes := make([]*node, len(schemas))
+	for i, s := range schemas {
+		nodes[i] = l.link(s)
+	}
+	return nodes
+}
+
+func (l *linker) linkReferences(n *node, s *jsonschema.Schema) {
+	add := func(target *jsonschema.Schema, anchor string, dynamic bool) {
+		ref := reference{target: l.link(target)}
+		if dynamic {
+			ref.anchor, l.hasDynamicRef = anchor, true
+		}
+		n.refs = append(n.refs, ref)
+	}
+	if s.Ref != nil {
+		add(s.Ref, "", false)
+	}
+	if s.RecursiveRef != nil {
+		add(s.RecursiveRef, recursiveAnchor, s.RecursiveRef.RecursiveAnchor)
+	}
+	if d := s.DynamicRef; d != nil {
+		add(d.Ref, d.Anchor, d.Anchor != "" && d.Anchor == d.Ref.DynamicAnchor)
+	}
+}
+
+// linkObject sorts what the library holds in maps: the order of work decides
+// where it stops.
+func (l *linker) linkObject(n *node, s *jsonschema.Schema) {
+	n.properties = make(map[string]*node, len(s.Properties))
+	for key, schema := range s.Properties {
+		n.properties[key] = l.link(schema)
+	}
+	for pattern, schema := range s.PatternProperties {
+		n.patterns = append(n.patterns, patternProperty{pattern, l.link(schema)})
+	}
+	slices.SortFunc(n.patterns, func(a, b patternProperty) int {
+		return cmp.Compare(a.pattern.String(), b.pattern.String())
+	})
+	for _, key := range slices.Sorted(maps.Keys(s.DependentSchemas)) {
+		n.dependents = append(n.dependents, dependent{key, l.link(s.DependentSchemas[key])})
+	}
+	for _, key := range slices.Sorted(maps.Keys(s.Dependencies)) {
+		if schema, ok := s.Dependencies[key].(*jsonschema.Schema); ok {
+			n.dependents = append(n.dependents, dependent{key, l.link(schema)})
+		}
+	}
+	n.otherProperties = l.linkRest(s.AdditionalProperties)
+	n.propertyNames = l.link(s.PropertyNames)
+	n.unevaluatedProperties = l.link(s.UnevaluatedProperties)
+}
+
+func (l *linker) linkArray(n *node, s *jsonschema.Schema) {
+	switch items := s.Items.(type) {
+	case []*jsonschema.Schema:
+		n.prefixItems, n.otherItems = l.linkEach(items), l.linkRest(s.AdditionalItems)
+	case *jsonschema.Schema:
+		n.otherItems = l.linkRest(items)
+	default:
+		n.prefixItems, n.otherItems = l.linkEach(s.PrefixItems), l.linkRest(s.Items2020)
+	}
+	n.contains = l.link(s.Contains)
+	n.unevaluatedItems = l.link(s.UnevaluatedItems)
+}
+
+func (l *linker) linkRest(keyword any) rest {
+	switch keyword := keyword.(type) {
+	case bool:
+		return rest{stated: true, forbidden: !keyword}
+	case *jsonschema.Schema:
+		return rest{stated: keyword != nil, schema: l.link(keyword)}
+	}
+	return rest{}
+}
+
+// ownKeywords returns the part of s that leads to no other schema. It leaves out
+// uniqueItems, for which the library's hash is easily made to collide.
+func ownKeywords(s *jsonschema.Schema) *jsonschema.Schema {
+	keysNeeded := maps.Clone(s.Dependencies)
+	maps.DeleteFunc(keysNeeded, func(_ string, dependency any) bool {
+		_, isSchema := dependency.(*jsonschema.Schema)
+		return isSchema
+	})
+	return &jsonschema.Schema{
+		DraftVersion:      s.DraftVersion,
+		Bool:              s.Bool,
+		Types:             s.Types,
+		Const:             s.Const,
+		Enum:              s.Enum,
+		Format:            s.Format,
+		MinProperties:     s.MinProperties,
+		MaxProperties:     s.MaxProperties,
+		Required:          s.Required,
+		Dependencies:      keysNeeded,
+		DependentRequired: s.DependentRequired,
+		MinItems:          s.MinItems,
+		MaxItems:          s.MaxItems,
+		MinLength:         s.MinLength,
+		MaxLength:         s.MaxLength,
+		Pattern:           s.Pattern,
+		Minimum:           s.Minimum,
+		Maximum:           s.Maximum,
+		ExclusiveMinimum:  s.ExclusiveMinimum,
+		ExclusiveMaximum:  s.ExclusiveMaximum,
+		MultipleOf:        s.MultipleOf,
+	}
+}

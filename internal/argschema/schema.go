@@ -1,0 +1,86 @@
+// Package argschema checks arguments against an action's JSON Schema, at a bounded cost.
+// It has no clock and keeps no state, so the same arguments always get the same answer.
+//
+// The jsonschema library compiles a schema, and tests the keywords that look at one value.
+// This package applies the keywords that lead to other schemas, because the library tries
+// a shared schema anew on each path to it, keeps every error, and cannot be stopped.
+package argschema
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"example.com/interlock/internal/document"
+)
+
+// maxParts bounds a schema, which the library compiles in quadratic time.
+const maxParts = 10_000
+
+// ErrTooLarge is the error for a schema that is too large to compile.
+var ErrTooLarge = fmt.Errorf("the schema holds more than %d objects and booleans", maxParts)
+
+// A Schema is a compiled JSON Schema. It is safe for concurrent use.
+type Schema struct {
+	root           *node
+	hasUnevaluated bool // whether any part has unevaluatedProperties or unevaluatedItems
+	unknown        []UnknownFormat
+}
+
+// Compile compiles a JSON Schema that may refer to nothing outside itself.
+func Compile(written map[string]any) (*Schema, error) {
+	if countParts(written) > maxParts {
+		return nil, ErrTooLarge
+	}
+	compiler := document.NewSchemaCompiler()
+	for name, f := range formats {
+		if f.accepts != nil {
+			compiler.RegisterFormat(&jsonschema.Format{Name: name, Validate: f.validate})
+		}
+	}
+	root, err := document.CompileSchema(compiler, written)
+	if err != nil {
+		return nil, err
+	}
+	l := linker{
+		written: written,
+		nodes:   map[string]*node{},
+		unknown: map[string]UnknownFormat{},
+	}
+	s := &Schema{root: l.link(root)}
+	for path, keywords := range document.Schemas(written) {
+		l.noteFormat(path, keywords) // even in a definition that nothing uses yet
+	}
+	if l.hasDynamicRef {
+		l.linkResources(compiler)
+	}
+	s.hasUnevaluated = l.hasUnevaluated
+	for _, location := range slices.Sorted(maps.Keys(l.unknown)) {
+		s.unknown = append(s.unknown, l.unknown[location])
+	}
+	return s, nil
+}
+
+// UnknownFormats returns each use of a format that cannot be checked.
+func (s *Schema) UnknownFormats() []UnknownFormat { return s.unknown }
+
+// countParts counts whatever in a JSON value a $ref could take for a schema.
+func countParts(json any) int {
+	count := 0
+	switch json := json.(type) {
+	case bool:
+		count++
+	case map[string]any:
+		count++
+		for _, member := range json {
+			count += countParts(member)
+		}
+	case []any:
+		for _, item := range json {
+			count += countParts(item)
+		}
+	}
+	return count
+}
