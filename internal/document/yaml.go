@@ -3,7 +3,6 @@ package document
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,17 +14,12 @@ import (
 	"github.com/goccy/go-yaml/token"
 )
 
-const (
-	maxNesting = 256
-	maxNodes   = 2_000_000 // with aliases written out
-)
-
 // Parse reads one YAML or JSON document. Its error is an Errors.
 func Parse(file, text string) (*Node, error) {
 	b := builder{file: file, text: text, anchors: map[string]anchor{}}
 	tokens := lexer.Tokenize(text)
-	if deep := tooDeep(tokens); deep != nil {
-		return nil, Errors{{b.position(deep), fmt.Sprintf("nested more than %d deep", maxNesting), "flatten the structure"}}
+	if err := b.checkShape(tokens); err != nil {
+		return nil, err
 	}
 	parsed, err := parser.Parse(tokens, 0)
 	if err != nil {
@@ -51,33 +45,19 @@ func Parse(file, text string) (*Node, error) {
 	return root, nil
 }
 
-// tooDeep spares the parser input on which it would need quadratic memory.
-func tooDeep(tokens token.Tokens) *token.Token {
-	depth := 0
-	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			depth++
-		case token.SequenceEndType, token.MappingEndType:
-			depth--
-		}
-		if depth > maxNesting || t.Type == token.SequenceEntryType && t.Position.Column > 4*maxNesting {
-			return t
-		}
-	}
-	return nil
-}
-
 type builder struct {
 	file, text string
 	anchors    map[string]anchor
-	nodes      int
 	errs       Errors
+
+	// These count aliases as written out.
+	size, aliased  int // the bytes of all values so far, and of those that aliases added
+	depth, deepest int // the collections that are open, and the most that have been
 }
 
 type anchor struct {
-	node *Node
-	size int
+	node         *Node
+	size, height int
 }
 
 func (b *builder) position(t *token.Token) Position {
@@ -92,42 +72,37 @@ func (b *builder) position(t *token.Token) Position {
 var decimal = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 
 func (b *builder) build(source ast.Node) *Node {
-	b.nodes++
+	b.size += valueBytes
 	at := b.position(source.GetToken())
 	n := &Node{At: at, Key: at, text: b.text}
 	switch source := source.(type) {
 	case *ast.MappingNode:
+		b.descend()
 		b.mapping(n, source)
+		b.depth--
 	case *ast.SequenceNode:
+		b.descend()
 		list := make([]any, len(source.Values))
 		n.Value, n.children = list, map[string]*Node{}
 		for i, item := range source.Values {
 			child := b.build(item)
 			list[i], n.children[strconv.Itoa(i)] = child.Value, child
 		}
+		b.depth--
 	case *ast.AnchorNode:
-		before := b.nodes
-		n = b.build(source.Value)
-		b.anchors[source.Name.GetToken().Value] = anchor{n, b.nodes - before}
+		n = b.anchor(source)
 	case *ast.AliasNode:
-		name := source.Value.GetToken().Value
-		switch a, ok := b.anchors[name]; {
-		case !ok:
-			b.errs.Add(at, fmt.Sprintf("unknown anchor %q", name), "define it earlier with &, or quote a value that starts with *")
-		case b.nodes+a.size > maxNodes:
-			b.errs.Add(at, fmt.Sprintf("aliases expand to more than %d values", maxNodes), "use fewer aliases")
-		default:
-			b.nodes += a.size
-			*n = *a.node
-		}
+		b.alias(n, source.Value.GetToken().Value)
 	case *ast.LiteralNode:
 		n.Value = source.Value.Value
+		b.size += len(source.Value.Value)
 	case *ast.NullNode:
 	case *ast.BoolNode:
 		n.Value = source.Value
 	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode:
 		t := source.GetToken()
 		n.Value = t.Value
+		b.size += len(t.Value)
 		if t.Type != token.SingleQuoteType && t.Type != token.DoubleQuoteType && decimal.MatchString(t.Value) {
 			if number, err := strconv.ParseFloat(t.Value, 64); err == nil {
 				n.Value = number
@@ -139,6 +114,46 @@ func (b *builder) build(source ast.Node) *Node {
 	return n
 }
 
+func (b *builder) descend() {
+	b.depth++
+	b.deepest = max(b.deepest, b.depth)
+}
+
+// anchor builds a value, and notes what each alias of it will add.
+func (b *builder) anchor(source *ast.AnchorNode) *Node {
+	size, deepest := b.size, b.deepest
+	b.deepest = b.depth
+	n := b.build(source.Value)
+	b.anchors[source.Name.GetToken().Value] = anchor{n, b.size - size, b.deepest - b.depth}
+	b.deepest = max(b.deepest, deepest)
+	return n
+}
+
+// alias makes n share an anchor's value. That costs nothing here, but whatever reads
+// the document will walk or copy the value once for each alias.
+func (b *builder) alias(n *Node, name string) {
+	a, ok := b.anchors[name]
+	if !ok {
+		b.errs.Add(n.At, fmt.Sprintf("unknown anchor %q", name), "define it earlier with &, or quote a value that starts with *")
+		return
+	}
+	if b.aliased > maxAliasBytes {
+		return // one report is enough
+	}
+	b.aliased += a.size
+	switch {
+	case b.aliased > maxAliasBytes:
+		b.errs.Add(n.At, fmt.Sprintf("with *%s, aliases expand the file by more than the limit of %d MiB", name, maxAliasBytes>>20),
+			"an alias counts as a copy of its anchor, and of the aliases inside that; use fewer, or smaller ones")
+	case b.depth+a.height > maxNesting:
+		b.errs = append(b.errs, tooDeep(n.At))
+	default:
+		b.size += a.size
+		b.deepest = max(b.deepest, b.depth+a.height)
+		*n = *a.node
+	}
+}
+
 func (b *builder) mapping(n *Node, source *ast.MappingNode) {
 	n.children = map[string]*Node{}
 	for i, pair := range source.Values {
@@ -148,15 +163,18 @@ func (b *builder) mapping(n *Node, source *ast.MappingNode) {
 		}
 		if !pair.Key.IsMergeKey() {
 			n.children[key.Value] = child
+			b.size += len(key.Value)
 			continue
 		}
-		if _, ok := child.Value.(map[string]any); !ok {
+		_, isMapping := child.Value.(map[string]any)
+		if !isMapping && b.aliased <= maxAliasBytes {
 			b.errs.Add(child.Key, "only a mapping can be merged", "write <<: *name")
 		}
-		own := n.children
-		n.children = map[string]*Node{}
-		maps.Copy(n.children, child.children)
-		maps.Copy(n.children, own)
+		for name, merged := range child.children {
+			if n.children[name] == nil {
+				n.children[name] = merged
+			}
+		}
 	}
 	values := make(map[string]any, len(n.children))
 	for key, child := range n.children {
