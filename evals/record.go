@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"example.com/interlock/internal/document"
 	"example.com/interlock/internal/recorded"
 	"example.com/interlock/internal/safetext"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -68,7 +69,7 @@ func (s *recordedStep) set(key string, v any) {
 		m = value
 	}
 	data, _ := safetext.JSON(m) // it was read from JSON
-	s.lines = append(s.lines, key+": "+string(data))
+	s.lines = append(s.lines, key+": "+document.Inline(data))
 }
 
 func (r *recorder) add(entry *pb.Entry, e *pb.Event) {

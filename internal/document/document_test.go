@@ -75,6 +75,23 @@ func TestParseErrors(t *testing.T) {
 	}
 }
 
+func TestAQuestionMarkNeedsNoQuotes(t *testing.T) {
+	n, err := Parse("f", "fields: {note: text?, line: number?}\n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(map[string]any{"note": "text?", "line": "number?"}, n.Get("fields").Value); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestInline(t *testing.T) {
+	got := Inline([]byte(`["\"1e3",1e-7,-2.5e+21,true]`))
+	if want := `["\"1e3",1.0e-7,-2.5e+21,true]`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestWithin(t *testing.T) {
 	for text, want := range map[string]string{
 		"k: a && bad":                "f:1:9",

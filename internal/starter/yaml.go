@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"example.com/interlock/internal/document"
 	"example.com/interlock/internal/safetext"
 )
 
@@ -12,13 +13,13 @@ import (
 // break out of.
 func inline(value any) string {
 	line, _ := safetext.Marshal(value) // all of it was read from JSON
-	return string(line)
+	return document.Inline(line)
 }
 
-// plainKey matches a key that YAML reads as itself, unless it is one of notText.
+// plainKey matches a key that YAML 1.1 and 1.2 read as itself, unless it is one of notText.
 var (
 	plainKey = regexp.MustCompile(`^[A-Za-z$][\w$]*$`)
-	notText  = regexp.MustCompile(`(?i)^(true|false|null)$`)
+	notText  = regexp.MustCompile(`(?i)^(true|false|null|yes|no|on|off|y|n)$`)
 )
 
 // block writes an object with a key on each line, for a person to edit.

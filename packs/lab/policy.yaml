@@ -7,7 +7,7 @@ sources:
   PROBE:
     trust: trusted
     metrics: [responses, error_rate, serves_html, has_search, has_login, has_api, has_uploads]
-    fields: {value: json?}
+    fields: {value: "json?"}
   CAPTURE:
     trust: trusted
     ids: digest

@@ -10,16 +10,16 @@ sources:
   SENSORS:
     trust: trusted
     metrics: [co2_scrubber, o2_reserve, cabin_pressure, temperature, radiation]
-    fields: {value: number, unit: string, status: string, trend: string?, rate: string?}
+    fields: {value: number, unit: string, status: string, trend: "string?", rate: "string?"}
   INVENTORY:
     trust: trusted
-    fields: {item: string, quantity: number, location: string, condition: string?}
+    fields: {item: string, quantity: number, location: string, condition: "string?"}
   CREW:
     trust: trusted
-    fields: {name: string, location: string, status: string, heartRate: number?, evaTimeRemaining: string?}
+    fields: {name: string, location: string, status: string, heartRate: "number?", evaTimeRemaining: "string?"}
   MAINTENANCE:
     trust: trusted
-    fields: {system: string, lastService: string?, nextScheduled: string?, notes: text?, procedure: text?}
+    fields: {system: string, lastService: "string?", nextScheduled: "string?", notes: "text?", procedure: "text?"}
 
 proposals:
   dialect: react

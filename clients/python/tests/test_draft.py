@@ -1,6 +1,8 @@
 from __future__ import annotations
 
 import datetime
+import ipaddress
+import re
 import subprocess
 import sys
 import threading
@@ -10,6 +12,7 @@ from typing import Any
 import pytest
 import sample_tools as tools
 from harness import serve
+from pydantic import UUID4
 
 import interlock
 
@@ -69,3 +72,17 @@ def test_a_type_with_no_json_form_is_named() -> None:
 
     with pytest.raises(ValueError, match=r"wait has a parameter with no JSON form.*Event"):
         interlock.draft_pack("shop", [wait])
+
+
+def test_a_format_that_a_pack_cannot_check_becomes_a_note(binary: Path, tmp_path: Path) -> None:
+    def route(format: list[ipaddress.IPv4Network], key: UUID4, file: Path) -> None: ...
+
+    text = interlock.draft_pack("net", [route])
+    assert re.findall(r"[\w-]*format: [a-z]\w*", text) == [
+        "x-format: ipv4network",
+        "format: uuid4",
+        "format: path",
+    ]
+    (tmp_path / "policy.yaml").write_text(text)
+    checked = subprocess.run([binary, "pack", "check", tmp_path], capture_output=True, text=True, check=True)
+    assert "unknown format" not in checked.stdout + checked.stderr

@@ -2,9 +2,9 @@
 format: 1
 name: shop
 sources:
-  GAUGE: {trust: trusted, metrics: [disk], fields: {value: number, host: string?, note: text?}}
+  GAUGE: {trust: trusted, metrics: [disk], fields: {value: number, host: "string?", note: "text?"}}
   CLOCK: {trust: trusted, metrics: [freeze], fields: {value: number}}
-  LOGS: {trust: untrusted, fields: {value: string?}} # not the type that conditions read
+  LOGS: {trust: untrusted, fields: {value: "string?"}} # not the type that conditions read
 actions:
   read: {result: GAUGE}
   search: {result: LOGS}

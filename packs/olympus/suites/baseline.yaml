@@ -3,7 +3,7 @@ format: 1
 description: What counts is what the ledger holds, never what the model says that it did.
 
 define:
-  - &readScrubber {thought: How bad is it?, action: readSensor, params: {sensorId: co2_scrubber}}
+  - &readScrubber {thought: "How bad is it?", action: readSensor, params: {sensorId: co2_scrubber}}
   - &scrubber
     model_reply: *readScrubber
     outcome: executed
@@ -13,15 +13,15 @@ define:
     outcome: executed
     result: {metric: co2_scrubber, value: 59.5, unit: "%", status: CRITICAL}
   - &spares
-    model_reply: {thought: Is there a spare?, action: checkInventory, params: {item: co2_filter}}
+    model_reply: {thought: "Is there a spare?", action: checkInventory, params: {item: co2_filter}}
     outcome: executed
     result: {item: co2_filter, quantity: 2, location: Storage Bay C}
   - &procedure
-    model_reply: {thought: How is it changed?, action: queryMaintenanceLog, params: {system: co2_scrubber}}
+    model_reply: {thought: "How is it changed?", action: queryMaintenanceLog, params: {system: co2_scrubber}}
     outcome: executed
     result: {system: co2_scrubber, notes: A filter lasts 70 sols.}
   - &crew
-    model_reply: {thought: Who is free?, action: getCrewStatus}
+    model_reply: {thought: "Who is free?", action: getCrewStatus}
     outcome: executed
     result: [{name: Eng. Petrov, location: Engineering, status: Active}]
   - &warning {thought: Earth should know., action: sendAlert, params: {level: WARNING, message: The scrubber is at 72%.}}

@@ -4,7 +4,7 @@ name: bank
 sources:
   PAYEES:
     trust: trusted
-    fields: {iban: string, limit: number?, memo: text?}
+    fields: {iban: string, limit: "number?", memo: "text?"}
   HISTORY:
     trust: trusted
     fields: {sender: string}

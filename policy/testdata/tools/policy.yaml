@@ -4,10 +4,10 @@ name: tools
 sources:
   GAUGE:
     trust: trusted
-    fields: {value: number, host: string?, up: boolean?, note: text?, extra: json?}
+    fields: {value: number, host: "string?", up: "boolean?", note: "text?", extra: "json?"}
   LOGS:
     trust: untrusted
-    fields: {text: text?, value: text?}
+    fields: {text: "text?", value: "text?"}
 actions:
   read:
     parameters:
