@@ -40,7 +40,7 @@ func (c *compiler) parameters(a *action, written map[string]any, n *document.Nod
 		c.errs.Add(key.At, fmt.Sprintf("action %s: %q is not a keyword of JSON Schema", a.Name, key.Value), hint)
 	}
 	var err error
-	a.schema, err = argschema.Compile(schema)
+	a.schema, err = c.schemas.Compile(schema)
 	if err == nil {
 		c.unknownFormats(a, n)
 		a.Parameters, err = structpb.NewStruct(schema)

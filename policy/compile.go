@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"time"
 
+	"example.com/interlock/internal/argschema"
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/document"
 	"example.com/interlock/internal/screen"
@@ -81,6 +82,8 @@ type compiler struct {
 	root *document.Node
 	pack *Pack
 	errs document.Errors
+
+	schemas argschema.Compiler
 }
 
 func (c *compiler) warn(at document.Position, message, hint string) {

@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"pgregory.net/rapid"
 
 	"example.com/interlock/internal/document"
@@ -34,7 +33,7 @@ func decode(text string) (o object) {
 	return o
 }
 
-func compile(text string) *Schema { return must(Compile(decode(text))) }
+func compile(text string) *Schema { return must(new(Compiler).Compile(decode(text))) }
 
 // outcome checks arguments, and says how that went and how many steps it took.
 func outcome(s *Schema, arguments object) (string, int) {
@@ -148,8 +147,21 @@ func TestWorkPastTheLimitIsRefused(t *testing.T) {
 		}
 	}
 	huge := object{"allOf": slices.Repeat([]any{true}, maxParts)}
-	if _, err := Compile(huge); !errors.Is(err, ErrTooLarge) {
+	if _, err := new(Compiler).Compile(huge); !errors.Is(err, ErrTooLarge) {
 		t.Error(err)
+	}
+}
+
+func TestARepeatedPatternIsCompiledOnce(t *testing.T) {
+	var c Compiler
+	schema := decode(`{"pattern": "a{1000}", "patternProperties": {"b": {"format": "regex"}}}`)
+	first, second := must(c.Compile(schema)), must(c.Compile(schema))
+	if first.root.compiled.Pattern != second.root.compiled.Pattern {
+		t.Error("it was compiled twice")
+	}
+	kept := len(c.patterns)
+	if got, _ := outcome(first, object{"b": "c+"}); got != "fits" || len(c.patterns) != kept {
+		t.Errorf("%s, and the compiler holds %v", got, c.patterns)
 	}
 }
 
@@ -171,13 +183,11 @@ func TestConcurrentChecksTakeTheSameSteps(t *testing.T) {
 
 // agree compares the faults that Check finds with the library's.
 func agree(t interface{ Fatalf(string, ...any) }, schema object, each ...object) {
-	ours, library := must(Compile(schema)), must(document.CompileSchema(document.NewSchemaCompiler(), schema))
+	ours, library := must(new(Compiler).Compile(schema)), must(document.CompileSchema(document.NewSchemaCompiler(), schema))
 	for _, arguments := range each {
 		got, want := map[string]bool{}, map[string]bool{}
 		for _, fault := range document.Faults(library.Validate(arguments)) {
-			if _, loops := fault.ErrorKind.(*kind.RefCycle); !loops {
-				want[fmt.Sprintf("%s %T", append(fault.InstanceLocation, "")[0], fault.ErrorKind)] = true
-			}
+			want[fmt.Sprintf("%s %T", append(fault.InstanceLocation, "")[0], fault.ErrorKind)] = true
 		}
 		for _, fault := range must(ours.Check(arguments)) {
 			got[fmt.Sprintf("%s %T", fault.Argument, fault.Kind)] = true

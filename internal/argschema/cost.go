@@ -2,17 +2,18 @@ package argschema
 
 import (
 	"fmt"
-	"regexp/syntax"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
-// The limits of one check. A step is about the work of trying one schema on one small value.
+// The limits of one check. A step is about the work of testing the type of one value.
 const (
 	maxSteps  = 2_000_000
 	maxDepth  = 2_000 // of schemas applied one inside another
 	maxFaults = 256
 
+	// stepsToValidate is the price of asking the library about a value.
+	stepsToValidate = 2
 	// stepsToRemember is the price of a remembered result, which bounds their memory.
 	stepsToRemember = 16
 )
@@ -49,7 +50,7 @@ func priceOf(s *jsonschema.Schema) price {
 		p.addComparisons(s.Enum.Values)
 	}
 	if s.Minimum != nil || s.Maximum != nil || s.ExclusiveMinimum != nil || s.ExclusiveMaximum != nil {
-		p.perNumber++
+		p.perNumber += 2
 	}
 	if s.MultipleOf != nil {
 		p.perNumber += 2
@@ -80,21 +81,13 @@ func (p *price) addComparisons(constants []any) {
 	for _, constant := range constants {
 		switch constant := constant.(type) {
 		case float64:
-			p.perNumber++
+			p.perNumber += 2
 		case string:
 			p.fixed += len(constant) >> 12
 		case []any, map[string]any:
 			p.fixed += len(Canonical(constant)) / 2
 		}
 	}
-}
-
-// matchPrice is the steps for each KiB of text that a pattern reads. At worst, matching
-// runs each instruction of its program on each byte.
-func matchPrice(pattern jsonschema.Regexp) int {
-	parsed, _ := syntax.Parse(pattern.String(), syntax.Perl) // it has compiled once already
-	program, _ := syntax.Compile(parsed.Simplify())
-	return 16 * len(program.Inst)
 }
 
 // of returns the steps that a value costs.

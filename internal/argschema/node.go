@@ -16,7 +16,7 @@ type node struct {
 	resource *resource // nil unless the resource that it is in has dynamic anchors
 
 	// What it asks of the value itself.
-	own           *jsonschema.Schema
+	own           own
 	price         price
 	unknownFormat *UnknownFormat
 
@@ -171,37 +171,4 @@ func (l *linker) linkRest(keyword any) rest {
 		return rest{stated: keyword != nil, schema: l.link(keyword)}
 	}
 	return rest{}
-}
-
-// ownKeywords returns the part of s that leads to no other schema. It leaves out
-// uniqueItems, for which the library's hash is easily made to collide.
-func ownKeywords(s *jsonschema.Schema) *jsonschema.Schema {
-	keysNeeded := maps.Clone(s.Dependencies)
-	maps.DeleteFunc(keysNeeded, func(_ string, dependency any) bool {
-		_, isSchema := dependency.(*jsonschema.Schema)
-		return isSchema
-	})
-	return &jsonschema.Schema{
-		DraftVersion:      s.DraftVersion,
-		Bool:              s.Bool,
-		Types:             s.Types,
-		Const:             s.Const,
-		Enum:              s.Enum,
-		Format:            s.Format,
-		MinProperties:     s.MinProperties,
-		MaxProperties:     s.MaxProperties,
-		Required:          s.Required,
-		Dependencies:      keysNeeded,
-		DependentRequired: s.DependentRequired,
-		MinItems:          s.MinItems,
-		MaxItems:          s.MaxItems,
-		MinLength:         s.MinLength,
-		MaxLength:         s.MaxLength,
-		Pattern:           s.Pattern,
-		Minimum:           s.Minimum,
-		Maximum:           s.Maximum,
-		ExclusiveMinimum:  s.ExclusiveMinimum,
-		ExclusiveMaximum:  s.ExclusiveMaximum,
-		MultipleOf:        s.MultipleOf,
-	}
 }

@@ -20,7 +20,7 @@ import (
 const maxParts = 10_000
 
 // ErrTooLarge is the error for a schema that is too large to compile.
-var ErrTooLarge = fmt.Errorf("the schema holds more than %d objects and booleans", maxParts)
+var ErrTooLarge = fmt.Errorf("the schema is too large: the limit is %d objects and booleans, and fewer if deeply nested", maxParts)
 
 // A Schema is a compiled JSON Schema. It is safe for concurrent use.
 type Schema struct {
@@ -29,12 +29,18 @@ type Schema struct {
 	unknown        []UnknownFormat
 }
 
+// A Compiler compiles the schemas of one pack. Its zero value is ready to use.
+type Compiler struct {
+	patterns map[string]*pattern // by text
+}
+
 // Compile compiles a JSON Schema that may refer to nothing outside itself.
-func Compile(written map[string]any) (*Schema, error) {
-	if countParts(written) > maxParts {
+func (c *Compiler) Compile(written map[string]any) (*Schema, error) {
+	if countParts(written, 0) > maxParts {
 		return nil, ErrTooLarge
 	}
 	compiler := document.NewSchemaCompiler()
+	compiler.UseRegexpEngine(c.pattern)
 	for name, f := range formats {
 		if f.accepts != nil {
 			compiler.RegisterFormat(&jsonschema.Format{Name: name, Validate: f.validate})
@@ -66,20 +72,21 @@ func Compile(written map[string]any) (*Schema, error) {
 // UnknownFormats returns each use of a format that cannot be checked.
 func (s *Schema) UnknownFormats() []UnknownFormat { return s.unknown }
 
-// countParts counts whatever in a JSON value a $ref could take for a schema.
-func countParts(json any) int {
-	count := 0
+// countParts counts whatever in a JSON value a $ref could take for a schema. A deep
+// part counts as several, since the library compares the paths to them.
+func countParts(json any, depth int) int {
+	count, weight := 0, 1+depth/16
 	switch json := json.(type) {
 	case bool:
-		count++
+		count += weight
 	case map[string]any:
-		count++
+		count += weight
 		for _, member := range json {
-			count += countParts(member)
+			count += countParts(member, depth+1)
 		}
 	case []any:
 		for _, item := range json {
-			count += countParts(item)
+			count += countParts(item, depth+1)
 		}
 	}
 	return count

@@ -104,7 +104,14 @@ func (t *trial) adopt(r result) bool {
 
 // ownKeywords tests the value itself, and reports whether to look further.
 func (t *trial) ownKeywords() bool {
-	err := t.node.own.Validate(t.value.json)
+	var err error
+	switch allowed := t.node.own.allowsType(t.value.json); {
+	case !allowed && !t.explaining:
+		return false
+	case !allowed || !t.node.own.onlyTypes:
+		t.spend(stepsToValidate)
+		err = t.node.own.keywords.Validate(t.value.json)
+	}
 	if err != nil && !t.explaining {
 		return false
 	}
