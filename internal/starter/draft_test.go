@@ -2,8 +2,10 @@ package starter_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -107,6 +109,24 @@ func TestADraftOfRealFormatsIsUsable(t *testing.T) {
 	for _, name := range []string{"put needs approval", "put.a keeps to its format", "put.b keeps to its format", "put.c keeps to its format"} {
 		if !strings.Contains(suite, name) {
 			t.Errorf("no case %q in %s", name, suite)
+		}
+	}
+}
+
+func TestSamplesOfASmallSchemaAreSmall(t *testing.T) {
+	const twice = `{"type": "object", "required": ["a", "b"], "properties": {"a": {"$ref": "#/$defs/d%d"}, "b": {"$ref": "#/$defs/d%[1]d"}}}`
+	defs := `"d0": {"const": "` + strings.Repeat("x ", 10_000) + `"}, "list": {"type": "array", "items": {"$ref": "#/$defs/list"}}`
+	for i := 1; i <= 11; i++ {
+		defs += fmt.Sprintf(`, "d%d": `, i) + fmt.Sprintf(twice, i-1)
+	}
+	for _, name := range []string{"d11", "list"} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, _, _, err := draft(t, `[{"name": "put", "inputSchema": {"type": "object", "required": ["v"],
+			"properties": {"v": {"$ref": "#/$defs/`+name+`"}}, "$defs": {`+defs+`}}}]`)
+		runtime.ReadMemStats(&after)
+		if spent := after.TotalAlloc - before.TotalAlloc; err != nil || spent > 64<<20 {
+			t.Errorf("%s took %d MiB: %v", name, spent>>20, err)
 		}
 	}
 }

@@ -14,15 +14,17 @@ import (
 
 // A schema is a server's to choose, so its samples are bounded.
 const (
-	maxSampleSteps = 10_000
+	maxSampleSteps = 10_000 // for all the samples of a tool
+	bytesPerStep   = 64
+	maxSampleDepth = 64
 	maxSampleBytes = 4 << 10
 )
 
 // A sampler makes up values for the parts of a JSON Schema. They are guesses, which
 // the caller must try.
 type sampler struct {
-	root  map[string]any
-	steps int
+	root         map[string]any
+	steps, depth int
 }
 
 func object(value any) map[string]any { o, _ := value.(map[string]any); return o }
@@ -32,9 +34,19 @@ func text(value any) string           { s, _ := value.(string); return s }
 
 // fitting returns a small value that a schema should accept.
 func (s *sampler) fitting(schema map[string]any) any {
-	if s.steps++; s.steps > maxSampleSteps {
+	if s.spent() || s.depth == maxSampleDepth {
 		return nil
 	}
+	s.depth++
+	value := s.guess(schema)
+	s.depth--
+	s.steps += 1 + len(inline(value))/bytesPerStep
+	return value
+}
+
+func (s *sampler) spent() bool { return s.steps > maxSampleSteps }
+
+func (s *sampler) guess(schema map[string]any) any {
 	if constant, ok := schema["const"]; ok {
 		return constant
 	}
@@ -106,9 +118,13 @@ type misfit struct {
 }
 
 func (s *sampler) misfits(owner string, schema map[string]any) (found []misfit) {
+	if s.spent() {
+		return nil
+	}
 	for _, key := range slices.Sorted(maps.Keys(schema)) {
 		if value := s.past(schema, key); value != nil {
 			found = append(found, misfit{owner + " keeps to its " + key, value})
+			s.steps += 1 + len(owner+inline(value))/bytesPerStep
 		}
 	}
 	properties := object(schema["properties"])
