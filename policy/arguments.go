@@ -104,6 +104,23 @@ func (a *action) checkArguments(args *structpb.Struct) []*pb.Reason {
 	return reasons
 }
 
+// fitsButForFormats reports whether nothing but a format could keep args from fitting.
+func (a *action) fitsButForFormats(args *structpb.Struct) bool {
+	if a.schema == nil {
+		return false
+	}
+	faults, err := a.schema.Check(args.AsMap())
+	if _, unknown := errors.AsType[*argschema.UnknownFormatError](err); unknown {
+		return true
+	}
+	for _, fault := range faults {
+		if _, ofFormat := fault.Kind.(*kind.Format); !ofFormat {
+			return false
+		}
+	}
+	return len(faults) > 0
+}
+
 // unchecked is the reason to deny arguments that could not be checked.
 func (a *action) unchecked(err error) *pb.Reason {
 	field, hint := "arguments", "send fewer, shorter or less deeply nested values"

@@ -29,7 +29,7 @@ func Compile(dir string, folder fs.FS) (*Pack, error) {
 		return nil, err
 	}
 	spec := defaults()
-	c := compiler{root: root, errs: policyFormat.Decode(root, &spec)}
+	c := compiler{root: root, errs: policyFormat.Decode(root, &spec), conditions: map[conditionKey]*condition.Condition{}}
 	c.pack = &Pack{
 		info:   &pb.Pack{Name: spec.Name, Description: spec.Description, McpNeedsFolder: spec.MCP.NeedsFolder},
 		files:  files.Texts(),
@@ -83,7 +83,8 @@ type compiler struct {
 	pack *Pack
 	errs document.Errors
 
-	schemas argschema.Compiler
+	schemas    argschema.Compiler
+	conditions map[conditionKey]*condition.Condition
 }
 
 func (c *compiler) warn(at document.Position, message, hint string) {
@@ -95,52 +96,6 @@ func (c *compiler) name(what, name string, at document.Position) {
 	if !plainID(name) {
 		c.errs.Add(at, fmt.Sprintf("%q cannot name %s", name, what), "use "+plainIDRule)
 	}
-}
-
-// A scope is the names that some conditions may use.
-type scope struct {
-	*condition.Scope        // nil if it could not be made
-	fields           string // a hint that lists the fields
-}
-
-// scope returns the names of runbook conditions or, with args, of rules.
-func (c *compiler) scope(args condition.Fields) scope {
-	fields := document.Choices("trusted events have", c.pack.readable.Names()) + "; text and json fields cannot be read"
-	if args != nil {
-		fields = document.Choices("args has", args.Names()) + "; " + fields
-	}
-	return scope{c.declared(condition.NewScope(c.pack.readable, args)), fields}
-}
-
-func (c *compiler) declared(s *condition.Scope, err error) *condition.Scope {
-	if err != nil {
-		c.errs.Add(c.root.At, err.Error(), "")
-	}
-	return s
-}
-
-// condition compiles the text of n. It returns nil if there is none, or a fault.
-func (c *compiler) condition(owner string, n *document.Node, in scope) *condition.Condition {
-	text, _ := n.Value.(string)
-	if text == "" || in.Scope == nil {
-		return nil
-	}
-	compiled, problems := in.Compile(text)
-	for _, p := range problems {
-		hint := `a condition is CEL, such as events.exists(e, e.metric == "load" && e.value > 5)`
-		if p.Field != "" {
-			hint = in.fields
-		}
-		c.errs.Add(n.Within(p.Offset), owner+": "+p.Message, hint)
-	}
-	if compiled == nil {
-		return nil
-	}
-	for _, p := range compiled.Doubts() {
-		c.warn(n.Within(p.Offset), owner+": "+p.Message,
-			`write it in full and with no wildcard, such as "/srv/app" or "example.com"; inFolder and inDomain cover all that is under it`)
-	}
-	return compiled
 }
 
 // distinctID checks the id of the next item in a list of things with ids.

@@ -62,8 +62,12 @@ func (c *compiler) fallback(spec *fallbackSpec) {
 		c.errs.Add(n.Get("action").At, fmt.Sprintf("the fallback, %s, must be allowed with no evidence, approval or budget", a.Name),
 			"give it no needs, max_per_run, after, distinct, plan or kind, and no rule that reads the run or asks for approval")
 	}
-	for _, reason := range a.checkArguments(spec.arguments(nothingDone)) {
-		c.errs.Add(n.At, "fallback: "+reason.Message, "set arguments and message_argument to fit the parameters of "+a.Name)
+	report, arguments := c.errs.Add, spec.arguments(nothingDone)
+	if a.fitsButForFormats(arguments) {
+		report = c.warn // a released pack may have a format that was not checked then
+	}
+	for _, reason := range a.checkArguments(arguments) {
+		report(n.At, "fallback: "+reason.Message, "set arguments and message_argument to fit the parameters of "+a.Name)
 	}
 	c.narrowedFallback(a, spec, n)
 }

@@ -54,7 +54,7 @@ func (c *compiler) plan(spec *planSpec) {
 		c.fact(name, spec, n.Get("gate", "inputs", i).At)
 		p.inputs[name] = condition.Type(kindOf(spec.Facts[name].Value))
 	}
-	scope := scope{c.declared(condition.NewFactScope(p.inputs)), document.Choices("the gate's inputs are", spec.Gate.Inputs)}
+	scope := scope{c.declared(condition.NewFactScope(p.inputs)), document.Choices("the gate's inputs are", spec.Gate.Inputs), "gate", p.inputs}
 	p.stop = c.condition("the gate", n.Get("gate", "stop_when"), scope)
 	p.passiveOnly = c.condition("the gate", n.Get("gate", "passive_only_when"), scope)
 	c.pack.planner = p

@@ -99,7 +99,17 @@ func TestARestrictedFallbackIsWarnedOfAndStillIssued(t *testing.T) {
 	equal(t, s.finish().Fallback.Proposal.Action, "page")
 
 	warns(t, inline(fmt.Sprintf(body, ", maxLength: 40", "")), "message may not fit")
+	warns(t, inline(fmt.Sprintf(body, ", format: prose", "")), "fallback: arguments.text")
+	warns(t, inline(fmt.Sprintf(body, ", format: base64", "")), "fallback: arguments.text: must be a valid base64")
 	equal(t, inline(fmt.Sprintf(body, "", "")).Warnings(), nil)
+}
+
+func TestARepeatedConditionIsCheckedAgainstEachActionsOwnArguments(t *testing.T) {
+	_, err := compileText(`{format: 1, name: p, actions: {
+		a: {parameters: {properties: {n: {type: number}}}, rules: &rules [{id: r, require: args.n > 1}]},
+		b: {parameters: {properties: {n: {type: string}}}, rules: *rules},
+		c: {rules: *rules}}}`)
+	equal(t, strings.Contains(err.Error(), "(string, number)") && strings.Contains(err.Error(), `unknown field "n"`), true)
 }
 
 func TestAPatternScreensNumbersToo(t *testing.T) {

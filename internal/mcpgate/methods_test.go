@@ -85,3 +85,11 @@ func TestTheServersQuestionsPassAsActions(t *testing.T) {
 	contains(t, r.call("act", `{"as": "sample"}`), "ERROR", pb.CodeActionLimit)
 	equal(t, "questions", len(asked), 0)
 }
+
+func TestAFormWithAReferenceIsRefused(t *testing.T) {
+	t.Parallel()
+	asked := make(chan string, 1)
+	r := newRig(t, setup{agent: obliging(asked), more: "  elicitation/create: {}\n"})
+	contains(t, r.call("act", `{"as": "elicit by reference"}`), "ERROR", "a form must be flat")
+	equal(t, "questions", len(asked), 0)
+}

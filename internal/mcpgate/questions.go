@@ -3,6 +3,8 @@ package mcpgate
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -46,6 +48,10 @@ func (g *gateway) elicit(ctx context.Context, req *mcp.ElicitRequest) (*mcp.Elic
 	if req.Params.URL != "" {
 		return nil, errors.New("only a form can be put to the user")
 	}
+	// The SDK checks the answer against the form, in time that each reference can double.
+	if hasReference(req.Params.RequestedSchema) {
+		return nil, errors.New("a form must be flat, with no $ref")
+	}
 	params, p := &mcp.ElicitParams{Message: req.Params.Message}, newParcel(g.action(elicit))
 	p.add(&params.Message)
 	p.structure(req.Params.RequestedSchema)
@@ -55,6 +61,23 @@ func (g *gateway) elicit(ctx context.Context, req *mcp.ElicitRequest) (*mcp.Elic
 	}
 	params.RequestedSchema = p.structured
 	return agent.Elicit(ctx, params)
+}
+
+// hasReference reports whether any part of a JSON Schema points to another.
+func hasReference(schema any) bool {
+	switch schema := schema.(type) {
+	case []any:
+		return slices.ContainsFunc(schema, hasReference)
+	case map[string]any:
+		for key, value := range schema {
+			_, isText := value.(string)
+			refers := strings.EqualFold(key, "$ref") || strings.EqualFold(key, "$dynamicRef")
+			if isText && refers || hasReference(value) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // admit authorizes a question and screens its parcel, which is recorded as the

@@ -102,6 +102,14 @@ func toolServer(journal string, versions []string) *mcp.Server {
 				return nil, err
 			}
 			return &mcp.CallToolResult{Content: []mcp.Content{answer.Content}}, nil
+		case "elicit by reference":
+			_, err := req.Session.Elicit(ctx, &mcp.ElicitParams{RequestedSchema: map[string]any{
+				"allOf": []any{map[string]any{"$ref": "#/$defs/a"}},
+				"$defs": map[string]any{"a": map[string]any{"type": "object"}},
+			}})
+			if err != nil {
+				return nil, err
+			}
 		case "elicit":
 			answer, err := req.Session.Elicit(ctx, &mcp.ElicitParams{Message: hostile, RequestedSchema: map[string]any{"type": "object", "properties": map[string]any{}}})
 			if err != nil {
