@@ -5,6 +5,7 @@ import (
 	"html"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -159,13 +160,21 @@ func TestAnAnsweredCardKeepsItsPlace(t *testing.T) {
 		f.resolve(id, true)
 	}
 	equal(t, "all answered", refreshed(), ids)
-	rent := f.ask(run, "rent")
-	equal(t, "a new one, with nothing pending", refreshed(), []string{rent})
-	gas := f.ask(run, "gas")
-	refreshed()
-	f.resolve(rent, false)
-	water := f.ask(run, "water")
-	equal(t, "a new one, behind a pending one", refreshed(), []string{rent, gas, water})
+	ids = append(ids, f.ask(run, "rent"))
+	equal(t, "a new one, with nothing pending", refreshed(), ids)
+	f.advance(lifetime)
+	ids = append(ids, f.ask(run, "gas"))
+	equal(t, "a new one, after an expiry", refreshed(), ids)
+
+	for i := len(ids); i < 27; i++ {
+		ids = append(ids, f.ask(run, fmt.Sprint(i)))
+	}
+	equal(t, "a full page", refreshed(), ids[:25])
+	f.resolve(ids[20], true)
+	equal(t, "a full page, after an answer", refreshed(), ids[:25])
+	equal(t, "the next page", v.visit("GET", "/"+page.link(`href="([^"]*)">More`)).cards(), ids[25:])
+	cleared := v.visit("GET", page.link(`href="([^"]*)">Clear`))
+	equal(t, "cleared", cleared.cards(), slices.Concat(ids[11:20], ids[21:]))
 }
 
 func TestEveryApprovalCanBeReached(t *testing.T) {

@@ -12,8 +12,6 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-const maxCards = 25
-
 // A card is an approval, laid out for whoever must decide it.
 type card struct {
 	*pb.Approval
@@ -39,68 +37,6 @@ func cardOf(v *visit, a *pb.Approval) *card {
 
 // Pending reports whether the approval still waits for an answer.
 func (c *card) Pending() bool { return c.State == pb.ApprovalState_APPROVAL_STATE_PENDING }
-
-// A deck is the cards of a page.
-type deck struct {
-	Cards []*card
-	// More is the address of the approvals that wait behind them, if any do.
-	More string
-}
-
-// deal returns the approvals of a run, or of all runs. Those that the page shows
-// already keep their places, also once they are answered: a card that moved under
-// a finger could get the answer meant for another.
-func (c *Console) deal(v *visit, run string) (d deck, err error) {
-	after := v.FormValue("after")
-	resp, err := c.client.ListApprovals(v.ctx, &pb.ListApprovalsRequest{RunId: run, PageToken: after})
-	if err != nil {
-		return d, err
-	}
-	fresh, shown := slices.Clone(resp.Approvals), v.URL.Query()["shown"]
-	for _, id := range shown[:min(len(shown), maxCards)] {
-		var a *pb.Approval
-		if i := slices.IndexFunc(fresh, func(a *pb.Approval) bool { return a.ApprovalId == id }); i >= 0 {
-			a = fresh[i]
-			fresh = slices.Delete(fresh, i, i+1)
-		} else if a, err = c.approval(v, id); pb.ErrorCode(err) == pb.CodeRunUnknown {
-			continue // it was pruned
-		} else if err != nil {
-			return d, err
-		}
-		d.Cards = append(d.Cards, cardOf(v, a))
-	}
-	// Answered cards give way only to new ones, which they would keep out of sight.
-	if len(fresh) > 0 && (len(d.Cards) == maxCards || !slices.ContainsFunc(d.Cards, (*card).Pending)) {
-		d.Cards = slices.DeleteFunc(d.Cards, func(c *card) bool { return !c.Pending() })
-	}
-	room := min(len(fresh), maxCards-len(d.Cards))
-	for _, a := range fresh[:room] {
-		d.Cards = append(d.Cards, cardOf(v, a))
-	}
-	switch {
-	case room < len(fresh):
-		if i := slices.Index(resp.Approvals, fresh[room]); i > 0 {
-			after = resp.Approvals[i-1].ApprovalId
-		}
-		d.More = "?after=" + url.QueryEscape(after)
-	case resp.NextPageToken != "":
-		d.More = "?after=" + url.QueryEscape(resp.NextPageToken)
-	}
-	for _, held := range d.Cards {
-		held.Next = d.refresh(v) + "#card-" + held.ApprovalId
-	}
-	return d, nil
-}
-
-// refresh returns the address of the visit's page, with the cards that it has.
-func (d deck) refresh(v *visit) string {
-	query := v.URL.Query()
-	query.Del("shown")
-	for _, c := range d.Cards {
-		query.Add("shown", c.ApprovalId)
-	}
-	return v.URL.EscapedPath() + "?" + query.Encode()
-}
 
 // approval returns an approval as it stands, without waiting for its answer.
 func (c *Console) approval(v *visit, id string) (*pb.Approval, error) {
@@ -131,7 +67,8 @@ func (c *Console) inboxPage(v *visit) error {
 }
 
 type approvalView struct {
-	Card   *card
+	// Deck has the one card.
+	Deck   deck
 	Notice string
 }
 
@@ -142,7 +79,7 @@ func (c *Console) approvalPage(v *visit) error {
 	}
 	return c.show(v, "approval", view{
 		Title: a.Proposal.GetAction(), Section: "approvals", Refresh: v.URL.EscapedPath(), Watch: a.RunId,
-		Body: approvalView{Card: cardOf(v, a)},
+		Body: approvalView{Deck: deck{Cards: []*card{cardOf(v, a)}}},
 	})
 }
 
@@ -170,7 +107,11 @@ func (c *Console) resolve(v *visit) error {
 	}
 	p, again := problemOf(failure), cardOf(v, a)
 	again.Typed, again.Next = note, v.next("")
-	c.render(v, p.status, "approval", view{Title: a.Proposal.GetAction(), Section: "approvals", Body: approvalView{again, p.message}})
+	c.render(v, p.status, "approval", view{
+		Title:   a.Proposal.GetAction(),
+		Section: "approvals",
+		Body:    approvalView{Deck: deck{Cards: []*card{again}}, Notice: p.message},
+	})
 	return nil
 }
 

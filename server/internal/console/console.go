@@ -1,6 +1,6 @@
 // Package console serves the operators' pages. It reaches the server only as a
 // gRPC client, with the token of whoever signed in, so it holds no rule on who
-// may do what. Pages are rendered here; a small script keeps them current.
+// may do what. Pages are rendered here; small scripts keep them current.
 package console
 
 import (

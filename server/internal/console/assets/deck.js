@@ -1,0 +1,85 @@
+// Keeps the cards of a page. A card never leaves, and what it asks never changes.
+// A new one comes last, and stays hidden while it would come under a hand.
+
+import { morph } from "./morph.js";
+import { restoreNotes } from "./notes.js";
+import { near, pointer } from "./pointer.js";
+
+const deck = document.getElementById("deck");
+const showButton = document.getElementById("show-new");
+
+const hiddenCards = () => [...document.querySelectorAll(".card[hidden]")];
+
+// hasRoom reports whether a card can be added unasked. It would take the place of
+// all that follows the deck, so nobody may be using that, or be about to.
+export function hasRoom() {
+  if (!deck) return false;
+  const { left, right, top } = showButton.parentElement.getBoundingClientRect();
+  if (near(pointer(), { left, right, top, bottom: Infinity })) return false;
+  const controls = document.querySelectorAll(":is(#deck-end, #deck-end ~ *) :is(a, summary)");
+  const inUse = [...controls].some((control) => control.matches(":focus") || onScreen(control));
+  return !inUse && !showButton.matches(":focus");
+}
+
+function onScreen(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight;
+}
+
+// updateDeck takes from page how each card stands, and adds its new cards, hidden.
+export function updateDeck(page) {
+  if (!deck) return;
+  for (const card of deck.children) {
+    updateCard(card, page.getElementById(card.id) ?? unreadable(card));
+  }
+  for (const card of page.querySelectorAll(".card")) {
+    if (document.getElementById(card.id)) continue;
+    card.hidden = true;
+    deck.append(card);
+    restoreNotes(card);
+  }
+  countHiddenCards();
+}
+
+function updateCard(card, fresh) {
+  const hadFocus = card.contains(document.activeElement);
+  card.className = fresh.className;
+  for (const part of [".standing", "footer"]) {
+    morph(card.querySelector(part), fresh.querySelector(part));
+  }
+  // The button that had the focus is gone, and the focus must not stray to another card.
+  if (hadFocus && !card.querySelector(":focus:not(:disabled)")) card.focus({ preventScroll: true });
+}
+
+// unreadable returns how to show a card whose run was pruned or damaged.
+function unreadable(card) {
+  const fresh = card.cloneNode(true);
+  if (!fresh.classList.replace("pending", "unknown")) return fresh;
+  const badge = fresh.querySelector(".badge");
+  badge.className = "badge";
+  badge.textContent = "Unknown";
+  fresh.querySelector(".left").remove();
+  const status = document.createElement("p");
+  status.role = "status";
+  status.textContent = "Its run can no longer be read, so it cannot be answered.";
+  fresh.querySelector("footer").replaceChildren(status);
+  return fresh;
+}
+
+export function showHiddenCards() {
+  for (const card of hiddenCards()) card.hidden = false;
+  countHiddenCards();
+}
+
+function countHiddenCards() {
+  const count = hiddenCards().length;
+  const label = count === 1 ? "Show 1 new request" : `Show ${count} new requests`;
+  showButton.hidden = count === 0;
+  if (showButton.textContent !== label) showButton.textContent = label;
+}
+
+showButton?.addEventListener("click", () => {
+  const [first] = hiddenCards();
+  showHiddenCards();
+  first.focus({ preventScroll: true });
+});
