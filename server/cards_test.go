@@ -125,8 +125,7 @@ func TestBrowserHoldsBackACardThatWouldComeUnderTheHand(t *testing.T) {
 		s.stillWaiting(second)
 
 		s.says("#show-new", "Show 1 new request")
-		show := s.reach("#show-new")
-		s.tap(show)
+		s.tap(s.reach("#show-new"))
 		s.untilShown("fuel")
 		s.catchUp()
 		s.tap(s.reach(approveOf(second)))

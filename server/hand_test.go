@@ -45,6 +45,7 @@ func onEachDevice(t *testing.T, test func(*testing.T, *seat)) {
 }
 
 func sit(t *testing.T, d device) *seat {
+	t.Parallel() // most of such a test is waiting
 	f := serve(t, setup{}).front(HTTPConfig{})
 	s := &seat{front: f, browser: f.browse(t, "/"), device: d, t: t, run: f.start()}
 	var options []chromedp.EmulateViewportOption

@@ -46,3 +46,9 @@ export function objection(form) {
 
 // A click can scroll the page, or fold a part of it.
 document.addEventListener("click", () => setTimeout(guard, 0, places()), { capture: true });
+
+// Whoever writes in a form means that form.
+document.addEventListener("input", ({ target: { form } }) => {
+  locked.delete(form);
+  for (const fade of form.getAnimations({ subtree: true })) fade.finish();
+});
