@@ -93,7 +93,7 @@ func TestBrowserLocksAButtonThatANewPageBringsToTheHand(t *testing.T) {
 		s.goTo("/")
 		aim := s.reach(approveOf(first))
 		s.tap(aim)
-		s.awaited(first)
+		s.says(cardOf(first), "Approved by operator")
 		second := s.ask(s.run, "fuel")
 		s.goTo("/")
 		equal(t, "the new button is under the hand", s.isAt(approveOf(second), aim), true)

@@ -115,7 +115,8 @@ func (s *seat) write(selector, text string) {
 }
 
 func (s *seat) signInAgain() {
-	s.do(chromedp.SendKeys(chromedp.CSS("[name=token]"), s.http.token+kb.Enter))
+	s.until(`document.readyState === "complete" && document.activeElement.name === "token"`)
+	s.do(chromedp.KeyEvent(s.http.token + kb.Enter))
 	s.catchUp()
 }
 
