@@ -14,7 +14,7 @@ import (
 // These tests show, in a browser, that nobody approves what they did not read.
 
 func TestBrowserPutsNoCardInThePlaceOfOneThatEnded(t *testing.T) {
-	onEachDevice(t, func(t *testing.T, s *seat) {
+	onEachDevice(t, func(_ *testing.T, s *seat) {
 		endings := map[string]func(id string){
 			"Approved by operator": func(id string) { s.resolve(id, true) },
 			"Nobody answered":      func(string) { s.advance(lifetime) },
@@ -71,7 +71,7 @@ func TestBrowserMovesNoCardHoweverOneEnds(t *testing.T) {
 }
 
 func TestBrowserTakesARepeatedTapOnceWhenMoreWait(t *testing.T) {
-	onEachDevice(t, func(t *testing.T, s *seat) {
+	onEachDevice(t, func(_ *testing.T, s *seat) {
 		ids := s.askMany(28)
 		s.goTo("/")
 		for i := range 2 {
