@@ -69,6 +69,10 @@ func (m *metrics) count(_ context.Context, run *pb.RunSummary, events []*pb.Even
 			m.fallbacks.WithLabelValues(run.Pack).Inc()
 		case *pb.Event_RunEnded:
 			m.ends.WithLabelValues(run.Pack, pb.Word(body.RunEnded.Status), strconv.FormatBool(run.Unfinished)).Inc()
+		case *pb.Event_Observation, *pb.Event_Evidence, *pb.Event_GuardrailBlock, *pb.Event_ApprovalBlock,
+			*pb.Event_ApprovalResolved, *pb.Event_ActionResult, *pb.Event_ModelError, *pb.Event_ActionWithdrawn,
+			*pb.Event_Gate, *pb.Event_Plan, *pb.Event_NotSelected, *pb.Event_Skipped:
+			// These have no counter.
 		}
 	}
 }

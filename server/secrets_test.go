@@ -39,7 +39,10 @@ func TestASecretIsNeverStoredLoggedOrShown(t *testing.T) {
 	// The digests mean the same to the next server.
 	f = f.restart(pack)
 	f.decides(unlock(secret+"2", approval), deny)
-	f.decides(unlock(secret, approval), allow)
+	allowed := f.decides(unlock(secret, approval), allow).DecisionId
+	echo := structpb.NewStructValue(object(map[string]any{secret: "opened with " + secret}))
+	must(f.RecordOutcome(f.agent, &pb.RecordOutcomeRequest{DecisionId: allowed, Outcome: pb.Outcome_OUTCOME_EXECUTED, Result: echo, RequestId: "echo"}))
+	must(f.RecordModelError(f.agent, &pb.RecordModelErrorRequest{RunId: started.RunId, Message: "choked on " + secret}))
 	shown += fmt.Sprint(must(drain(f.ExportTrace(f.operator, &pb.ExportTraceRequest{RunId: started.RunId, IncludeWithheld: true}))), logs.All())
 	if strings.Contains(shown, secret) {
 		t.Errorf("the secret is in: %s", shown)

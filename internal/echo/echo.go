@@ -79,8 +79,8 @@ func (f *Finder) print(width, length int, sum uint64) string {
 }
 
 // Recall takes in a print from Learn. One that was made under another key finds nothing.
-func (f *Finder) Recall(print string) {
-	block, err := hex.DecodeString(print)
+func (f *Finder) Recall(written string) {
+	block, err := hex.DecodeString(written)
 	if err != nil || len(block) != aes.BlockSize {
 		return
 	}

@@ -189,15 +189,15 @@ func (r *rig) record() string {
 		if errors.Is(err, io.EOF) {
 			return strings.Join(words, " ")
 		}
-		switch body := must(trace.Open(must(resp, err).Entry)).Body.(type) {
-		case *pb.Event_Decision:
-			words = append(words, pb.Word(body.Decision.Verdict))
-		case *pb.Event_ActionResult:
-			words = append(words, pb.Word(body.ActionResult.Outcome))
-		case *pb.Event_ActionWithdrawn:
+		switch e := must(trace.Open(must(resp, err).Entry)); {
+		case e.GetDecision() != nil:
+			words = append(words, pb.Word(e.GetDecision().Verdict))
+		case e.GetActionResult() != nil:
+			words = append(words, pb.Word(e.GetActionResult().Outcome))
+		case e.GetActionWithdrawn() != nil:
 			words = append(words, "withdrawn")
-		case *pb.Event_RunEnded:
-			words = append(words, pb.Word(body.RunEnded.Status))
+		case e.GetRunEnded() != nil:
+			words = append(words, pb.Word(e.GetRunEnded().Status))
 		}
 	}
 }

@@ -35,12 +35,12 @@ func split(text string) (words []word) {
 // punctuation of their own, which is also typed inside figures and host names.
 func parts(before string, r rune, after string) bool {
 	last, next := lastRune(before), firstRune(after)
-	switch {
-	case r == ' ':
+	switch r {
+	case ' ':
 		return last != '\\' // as a shell writes a name with a space
-	case r == '。':
+	case '。':
 		return !isASCIIAlphanumeric(last) || !isASCIIAlphanumeric(next)
-	case r == '，' || r == '：':
+	case '，', '：':
 		return !unicode.IsDigit(last) || !unicode.IsDigit(next)
 	}
 	return unicode.IsSpace(r) || strings.ContainsRune("、；！？「」『』（）", r)

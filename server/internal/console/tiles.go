@@ -35,6 +35,17 @@ func (rs *readings) add(events []*structpb.Struct, links map[string]string) {
 	}
 }
 
+// forget empties the series whose last update was rejected, as rules no longer believe them.
+func (rs readings) forget(facts []*pb.UnknownFact) {
+	for _, fact := range facts {
+		for _, s := range rs {
+			if s.source == fact.Source && s.metric == fact.Metric {
+				s.last, s.before = nil, nil
+			}
+		}
+	}
+}
+
 // A tile shows a reading. Value is nil if there is none.
 type tile struct {
 	Label, Source, Href string

@@ -4,8 +4,12 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"example.com/interlock/internal/recorded"
 	"example.com/interlock/internal/trace"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -62,6 +66,7 @@ type timeline struct {
 	links    map[string]string // to each record, by id
 	holding  map[string]bool   // runbooks
 	readings readings
+	digested map[string]*structpb.Struct // the trusted results that are named by their content
 }
 
 // add folds in the run's next entry.
@@ -82,6 +87,7 @@ func (t *timeline) add(entry *pb.Entry) {
 		s.Cites = t.cite(slices.DeleteFunc(slices.Clone(r.EvidenceIds), func(id string) bool { return t.links[id] == "" }))
 		if r.Evidence != nil {
 			t.admit(s, r.Evidence.Added, r.Evidence.Withholdings)
+			t.readAgain(r)
 		}
 	case *pb.Event_Decision:
 		d := body.Decision
@@ -94,7 +100,11 @@ func (t *timeline) add(entry *pb.Entry) {
 		t.Ending = body.RunEnded
 	case *pb.Event_GuardrailBlock:
 		return // it repeats the denial before it
+	case *pb.Event_ApprovalBlock, *pb.Event_ApprovalResolved, *pb.Event_ModelError, *pb.Event_ActionWithdrawn,
+		*pb.Event_SafeFallback, *pb.Event_Gate, *pb.Event_Plan, *pb.Event_NotSelected, *pb.Event_Skipped:
+		// The page shows these as they are.
 	}
+	t.readings.forget(recorded.Evidence(s.Event).GetUnknownFacts())
 	if entry.WithheldDigest != "" && t.operator && withholds(s.Event) {
 		s.Withheld = fmt.Sprintf("/runs/%s/withheld/%d", t.ID, s.Number)
 	}
@@ -126,6 +136,27 @@ func (t *timeline) admit(s *step, bundle *pb.Bundle, withholdings []*pb.Withhold
 		}
 	}
 	t.readings.add(bundle.GetTrustedTelemetry(), t.links)
+}
+
+// readAgain brings the tiles up to date with a result that repeats an earlier one.
+func (t *timeline) readAgain(r *pb.ActionResult) {
+	added := r.Evidence.GetAdded().GetTrustedTelemetry()
+	for _, event := range added {
+		if id := event.Fields["id"].GetStringValue(); strings.HasPrefix(id, "sha256:") {
+			if t.digested == nil {
+				t.digested = map[string]*structpb.Struct{}
+			}
+			t.digested[id] = event
+		}
+	}
+	if len(r.EvidenceIds) == len(added) {
+		return
+	}
+	for _, id := range r.EvidenceIds {
+		if event := t.digested[id]; event != nil {
+			t.readings.add([]*structpb.Struct{event}, t.links)
+		}
+	}
 }
 
 func (t *timeline) cite(ids []string) (cites []citation) {
