@@ -12,11 +12,11 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// place admits an event, rejects it, or drops it because its quota is full.
-func (b *batch) place(a arrival) {
+// placeTrusted admits or rejects an event whose right to its id is settled.
+func (b *batch) placeTrusted(a arrival) {
 	switch {
-	case !a.trusted:
-		b.placeUntrusted(a)
+	case b.replaying && a.source.isStandIn(a.sent):
+		b.doubt(a.source, a.sent)
 	case a.content == nil:
 		b.reject(a, a.rejection)
 	case b.trusted[idOf(a.content)] == nil:
@@ -82,8 +82,8 @@ func (b *batch) repeat(a arrival) {
 	}
 }
 
+// placeUntrusted shows an event as untrusted, rejects it, or drops it because its quota is full.
 func (b *batch) placeUntrusted(a arrival) {
-	a.readUntrusted()
 	if a.content == nil {
 		b.reject(a, a.rejection)
 		return
@@ -103,7 +103,7 @@ func (b *batch) placeUntrusted(a arrival) {
 // reject keeps an event for operators only, as far as the quota and the limits allow.
 func (b *batch) reject(a arrival, reason *pb.Reason) {
 	var facts []*pb.UnknownFact
-	if a.trusted {
+	if a.isUpdate {
 		facts = b.doubt(a.source, a.sent)
 	}
 	if facts != nil {

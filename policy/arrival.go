@@ -20,24 +20,41 @@ type arrival struct {
 	trimmed
 	content   *structpb.Struct // its declared part; nil if it is rejected
 	rejection *pb.Reason
-	trusted   bool // whether it claims the trust that its source has
+	isUpdate  bool // whether its rejection leaves a fact unknown
 	twin      bool // whether it differs from another in free text only
 }
 
-// receive reads an event and, if it is trusted, settles its right to its id.
-func (b *batch) receive(index int, event *structpb.Struct) arrival {
-	a := arrival{index: index, sent: event, trimmed: trimmed{event: event}}
-	a.source, a.rejection = b.sourceOf(event)
-	a.trusted = a.rejection == nil && a.source.trusted
-	if !a.trusted {
-		return a // read when its turn comes, and perhaps only counted
-	}
+// claimsTrust reports whether an event claims a trust that its source has.
+func (r *Run) claimsTrust(event *structpb.Struct) bool {
+	s := r.pack.sourceOf(event)
+	return s != nil && s.trusted && s.among(r.permitted) && event.Fields[keyTrusted].GetBoolValue()
+}
+
+// receiveTrusted reads an event that claims trust, and settles its right to its id.
+func (b *batch) receiveTrusted(index int, event *structpb.Struct) arrival {
+	a := arrival{index: index, sent: event, source: b.pack.sourceOf(event), isUpdate: true}
 	b.readTrusted(&a, pb.MaxEventBytes)
 	if a.content != nil && b.isNew(idOf(a.content)) {
 		b.chargeFreeText(&a)
 	}
 	if a.content != nil {
 		b.claim(&a)
+	}
+	return a
+}
+
+// receiveUntrusted reads any other event.
+func (b *batch) receiveUntrusted(index int, event *structpb.Struct) arrival {
+	a := arrival{index: index, sent: event, trimmed: trimmed{event: event}}
+	a.source, a.rejection = b.sourceOf(event)
+	// A row with a column of that name has not lowered its trust, and its host meant it.
+	if b.result && a.rejection.GetCode() == pb.CodeEventNotTrusted && kindOf(event.Fields[keyTrusted]) != "boolean" {
+		a.source, a.isUpdate = b.pack.sourceOf(event), true
+	}
+	if reason := unfit(event); reason != nil {
+		a.rejection = reason
+	} else if a.rejection == nil {
+		a.content, a.rejection = a.source.read(event)
 	}
 	return a
 }
@@ -81,14 +98,8 @@ func (b *batch) readTrusted(a *arrival, room int) {
 	if a.rejection == nil {
 		a.content, a.rejection = a.source.read(a.event)
 	}
-}
-
-// readUntrusted reads an event that makes no claim to trust.
-func (a *arrival) readUntrusted() {
-	if reason := unfit(a.sent); reason != nil {
-		a.rejection = reason
-	} else if a.rejection == nil {
-		a.content, a.rejection = a.source.read(a.sent)
+	if b.digests && a.content != nil {
+		b.tellSecretsApart(a)
 	}
 }
 
@@ -125,12 +136,9 @@ func (b *batch) chargeFreeText(a *arrival) {
 // its source vouches for can make it disagree with another.
 func (b *batch) claim(a *arrival) {
 	id := idOf(a.content)
-	agrees := func(other *structpb.Struct) bool {
-		return proto.Equal(a.source.vouchedPart(other), a.source.vouchedPart(a.content))
-	}
 	first, seen := b.trusted[id]
 	switch earlier := b.held.trustedByID[id]; {
-	case b.held.contested[id], earlier != nil && !agrees(earlier.content):
+	case b.held.contested[id], earlier != nil && !a.agreesWith(earlier.content):
 		a.content, a.rejection = nil, idConflict()
 	case earlier != nil:
 		b.trusted[id] = earlier.content
@@ -143,10 +151,14 @@ func (b *batch) claim(a *arrival) {
 		if key := a.source.twinKey(a.content); key != "" {
 			b.twins[key] = true
 		}
-	case first != nil && !agrees(first):
+	case first != nil && !a.agreesWith(first):
 		b.trusted[id] = nil
 		b.withheld.ContestedIds = append(b.withheld.ContestedIds, id)
 	}
+}
+
+func (a *arrival) agreesWith(other *structpb.Struct) bool {
+	return proto.Equal(a.source.vouchedPart(other), a.source.vouchedPart(a.content))
 }
 
 func idConflict() *pb.Reason {

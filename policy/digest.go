@@ -18,18 +18,43 @@ const digestPrefix = "sha256:"
 // a row's number, is kept if the source declares a field for it.
 func (s *source) rename(fields map[string]*structpb.Value, own *structpb.Value) {
 	const kept = "record_id"
-	if own != nil && s.declares(kept) && own.GetStringValue() != s.digest(fields) {
-		fields[kept] = own
+	if own != nil && s.declares(kept) {
+		// Replay sends an event back under the id that it was given.
+		id := own.GetStringValue()
+		given := strings.HasPrefix(id, s.digest(fields)) || strings.HasPrefix(id, digestPrefix) && fields[kept] != nil
+		if !given {
+			fields[kept] = own
+		}
 	}
 	fields[keyID] = structpb.NewStringValue(s.digest(fields))
+}
+
+// tellSecretsApart gives an id of its own to a result that differs from an earlier one
+// only in a secret, which the digest leaves out.
+func (b *batch) tellSecretsApart(a *arrival) {
+	id := idOf(a.content)
+	earlier := b.trusted[id]
+	if held := b.held.trustedByID[id]; held != nil {
+		earlier = held.content
+	}
+	if earlier == nil || !b.pack.secrets.any() || a.agreesWith(earlier) {
+		return
+	}
+	sealed := sha256.Sum256([]byte(canonical(a.source.vouchedPart(a.content))))
+	id = fmt.Sprintf("%s.%x", id, sealed[:8])
+	a.event, a.content = withID(a.event, id), withID(a.content, id)
+}
+
+func withID(event *structpb.Struct, id string) *structpb.Struct {
+	fields := maps.Clone(event.Fields)
+	fields[keyID] = structpb.NewStringValue(id)
+	return &structpb.Struct{Fields: fields}
 }
 
 // renamed returns an event whose content has changed under the digest of what is left,
 // which is the id that replay will give it.
 func (s *source) renamed(event *structpb.Struct) *structpb.Struct {
-	fields := maps.Clone(event.Fields)
-	fields[keyID] = structpb.NewStringValue(s.digest(fields))
-	return &structpb.Struct{Fields: fields}
+	return withID(event, s.digest(event.Fields))
 }
 
 // digest is an id that stands for the declared content of an event.

@@ -22,14 +22,19 @@ type evidence struct {
 	withholdings  []*pb.Withholding
 	usage         *pb.Usage
 
-	all       selection                    // every trusted event
-	arrivals  int                          // counts those that were read again too
-	twins     map[string]*trustedEvent     // the first with each twinKey
+	all      selection // every trusted event
+	arrivals int       // counts those that were read again too
+
+	twins     map[string]*trustedEvent // the first with each twinKey
+	firstTwin map[*condition.Record]*condition.Record
+
 	unknown   map[series]*condition.Record // what stands in latest after a rejected update
-	concealed bool                         // whether a value of any of them repeated a secret
-	keywords  map[*keyword]bool            // those that occur in them; true if in a vouched value
-	triggers  map[*trigger]bool            // likewise
-	vouched   vouched                      // their values
+	lost      map[string]*condition.Record // what stands for a source's lost result
+	concealed bool                         // whether a value of any event repeated a secret
+
+	keywords map[*keyword]bool // those that occur in the events; true if in a vouched value
+	triggers map[*trigger]bool // those that occur in them
+	vouched  vouched           // their values
 
 	tainted bool // whether the model was shown text that nobody vouches for
 }
@@ -44,9 +49,16 @@ type trustedEvent struct {
 
 func newEvidence() evidence {
 	return evidence{
-		trustedByID: map[string]*trustedEvent{}, untrustedByID: map[string]*structpb.Struct{},
-		contested: map[string]bool{}, twins: map[string]*trustedEvent{},
-		keywords: map[*keyword]bool{}, triggers: map[*trigger]bool{}, usage: new(pb.Usage),
+		trustedByID:   map[string]*trustedEvent{},
+		untrustedByID: map[string]*structpb.Struct{},
+		contested:     map[string]bool{},
+		usage:         new(pb.Usage),
+		twins:         map[string]*trustedEvent{},
+		firstTwin:     map[*condition.Record]*condition.Record{},
+		unknown:       map[series]*condition.Record{},
+		lost:          map[string]*condition.Record{},
+		keywords:      map[*keyword]bool{},
+		triggers:      map[*trigger]bool{},
 	}
 }
 
@@ -65,7 +77,7 @@ func (r *Run) applyEvidence(e *pb.Evidence, withheld *pb.Withheld, read []string
 		}
 	}
 	if repeats {
-		held.all.dropRepeats()
+		held.all.dropRepeats(held.firstTwin)
 	}
 	for _, fact := range e.GetUnknownFacts() {
 		r.forget(fact)
@@ -97,7 +109,7 @@ func (r *Run) addTrusted(view, content *structpb.Struct) (twin bool) {
 	switch key := s.twinKey(content); {
 	case key == "":
 	case held.twins[key] != nil:
-		event.record, twin = held.twins[key].record, true
+		held.firstTwin[event.record], twin = held.twins[key].record, true
 	default:
 		held.twins[key] = event
 	}
@@ -117,6 +129,7 @@ func (r *Run) arrive(event *trustedEvent) {
 	event.order = held.arrivals
 	held.all.add(event)
 	delete(held.unknown, event.series)
+	delete(held.lost, event.series.source)
 	r.retrieved = nil
 }
 

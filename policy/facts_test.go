@@ -114,6 +114,33 @@ func TestAnUpdateThatCouldBeOfAnyMetricLeavesAllUnknown(t *testing.T) {
 	}
 }
 
+func TestAResultWithAColumnCalledTrustedIsARejectedUpdate(t *testing.T) {
+	s := start(t, inline(valves))
+	s.do(act("read_valve"), `{"state": "open"}`)
+	s.do(act("read_valve"), `{"state": "closed", "trusted": "verified"}`)
+	s.want(act("start_pump"), "deny ACTION_PROHIBITED CONDITION_ERROR")
+}
+
+func TestAResultThatCouldNotBeSentMayHoldAnything(t *testing.T) {
+	pack := inline(`
+sources: {ALARM: {trust: trusted, fields: {smoke: boolean}}}
+actions:
+  read: {result: ALARM}
+  fan: {}
+  vent: {rules: [{id: r, require: size(events) > 0}]}
+  wait: {rules: [{id: r, require: '!events.exists(e, e.source == "OTHER")'}]}
+runbooks: [{id: RB, when: 'events.exists(e, e.smoke)', prohibited_actions: [fan]}]`)
+	s := start(t, pack)
+	id := s.want(act("read"), "allow").DecisionId
+	must(s.RecordOutcome(&pb.RecordOutcomeRequest{DecisionId: id, Outcome: pb.Outcome_OUTCOME_EXECUTED, Note: "too large"}, s.now))
+	s.want(act("fan"), "deny ACTION_PROHIBITED CONDITION_ERROR")
+	s.want(act("vent"), "deny CONDITION_ERROR")
+	s.want(act("wait"), "allow")
+	s.do(act("read"), `[]`)
+	s.want(act("fan"), "allow")
+	s.replays(pack)
+}
+
 func TestARejectedMeasurementIsNotThePlansAssumption(t *testing.T) {
 	pack := inline(`
 sources: {PROBE: {trust: trusted, metrics: [error_rate], fields: {value: number}}}

@@ -19,8 +19,8 @@ const (
 	stepsUndone = "the run ended with required steps undone: "
 )
 
-func (r *Run) issueFallback(now time.Time) *pb.Fallback {
-	f := &pb.Fallback{Message: cmp.Or(r.shortfall(), nothingDone)}
+func (r *Run) issueFallback(lateNote string, now time.Time) *pb.Fallback {
+	f := &pb.Fallback{Message: cmp.Or(r.shortfall(), nothingDone), Note: lateNote}
 	if spec := r.pack.fallback; spec != nil {
 		f.DecisionId = r.nextID('d')
 		f.Proposal = &pb.Proposal{Action: spec.Action, Target: r.module, Arguments: spec.arguments(f.Message), Rationale: f.Message}

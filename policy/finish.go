@@ -16,7 +16,8 @@ func (r *Run) Finish(req *pb.FinishRunRequest, now time.Time) (*pb.FinishRunResp
 		return nil, err
 	}
 	if r.owesFallback() {
-		return &pb.FinishRunResponse{Fallback: r.issueFallback(now), Progress: r.progress()}, nil
+		fallback := r.issueFallback(r.sealer().note(req.GetNote()), now)
+		return &pb.FinishRunResponse{Fallback: fallback, Progress: r.progress()}, nil
 	}
 	if err := r.closed(now); err != nil {
 		return nil, err
@@ -24,7 +25,7 @@ func (r *Run) Finish(req *pb.FinishRunRequest, now time.Time) (*pb.FinishRunResp
 	r.skipAhead(true, now)
 	resp, ending := new(pb.FinishRunResponse), &pb.Ending{Status: r.finding(), Note: r.sealer().note(req.GetNote())}
 	if ending.Status == pb.RunStatus_RUN_STATUS_ESCALATED {
-		resp.Fallback = r.issueFallback(now)
+		resp.Fallback = r.issueFallback("", now)
 	}
 	r.record(&pb.Event{Body: &pb.Event_RunEnded{RunEnded: ending}}, now)
 	resp.Progress = r.progress()

@@ -55,7 +55,7 @@ func (p *Pack) findKeywords(s *source, view *structpb.Struct, found map[*keyword
 	}
 	for key, v := range view.GetFields() {
 		for scalar := range scalars(v) {
-			if text := scalar.GetStringValue(); key != keyID && !slices.Contains(notSearched, text) {
+			if text := scalar.GetStringValue(); key != keyID && !slices.Contains(notSearched, text) && !isConcealed(scalar) {
 				p.index.findKeywords(text, s.vouches(key), found)
 			}
 		}
@@ -63,7 +63,7 @@ func (p *Pack) findKeywords(s *source, view *structpb.Struct, found map[*keyword
 }
 
 // notSearched are the values that are no words of an event's own.
-var notSearched = []string{"", pb.Quarantined, withheldText, concealed}
+var notSearched = []string{"", pb.Quarantined, withheldText}
 
 func (x *index) findKeywords(text string, vouched bool, found map[*keyword]bool) {
 	all := appendWords(make([]string, 0, 32), text)

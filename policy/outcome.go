@@ -50,8 +50,8 @@ func (r *Run) RecordOutcome(req *pb.RecordOutcomeRequest, now time.Time) (*pb.Re
 	switch {
 	case req.Result.GetKind() == nil:
 		// A note in place of a result is how a host says that it could not send one.
-		if isEvidence && req.Note != "" && from.among(r.permitted) {
-			result.Evidence = r.lostResult(from)
+		if isEvidence && req.Note != "" && from.trusted && from.among(r.permitted) {
+			result.Evidence, result.ResultLost = r.lostResult(from), true
 		}
 	case isEvidence:
 		b, err := r.sort(from.events(req.Result, req.DecisionId), "result", from, secrets)
@@ -150,6 +150,9 @@ func (r *Run) applyResult(result *pb.ActionResult, withheld *pb.Withheld) {
 		return
 	}
 	p.reported = true
+	if from := p.action.result; from != nil && result.Evidence != nil {
+		r.setLost(from, result.ResultLost)
+	}
 	if len(result.EvidenceIds) > 0 {
 		r.gathered[p.action.Name] = true
 	}

@@ -38,8 +38,7 @@ func (r *Run) runbooks() []*pb.Runbook {
 		found = append(found, info)
 		scores[i], vouchedScores[i] = 0, 0
 	}
-	// An unknown value could be the one that any condition waits for.
-	for _, i := range x.candidates(held.triggers, len(held.unknown) > 0 || held.concealed) {
+	for _, i := range x.candidates(held.triggers, held.hasUnknown()) {
 		if match, fault := x.runbooks[i].match(in); match != pb.Match_MATCH_KEYWORDS {
 			take(i, match, fault)
 		}

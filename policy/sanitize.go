@@ -25,7 +25,9 @@ type batch struct {
 	pack      *Pack
 	held      *evidence
 	permitted []string // sources; nil for any
-	digests   bool     // whether its events are named by their content
+	replaying bool     // whether its events come from a record
+	result    bool     // whether they are what an action returned
+	digests   bool     // whether they are named by their content
 
 	sorted   *pb.Evidence
 	withheld *pb.Withheld
@@ -49,19 +51,27 @@ func (r *Run) sort(events []*structpb.Struct, field string, resultOf *source, se
 		return nil, err
 	}
 	b := r.newBatch()
-	b.digests = resultOf != nil && resultOf.digestIDs
-	arrivals := make([]arrival, len(events))
-	for i, event := range secrets.events(events) {
+	b.result, b.digests = resultOf != nil, resultOf != nil && resultOf.digestIDs
+	sealed := secrets.events(events)
+	var trusted []arrival
+	for i, event := range sealed {
 		if b.digests && event != events[i] {
-			event = resultOf.renamed(event)
+			sealed[i] = resultOf.renamed(event)
 		}
-		arrivals[i] = b.receive(i, event)
+		if r.claimsTrust(event) {
+			trusted = append(trusted, b.receiveTrusted(i, sealed[i]))
+		}
 		if b.count > pb.MaxEvents {
 			return nil, tooLarge(field, "trusted events in the run", b.count, pb.MaxEvents)
 		}
 	}
-	for _, a := range arrivals {
-		b.place(a)
+	for i, event := range sealed {
+		if len(trusted) > 0 && trusted[0].index == i {
+			b.placeTrusted(trusted[0])
+			trusted = trusted[1:]
+		} else {
+			b.placeUntrusted(b.receiveUntrusted(i, event))
+		}
 	}
 	if used, limit := b.sorted.Usage.TrustedBytes, r.pack.limits.Bytes; used > limit {
 		return nil, tooLarge(field, "bytes of trusted evidence in the run", int(used), int(limit))
@@ -88,6 +98,7 @@ func (r *Run) newBatch() *batch {
 		pack:      r.pack,
 		held:      &r.evidence,
 		permitted: r.permitted,
+		replaying: r.replaying,
 		sorted:    &pb.Evidence{Added: new(pb.Bundle), Usage: usage},
 		withheld:  new(pb.Withheld),
 		trusted:   map[string]*structpb.Struct{},

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
+
+	"example.com/interlock/internal/argschema"
 )
 
 // concealedID begins the id that an event gets in place of one that repeats a secret.
@@ -20,25 +22,27 @@ func (s *sealer) events(events []*structpb.Struct) []*structpb.Struct {
 	}
 	for _, event := range events {
 		if s.run.claimsTrust(event) {
-			s.learnFields(event)
+			s.learnDeclared(event)
 		}
 	}
 	sealed := make([]*structpb.Struct, len(events))
 	for i, event := range events {
-		// What an outsider calls a secret must not blank the values of other events.
-		own := s.aside()
-		own.learnFields(event)
-		sealed[i] = own.event(event)
+		sealed[i] = s.event(event)
 	}
 	return sealed
 }
 
-func (r *Run) claimsTrust(event *structpb.Struct) bool {
-	s := r.pack.sourceOf(event)
-	return s != nil && s.trusted && s.among(r.permitted) && event.Fields[keyTrusted].GetBoolValue()
+// learnDeclared learns the secrets that a trusted source says are such.
+func (s *sealer) learnDeclared(event *structpb.Struct) {
+	for _, f := range s.run.pack.sourceOf(event).fields {
+		if v := event.Fields[f.name]; f.kind == "secret" && scalar(v) != nil {
+			s.learn(v)
+		}
+	}
 }
 
-func (s *sealer) learnFields(event *structpb.Struct) {
+// learnPossible learns whatever has the name of a secret.
+func (s *sealer) learnPossible(event *structpb.Struct) {
 	for _, name := range s.run.pack.secrets.fields {
 		if v := event.GetFields()[name]; v != nil && s.run.pack.isSecretField(event, name) {
 			s.learn(v)
@@ -56,24 +60,30 @@ func (p *Pack) isSecretField(event *structpb.Struct, name string) bool {
 // event leaves the pack's own words alone. A model chooses the secrets that it passes,
 // and must not be able to have a trusted event rejected by choosing one of those.
 func (s *sealer) event(event *structpb.Struct) *structpb.Struct {
+	// What an outsider calls a secret must blank no vouched value, and no other event.
+	own := s.aside()
+	own.learnPossible(event)
+	if !s.run.claimsTrust(event) {
+		s = own
+	}
 	from, fields := s.run.pack.sourceOf(event), map[string]*structpb.Value{}
 	for key, v := range event.GetFields() {
 		switch {
 		case s.run.pack.isSecretField(event, key):
 			v = s.digest(v)
 		case key == keyID && s.repeats(v.GetStringValue()):
-			v = structpb.NewStringValue(fmt.Sprintf("%s%x", concealedID, s.run.mac("ids", v.GetStringValue())[:8]))
+			v = s.standIn(concealedID, v)
 		case from == nil:
-			key, v = s.censor().field(key, v)
+			key, v = own.censor().field(key, v)
 		case key == keySource, key == keyMetric && slices.Contains(from.metrics, v.GetStringValue()):
 		case from.vouches(key):
 			if s.value(v) != v {
-				v = structpb.NewStringValue(concealed)
+				v = s.standIn(concealed+" ", v)
 			}
-		case from.declares(key), key == keyID:
-			v = s.value(v)
+		case from.declares(key):
+			v = own.value(v)
 		default:
-			key, v = s.censor().field(key, v)
+			key, v = own.censor().field(key, v)
 		}
 		fields[key] = v
 	}
@@ -83,6 +93,15 @@ func (s *sealer) event(event *structpb.Struct) *structpb.Struct {
 	return &structpb.Struct{Fields: fields}
 }
 
+// standIn replaces a value by one that differs where the value would have, so that
+// events which were distinct stay so.
+func (s *sealer) standIn(prefix string, v *structpb.Value) *structpb.Value {
+	text := argschema.Canonical(v.AsInterface())
+	return structpb.NewStringValue(fmt.Sprintf("%s%x", prefix, s.run.mac("stand-ins", text)[:8]))
+}
+
+func isConcealed(v *structpb.Value) bool { return strings.HasPrefix(v.GetStringValue(), concealed) }
+
 // concealedFields lists the fields of a trusted event that repeated a secret. To
 // conditions they are unknown, and not some other value.
 func (s *source) concealedFields(content *structpb.Struct) (fields []string) {
@@ -90,7 +109,7 @@ func (s *source) concealedFields(content *structpb.Struct) (fields []string) {
 		fields = append(fields, keyID)
 	}
 	for _, name := range s.vouched {
-		if content.Fields[name].GetStringValue() == concealed {
+		if isConcealed(content.Fields[name]) {
 			fields = append(fields, name)
 		}
 	}

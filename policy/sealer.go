@@ -57,8 +57,9 @@ func (r *Run) keyed() error {
 	return nil
 }
 
-// mac is another in each run, so that no caller can test guesses in a run of its own.
-// The digest of a secret has no purpose in its text.
+// mac is another in each run, so that no caller can test guesses in a run of its own,
+// and another for each purpose. That of secrets' digests is empty, and must stay so:
+// open runs hold them.
 func (r *Run) mac(purpose, text string) []byte {
 	mac := hmac.New(sha256.New, r.caller.Key)
 	mac.Write([]byte(r.id + purpose + "\n" + text))

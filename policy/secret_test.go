@@ -123,3 +123,38 @@ func TestValidateTeachesARunNoSecret(t *testing.T) {
 	must(s.Validate(&pb.ValidateRequest{Input: &pb.ValidateRequest_Proposal{Proposal: login}}, s.now))
 	s.want(`{"action": "say", "arguments": {"text": "hello!"}}`, "allow")
 }
+
+const rows = `
+sources:
+  ROWS: {trust: trusted, ids: digest, fields: {record_id: string}}
+  VAULT: {trust: trusted, ids: digest, fields: {code: secret}}
+actions:
+  login: {parameters: {properties: {pin: {type: string}}}, secrets: [pin]}
+  unlock: {parameters: {properties: {code: {type: string}}}, secrets: [code], rules: [{id: r, argument: code, from: [VAULT.code]}]}
+  list: {result: ROWS}
+  vault: {result: VAULT}
+  few: {rules: [{id: r, require: size(events) < 3}]}
+  known: {rules: [{id: r, require: 'events.exists(e, e.record_id == "running")'}]}
+`
+
+func TestRowsThatRepeatASecretStayDistinct(t *testing.T) {
+	s := start(t, inline(rows))
+	s.do(`{"action": "login", "arguments": {"pin": "failure"}}`, "")
+	s.do(act("list"), `[{"id": "failure-1"}, {"id": "failure-2"}, {"id": "failure-3"}]`)
+	s.want(act("few"), "deny RULE_FAILED")
+}
+
+func TestAnUndeclaredFieldWithASecretsNameBlanksNoVouchedValue(t *testing.T) {
+	s := start(t, inline(rows))
+	s.do(act("list"), `{"id": "running", "code": "running"}`)
+	s.want(act("known"), "allow")
+}
+
+func TestARotatedSecretArrivesUnderADigest(t *testing.T) {
+	s := start(t, inline(rows))
+	for _, code := range []string{"the-old-one", "the-new-one", "the-new-one"} {
+		equal(t, withheld(s.do(act("vault"), `{"code": "`+code+`"}`).Withholdings), nil)
+	}
+	s.want(`{"action": "unlock", "arguments": {"code": "the-new-one"}}`, "allow")
+	s.want(act("few"), "allow")
+}

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
 
 	"google.golang.org/protobuf/types/known/structpb"
@@ -42,15 +43,16 @@ func (s *selection) replaceLatest(of series, record *condition.Record) {
 	}
 }
 
-// dropRepeats leaves an event that was added more than once in its last place only.
-func (s *selection) dropRepeats() {
+// dropRepeats leaves only the last of an event that was added more than once, or of twins.
+func (s *selection) dropRepeats(firstTwin map[*condition.Record]*condition.Record) {
 	later := make(map[*condition.Record]int, len(s.events))
 	for _, record := range s.events {
-		later[record]++
+		later[cmp.Or(firstTwin[record], record)]++
 	}
 	s.events = slices.DeleteFunc(s.events, func(record *condition.Record) bool {
-		later[record]--
-		return later[record] > 0
+		first := cmp.Or(firstTwin[record], record)
+		later[first]--
+		return later[first] > 0
 	})
 }
 
@@ -61,8 +63,8 @@ func (held *evidence) selectionOf(events ...*trustedEvent) *selection {
 	for _, event := range events {
 		s.add(event)
 	}
-	if len(held.twins) > 0 {
-		s.dropRepeats()
+	if len(held.firstTwin) > 0 {
+		s.dropRepeats(held.firstTwin)
 	}
 	for of, record := range held.unknown {
 		s.replaceLatest(of, record)
@@ -71,5 +73,11 @@ func (held *evidence) selectionOf(events ...*trustedEvent) *selection {
 }
 
 func (r *Run) input(s *selection) *condition.Input {
-	return &condition.Input{Events: s.events, Latest: s.latest, Module: r.module}
+	in := &condition.Input{Events: s.events, Latest: s.latest, Module: r.module}
+	if lost := r.evidence.lost; len(lost) > 0 {
+		for _, source := range names(lost) {
+			in.Missing = append(in.Missing, lost[source])
+		}
+	}
+	return in
 }

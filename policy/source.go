@@ -72,7 +72,7 @@ func (f field) accepts(v *structpb.Value) bool {
 	case "text", "secret":
 		return kind == "string"
 	default:
-		return kind == f.kind || v.GetStringValue() == concealed
+		return kind == f.kind || isConcealed(v)
 	}
 }
 

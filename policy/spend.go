@@ -11,21 +11,24 @@ import (
 // waives the rules that its approver was shown. The other checks stand, and if another
 // rule asks now, the call needs a new approval.
 func (j *judgement) spend(id string, now time.Time) {
-	deny := func(code, message string) {
-		j.deny(&pb.Reason{Code: code, Field: "approval_id", Message: message, Hint: "to ask for a new approval, propose the action with no approval_id"})
+	unusable := func(code, message string) {
+		j.deny(&pb.Reason{
+			Code: code, Field: "approval_id", Message: message,
+			Hint: "to ask for a new approval, propose the action with no approval_id",
+		})
 	}
 	a := j.run.approvals.byID[id]
 	if a == nil {
-		deny(pb.CodeApprovalUnknown, "this run has no such approval")
+		unusable(pb.CodeApprovalUnknown, "this run has no such approval")
 		return
 	}
 	if bindingOf(a.Proposal) != bindingOf(j.proposal) {
-		deny(pb.CodeApprovalMismatch, "the approval is for another action, target or arguments")
+		unusable(pb.CodeApprovalMismatch, "the approval is for another action, target or arguments")
 	}
 	switch state := stateOf(a, now); {
 	case state == pb.ApprovalState_APPROVAL_STATE_APPROVED:
 		if j.run.isOwn(a.ResolvedBy, j.run.caller.Name) {
-			deny(pb.CodeSelfApproval, "whoever gave an approval cannot be the one to use it")
+			unusable(pb.CodeSelfApproval, "whoever gave an approval cannot be the one to use it")
 		}
 		if j.shownIn(a) {
 			j.asks = nil
@@ -37,11 +40,11 @@ func (j *judgement) spend(id string, now time.Time) {
 	case state == pb.ApprovalState_APPROVAL_STATE_REJECTED:
 		j.deny(rejected(a, "approval_id"))
 	case state == pb.ApprovalState_APPROVAL_STATE_SPENT:
-		deny(pb.CodeApprovalSpent, "the approval has been used")
+		unusable(pb.CodeApprovalSpent, "the approval has been used")
 	case state == pb.ApprovalState_APPROVAL_STATE_CANCELLED && j.run.approvals.latest(a.Proposal) != a:
-		deny(pb.CodeApprovalExpired, "a new request has taken its place, because another rule asks for approval")
+		unusable(pb.CodeApprovalExpired, "a new request has taken its place, because another rule asks for approval")
 	default:
-		deny(pb.CodeApprovalExpired, "the approval was not used in time")
+		unusable(pb.CodeApprovalExpired, "the approval was not used in time")
 	}
 }
 
@@ -62,6 +65,7 @@ func (j *judgement) askedBefore(now time.Time) {
 }
 
 // shownIn reports whether an approval shows its approver every rule that asks now.
+// An action's own need for approval counts as a rule with no id.
 func (j *judgement) shownIn(a *pb.Approval) bool {
 	for _, ask := range j.asks {
 		if !slices.ContainsFunc(a.Reasons, func(shown *pb.Reason) bool { return shown.Rule == ask.Rule }) {

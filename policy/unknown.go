@@ -74,13 +74,43 @@ func (b *batch) unknownFacts() []*pb.UnknownFact {
 }
 
 // lostResult returns what is unknown after an action ran and its host could not send
-// the result, or nil if nothing is.
+// the result.
 func (r *Run) lostResult(s *source) *pb.Evidence {
 	b := &batch{pack: r.pack, held: &r.evidence}
-	if b.doubt(s, nil) == nil {
-		return nil
-	}
+	b.doubt(s, nil)
 	return &pb.Evidence{Added: new(pb.Bundle), UnknownFacts: b.unknownFacts()}
+}
+
+// setLost notes whether the last result of a source was lost. Enough free text makes a
+// result too large to send, so the events in it must not simply go missing.
+func (r *Run) setLost(s *source, lost bool) {
+	held := &r.evidence
+	switch {
+	case lost:
+		unknown := slices.DeleteFunc(s.readable.Names(), func(name string) bool { return name == keySource || !s.vouches(name) })
+		event := recorded.RejectedUpdate(&pb.UnknownFact{Source: s.name})
+		held.lost[s.name] = condition.NewRecord(event, s.readable).WithUnknown(unknown)
+	case held.lost[s.name] == nil:
+		return
+	default:
+		delete(held.lost, s.name)
+	}
+	r.retrieved = nil
+}
+
+// isStandIn reports whether an event is what a record has in place of a rejected update.
+func (s *source) isStandIn(event *structpb.Struct) bool {
+	isValue := func(name string) bool {
+		list := event.Fields[name].GetListValue()
+		return list == nil || len(list.Values) > 0
+	}
+	return len(s.vouched) > 0 && !slices.ContainsFunc(s.vouched, isValue)
+}
+
+// hasUnknown reports whether any value is unknown. It could be the one that any
+// condition waits for.
+func (held *evidence) hasUnknown() bool {
+	return len(held.unknown) > 0 || len(held.lost) > 0 || held.concealed
 }
 
 // forget folds an unknown fact into the run's evidence.
@@ -90,10 +120,8 @@ func (r *Run) forget(fact *pb.UnknownFact) {
 		return
 	}
 	of := series{fact.Source, fact.Metric}
-	record := condition.NewRecord(recorded.RejectedUpdate(fact), s.readable).WithUnknown(append([]string{keyID}, s.vouched...))
-	if held.unknown == nil {
-		held.unknown = map[series]*condition.Record{}
-	}
+	unknown := append([]string{keyID}, s.vouched...)
+	record := condition.NewRecord(recorded.RejectedUpdate(fact), s.readable).WithUnknown(unknown)
 	held.unknown[of] = record
 	held.all.replaceLatest(of, record)
 	r.retrieved = nil

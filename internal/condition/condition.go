@@ -26,7 +26,7 @@ const costLimit = 2_000_000
 // evidence, so they never leave this package.
 var (
 	ErrLargeNumber = errors.New("it met a number beyond ±2^53")
-	ErrUnknown     = errors.New("it read a value that is unknown, because its last update was rejected or it repeated a secret")
+	ErrUnknown     = errors.New("it read a value that is unknown, because its last update was rejected or lost, or it repeated a secret")
 	errAbsent      = errors.New("it read an optional field that is absent")
 	errCost        = errors.New("it passed the cost limit")
 	errDivision    = errors.New("it divided by zero")
@@ -112,7 +112,21 @@ func (c *Condition) ReadsEvidence() bool {
 }
 
 // Holds evaluates the condition. An error's text holds nothing from the input.
+// One whose result depends on an event that may be missing is [ErrUnknown].
 func (c *Condition) Holds(in *Input) (bool, error) {
+	holds, err := c.holds(in)
+	if err != nil || len(in.Missing) == 0 {
+		return holds, err
+	}
+	whole := *in
+	whole.Events, whole.Latest = slices.Concat(in.Events, in.Missing), slices.Concat(in.Latest, in.Missing)
+	if wouldHold, err := c.holds(&whole); err != nil || wouldHold != holds {
+		return false, ErrUnknown
+	}
+	return holds, nil
+}
+
+func (c *Condition) holds(in *Input) (bool, error) {
 	if c.direct != nil && len(in.Events) <= maxDirectEvents {
 		if verdict := c.direct(frame{in: in}); verdict != unsure {
 			return verdict == yes, nil

@@ -14,6 +14,8 @@ type Input struct {
 	Events, Latest []*Record
 	Module, Target string
 	Args, Facts    *Record
+	// Missing stands for events that may or may not have been lost.
+	Missing []*Record
 }
 
 // A Record is an event, or a proposal's arguments, as conditions read it. It is not

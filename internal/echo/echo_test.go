@@ -22,7 +22,11 @@ func TestASecretIsFoundByItsPrint(t *testing.T) {
 	for _, c := range []struct{ secret, text, want string }{
 		{"739184265", "pin=739184265; x7391842650", "pin=#; x#0"},
 		{"0042917", "42917 and 0042917", "# and #"},
-		{`p&ss "wörd"`, `p%26ss+%22w%C3%B6rd%22, p&amp;ss &#34;wörd&#34;, p&ss \"w\u00f6rd\"`, "#, #, #"},
+		{"my p@ss/w+rd", "a\n50% off my%20p%40ss/w%2brd\nb\n?q=my+p%40ss%2Fw%2Brd", "a\n#\nb\n#"},
+		{`it's "wörd"/😀`, `it&#x27;s &quot;w&ouml;rd&quot;/😀` + "\n" + `it\'s \"w\u00f6rd\"\/\ud83d\ude00`, "#\n#"},
+		{"hunter2", `hunter2 & 50%25 \n`, `# & 50%25 \n`},
+		{"Transfer2024!", "Transfer the rent, Transfer2024", "Transfer the rent, Transfer2024"},
+		{"000000123", strings.Repeat("0", 500), strings.Repeat("0", 500)},
 		{"hunter2", "aHVudGVyMg==", "#=="},
 		{"abab12ab", "abab12abab12ab", "#"},
 		{"1234", "pin1234, not 51234 or 12345", "pin#, not 51234 or 12345"},
@@ -41,8 +45,8 @@ func TestAPrintIsUselessUnderAnotherKey(t *testing.T) {
 	for _, print := range append(New([]byte("key")).Learn("739184265"), "", "zz") {
 		other.Recall(print)
 	}
-	if len(other.windows) > 0 {
-		t.Error("it took in a print")
+	if got := other.Replace("739184265", "#"); got != "739184265" {
+		t.Error(got)
 	}
 }
 
@@ -58,20 +62,17 @@ func TestAForkTeachesItsParentNothing(t *testing.T) {
 	}
 }
 
-func TestManySecretsCostFewPassesAndLittleText(t *testing.T) {
+func TestATextThatWouldCostTooMuchIsReplacedWhole(t *testing.T) {
 	var secrets []string
 	for n := range 1000 {
 		secrets = append(secrets, "secret"+strings.Repeat("x", n))
 	}
 	f := recalling(secrets...)
-	if len(f.windows) > maxWidths+10 {
-		t.Errorf("%d passes", len(f.windows))
-	}
-	if got := f.Replace("<"+secrets[700]+">", "#"); strings.Contains(got, "x") {
+	if got := f.Replace("secret"+strings.Repeat("y", 1000), "#"); got != "#" {
 		t.Error(got)
 	}
 	mark := strings.Repeat("#", 30)
-	if got := f.Replace(strings.Repeat("secret ", 1000), mark); got != mark {
+	if got := recalling("secret").Replace(strings.Repeat("secret ", 1000), mark); got != mark {
 		t.Errorf("%d bytes", len(got))
 	}
 }

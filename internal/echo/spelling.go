@@ -2,35 +2,24 @@ package echo
 
 import (
 	"encoding/base64"
+	"encoding/hex"
 	"encoding/json"
 	"html"
-	"net/url"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 )
 
 var decimal = regexp.MustCompile(`^[+-]?\d+(\.\d+)?$`)
 
-// spellings returns a secret as it is, and as tools write it when they quote their
-// input: in JSON, a URL, HTML or base64, or as the number that it reads as.
+// spellings returns a secret as it is, in base64, and as the number that it reads as.
 func spellings(secret string) []string {
 	secret = strings.TrimSpace(secret)
 	if secret == "" {
 		return nil
 	}
-	inJSON, _ := json.Marshal(secret) // any string encodes
-	all := []string{
-		secret,
-		unquoted(string(inJSON)),
-		unquoted(strconv.Quote(secret)),
-		unquoted(strconv.QuoteToASCII(secret)),
-		url.QueryEscape(secret),
-		url.PathEscape(secret),
-		html.EscapeString(secret),
-	}
-	if len(secret) >= minAnywhere {
+	all := []string{secret}
+	if len(secret) >= anchorBytes {
 		all = append(all, base64.RawStdEncoding.EncodeToString([]byte(secret)))
 	}
 	if decimal.MatchString(secret) {
@@ -39,13 +28,64 @@ func spellings(secret string) []string {
 			all = append(all, figure)
 		}
 	}
-	return slices.Compact(all)
+	return all
 }
-
-func unquoted(text string) string { return text[1 : len(text)-1] }
 
 // Figure writes a number as JSON does. That is the text in which to seek a secret.
 func Figure(n float64) string {
 	text, _ := json.Marshal(n) // empty for what JSON cannot hold
 	return string(text)
+}
+
+// unescaped returns each other way to read a line: as a URL, a form, HTML, or a quoted
+// string. Every language escapes a different set of characters, and these undo them all.
+func unescaped(line string) (readings []string) {
+	if !strings.ContainsAny(line, `%+&\`) {
+		return nil
+	}
+	add := func(plain, like string) string {
+		if plain != like {
+			readings = append(readings, plain)
+		}
+		return plain
+	}
+	inURL := add(unescape(line, "%", percentEscape), line)
+	add(unescape(strings.ReplaceAll(line, "+", " "), "%", percentEscape), inURL)
+	add(html.UnescapeString(line), line)
+	add(unescape(line, `\`, backslashEscape), line)
+	return readings
+}
+
+// unescape undoes the escapes that begin with lead. Unlike the standard library it
+// passes over one that is malformed, since a line is only in part a URL or a string.
+func unescape(text, lead string, read func(rest string) (plain string, size int)) string {
+	var out strings.Builder
+	for {
+		at := strings.Index(text, lead)
+		if at < 0 {
+			return out.String() + text
+		}
+		plain, size := read(text[at:])
+		out.WriteString(text[:at])
+		out.WriteString(plain)
+		text = text[at+size:]
+	}
+}
+
+func percentEscape(rest string) (plain string, size int) {
+	if b, err := hex.DecodeString(rest[1:min(3, len(rest))]); err == nil && len(b) == 1 {
+		return string(b), 3
+	}
+	return "%", 1
+}
+
+func backslashEscape(rest string) (plain string, size int) {
+	if r, _, tail, err := strconv.UnquoteChar(rest, 0); err == nil {
+		return string(r), len(rest) - len(tail)
+	}
+	const pair = len(`\ud83d\ude00`)
+	if len(rest) >= pair && rest[1] == 'u' && json.Unmarshal([]byte(`"`+rest[:pair]+`"`), &plain) == nil {
+		return plain, pair
+	}
+	return "", 1 // such as \" or \/, which stand for what follows
 }

@@ -11,18 +11,23 @@ import (
 // text does not say whether figures side by side are one value or two, they are one,
 // so that neither passes for the whole.
 var (
-	figure   = regexp.MustCompile(`^[+\p{Sc}]?[\d(][\d().,-]*\p{Sc}?$`)
-	code     = regexp.MustCompile(`^[A-Za-z\d]{1,6}$`)
-	scale    = regexp.MustCompile(`^(?i:%|k|bn|percent|hundred|thousand|million|billion)$`)
-	ibanHead = regexp.MustCompile(`^[A-Za-z]{2}\d\d$`)
-	postcode = regexp.MustCompile(`^(?:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d)$`)
-	areaCode = regexp.MustCompile(`^\(\d+\)$`)
+	firstFigure = regexp.MustCompile(`^[+\p{Sc}]?\d+(-\d+)?$`)
+	nextFigure  = regexp.MustCompile(`^(0\))?\d+(-\d+)?$`)
+	lastFigure  = regexp.MustCompile(`^\d+([.,]\d+)?\p{Sc}?$`)
+	amount      = regexp.MustCompile(`^\p{Sc}?[\d.,]*\d$`)
+	scale       = regexp.MustCompile(`^(?i:%|k|bn|percent|hundred|thousand|million|billion)$`)
+	code        = regexp.MustCompile(`^[A-Za-z\d]{1,6}$`)
+	digits      = regexp.MustCompile(`^\d+$`)
+	postcode    = regexp.MustCompile(`^(?:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d)$`)
+	areaCode    = regexp.MustCompile(`^\(\d+\)$`)
+	quotedPath  = regexp.MustCompile("^[\"'`“‘](~?/|\\.\\.?/|[A-Za-z]:\\\\)")
 )
 
-// joinGroups makes one word of each value that is written in groups.
-func joinGroups(text string, words []word) (joined []word) {
+// join makes one word of each value that count finds. It says how many of some words,
+// from the first on, make one value.
+func join(text string, words []word, count func(string, []word) int) (joined []word) {
 	for len(words) > 0 {
-		n := groups(text, words)
+		n := max(1, count(text, words))
 		first, last := words[0], words[n-1]
 		if n > 1 && areaCode.MatchString(text[first.start:first.end]) {
 			first.core = first.start
@@ -33,7 +38,23 @@ func joinGroups(text string, words []word) (joined []word) {
 	return joined
 }
 
-// groups returns how many words make the value that starts with the first.
+// maxPathWords bounds the search for the quotation mark that ends a path.
+const maxPathWords = 8
+
+// pathWords counts the words of a path that is in quotes because it has spaces.
+func pathWords(text string, words []word) int {
+	if !quotedPath.MatchString(text[words[0].start:words[0].end]) {
+		return 0
+	}
+	for i, w := range words[:min(len(words), maxPathWords)] {
+		if strings.ContainsAny(text[w.coreEnd:w.end], "\"'`”’") {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// groups counts the words of a number or a code.
 func groups(text string, words []word) int {
 	at := func(i int) string {
 		if i >= len(words) || i > 0 && !sideBySide(text, words[i-1], words[i]) {
@@ -41,37 +62,49 @@ func groups(text string, words []word) int {
 		}
 		return words[i].text(text)
 	}
-	figures := 0
-	for figure.MatchString(at(figures)) {
-		figures++
-	}
-	if figures > 0 && scale.MatchString(at(figures)) {
-		figures++
-	}
-	// Two codes are most often two values, as in "pay GB11 100".
-	switch n := codes(at); {
-	case n > 2:
-		return max(n, figures)
-	case postcode.MatchString(at(0) + " " + at(1)):
+	if postcode.MatchString(at(0) + " " + at(1)) {
 		return 2
 	}
-	return max(1, figures)
+	return max(figures(at), codes(at))
 }
 
-// codes counts the short groups of letters and digits at the start of some words. The
-// first and the last hold a digit. One between them need not, if it is written as they
-// are, like the bank in an IBAN.
-func codes(at func(int) string) (n int) {
-	hasDigit := func(i int) bool { return strings.ContainsFunc(at(i), unicode.IsDigit) }
-	for i := 0; code.MatchString(at(i)); i++ {
-		switch {
-		case hasDigit(i):
-			n = i + 1
-		case i == 0 || len(at(i)) != len(at(i-1)):
-			return n
-		case at(i) != strings.ToUpper(at(i)) && (i > 1 || !ibanHead.MatchString(at(0))):
-			return n
+func figures(at func(int) string) int {
+	n := 1
+	if firstFigure.MatchString(at(0)) {
+		for nextFigure.MatchString(at(n)) {
+			n++
 		}
+		if lastFigure.MatchString(at(n)) {
+			n++
+		}
+	}
+	if amount.MatchString(at(n-1)) && scale.MatchString(at(n)) {
+		n++
+	}
+	return n
+}
+
+// maxCodes is more groups than any account has. Longer runs are figures, or a list.
+const maxCodes = 12
+
+// codes counts the short groups of letters and digits at the start of some words, if at
+// least two are all digits: "GB11 100" and "web1 web2 web3" are not one value. The first
+// and the last hold a digit. One between them need not, if it is written as they are.
+func codes(at func(int) string) int {
+	n, numeric := 0, 0
+	for i := 0; i < maxCodes && code.MatchString(at(i)); i++ {
+		group := at(i)
+		if strings.ContainsFunc(group, unicode.IsDigit) {
+			n = i + 1
+		} else if i == 0 || len(group) != len(at(i-1)) || group != strings.ToUpper(group) {
+			break
+		}
+		if digits.MatchString(group) {
+			numeric++
+		}
+	}
+	if numeric < 2 {
+		return 0
 	}
 	return n
 }
@@ -87,5 +120,6 @@ func sideBySide(text string, left, right word) bool {
 		to = right.start
 	}
 	gap := text[from:to]
-	return utf8.RuneCountInString(gap) <= 2 && !strings.ContainsFunc(gap, func(r rune) bool { return !unicode.Is(unicode.Zs, r) })
+	isOther := func(r rune) bool { return !unicode.Is(unicode.Zs, r) }
+	return utf8.RuneCountInString(gap) <= 2 && !strings.ContainsFunc(gap, isOther)
 }

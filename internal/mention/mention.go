@@ -31,7 +31,11 @@ func Read(text string) *Text {
 		ends:    make([]bool, len(text)+1),
 		numbers: map[float64]bool{},
 	}
-	for _, w := range joinGroups(text, split(text)) {
+	words := split(text)
+	for _, count := range []func(string, []word) int{pathWords, ibanWords, groups} {
+		words = join(text, words, count)
+	}
+	for _, w := range words {
 		t.add(text, w)
 	}
 	return t
@@ -45,7 +49,9 @@ func (t *Text) Holds(value any) bool {
 			return false
 		}
 		whole := func(at int) bool { return t.starts[at] && t.ends[at+len(value)] }
-		return slices.ContainsFunc(t.index.Lookup([]byte(value), -1), whole)
+		// Only a value that overlaps itself can occur more often, and so cost more.
+		most := 16 + len(t.starts)/len(value)
+		return slices.ContainsFunc(t.index.Lookup([]byte(value), most), whole)
 	case float64:
 		return t.numbers[value]
 	}

@@ -76,13 +76,13 @@ type Results struct{ rows map[string]*structpb.Struct }
 // Sent returns the result that RecordOutcome sent, on the terms of SentEvents.
 func (r *Results) Sent(e *pb.Event) *structpb.Value {
 	result := e.GetActionResult()
-	if result.GetEvidence() == nil {
+	if result.GetEvidence() == nil || result.ResultLost {
 		return cmp.Or(e.GetWithheld().GetResult(), result.GetResult())
 	}
 	r.remember(e)
 	events, added := SentEvents(e), Added(e)
 	repeats := len(result.EvidenceIds) > len(added.GetTrustedTelemetry())
-	if repeats && added.GetUntrusted() == nil && e.GetWithheld().GetEvents() == nil {
+	if repeats && len(added.GetUntrusted().GetEvents()) == 0 && e.GetWithheld().GetEvents() == nil {
 		events = append(r.recall(result.EvidenceIds), standIns(e)...)
 	}
 	list := new(structpb.ListValue)

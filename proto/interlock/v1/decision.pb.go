@@ -1092,7 +1092,9 @@ type Fallback struct {
 	// The action for the host to execute. Unset if the pack has no fallback.
 	Proposal *Proposal `protobuf:"bytes,2,opt,name=proposal,proto3" json:"proposal,omitempty"`
 	// Names that action in RecordOutcome.
-	DecisionId    string `protobuf:"bytes,3,opt,name=decision_id,json=decisionId,proto3" json:"decision_id,omitempty"`
+	DecisionId string `protobuf:"bytes,3,opt,name=decision_id,json=decisionId,proto3" json:"decision_id,omitempty"`
+	// What the host wrote, if it finished the run after that had expired.
+	Note          string `protobuf:"bytes,4,opt,name=note,proto3" json:"note,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1144,6 +1146,13 @@ func (x *Fallback) GetProposal() *Proposal {
 func (x *Fallback) GetDecisionId() string {
 	if x != nil {
 		return x.DecisionId
+	}
+	return ""
+}
+
+func (x *Fallback) GetNote() string {
+	if x != nil {
+		return x.Note
 	}
 	return ""
 }
@@ -1224,12 +1233,13 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\x04done\x18\x03 \x01(\bR\x04done\x12\x1e\n" +
 	"\n" +
 	"prohibited\x18\x04 \x01(\bR\n" +
-	"prohibited\"y\n" +
+	"prohibited\"\x8d\x01\n" +
 	"\bFallback\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x122\n" +
 	"\bproposal\x18\x02 \x01(\v2\x16.interlock.v1.ProposalR\bproposal\x12\x1f\n" +
 	"\vdecision_id\x18\x03 \x01(\tR\n" +
-	"decisionId*c\n" +
+	"decisionId\x12\x12\n" +
+	"\x04note\x18\x04 \x01(\tR\x04note*c\n" +
 	"\aVerdict\x12\x17\n" +
 	"\x13VERDICT_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rVERDICT_ALLOW\x10\x01\x12\x10\n" +

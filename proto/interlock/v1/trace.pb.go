@@ -1251,7 +1251,10 @@ type ActionResult struct {
 	// The host's note on the result, screened.
 	Note string `protobuf:"bytes,7,opt,name=note,proto3" json:"note,omitempty"`
 	// The ids of the events that the result held, those seen before included.
-	EvidenceIds   []string `protobuf:"bytes,8,rep,name=evidence_ids,json=evidenceIds,proto3" json:"evidence_ids,omitempty"`
+	EvidenceIds []string `protobuf:"bytes,8,rep,name=evidence_ids,json=evidenceIds,proto3" json:"evidence_ids,omitempty"`
+	// True if the action has a trusted result source and ran, and the host sent a
+	// note in place of its result.
+	ResultLost    bool `protobuf:"varint,9,opt,name=result_lost,json=resultLost,proto3" json:"result_lost,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1340,6 +1343,13 @@ func (x *ActionResult) GetEvidenceIds() []string {
 		return x.EvidenceIds
 	}
 	return nil
+}
+
+func (x *ActionResult) GetResultLost() bool {
+	if x != nil {
+		return x.ResultLost
+	}
+	return false
 }
 
 // ModelError is a turn in which the model gave no reply.
@@ -1627,7 +1637,7 @@ const file_interlock_v1_trace_proto_rawDesc = "" +
 	"\bapproved\x18\x02 \x01(\bR\bapproved\x12\x1f\n" +
 	"\vresolved_by\x18\x03 \x01(\tR\n" +
 	"resolvedBy\x12\x12\n" +
-	"\x04note\x18\x04 \x01(\tR\x04note\"\xd2\x02\n" +
+	"\x04note\x18\x04 \x01(\tR\x04note\"\xf3\x02\n" +
 	"\fActionResult\x12\x1f\n" +
 	"\vdecision_id\x18\x01 \x01(\tR\n" +
 	"decisionId\x12\x16\n" +
@@ -1637,7 +1647,9 @@ const file_interlock_v1_trace_proto_rawDesc = "" +
 	"\bevidence\x18\x05 \x01(\v2\x16.interlock.v1.EvidenceR\bevidence\x12=\n" +
 	"\fwithholdings\x18\x06 \x03(\v2\x19.interlock.v1.WithholdingR\fwithholdings\x12\x12\n" +
 	"\x04note\x18\a \x01(\tR\x04note\x12!\n" +
-	"\fevidence_ids\x18\b \x03(\tR\vevidenceIds\":\n" +
+	"\fevidence_ids\x18\b \x03(\tR\vevidenceIds\x12\x1f\n" +
+	"\vresult_lost\x18\t \x01(\bR\n" +
+	"resultLost\":\n" +
 	"\n" +
 	"ModelError\x12\x12\n" +
 	"\x04turn\x18\x01 \x01(\rR\x04turn\x12\x18\n" +

@@ -1,0 +1,49 @@
+package mention
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var (
+	ibanHead  = regexp.MustCompile(`^[A-Za-z]{2}\d\d$`)
+	ibanGroup = regexp.MustCompile(`^[A-Za-z\d]+$`)
+)
+
+// The length of an IBAN, without its spaces.
+const minIBAN, maxIBAN = 15, 34
+
+// ibanWords counts the words of an IBAN, however it is grouped or wrapped. Its check
+// digits say where it ends, so the amount or currency beside it stays a value of its own.
+func ibanWords(text string, words []word) (n int) {
+	head, account := words[0].text(text), ""
+	if !ibanHead.MatchString(head) {
+		return 0
+	}
+	for i := 1; i < len(words); i++ {
+		group := words[i].text(text)
+		account += group
+		spaced := strings.TrimSpace(text[words[i-1].coreEnd:words[i].core]) == ""
+		sameCase := head != strings.ToUpper(head) || group == strings.ToUpper(group)
+		if !spaced || !sameCase || len(head+account) > maxIBAN || !ibanGroup.MatchString(group) {
+			break
+		}
+		if len(head+account) >= minIBAN && mod97(account+head) == 1 {
+			n = i + 1
+		}
+	}
+	return n
+}
+
+// mod97 reads each letter as a number from 10 to 35.
+func mod97(text string) (rest uint64) {
+	for _, c := range text {
+		value, _ := strconv.ParseUint(string(c), 36, 8) // the caller has checked them
+		if value > 9 {
+			rest *= 10
+		}
+		rest = (rest*10 + value) % 97
+	}
+	return rest
+}
