@@ -76,9 +76,11 @@ func later(id, than string) bool {
 }
 
 func (s *service) AwaitApproval(ctx context.Context, req *pb.AwaitApprovalRequest) (*pb.AwaitApprovalResponse, error) {
+	runID := policy.RunOf(req.ApprovalId)
+	waiter := s.changes.subscribe(runID, req.ApprovalId)
+	defer waiter.close()
 	for {
-		changed := s.changes.next()
-		a, err := read(ctx, s, subject{runID: policy.RunOf(req.ApprovalId)}, func(r *policy.Run, now time.Time) (*pb.Approval, error) {
+		a, err := read(ctx, s, subject{runID: runID}, func(r *policy.Run, now time.Time) (*pb.Approval, error) {
 			return r.Approval(req.ApprovalId, now)
 		})
 		if err != nil {
@@ -87,7 +89,7 @@ func (s *service) AwaitApproval(ctx context.Context, req *pb.AwaitApprovalReques
 		if a.State != pb.ApprovalState_APPROVAL_STATE_PENDING {
 			return &pb.AwaitApprovalResponse{Approval: a}, nil
 		}
-		if err := s.changes.wait(ctx, changed); err != nil {
+		if err := waiter.wait(ctx, a.ExpiresAt.AsTime()); err != nil {
 			return nil, err
 		}
 	}

@@ -104,3 +104,69 @@ func BenchmarkConsole(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkWaiters decides, by turns, on a server where nobody waits and on one where
+// 900 callers wait for approvals. It reports the ratio of the mean times, because a
+// median would hide the decisions that meet a crowd of woken waiters.
+func BenchmarkWaiters(b *testing.B) {
+	waiters, decisions := 900, 500
+	if testing.Short() {
+		waiters, decisions = 50, 20
+	}
+	for _, where := range []string{"other runs", "the same run"} {
+		b.Run(where, func(b *testing.B) {
+			var servers [2]*fixture
+			var runs [2]string
+			for i := range servers {
+				f := serve(b, setup{})
+				f.agent = b.Context()
+				servers[i], runs[i] = f, f.start()
+				for n := range waiters {
+					run := runs[i]
+					if where == "other runs" {
+						run = f.start()
+					}
+					if approval := f.ask(run, fmt.Sprint(n)); i == 1 {
+						f.await(approval)
+					}
+				}
+			}
+			var took [2]time.Duration
+			for b.Loop() {
+				for i, f := range servers {
+					start := time.Now()
+					for range decisions {
+						f.decides(propose(runs[i], "PING"), allow)
+					}
+					took[i] += time.Since(start)
+				}
+			}
+			b.ReportMetric(float64(took[1])/float64(took[0]), "waiters/none")
+		})
+	}
+}
+
+// BenchmarkConflict has a server lose a race for a large run again and again. It
+// reports the median time of that over the time to rebuild the run from the ledger.
+func BenchmarkConflict(b *testing.B) {
+	events := pb.MaxEvents
+	if testing.Short() {
+		events = 500
+	}
+	r := newRivals(b)
+	r.loser.agent, r.winner.agent = b.Context(), b.Context()
+	req := propose(r.loser.start(readings(events)...), "PING")
+	r.race(req, req)
+	var conflicts, rebuilds []float64
+	for b.Loop() {
+		start := time.Now()
+		r.race(req, req)
+		conflicts = append(conflicts, float64(time.Since(start)))
+
+		r.winner.evict(req.RunId)
+		start = time.Now()
+		must(r.winner.Retrieve(b.Context(), &pb.RetrieveRequest{RunId: req.RunId}))
+		rebuilds = append(rebuilds, float64(time.Since(start)))
+	}
+	b.ReportMetric(median(conflicts)/median(rebuilds), "conflict/rebuild")
+}

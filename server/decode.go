@@ -15,22 +15,30 @@ import (
 // reflection, which would be the largest single cost of a one-call decision.
 func decode(wire []byte, m proto.Message) error {
 	if req, ok := m.(*pb.AuthorizeRequest); ok {
-		const incidentField = 3
-		for r := (reader{wire: wire}); r.more(); {
-			start := r.at
-			if number, content := r.field(); number == incidentField && content.wire != nil {
-				if req.Incident = content.incident(); req.Incident == nil {
-					break
-				}
-				merge := proto.UnmarshalOptions{Merge: true}
-				if err := merge.Unmarshal(wire[:start], req); err != nil {
-					return err
-				}
-				return merge.Unmarshal(wire[r.at:], req)
+		if incident, start, end := flatIncident(wire); incident != nil {
+			req.Incident = incident
+			merge := proto.UnmarshalOptions{Merge: true}
+			if err := merge.Unmarshal(wire[:start], req); err != nil {
+				return err
 			}
+			return merge.Unmarshal(wire[end:], req)
 		}
 	}
 	return proto.Unmarshal(wire, m)
+}
+
+// flatIncident returns the first incident of an AuthorizeRequest and where it lies
+// in wire, or nil if the short cut does not apply.
+func flatIncident(wire []byte) (incident *pb.Incident, start, end int) {
+	const incidentField = 3
+	for r := (reader{wire: wire}); r.more(); {
+		start = r.at
+		number, content := r.field()
+		if number == incidentField && content.wire != nil {
+			return content.incident(), start, r.at
+		}
+	}
+	return nil, 0, 0
 }
 
 // A reader goes through the fields of an encoded message.

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"slices"
 	"testing"
 
 	"google.golang.org/protobuf/encoding/protojson"
@@ -9,26 +10,46 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
+// FuzzDecode holds the short cut to protobuf's decoder. An input that the short cut
+// declines compares that decoder with itself, so the seeds must be shown to take it.
 func FuzzDecode(f *testing.F) {
-	for _, events := range []string{
-		`{"id": "é", "value": -1.5, "trusted": true, "off": false, "": ""}, {}`,
-		`{"id": "a"}, {"nested": {"list": [1, null]}}`,
-	} {
+	encode := func(events string) []byte {
 		req := new(pb.AuthorizeRequest)
-		if err := protojson.Unmarshal([]byte(`{"pack": "p", "incident": {"incident_id": "i", "module": "m", "events": [`+events+`]}, "proposal": {"action": "a"}, "test": true}`), req); err != nil {
-			f.Fatal(err)
-		}
-		wire, _ := proto.MarshalOptions{Deterministic: true}.Marshal(req)
-		f.Add(append(wire[:len(wire):len(wire)], wire...))
+		ok(f, protojson.Unmarshal([]byte(`{"pack": "p", "proposal": {"action": "a"}, "test": true,
+			"incident": {"incident_id": "i", "module": "m", "events": [`+events+`]}}`), req))
+		return must(proto.MarshalOptions{Deterministic: true}.Marshal(req))
+	}
+	compared := func(wire []byte) bool {
+		incident, _, _ := flatIncident(wire)
+		return incident != nil && proto.Unmarshal(wire, new(pb.AuthorizeRequest)) == nil
+	}
+	flat := encode(`{"id": "é", "value": -1.5, "trusted": true, "off": false, "": ""}, {}`)
+	nested := encode(`{"id": "a"}, {"nested": {"list": [1, null]}}`)
+	equal(f, "the short cut takes flat events", compared(flat), true)
+	equal(f, "the short cut takes nested events", compared(nested), false)
+
+	seeds := [][]byte{slices.Concat(flat, flat), slices.Concat(flat, nested), slices.Concat(nested, flat)}
+	for _, wire := range [][]byte{flat, nested} {
 		for i := range wire {
-			f.Add(wire[:i+1])
+			seeds = append(seeds, wire[:i+1])
 			for _, flip := range []byte{1, 2, 8, 0x80} {
-				changed := append([]byte(nil), wire...)
+				changed := slices.Clone(wire)
 				changed[i] ^= flip
-				f.Add(changed)
+				seeds = append(seeds, changed)
 			}
 		}
 	}
+	comparisons := 0
+	for _, seed := range seeds {
+		f.Add(seed)
+		if compared(seed) {
+			comparisons++
+		}
+	}
+	if comparisons < len(flat) {
+		f.Fatalf("only %d of %d seeds are valid and take the short cut", comparisons, len(seeds))
+	}
+
 	f.Fuzz(func(t *testing.T, wire []byte) {
 		got, want := new(pb.AuthorizeRequest), new(pb.AuthorizeRequest)
 		err, wantErr := decode(wire, got), proto.Unmarshal(wire, want)

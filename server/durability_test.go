@@ -148,8 +148,5 @@ func TestUnknownIDsLeaveRunsInTheCache(t *testing.T) {
 	run := f.start()
 	f.decides(propose(run, "PING"), allow)
 	refused(t, errOf(f.Authorize(f.agent, propose("absent", "PING"))), codes.NotFound, pb.CodeRunUnknown)
-	runs := f.server.service.runs
-	runs.mu.Lock()
-	defer runs.mu.Unlock()
-	equal(t, "cached", runs.cache.Keys(), []string{run})
+	equal(t, "cached", f.cachedRuns(), []string{run})
 }

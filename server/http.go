@@ -71,11 +71,15 @@ func (h *HTTP) assemble(s *Server, cfg HTTPConfig) (err error) {
 		return err
 	}
 	client := pb.NewPolicyServiceClient(h.conn)
-	h.routes = web.Routes(client)
+	bodies := newBodies(s.service)
+	intake := web.NewIntake(bodies.reserveForCall, bodies.reserveForForm)
+	h.routes = web.Routes(client, intake)
 	metrics := promhttp.HandlerFor(s.service.metrics.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4})
 	maps.Copy(h.routes, web.Operations(client, s.health, metrics))
 	h.console = console.New(client, h.site, s.service.keys.sessions, s.service.now)
-	maps.Copy(h.routes, h.console.Routes())
+	for pattern, page := range h.console.Routes() {
+		h.routes[pattern] = intake.Forms(page)
+	}
 	if err := h.notify(s.service, client, cfg); err != nil {
 		return errors.Join(err, h.conn.Close())
 	}

@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 
 	"google.golang.org/grpc/encoding"
@@ -12,6 +13,7 @@ import (
 
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/server/internal/footprint"
 )
 
 // maxReadBytes is the size past which gRPC refuses a request unread, with an
@@ -21,6 +23,10 @@ const maxReadBytes = 2 * pb.MaxRequestBytes
 
 // maxWaitBytes bounds the request of a call that waits, which no pool counts.
 const maxWaitBytes = 8 << 10
+
+// smallRequestBytes is the size up to which a request cannot take much memory,
+// whatever it holds. Most are smaller, and are spared an estimate.
+const smallRequestBytes = 2 << 10
 
 // codec is gRPC's own, except that it can hand over a request undecoded.
 type codec struct{ encoding.CodecV2 }
@@ -62,6 +68,15 @@ func (c *call) receive(req any) error {
 	}
 	whole := wire.MaterializeToBuffer(mem.DefaultBufferPool())
 	defer whole.Free()
+	if size > smallRequestBytes {
+		release, err := c.admitValues(whole.ReadOnlyData(), req.(proto.Message))
+		if err != nil {
+			return err
+		}
+		// The context ends with the reply, or when the caller goes. Deferred, so that
+		// a caller cannot free the memory while it is being filled.
+		defer context.AfterFunc(c.ctx, release)
+	}
 	if decode(whole.ReadOnlyData(), req.(proto.Message)) != nil {
 		return invalid("", "the request cannot be decoded: it is malformed, nested thousands deep, or holds text that is not UTF-8")
 	}
@@ -69,6 +84,19 @@ func (c *call) receive(req any) error {
 		return cmp.Or(c.check(c.caller, req), understood(m))
 	}
 	return nil
+}
+
+// admitValues waits until there is memory for a request's values, unless they are
+// too many for any request.
+func (c *call) admitValues(wire []byte, req proto.Message) (release func(), err error) {
+	bytes := footprint.OfWire(wire, req.ProtoReflect().Descriptor())
+	if bytes > footprint.Limit {
+		return nil, &policy.Error{
+			Code:    pb.CodeLimitExceeded,
+			Message: footprint.TooManyValues,
+		}
+	}
+	return c.service.decoded.Take(c.ctx, bytes)
 }
 
 // understood refuses a message with a field that this release does not know. A

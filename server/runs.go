@@ -5,11 +5,10 @@ import (
 	"encoding/base32"
 	"errors"
 	"fmt"
-	"sync"
+	"runtime"
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"example.com/interlock/internal/trace"
 	"example.com/interlock/policy"
@@ -17,31 +16,53 @@ import (
 	"example.com/interlock/server/internal/ledger"
 )
 
-// cachedRuns is how many runs keep their state in memory between calls.
-const cachedRuns = 1024
+// largeRunBytes is how much of a run a call may decode before it must wait for a turn.
+const largeRunBytes = 1 << 20
 
-// runs caches the state of runs. The cache is never the truth: each use catches
-// up with the ledger first, and an append from stale state conflicts.
+// runs gives calls the state of runs. The cache is never the truth: each use
+// catches up with the ledger first, and an append from stale state conflicts.
 type runs struct {
 	store ledger.Store
 	packs *packs
-
-	mu    sync.Mutex
-	cache *simplelru.LRU[string, *run]
+	cache *runCache
+	// rebuilding has a place for each processor. More large runs at once would be
+	// ready no sooner, and no cache bounds those that are in use.
+	rebuilding chan struct{}
 }
 
 // A run is a fold of a run's entries, up to the head of chain.
 type run struct {
-	lock      chan struct{}
+	users int // guarded by the cache
+	lock  chan struct{}
+
 	state     *policy.Run // nil before the first entry
 	chain     trace.Chain
+	bytes     int // an estimate, of state
 	last      time.Time
 	startedBy string
+	history   *history // nil until the run has had to be rolled back
 }
 
-func newRuns(store ledger.Store, packs *packs) *runs {
-	cache, _ := simplelru.NewLRU[string, *run](cachedRuns, nil) // fails only for a size below 1
-	return &runs{store: store, packs: packs, cache: cache}
+func newRuns(store ledger.Store, packs *packs, cacheBytes int) *runs {
+	return &runs{
+		store:      store,
+		packs:      packs,
+		cache:      newRunCache(cacheBytes),
+		rebuilding: make(chan struct{}, runtime.GOMAXPROCS(0)),
+	}
+}
+
+// emptyRun returns a run of the ledger that has yet to be read.
+func emptyRun(id string) *run {
+	return &run{lock: make(chan struct{}, 1), chain: trace.Chain{RunID: id}}
+}
+
+// size estimates the memory that a run takes.
+func (r *run) size() int {
+	if r.history == nil {
+		return r.bytes
+	}
+	return r.bytes + r.history.bytes
 }
 
 var idEncoding = base32.NewEncoding("0123456789abcdefghjkmnpqrstvwxyz").WithPadding(base32.NoPadding)
@@ -77,14 +98,8 @@ func (rs *runs) with(ctx context.Context, id string, use func(*run) error) error
 	if id == "" || len(id) > pb.MaxLabelBytes {
 		return errRunUnknown
 	}
-	rs.mu.Lock()
-	r, ok := rs.cache.Get(id)
-	if !ok {
-		r = &run{lock: make(chan struct{}, 1), chain: trace.Chain{RunID: id}}
-		rs.cache.Add(id, r)
-	}
-	rs.mu.Unlock()
-
+	r := rs.cache.acquire(id)
+	defer rs.cache.release(id, r)
 	select {
 	case r.lock <- struct{}{}:
 	case <-ctx.Done():
@@ -97,23 +112,42 @@ func (rs *runs) with(ctx context.Context, id string, use func(*run) error) error
 		}
 		<-r.lock
 	}()
-	err := rs.catchUp(ctx, r)
-	if err == nil {
-		err = use(r)
-	} else if errors.Is(err, errRunUnknown) { // made-up ids must not push runs out
-		rs.mu.Lock()
-		rs.cache.Remove(id)
-		rs.mu.Unlock()
+	if err := rs.catchUp(ctx, r); err != nil {
+		// A caller that gives up leaves whole entries folded, for the next to go on from.
+		sound = ctx.Err() != nil && errors.Is(err, ctx.Err())
+		return err
 	}
-	_, refused := errors.AsType[*policy.Error](err) // and so changed nothing
-	sound = err == nil || refused
+	err := use(r)
+	_, refused := errors.AsType[*policy.Error](err)                     // and so changed nothing
+	sound = err == nil || refused || errors.Is(err, ledger.ErrConflict) // commit has rolled back
 	return err
 }
 
-// forget drops state that the ledger may not have, so that it is rebuilt.
-func (r *run) forget() { r.state, r.chain = nil, trace.Chain{RunID: r.chain.RunID} }
+// forget drops all that is known of a run, so that it is rebuilt from the ledger.
+func (r *run) forget() {
+	r.history = nil
+	r.clear()
+}
+
+// rollBack drops a state that has folded events which the ledger did not get. A
+// state cannot unfold them, so it is folded anew at its next use. Where that
+// happens once it tends to happen again, so from now on the run keeps its history.
+func (r *run) rollBack() {
+	if r.history == nil {
+		r.history = newHistory(r.chain.RunID)
+	}
+	r.clear()
+}
+
+func (r *run) clear() { r.state, r.chain, r.bytes = nil, trace.Chain{RunID: r.chain.RunID}, 0 }
 
 func (rs *runs) catchUp(ctx context.Context, r *run) error {
+	if r.state == nil && r.history != nil {
+		if err := rs.refold(ctx, r); err != nil {
+			return err
+		}
+	}
+	decoded, hasTurn := 0, false
 	for {
 		page, err := rs.store.Read(ctx, r.chain.RunID, int64(r.chain.Sequence))
 		switch {
@@ -124,6 +158,16 @@ func (rs *runs) catchUp(ctx context.Context, r *run) error {
 		case len(page) == 0:
 			return nil
 		}
+		decoded += decodedBytes(page)
+		if decoded > largeRunBytes && !hasTurn {
+			select {
+			case rs.rebuilding <- struct{}{}:
+				defer func() { <-rs.rebuilding }()
+				hasTurn = true
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
 		for _, record := range page {
 			if err := rs.apply(ctx, r, record.Entry); err != nil {
 				return fmt.Errorf("run %s, event %d: %w", record.RunId, record.Sequence, err)
@@ -132,23 +176,53 @@ func (rs *runs) catchUp(ctx context.Context, r *run) error {
 	}
 }
 
+func decodedBytes(page []ledger.Record) (bytes int) {
+	for _, record := range page {
+		bytes += eventBytes(record.Entry)
+	}
+	return bytes
+}
+
+// apply verifies and folds the run's next entry. The chain moves only with the state.
 func (rs *runs) apply(ctx context.Context, r *run, entry *pb.Entry) error {
-	if err := r.chain.FollowFull(entry); err != nil {
-		return brokenChain{r.chain.RunID, r.chain.Sequence + 1, err}
+	chain := r.chain
+	if err := chain.FollowFull(entry); err != nil {
+		return brokenChain{chain.RunID, chain.Sequence + 1, err}
 	}
 	event, err := trace.Open(entry)
 	if err != nil {
 		return fmt.Errorf("%w: %w", errUnreadable, err)
 	}
+	if err := rs.fold(ctx, r, event, entry.Timestamp.AsTime()); err != nil {
+		return err
+	}
+	r.chain = chain
+	r.bytes += stateBytes(entry, event)
+	r.history.add(entry, event)
+	return nil
+}
+
+func (rs *runs) fold(ctx context.Context, r *run, event *pb.Event, at time.Time) error {
 	if r.state == nil {
 		pack, err := rs.packs.revision(ctx, event.GetObservation().GetRevision())
 		if err != nil {
 			return err
 		}
-		r.state, r.startedBy = policy.NewRun(pack, entry.RunId), event.GetObservation().GetStartedBy()
+		r.state, r.startedBy = policy.NewRun(pack, r.chain.RunID), event.GetObservation().GetStartedBy()
 	}
-	r.last = entry.Timestamp.AsTime()
-	return r.state.Apply(event, r.last)
+	r.last = at
+	return r.state.Apply(event, at)
+}
+
+// appended notes that the ledger has got events which the state had folded already.
+func (r *run) appended(entries []*pb.Entry, events []*pb.Event) {
+	r.last = entries[0].Timestamp.AsTime()
+	if entries[0].Sequence == 1 { // a new run is not cached
+		return
+	}
+	for i, entry := range entries {
+		r.bytes += stateBytes(entry, events[i])
+	}
 }
 
 // clamp keeps a run's time from going backwards when the clock is set back.

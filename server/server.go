@@ -27,6 +27,7 @@ import (
 	"example.com/interlock/internal/datadir"
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/server/internal/footprint"
 	"example.com/interlock/server/internal/ledger"
 )
 
@@ -47,6 +48,9 @@ type Config struct {
 	BehindProxy bool
 	// Limits bound what callers may ask.
 	Limits Limits
+	// RunCacheBytes bounds the memory in which runs keep their state between calls,
+	// besides the largest run's. Zero means 24 MiB.
+	RunCacheBytes int
 	// Logger is optional.
 	Logger *zap.Logger
 	// Tracing, if it is set, gets a span for each call.
@@ -87,6 +91,7 @@ type service struct {
 
 	limits       Limits
 	calls, bytes pool
+	decoded      *footprint.Budget
 	working      working
 
 	log *zap.Logger
@@ -121,12 +126,13 @@ func assemble(ctx context.Context, cfg Config, svc *service) (_ *Server, err err
 	}
 	svc.keys = deriveKeys(svc.key)
 	svc.limits, svc.calls.size, svc.bytes.size = cfg.Limits, cfg.Limits.Calls, requestBytes
+	svc.decoded = footprint.NewBudget()
 	svc.stranger = newCaller(&pb.Token{Role: pb.Role_ROLE_AGENT}, cfg.Limits)
 	if svc.callers, err = newCallers(ctx, svc.store, svc.token, cfg.Limits); err != nil {
 		return nil, fmt.Errorf("read the tokens: %w", err)
 	}
 	svc.packs = newPacks(svc.store)
-	svc.runs = newRuns(svc.store, svc.packs)
+	svc.runs = newRuns(svc.store, svc.packs, cmp.Or(max(cfg.RunCacheBytes, 0), cachedBytes))
 	svc.sweeper.stuck = map[string]bool{}
 	svc.metrics = newMetrics(svc)
 	svc.observers = append(svc.observers, svc.flagUnfinished, svc.metrics.count, annotateSpan)
@@ -139,8 +145,8 @@ func assemble(ctx context.Context, cfg Config, svc *service) (_ *Server, err err
 	s.setReady(true)
 
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
-	s.stop, svc.changes = stop, newChanges(life.Done())
-	s.background.Go(func() { svc.changes.poll(life, svc.store) })
+	s.stop, svc.changes = stop, newChanges(svc.store, svc.now, life.Done())
+	s.every(life, pollInterval, svc.changes.poll)
 	s.every(life, sweepInterval, svc.sweep)
 	s.every(life, probeInterval, s.probe)
 	s.every(life, countInterval, svc.countRuns)

@@ -34,11 +34,12 @@ func (s *service) WatchTrace(req *pb.WatchTraceRequest, stream grpc.ServerStream
 	if err := stream.SendHeader(metadata.Pairs(pb.CursorHeader, cursor())); err != nil {
 		return err
 	}
+	waiter := s.changes.subscribe(req.RunId, "")
+	defer waiter.close()
 	for {
-		changed := s.changes.next()
 		page, err := s.store.Read(ctx, req.RunId, after)
 		if err == nil && len(page) == 0 {
-			err = s.changes.wait(ctx, changed)
+			err = waiter.wait(ctx, time.Time{})
 		}
 		if err != nil {
 			return err

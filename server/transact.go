@@ -62,23 +62,22 @@ func (s *service) inRun(ctx context.Context, id string, use func(*run, time.Time
 	if c.Role == pb.Role_ROLE_AUDITOR {
 		as.Key = nil // or it could test guesses at the run's secrets with Validate
 	}
-	for {
-		err := s.runs.with(ctx, id, func(r *run) error {
+	return retryConflicts(ctx, func() error {
+		return s.runs.with(ctx, id, func(r *run) error {
 			if !c.mayReach(r) {
 				return errRunUnknown
 			}
 			now := r.clamp(s.now())
-			if r.state.As(as); r.state.Expire(now) {
+			r.state.As(as)
+			expired := r.state.Expire(now)
+			if expired {
 				if err := s.commit(ctx, r, now, nil); err != nil {
 					return err
 				}
 			}
 			return use(r, now)
 		})
-		if !errors.Is(err, ledger.ErrConflict) {
-			return err
-		}
-	}
+	})
 }
 
 // read performs an operation that records nothing.
@@ -122,12 +121,14 @@ func write[Resp proto.Message](ctx context.Context, s *service, req writeRequest
 		}
 		return s.commit(ctx, r, now, answer)
 	}
-	// A retry that would open a run gets its answer even if the pack has gone.
-	for sub.runID != "" || !answered() {
-		if err = s.on(ctx, sub, decide); !errors.Is(err, ledger.ErrConflict) {
-			break
+	// A new run conflicts only with a twin of its request. inRun retries for any other.
+	err = retryConflicts(ctx, func() error {
+		// A retry that would open a run gets its answer even if the pack has gone.
+		if sub.runID == "" && answered() {
+			return err
 		}
-	}
+		return s.on(ctx, sub, decide)
+	})
 	if err != nil {
 		return none, err
 	}
@@ -146,7 +147,7 @@ func (s *service) commit(ctx context.Context, r *run, now time.Time, answer *led
 	}
 	done, err := s.reserve(ctx, summary, events, now)
 	if err != nil {
-		r.forget()
+		r.rollBack()
 		return err
 	}
 	defer done()
@@ -158,10 +159,14 @@ func (s *service) commit(ctx context.Context, r *run, now time.Time, answer *led
 		}
 		a.Entries = append(a.Entries, entry)
 	}
-	r.last = now
-	if err := s.store.Append(ctx, a); err != nil {
+	err = s.store.Append(ctx, a)
+	if errors.Is(err, ledger.ErrConflict) {
+		r.rollBack()
+	}
+	if err != nil {
 		return err
 	}
+	r.appended(a.Entries, events)
 	for _, observe := range s.observers {
 		observe(ctx, summary, events)
 	}

@@ -6,7 +6,6 @@ import (
 	_ "embed"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"mime"
 	"net/http"
@@ -29,11 +28,15 @@ import (
 // limit, which counts the wire encoding.
 const maxBody = 2 * pb.MaxRequestBytes
 
+// maxWaitBody bounds a call that waits. It is too little to need a turn at the
+// intake's memory, which such a call would keep for ever.
+const maxWaitBody = 8 << 10
+
 //go:embed interlock.swagger.json
 var openAPI []byte
 
 // Routes returns the API's handlers by pattern.
-func Routes(client pb.PolicyServiceClient) map[string]http.Handler {
+func Routes(client pb.PolicyServiceClient, in *Intake) map[string]http.Handler {
 	mux := runtime.NewServeMux(
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, &runtime.JSONPb{MarshalOptions: encoding}),
 		runtime.WithIncomingHeaderMatcher(func(string) (string, bool) { return "", false }),
@@ -46,7 +49,7 @@ func Routes(client pb.PolicyServiceClient) map[string]http.Handler {
 	)
 	_ = gateway.RegisterPolicyServiceHandlerClient(context.Background(), mux, client) // it has no way to fail
 	return map[string]http.Handler{
-		"/" + pb.PolicyService_ServiceDesc.ServiceName + "/": onlyJSON(mux),
+		"/" + pb.PolicyService_ServiceDesc.ServiceName + "/": onlyJSON(in, mux),
 		"GET /openapi.json": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Type", "application/json")
 			_, _ = w.Write(openAPI)
@@ -58,7 +61,7 @@ var encoding = protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: 
 
 // onlyJSON passes on a POST of JSON, once it has all of it. No page can send
 // that to another site without the site's leave, which this server never gives.
-func onlyJSON(next http.Handler) http.Handler {
+func onlyJSON(in *Intake, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodPost {
 			w.Header().Set("Allow", http.MethodPost)
@@ -69,15 +72,12 @@ func onlyJSON(next http.Handler) http.Handler {
 			refuse(w, http.StatusUnsupportedMediaType, codes.InvalidArgument, pb.CodeRequestInvalid, "send the header Content-Type: application/json")
 			return
 		}
-		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
-		if _, large := errors.AsType[*http.MaxBytesError](err); large {
-			refuse(w, http.StatusRequestEntityTooLarge, codes.ResourceExhausted, pb.CodeLimitExceeded, fmt.Sprintf("the body is past the limit of %d bytes", maxBody))
-			return
-		}
+		body, endTurn, err := in.readJSON(w, r, bodyLimit(r.URL.Path))
 		if err != nil {
-			refuse(w, http.StatusBadRequest, codes.InvalidArgument, pb.CodeRequestInvalid, "the body did not arrive whole")
+			refuseBody(w, err)
 			return
 		}
+		defer endTurn()
 		body = bytes.TrimPrefix(body, []byte("\ufeff"))
 		// Elsewhere such a number decides nothing. In a result it would reach the model changed.
 		if r.URL.Path == pb.PolicyService_RecordOutcome_FullMethodName && holdsInexactInteger(body) {
@@ -85,8 +85,26 @@ func onlyJSON(next http.Handler) http.Handler {
 			return
 		}
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		next.ServeHTTP(w, r)
+		next.ServeHTTP(turnWriter{w, endTurn}, r)
 	})
+}
+
+func bodyLimit(path string) int {
+	switch path {
+	case pb.PolicyService_AwaitApproval_FullMethodName, pb.PolicyService_WatchTrace_FullMethodName:
+		return maxWaitBody
+	}
+	return maxBody
+}
+
+func refuseBody(w http.ResponseWriter, err error) {
+	if _, large := errors.AsType[tooLarge](err); large {
+		refuse(w, http.StatusRequestEntityTooLarge, codes.ResourceExhausted, pb.CodeLimitExceeded, err.Error())
+	} else if st, ok := status.FromError(err); ok {
+		writeStatus(w, runtime.HTTPStatusFromCode(st.Code()), st)
+	} else {
+		refuse(w, http.StatusBadRequest, codes.InvalidArgument, pb.CodeRequestInvalid, err.Error())
+	}
 }
 
 func holdsInexactInteger(body []byte) bool {

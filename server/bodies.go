@@ -1,0 +1,40 @@
+package server
+
+import (
+	"net/http"
+	"sync"
+)
+
+// bodies bounds the HTTP bodies that are arriving or waiting to be decoded. They
+// have a pool of their own, or they would crowd out the calls that they become.
+type bodies struct {
+	service *service
+	pool    pool
+	held    sync.Map // by caller's name, an *int that pool guards
+}
+
+func newBodies(s *service) *bodies { return &bodies{service: s, pool: pool{size: requestBytes}} }
+
+// reserveForCall refuses a wrong token, so that no stranger's body is kept.
+func (b *bodies) reserveForCall(r *http.Request, bytes int) (release func(), err error) {
+	c, err := b.service.callers.identify(r.Context(), r.Header.Values("Authorization"))
+	if err != nil {
+		return nil, b.service.status(r.Context(), r.Pattern, err)
+	}
+	return b.reserve(r, c, bytes)
+}
+
+// reserveForForm counts all forms as one caller's, because a form may be what
+// says who sent it.
+func (b *bodies) reserveForForm(r *http.Request, bytes int) (release func(), err error) {
+	return b.reserve(r, b.service.stranger, bytes)
+}
+
+func (b *bodies) reserve(r *http.Request, c *caller, bytes int) (release func(), err error) {
+	entry, _ := b.held.LoadOrStore(c.Name, new(int))
+	held := entry.(*int)
+	if !b.pool.take(held, bytes) {
+		return nil, b.service.status(r.Context(), r.Pattern, errOverloaded)
+	}
+	return func() { b.pool.give(held, bytes) }, nil
+}

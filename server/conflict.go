@@ -1,0 +1,44 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"example.com/interlock/policy"
+	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/server/internal/ledger"
+)
+
+// A call that keeps conflicting pauses for about three seconds in all.
+const (
+	maxAttempts  = 64
+	firstPause   = time.Millisecond
+	longestPause = 100 * time.Millisecond
+)
+
+var errContended = &policy.Error{
+	Code:    pb.CodeOverloaded,
+	Message: "other writers kept getting to the run first, so nothing was recorded; wait and retry",
+}
+
+// retryConflicts calls attempt until it does not conflict. The pauses are random,
+// so that writers who collided do not collide again.
+func retryConflicts(ctx context.Context, attempt func() error) error {
+	pause := firstPause
+	for attempts := 1; ; attempts++ {
+		if err := attempt(); !errors.Is(err, ledger.ErrConflict) {
+			return err
+		}
+		if attempts == maxAttempts {
+			return errContended
+		}
+		select {
+		case <-time.After(rand.N(pause)):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		pause = min(2*pause, longestPause)
+	}
+}

@@ -1,0 +1,125 @@
+package server
+
+import (
+	"database/sql"
+	"sync/atomic"
+	"testing"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"example.com/interlock/internal/datadir"
+	"example.com/interlock/internal/trace"
+	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/server/internal/ledger"
+)
+
+func TestEndlessConflictsEndInARetryableError(t *testing.T) {
+	t.Parallel()
+	var attempts atomic.Int64
+	f, broken := faulty(t, setup{}, func(func() error) error {
+		attempts.Add(1)
+		return ledger.ErrConflict
+	})
+	run := f.start()
+	inRun, oneCall := propose(run, "ONCE"), propose("", "ONCE")
+	oneCall.Pack, oneCall.RequestId = "desk", "r"
+
+	broken.Store(true)
+	other := background(func() (*pb.AuthorizeResponse, error) { return f.Authorize(f.agent, oneCall) })
+	refused(t, errOf(f.Authorize(f.agent, inRun)), codes.ResourceExhausted, pb.CodeOverloaded)
+	refused(t, errOf(other()), codes.ResourceExhausted, pb.CodeOverloaded)
+	equal(t, "attempts", attempts.Load(), 2*maxAttempts)
+	equal(t, "entries", f.entries(), 1)
+
+	broken.Store(false)
+	equal(t, "turns", f.decides(inRun, allow).Progress.TurnsUsed, 1)
+}
+
+// Rivals are two servers on one ledger, of which one can be made to lose a race.
+type rivals struct {
+	loser, winner *fixture
+	appends       gate
+	store         counted
+}
+
+func newRivals(t testing.TB) *rivals {
+	r := new(rivals)
+	r.loser = serve(t, setup{wrap: func(s ledger.Store) ledger.Store { return r.store.wrap(r.appends.appends()(s)) }})
+	r.winner = serve(t, setup{dir: r.loser.dir})
+	return r
+}
+
+// race has the winner decide between the loser's decision and its append.
+func (r *rivals) race(winning, losing *pb.AuthorizeRequest) (won, lost *pb.AuthorizeResponse) {
+	r.appends.arm()
+	decided := background(func() (*pb.AuthorizeResponse, error) { return r.loser.Authorize(r.loser.agent, losing) })
+	<-r.appends.reached
+	won, err := r.winner.Authorize(r.winner.agent, winning)
+	close(r.appends.open)
+	return must(won, err), must(decided())
+}
+
+func TestRepeatedConflictsDoNotReadTheRunAgain(t *testing.T) {
+	r := newRivals(t)
+	f := r.loser
+	id := f.start(append(secrets(), reading("hot", 95))...)
+	approval := f.ask(id, "rent")
+	for range 30 {
+		f.decides(cool(id, "hot"), allow)
+	}
+	r.race(propose(id, "PING"), propose(id, "PING"))
+	f.resolve(approval, true)
+
+	for _, req := range []*pb.AuthorizeRequest{propose(id, "ONCE"), pay(id, "rent", approval)} {
+		r.store.reset()
+		won, lost := r.race(req, req)
+		equal(t, "verdicts", []pb.Verdict{won.Verdict, lost.Verdict}, []pb.Verdict{allow, deny})
+		_, entries := r.store.of(id)
+		atMost(t, "entries read", entries, 10)
+	}
+
+	// What was rolled back must have left no mark, on the state or on its history.
+	_, lost := r.race(propose(id, "PING"), cool(id, "hot"))
+	equal(t, "turns", lost.Progress.TurnsUsed, 37)
+	sanitize := &pb.SanitizeRequest{RunId: id}
+	equal(t, "evidence", must(f.Sanitize(f.agent, sanitize)), must(r.winner.Sanitize(f.agent, sanitize)))
+	must(f.AddEvidence(f.agent, &pb.AddEvidenceRequest{RunId: id, Events: []*structpb.Struct{reading("more", 1)}}))
+	must(f.FinishRun(f.agent, &pb.FinishRunRequest{RunId: id}))
+	stored := must(f.server.service.store.Read(f.agent, id, 0))
+	ok(t, f.server.service.runs.with(f.agent, id, func(r *run) error {
+		atMost(t, "events that the history lacks", len(stored)-len(r.history.events), 5)
+		for i, past := range r.history.events {
+			equal(t, "an event of the history", past.event, must(trace.Open(stored[i].Entry)))
+		}
+		return nil
+	}))
+}
+
+func TestRepeatedRefusalsAtALimitDoNotReadTheRunAgain(t *testing.T) {
+	store, s := new(counted), limited(Limits{PendingApprovals: 1})
+	s.wrap = store.wrap
+	f := serve(t, s)
+	run := f.start()
+	f.fill(run)
+	f.ask(run, "rent")
+	for range 3 {
+		store.reset()
+		refused(t, errOf(f.Authorize(f.agent, pay(run, "tax", ""))), codes.ResourceExhausted, pb.CodeTooManyApprovals)
+	}
+	_, entries := store.of(run)
+	atMost(t, "entries read", entries, 1)
+	equal(t, "pending", len(must(f.ListApprovals(f.agent, &pb.ListApprovalsRequest{RunId: run})).Approvals), 1)
+}
+
+func TestAHistoryThatTheLedgerHasLostIsDropped(t *testing.T) {
+	r := newRivals(t)
+	f := r.loser
+	run := f.start()
+	r.race(propose(run, "ONCE"), propose(run, "PING"))
+
+	db := must(sql.Open("sqlite", datadir.Dir(f.dir).Ledger()+"?_pragma=busy_timeout(60000)"))
+	must(db.Exec(`DELETE FROM entries WHERE sequence > 1`))
+	ok(t, db.Close())
+	equal(t, "turns", f.decides(propose(run, "ONCE"), allow).Progress.TurnsUsed, 1)
+}

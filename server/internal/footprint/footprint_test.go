@@ -1,0 +1,137 @@
+package footprint
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"strings"
+	"testing"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+
+	pb "example.com/interlock/proto/interlock/v1"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// items joins n items with commas. A # in one stands for its number.
+func items(n int, item string) string {
+	all := make([]string, n)
+	for i := range all {
+		all[i] = strings.ReplaceAll(item, "#", fmt.Sprint(i))
+	}
+	return strings.Join(all, ",")
+}
+
+func liveHeap() int {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc)
+}
+
+// checkAgainstHeap holds an estimate to what decode leaves on the heap.
+func checkAgainstHeap(t *testing.T, estimate int, encoded []byte, decode func([]byte, proto.Message) error) *pb.AuthorizeRequest {
+	t.Helper()
+	req, before := new(pb.AuthorizeRequest), liveHeap()
+	if err := decode(encoded, req); err != nil {
+		t.Fatal(err)
+	}
+	taken := liveHeap() - before
+	runtime.KeepAlive(encoded)
+	if estimate+len(encoded) < taken*4/5 || estimate > taken*5 {
+		t.Errorf("the estimate is %d bytes, and decoding took %d", estimate, taken)
+	}
+	return req
+}
+
+func TestEstimatesAreCloseToTheHeap(t *testing.T) {
+	const n = 20_000
+	argument := func(value string) string { return `{"proposal": {"arguments": {"a": ` + value + `}}}` }
+	texts := map[string]string{
+		"keys":         argument("{" + items(n, `"#": 0`) + "}"),
+		"empty events": `{"incident": {"events": [` + items(n, `{}`) + `]}}`,
+		"events":       `{"incident": {"events": [` + items(n/10, `{`+items(9, `"k#": 1`)+`}`) + `]}}`,
+		"ids":          `{"proposal": {"evidence_ids": [` + items(n, `"id-#"`) + `]}}`,
+	}
+	for _, item := range []string{`0`, `null`, `""`, `"\\\",[{"`, `[]`, `[ [0] ]`, `{ }`, `{"":{"":0}}`} {
+		texts[item] = argument("[" + items(n, item) + "]")
+	}
+	for name, text := range texts {
+		t.Run(name, func(t *testing.T) {
+			req := checkAgainstHeap(t, OfJSON(text), []byte(text), protojson.Unmarshal)
+			wire := must(proto.Marshal(req))
+			estimate := OfWire(wire, req.ProtoReflect().Descriptor())
+			checkAgainstHeap(t, estimate, wire, proto.Unmarshal)
+			if difference := estimate - OfJSON(text); max(difference, -difference) > 8*levelBytes {
+				t.Errorf("the wire's estimate is %d bytes, and the JSON's %d", estimate, OfJSON(text))
+			}
+		})
+	}
+}
+
+func TestAKeyWithNoValueCountsTheValueThatItGets(t *testing.T) {
+	field := func(number protowire.Number, content []byte) []byte {
+		return protowire.AppendBytes(protowire.AppendTag(nil, number, protowire.BytesType), content)
+	}
+	var event []byte
+	for i := range 20_000 {
+		event = append(event, field(1, field(1, fmt.Append(nil, i)))...)
+	}
+	wire := field(3, field(3, event))
+	estimate := OfWire(wire, new(pb.AuthorizeRequest).ProtoReflect().Descriptor())
+	checkAgainstHeap(t, estimate, wire, proto.Unmarshal)
+}
+
+func TestJSONMayBeCutAnywhere(t *testing.T) {
+	const text = `{"a\\": [[], {}, "\",[{"], "b": { "c": [ 0 ] }}`
+	for i := range text {
+		var j JSON
+		j.Add([]byte(text[:i]))
+		j.Add([]byte(text[i:]))
+		if j.bytes != OfJSON(text) {
+			t.Errorf("cut at %d: got %d, want %d", i, j.bytes, OfJSON(text))
+		}
+	}
+}
+
+// The estimates stop at maxDepth, which is sound only if the decoders have stopped too.
+func TestTheDecodersStopBeforeMaxDepth(t *testing.T) {
+	text := `{"result": ` + strings.Repeat("[", maxDepth-1) + strings.Repeat("]", maxDepth-1) + `}`
+	req := new(pb.RecordOutcomeRequest)
+	if protojson.Unmarshal([]byte(text), req) == nil {
+		t.Error("protojson decoded it")
+	}
+	text = `{"result": ` + strings.Repeat("[", maxDepth/2-1) + strings.Repeat("]", maxDepth/2-1) + `}`
+	if err := (protojson.UnmarshalOptions{RecursionLimit: 2 * maxDepth}).Unmarshal([]byte(text), req); err != nil {
+		t.Fatal(err)
+	}
+	if proto.Unmarshal(must(proto.Marshal(req)), req) == nil {
+		t.Error("protobuf decoded it")
+	}
+}
+
+func TestHeavyRequestsTakeTurnsAndLightOnesPass(t *testing.T) {
+	b := NewBudget()
+	release := must(b.Take(t.Context(), 2*Limit))
+	if b.heavy.TryAcquire(1) {
+		t.Fatal("there is room for a second heavy request")
+	}
+	must(b.Take(t.Context(), lightBytes))()
+
+	gone, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := b.Take(gone, Limit); err == nil {
+		t.Error("a caller that had gone got a turn")
+	}
+	release()
+	release()
+	must(b.Take(t.Context(), Limit))()
+}

@@ -1,0 +1,140 @@
+package server
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	pb "example.com/interlock/proto/interlock/v1"
+)
+
+// cachedRuns returns the idle runs, the longest idle first.
+func (f *fixture) cachedRuns() []string {
+	cache := f.server.service.runs.cache
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	return cache.idle.Keys()
+}
+
+func (f *fixture) cachedBytes() int {
+	cache := f.server.service.runs.cache
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	return cache.bytes
+}
+
+func (f *fixture) evict(runID string) {
+	cache := f.server.service.runs.cache
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	cache.removeIdle(runID)
+}
+
+func cacheOf(bytes int) setup { return setup{tune: func(c *Config) { c.RunCacheBytes = bytes }} }
+
+func zeros(n int) *structpb.Value {
+	values := make([]*structpb.Value, n)
+	for i := range values {
+		values[i] = structpb.NewNumberValue(0)
+	}
+	return list(values...)
+}
+
+// If this fails, a run's state has begun to keep something that stateBytes leaves
+// out, or has stopped keeping something that it counts.
+func TestARunsSizeIsCloseToItsHeap(t *testing.T) {
+	long := strings.Repeat("Steady. ", 8<<10)
+	add := func(f *fixture, run string, events ...*structpb.Struct) {
+		must(f.AddEvidence(f.agent, &pb.AddEvidenceRequest{RunId: run, Events: events}))
+	}
+	for name, grow := range map[string]func(f *fixture, run string, i int){
+		"events": func(f *fixture, run string, i int) {
+			events := readings(100)
+			for n, event := range events {
+				with(event, "id", structpb.NewStringValue(fmt.Sprint("M", i, "-", n)))
+			}
+			add(f, run, events...)
+		},
+		"tiny values": func(f *fixture, run string, i int) {
+			add(f, run, with(reading(fmt.Sprint("M", i), 1), "detail", zeros(1000)))
+		},
+		"screened text": func(f *fixture, run string, i int) {
+			add(f, run, with(reading(fmt.Sprint("M", i), 1), "message", structpb.NewStringValue(hostile+long)))
+		},
+		"approvals": func(f *fixture, run string, i int) { f.ask(run, fmt.Sprint(i, long)) },
+		"proposals and results": func(f *fixture, run string, _ int) {
+			req := propose(run, "PING")
+			req.GetProposal().Rationale = long
+			must(f.RecordOutcome(f.agent, &pb.RecordOutcomeRequest{
+				DecisionId: f.decides(req, allow).DecisionId,
+				Outcome:    pb.Outcome_OUTCOME_EXECUTED,
+				Result:     zeros(1000),
+			}))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			const noise = 200 << 10
+			f := serve(t, setup{})
+			run := f.start()
+			for i := range 20 {
+				grow(f, run, i)
+			}
+			// The buffers of earlier tests may be freed meanwhile, so the least of three counts.
+			estimate, taken := f.cachedBytes(), math.MaxInt
+			for range 3 {
+				cached := liveHeap()
+				f.evict(run)
+				taken = min(taken, cached-liveHeap())
+				must(f.Retrieve(f.agent, &pb.RetrieveRequest{RunId: run}))
+				equal(t, "the estimate after a rebuild", f.cachedBytes(), estimate)
+			}
+			atMost(t, "the heap", taken, estimate*5/4+noise)
+			atMost(t, "the estimate", estimate, taken*3+noise)
+		})
+	}
+}
+
+func TestTheCacheIsBoundedByBytes(t *testing.T) {
+	f := serve(t, cacheOf(1<<20))
+	before := liveHeap()
+	for range 20 {
+		f.decides(propose(f.start(with(reading("M", 1), "detail", zeros(10_000))), "PING"), allow)
+	}
+	atMost(t, "the heap's growth", liveHeap()-before, 4<<20)
+}
+
+func TestARunLargerThanTheCacheStaysWhileItIsUsed(t *testing.T) {
+	store, s := new(counted), cacheOf(100<<10)
+	s.wrap = store.wrap
+	f := serve(t, s)
+	stale, large, small := f.start(readings(1000)...), f.start(readings(500)...), f.start()
+	for _, run := range []string{stale, large, small} {
+		f.decides(propose(run, "PING"), allow)
+	}
+	store.reset()
+	for range 3 {
+		f.decides(propose(large, "PING"), allow)
+		f.decides(propose(small, "PING"), allow)
+	}
+	for _, run := range []string{large, small} {
+		_, entries := store.of(run)
+		equal(t, "entries read again", entries, 0)
+	}
+	equal(t, "cached", f.cachedRuns(), []string{large, small})
+}
+
+func TestARunInUseIsNeverEvicted(t *testing.T) {
+	cache := newRunCache(cachedBytes)
+	held := cache.acquire("held")
+	for i := range 2 * cachedRuns {
+		id := fmt.Sprint(i)
+		r := cache.acquire(id)
+		r.bytes = 1 + i
+		cache.release(id, r)
+	}
+	equal(t, "idle runs", cache.idle.Len(), cachedRuns)
+	equal(t, "a second caller gets the same run", cache.acquire("held") == held, true)
+}
