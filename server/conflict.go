@@ -11,9 +11,11 @@ import (
 	"example.com/interlock/server/internal/ledger"
 )
 
-// A call that keeps conflicting pauses for about three seconds in all.
+// A call that keeps conflicting pauses for about three seconds in all. Attempts at a
+// large run, or behind many other callers, are slow, so time sets an end too.
 const (
 	maxAttempts  = 64
+	maxRetryTime = 10 * time.Second
 	firstPause   = time.Millisecond
 	longestPause = 100 * time.Millisecond
 )
@@ -27,11 +29,15 @@ var errContended = &policy.Error{
 // so that writers who collided do not collide again.
 func retryConflicts(ctx context.Context, attempt func() error) error {
 	pause := firstPause
+	var firstConflict time.Time
 	for attempts := 1; ; attempts++ {
 		if err := attempt(); !errors.Is(err, ledger.ErrConflict) {
 			return err
 		}
-		if attempts == maxAttempts {
+		if attempts == 1 {
+			firstConflict = time.Now()
+		}
+		if attempts == maxAttempts || time.Since(firstConflict) >= maxRetryTime {
 			return errContended
 		}
 		select {

@@ -1,9 +1,13 @@
 package server
 
 import (
+	"context"
 	"database/sql"
+	"errors"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/types/known/structpb"
@@ -29,11 +33,42 @@ func TestEndlessConflictsEndInARetryableError(t *testing.T) {
 	other := background(func() (*pb.AuthorizeResponse, error) { return f.Authorize(f.agent, oneCall) })
 	refused(t, errOf(f.Authorize(f.agent, inRun)), codes.ResourceExhausted, pb.CodeOverloaded)
 	refused(t, errOf(other()), codes.ResourceExhausted, pb.CodeOverloaded)
-	equal(t, "attempts", attempts.Load(), 2*maxAttempts)
+	atMost(t, "attempts", int(attempts.Load()), 2*maxAttempts)
 	equal(t, "entries", f.entries(), 1)
 
 	broken.Store(false)
 	equal(t, "turns", f.decides(inRun, allow).Progress.TurnsUsed, 1)
+}
+
+// The clock here is synctest's, so nothing depends on the machine's speed.
+func TestRetriesPauseAndEnd(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		retry := func(ctx context.Context, each time.Duration, want error) (attempts int, took time.Duration) {
+			start := time.Now()
+			err := retryConflicts(ctx, func() error {
+				attempts++
+				time.Sleep(each)
+				return ledger.ErrConflict
+			})
+			if !errors.Is(err, want) {
+				t.Errorf("got %v, want %v", err, want)
+			}
+			return attempts, time.Since(start)
+		}
+		attempts, took := retry(t.Context(), 0, errContended)
+		equal(t, "quick attempts", attempts, maxAttempts)
+		equal(t, "they pause", took > time.Second, true)
+		_, again := retry(t.Context(), 0, errContended)
+		equal(t, "the pauses differ", again != took, true)
+
+		attempts, _ = retry(t.Context(), maxRetryTime/2, errContended)
+		equal(t, "slow attempts", attempts, 3)
+
+		brief, cancel := context.WithTimeout(t.Context(), longestPause)
+		defer cancel()
+		_, took = retry(brief, 0, context.DeadlineExceeded)
+		equal(t, "the wait of a caller who gives up", took, longestPause)
+	})
 }
 
 // Rivals are two servers on one ledger, of which one can be made to lose a race.
