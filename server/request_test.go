@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -176,22 +177,28 @@ func TestHeavyRequestsAreDecodedInTurn(t *testing.T) {
 	store := new(gate)
 	f := serve(t, setup{wrap: store.appends()})
 	events := make([]*structpb.Struct, footprint.Limit/300) // empty, and over half of the limit
-	start := func() (*pb.StartRunResponse, error) {
-		return f.StartRun(f.agent, &pb.StartRunRequest{Pack: "desk", Incident: &pb.Incident{Events: events}})
+	req := &pb.StartRunRequest{Pack: "desk", Incident: &pb.Incident{Events: events}}
+	admitted := func(requests int) func() bool {
+		pool, want := &f.server.service.bytes, requests*proto.Size(req)
+		return func() bool {
+			pool.mu.Lock()
+			defer pool.mu.Unlock()
+			return pool.used == want
+		}
 	}
 	store.arm()
-	first := background(start)
+	first := background(func() (*pb.StartRunResponse, error) { return f.StartRun(f.agent, req) })
 	<-store.reached
-	second := background(start)
-	pool, size := &f.server.service.bytes, proto.Size(&pb.Incident{Events: events})
-	f.until(func() bool {
-		pool.mu.Lock()
-		defer pool.mu.Unlock()
-		return pool.used > 2*size || f.entries() > 0
-	})
-	f.start(readings(100)...)
-	equal(t, "entries while the first is at work", f.entries(), 1)
+	f.start(readings(100)...) // a light one does not wait
+
+	atMost(t, "bytes allocated for a second, which gives up", allocated(func() {
+		ctx, giveUp := context.WithCancel(f.agent)
+		background(func() (*pb.StartRunResponse, error) { return f.StartRun(ctx, req) })
+		f.until(admitted(2))
+		giveUp()
+		f.until(admitted(1))
+	}), 48*len(events)) // an empty Struct takes more
 	close(store.open)
 	must(first())
-	must(second())
+	must(f.StartRun(f.agent, req))
 }

@@ -2,6 +2,7 @@ package footprint
 
 import (
 	"context"
+	"runtime"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
@@ -13,6 +14,8 @@ const (
 	// Requests of up to lightBytes share lightTotal, and heavier ones share Limit.
 	lightBytes = 2 << 20
 	lightTotal = 16 << 20
+	// Large is the size past which a turn starts with a garbage collection.
+	Large = Limit / 2
 )
 
 // A Budget is memory that requests take turns at. Light requests have a share of
@@ -36,6 +39,11 @@ func (b *Budget) Take(ctx context.Context, bytes int) (release func(), err error
 	}
 	if err := share.Acquire(ctx, weight); err != nil {
 		return nil, err
+	}
+	if bytes > Large {
+		// What the last heavy request left would otherwise stay until the heap had
+		// doubled. To decode this one takes several collections in any case.
+		runtime.GC()
 	}
 	return sync.OnceFunc(func() { share.Release(weight) }), nil
 }

@@ -46,7 +46,8 @@ func (in *Intake) readForm(w http.ResponseWriter, r *http.Request) (form []byte,
 	if err != nil {
 		return nil, nil, err
 	}
-	endTurn, err = in.budget.Take(r.Context(), formGrowth*u.size)
+	// Anyone may post a form, and must not be able to order a collection with it.
+	endTurn, err = in.budget.Take(r.Context(), min(formGrowth*u.size, footprint.Large))
 	if err != nil {
 		return nil, nil, err
 	}
