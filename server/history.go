@@ -12,7 +12,7 @@ import (
 const maxHistoryBytes = 32 << 20
 
 // A history is the first events of a run, as they were read from the ledger and
-// verified. To fold them again costs a small part of what it does to read them.
+// verified. To fold them again costs much less than to read and decode them.
 // That is sound because a policy.Run never changes an event that it is given.
 type history struct {
 	events     []pastEvent

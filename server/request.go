@@ -75,7 +75,7 @@ func (c *call) receive(req any) error {
 		}
 		// The context ends with the reply, or when the caller goes. Deferred, so that
 		// a caller cannot free the memory while it is being filled.
-		defer context.AfterFunc(c.ctx, release)
+		defer func() { context.AfterFunc(c.ctx, release) }()
 	}
 	if decode(whole.ReadOnlyData(), req.(proto.Message)) != nil {
 		return invalid("", "the request cannot be decoded: it is malformed, nested thousands deep, or holds text that is not UTF-8")

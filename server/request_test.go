@@ -35,7 +35,8 @@ func withArgument(value string) string {
 func (f *front) post(call string, body io.Reader) httpReply {
 	req := must(http.NewRequestWithContext(f.agent, "POST", f.http.URL()+rpcPath+call, struct{ io.Reader }{body}))
 	req.Header.Set("Content-Type", "application/json")
-	resp := must(f.client.Do(req))
+	resp, err := f.client.Do(req)
+	ok(f.t, err)
 	defer func() { _ = resp.Body.Close() }()
 	return httpReply{resp.StatusCode, resp.Header, string(must(io.ReadAll(resp.Body)))}
 }
