@@ -27,14 +27,14 @@ func bindingOf(p *pb.Proposal) binding {
 	return sha256.Sum256(fmt.Appendf(nil, "%q %q %s", p.GetAction(), p.GetTarget(), canonical(p.GetArguments())))
 }
 
-// open adds a request, in the place of any other for the same action: an operator who
-// is asked again must not be giving leave for a second execution.
-func (as *approvals) open(opened *pb.Approval, now time.Time) {
+// open adds a request, and cancels the one that it replaces: an operator who is asked
+// again must not be giving leave for a second execution.
+func (as *approvals) open(opened *pb.Approval) {
 	if as.byID == nil {
 		as.byID, as.byBinding = map[string]*pb.Approval{}, map[binding]*pb.Approval{}
 		as.resolved = map[string]time.Time{}
 	}
-	if earlier := as.latest(opened.Proposal); earlier != nil && live(stateOf(earlier, now)) {
+	if earlier := as.byID[opened.Replaces]; earlier != nil {
 		earlier.State = pb.ApprovalState_APPROVAL_STATE_CANCELLED
 	}
 	a := proto.CloneOf(opened) // its state changes, and the event's must not

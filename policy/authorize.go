@@ -112,11 +112,15 @@ func guardrailBlock(d *pb.Decision) *pb.Event {
 
 // newApproval returns the request that a decision opens.
 func (r *Run) newApproval(d *pb.Decision, now time.Time) *pb.Approval {
-	return &pb.Approval{
+	a := &pb.Approval{
 		ApprovalId: r.nextID('a'), RunId: r.id, Pack: r.pack.info.Name, Revision: r.pack.info.Revision,
 		Proposal: d.Proposal, State: pb.ApprovalState_APPROVAL_STATE_PENDING,
 		ExpiresAt: r.expiry(now), AskedBy: d.AskedBy, Reasons: d.Reasons, Origins: d.Origins,
 	}
+	if earlier := r.approvals.latest(d.Proposal); earlier != nil && live(stateOf(earlier, now)) {
+		a.Replaces = earlier.ApprovalId
+	}
+	return a
 }
 
 // expiry is when an approval that is opened now expires.

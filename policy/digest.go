@@ -19,10 +19,10 @@ const digestPrefix = "sha256:"
 func (s *source) rename(fields map[string]*structpb.Value, own *structpb.Value) {
 	const kept = "record_id"
 	if own != nil && s.declares(kept) {
-		// Replay sends an event back under the id that it was given.
+		// Replay sends an event back under the id that it was given, or a stand-in with none.
 		id := own.GetStringValue()
 		given := strings.HasPrefix(id, s.digest(fields)) || strings.HasPrefix(id, digestPrefix) && fields[kept] != nil
-		if !given {
+		if !given && !s.isStandIn(&structpb.Struct{Fields: fields}) {
 			fields[kept] = own
 		}
 	}

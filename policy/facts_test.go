@@ -114,6 +114,25 @@ func TestAnUpdateThatCouldBeOfAnyMetricLeavesAllUnknown(t *testing.T) {
 	}
 }
 
+func TestAnUpdateThatTheRecordCannotKeepReplaysAlike(t *testing.T) {
+	pack := inline(`
+sources: {ROWS: {trust: trusted, ids: digest, fields: {record_id: number}}}
+actions:
+  read: {result: ROWS}
+  known: {rules: [{id: r, require: 'latest.exists(e, e.record_id == 1)'}]}
+  calm: {rules: [{id: r, once_untrusted: true, otherwise: approval}]}
+limits: {bytes: 500}`)
+	s := start(t, pack)
+	s.do(act("read"), `{"id": 1}`)
+	s.do(act("read"), `{"id": "`+strings.Repeat("x", 600)+`"}`)
+	s.want(act("known"), "deny CONDITION_ERROR")
+	s.want(act("calm"), "allow")
+	again := policy.NewRun(pack, "run")
+	for _, e := range s.Drain() {
+		equal(t, summary(must(again.Replay(e, epoch)).GetDecision()), summary(e.GetDecision()))
+	}
+}
+
 func TestAResultWithAColumnCalledTrustedIsARejectedUpdate(t *testing.T) {
 	s := start(t, inline(valves))
 	s.do(act("read_valve"), `{"state": "open"}`)

@@ -54,7 +54,7 @@ func (r *Run) RecordOutcome(req *pb.RecordOutcomeRequest, now time.Time) (*pb.Re
 			result.Evidence, result.ResultLost = r.lostResult(from), true
 		}
 	case isEvidence:
-		b, err := r.sort(from.events(req.Result, req.DecisionId), "result", from, secrets)
+		b, err := r.sortResult(from, req, secrets)
 		if err != nil {
 			return nil, err
 		}
@@ -85,13 +85,30 @@ func (r *Run) RecordOutcome(req *pb.RecordOutcomeRequest, now time.Time) (*pb.Re
 	return resp, nil
 }
 
-// events turns a result into events of this source, whatever source it claims.
-// A value that is not an object becomes the field "value".
-func (s *source) events(result *structpb.Value, decisionID string) []*structpb.Struct {
-	items := []*structpb.Value{result}
-	if list := result.GetListValue(); list != nil {
+// maxResultItems bounds the items of a result that are made into events, each of which
+// takes many times the memory of a bare value. No run has room for half as many.
+const maxResultItems = 2 * pb.MaxEvents
+
+func (r *Run) sortResult(from *source, req *pb.RecordOutcomeRequest, secrets *sealer) (*batch, error) {
+	items := []*structpb.Value{req.Result}
+	if list := req.Result.GetListValue(); list != nil {
 		items = list.Values
 	}
+	unread := max(0, len(items)-maxResultItems)
+	if unread > 0 && from.trusted {
+		return nil, tooLarge("result", "items", len(items), maxResultItems)
+	}
+	b, err := r.sort(from.events(items[:len(items)-unread], req.DecisionId), "result", from, secrets)
+	if err == nil && unread > 0 {
+		b.untrusted.Dropped += uint32(unread)
+		b.sorted.Added.Untrusted = b.untrusted
+	}
+	return b, err
+}
+
+// events turns the items of a result into events of this source, whatever source they
+// claim. A value that is not an object becomes the field "value".
+func (s *source) events(items []*structpb.Value, decisionID string) []*structpb.Struct {
 	_, decision, _ := strings.Cut(decisionID, "-")
 	events := make([]*structpb.Struct, len(items))
 	for i, item := range items {

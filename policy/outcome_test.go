@@ -1,6 +1,7 @@
 package policy_test
 
 import (
+	"strings"
 	"testing"
 
 	pb "example.com/interlock/proto/interlock/v1"
@@ -94,4 +95,11 @@ func TestFinish(t *testing.T) {
 		got := start(t, load(toolsDir, "fallback:", "#")).finish()
 		equal(t, got.Fallback.Proposal == nil && got.Progress.Status == pb.RunStatus_RUN_STATUS_ESCALATED, true)
 	})
+}
+
+func TestALongResultIsCountedOrRefusedUnread(t *testing.T) {
+	s, long := start(t, load(toolsDir)), "["+strings.Repeat(`"x",`, 49_999)+`"x"]`
+	s.do(act("search"), long)
+	equal(t, s.Sanitize().Bundle.Untrusted.Dropped, 50_000-3)
+	equal(t, errorCode(s.report(s.want(readDisk, "allow").DecisionId, pb.Outcome_OUTCOME_EXECUTED, long)), pb.CodeLimitExceeded)
 }

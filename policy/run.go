@@ -135,7 +135,7 @@ func (r *Run) fold(e *pb.Event, at time.Time) {
 	case *pb.Event_Decision:
 		r.applyDecision(body.Decision)
 	case *pb.Event_ApprovalBlock:
-		r.approvals.open(body.ApprovalBlock, at)
+		r.approvals.open(body.ApprovalBlock)
 	case *pb.Event_ApprovalResolved:
 		r.approvals.resolve(body.ApprovalResolved, at)
 	case *pb.Event_ActionResult:

@@ -109,9 +109,9 @@ func (w *waiter) concerns(entry *pb.Entry) bool {
 		return true
 	}
 	switch entry.Event {
-	case "decision", "guardrail_block", "approval_block", "action_result", "evidence", "model_error":
-		return false // the agent's own work settles no pending approval
-	case "approval_resolved":
+	case "decision", "guardrail_block", "action_result", "evidence", "model_error":
+		return false // these settle no pending approval
+	case "approval_resolved", "approval_block": // a new request names the one that it replaces
 		return strings.Contains(entry.Payload, `"`+w.approvalID+`"`)
 	}
 	return true

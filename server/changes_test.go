@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/types/known/structpb"
 
+	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
 	"example.com/interlock/server/internal/ledger"
 )
@@ -30,6 +32,21 @@ func woken(ctx context.Context, c *changes, waiters map[string]*waiter) (names [
 	}
 	slices.Sort(names)
 	return names
+}
+
+func TestAPollWakesWhoeverWaitsForARequestThatIsReplaced(t *testing.T) {
+	pack := must(policy.CompileFiles(map[string]string{"policy.yaml": `{format: 1, name: p,
+		actions: {go: {needs: [approval], rules: [{id: r, once_untrusted: true, otherwise: approval}]}}}`}))
+	f := serve(t, setup{packs: []*policy.Pack{pack}})
+	run := must(f.StartRun(f.agent, &pb.StartRunRequest{Pack: "p"})).RunId
+	first := f.decides(propose(run, "go"), needsApproval).ApprovalId
+	c := newChanges(f.server.service.store, f.server.service.now, nil)
+	waiters := map[string]*waiter{"first": c.subscribe(run, first)}
+	woken(f.agent, c, waiters)
+	must(f.AddEvidence(f.agent, &pb.AddEvidenceRequest{RunId: run, Events: []*structpb.Struct{object(map[string]any{"id": "note"})}}))
+	f.decides(propose(run, "go"), needsApproval)
+	equal(t, "woken", woken(f.agent, c, waiters), []string{"first"})
+	equal(t, "its state", f.awaited(first).State, pb.ApprovalState_APPROVAL_STATE_CANCELLED)
 }
 
 func TestAPollWakesOnlyThoseConcerned(t *testing.T) {

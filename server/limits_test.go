@@ -83,7 +83,11 @@ func TestValuesThatCannotBeStored(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := serve(t, setup{})
-			run := f.start(with(reading("bad", 1), "detail", c.value), nil, with(reading("hot", 95), "detail", nested(pb.MaxDepth-1)))
+			run := f.start(
+				with(reading("bad", 1), "value", c.value), nil,
+				with(reading("kept", 1), "detail", c.value), // free text costs no event its place
+				with(reading("hot", 95), "detail", nested(pb.MaxDepth-1)),
+			)
 
 			req := pay(run, "rent", "")
 			with(req.GetProposal().Arguments, "memo", c.value)

@@ -691,7 +691,9 @@ type Approval struct {
 	// That incident's module.
 	Module string `protobuf:"bytes,16,opt,name=module,proto3" json:"module,omitempty"`
 	// What the user asked for.
-	Task          string `protobuf:"bytes,17,opt,name=task,proto3" json:"task,omitempty"`
+	Task string `protobuf:"bytes,17,opt,name=task,proto3" json:"task,omitempty"`
+	// The id of the request for the same action that this one cancelled, if any.
+	Replaces      string `protobuf:"bytes,18,opt,name=replaces,proto3" json:"replaces,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -841,6 +843,13 @@ func (x *Approval) GetModule() string {
 func (x *Approval) GetTask() string {
 	if x != nil {
 		return x.Task
+	}
+	return ""
+}
+
+func (x *Approval) GetReplaces() string {
+	if x != nil {
+		return x.Replaces
 	}
 	return ""
 }
@@ -1185,7 +1194,7 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\x04kind\x18\x02 \x01(\x0e2\x18.interlock.v1.OriginKindR\x04kind\x12\x14\n" +
 	"\x05field\x18\x03 \x01(\tR\x05field\x12\x19\n" +
 	"\bevent_id\x18\x04 \x01(\tR\aeventId\x12\x16\n" +
-	"\x06secret\x18\x05 \x01(\bR\x06secret\"\x82\x05\n" +
+	"\x06secret\x18\x05 \x01(\bR\x06secret\"\x9e\x05\n" +
 	"\bApproval\x12\x1f\n" +
 	"\vapproval_id\x18\x01 \x01(\tR\n" +
 	"approvalId\x12\x15\n" +
@@ -1208,7 +1217,8 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\vincident_id\x18\x0f \x01(\tR\n" +
 	"incidentId\x12\x16\n" +
 	"\x06module\x18\x10 \x01(\tR\x06module\x12\x12\n" +
-	"\x04task\x18\x11 \x01(\tR\x04task\"r\n" +
+	"\x04task\x18\x11 \x01(\tR\x04task\x12\x1a\n" +
+	"\breplaces\x18\x12 \x01(\tR\breplaces\"r\n" +
 	"\aGrounds\x12\x1d\n" +
 	"\n" +
 	"runbook_id\x18\x01 \x01(\tR\trunbookId\x12\x14\n" +

@@ -353,6 +353,7 @@ class Approval(google.protobuf.message.Message):
     INCIDENT_ID_FIELD_NUMBER: builtins.int
     MODULE_FIELD_NUMBER: builtins.int
     TASK_FIELD_NUMBER: builtins.int
+    REPLACES_FIELD_NUMBER: builtins.int
     approval_id: builtins.str
     """Names the approval in ResolveApproval, AwaitApproval and Authorize."""
     run_id: builtins.str
@@ -375,6 +376,8 @@ class Approval(google.protobuf.message.Message):
     """That incident's module."""
     task: builtins.str
     """What the user asked for."""
+    replaces: builtins.str
+    """The id of the request for the same action that this one cancelled, if any."""
     @property
     def proposal(self) -> global___Proposal:
         """It is bound to this proposal's action, target and arguments."""
@@ -421,9 +424,10 @@ class Approval(google.protobuf.message.Message):
         incident_id: builtins.str = ...,
         module: builtins.str = ...,
         task: builtins.str = ...,
+        replaces: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["expires_at", b"expires_at", "grounds", b"grounds", "proposal", b"proposal"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["approval_id", b"approval_id", "asked_by", b"asked_by", "cited_evidence", b"cited_evidence", "expires_at", b"expires_at", "grounds", b"grounds", "incident_id", b"incident_id", "module", b"module", "note", b"note", "origins", b"origins", "pack", b"pack", "proposal", b"proposal", "reasons", b"reasons", "resolved_by", b"resolved_by", "revision", b"revision", "run_id", b"run_id", "state", b"state", "task", b"task"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["approval_id", b"approval_id", "asked_by", b"asked_by", "cited_evidence", b"cited_evidence", "expires_at", b"expires_at", "grounds", b"grounds", "incident_id", b"incident_id", "module", b"module", "note", b"note", "origins", b"origins", "pack", b"pack", "proposal", b"proposal", "reasons", b"reasons", "replaces", b"replaces", "resolved_by", b"resolved_by", "revision", b"revision", "run_id", b"run_id", "state", b"state", "task", b"task"]) -> None: ...
 
 global___Approval = Approval
 
@@ -549,10 +553,13 @@ class Fallback(google.protobuf.message.Message):
     MESSAGE_FIELD_NUMBER: builtins.int
     PROPOSAL_FIELD_NUMBER: builtins.int
     DECISION_ID_FIELD_NUMBER: builtins.int
+    NOTE_FIELD_NUMBER: builtins.int
     message: builtins.str
     """What is undone, in the server's words."""
     decision_id: builtins.str
     """Names that action in RecordOutcome."""
+    note: builtins.str
+    """What the host wrote, if it finished the run after that had expired."""
     @property
     def proposal(self) -> global___Proposal:
         """The action for the host to execute. Unset if the pack has no fallback."""
@@ -563,8 +570,9 @@ class Fallback(google.protobuf.message.Message):
         message: builtins.str = ...,
         proposal: global___Proposal | None = ...,
         decision_id: builtins.str = ...,
+        note: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["proposal", b"proposal"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["decision_id", b"decision_id", "message", b"message", "proposal", b"proposal"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["decision_id", b"decision_id", "message", b"message", "note", b"note", "proposal", b"proposal"]) -> None: ...
 
 global___Fallback = Fallback

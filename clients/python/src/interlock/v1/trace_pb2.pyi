@@ -607,6 +607,7 @@ class ActionResult(google.protobuf.message.Message):
     WITHHOLDINGS_FIELD_NUMBER: builtins.int
     NOTE_FIELD_NUMBER: builtins.int
     EVIDENCE_IDS_FIELD_NUMBER: builtins.int
+    RESULT_LOST_FIELD_NUMBER: builtins.int
     decision_id: builtins.str
     """The allowed decision."""
     action: builtins.str
@@ -615,6 +616,10 @@ class ActionResult(google.protobuf.message.Message):
     """What became of it."""
     note: builtins.str
     """The host's note on the result, screened."""
+    result_lost: builtins.bool
+    """True if the action has a trusted result source and ran, and the host sent a
+    note in place of its result.
+    """
     @property
     def result(self) -> google.protobuf.struct_pb2.Value:
         """The sanitized result, unless it became evidence."""
@@ -642,9 +647,10 @@ class ActionResult(google.protobuf.message.Message):
         withholdings: collections.abc.Iterable[interlock.v1.evidence_pb2.Withholding] | None = ...,
         note: builtins.str = ...,
         evidence_ids: collections.abc.Iterable[builtins.str] | None = ...,
+        result_lost: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["evidence", b"evidence", "result", b"result"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["action", b"action", "decision_id", b"decision_id", "evidence", b"evidence", "evidence_ids", b"evidence_ids", "note", b"note", "outcome", b"outcome", "result", b"result", "withholdings", b"withholdings"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["action", b"action", "decision_id", b"decision_id", "evidence", b"evidence", "evidence_ids", b"evidence_ids", "note", b"note", "outcome", b"outcome", "result", b"result", "result_lost", b"result_lost", "withholdings", b"withholdings"]) -> None: ...
 
 global___ActionResult = ActionResult
 

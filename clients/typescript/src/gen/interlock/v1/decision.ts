@@ -193,6 +193,8 @@ export interface Approval {
   module: string;
   /** What the user asked for. */
   task: string;
+  /** The id of the request for the same action that this one cancelled, if any. */
+  replaces: string;
 }
 
 /** Grounds is the runbook that permits an action. */
@@ -255,6 +257,8 @@ export interface Fallback {
     | undefined;
   /** Names that action in RecordOutcome. */
   decisionId: string;
+  /** What the host wrote, if it finished the run after that had expired. */
+  note: string;
 }
 
 function createBaseProposal(): Proposal {
@@ -684,6 +688,7 @@ function createBaseApproval(): Approval {
     incidentId: "",
     module: "",
     task: "",
+    replaces: "",
   };
 }
 
@@ -739,6 +744,9 @@ export const Approval: MessageFns<Approval> = {
     }
     if (message.task !== "") {
       writer.uint32(138).string(message.task);
+    }
+    if (message.replaces !== "") {
+      writer.uint32(146).string(message.replaces);
     }
     return writer;
   },
@@ -892,6 +900,14 @@ export const Approval: MessageFns<Approval> = {
             message.task = reader.string();
             continue;
           }
+          case 18: {
+            if (tag !== 146) {
+              break;
+            }
+
+            message.replaces = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -930,6 +946,7 @@ export const Approval: MessageFns<Approval> = {
     message.incidentId = object.incidentId ?? "";
     message.module = object.module ?? "";
     message.task = object.task ?? "";
+    message.replaces = object.replaces ?? "";
     return message;
   },
 };
@@ -1232,7 +1249,7 @@ export const Step: MessageFns<Step> = {
 };
 
 function createBaseFallback(): Fallback {
-  return { message: "", proposal: undefined, decisionId: "" };
+  return { message: "", proposal: undefined, decisionId: "", note: "" };
 }
 
 export const Fallback: MessageFns<Fallback> = {
@@ -1245,6 +1262,9 @@ export const Fallback: MessageFns<Fallback> = {
     }
     if (message.decisionId !== "") {
       writer.uint32(26).string(message.decisionId);
+    }
+    if (message.note !== "") {
+      writer.uint32(34).string(message.note);
     }
     return writer;
   },
@@ -1286,6 +1306,14 @@ export const Fallback: MessageFns<Fallback> = {
             message.decisionId = reader.string();
             continue;
           }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.note = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1308,6 +1336,7 @@ export const Fallback: MessageFns<Fallback> = {
       ? Proposal.fromPartial(object.proposal)
       : undefined;
     message.decisionId = object.decisionId ?? "";
+    message.note = object.note ?? "";
     return message;
   },
 };

@@ -309,6 +309,11 @@ export interface ActionResult {
   note: string;
   /** The ids of the events that the result held, those seen before included. */
   evidenceIds: string[];
+  /**
+   * True if the action has a trusted result source and ran, and the host sent a
+   * note in place of its result.
+   */
+  resultLost: boolean;
 }
 
 /** ModelError is a turn in which the model gave no reply. */
@@ -1885,6 +1890,7 @@ function createBaseActionResult(): ActionResult {
     withholdings: [],
     note: "",
     evidenceIds: [],
+    resultLost: false,
   };
 }
 
@@ -1913,6 +1919,9 @@ export const ActionResult: MessageFns<ActionResult> = {
     }
     for (const v of message.evidenceIds) {
       writer.uint32(66).string(v!);
+    }
+    if (message.resultLost !== false) {
+      writer.uint32(72).bool(message.resultLost);
     }
     return writer;
   },
@@ -1994,6 +2003,14 @@ export const ActionResult: MessageFns<ActionResult> = {
             message.evidenceIds.push(reader.string());
             continue;
           }
+          case 9: {
+            if (tag !== 72) {
+              break;
+            }
+
+            message.resultLost = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2021,6 +2038,7 @@ export const ActionResult: MessageFns<ActionResult> = {
     message.withholdings = object.withholdings?.map((e) => Withholding.fromPartial(e)) || [];
     message.note = object.note ?? "";
     message.evidenceIds = object.evidenceIds?.map((e) => e) || [];
+    message.resultLost = object.resultLost ?? false;
     return message;
   },
 };
