@@ -69,6 +69,7 @@ TLS or --behind-proxy. SIGHUP reads the packs and the certificate again.`,
 	flags.IntVar(&limits.PendingApprovals, "max-approvals", 1000, "let a caller have `N` approvals pending")
 	flags.IntVar(&limits.Watchers, "max-watchers", 1000, "let a caller have `N` watches and waits open")
 	flags.IntVar(&limits.Calls, "max-calls", 1024, "work on `N` calls at once, of which one caller can have half")
+	flags.IntVar(&o.config.RunCacheBytes, "run-cache-bytes", 24<<20, "keep the state of runs in `N` bytes of memory, besides the largest run; 0 is the default")
 	flags.TextVar(&o.level, "log-level", zapcore.InfoLevel, "the `LEVEL` to log from: debug, info, warn or error; debug logs every call")
 	flags.SortFlags = false
 	return cmd
