@@ -20,7 +20,10 @@ var policyFormat = document.NewFormat(schemas.Policy)
 // Compile compiles the policy in folder, which messages call dir. The error
 // lists every fault, each with its file, line, column and a hint.
 func Compile(dir string, folder fs.FS) (*Pack, error) {
-	files := document.NewFolder(dir, folder)
+	return compile(document.NewFolder(dir, folder))
+}
+
+func compile(files *document.Folder) (*Pack, error) {
 	root, err := files.Find("policy")
 	if err != nil {
 		return nil, err
@@ -30,6 +33,10 @@ func Compile(dir string, folder fs.FS) (*Pack, error) {
 	}
 	spec := defaults()
 	c := compiler{root: root, errs: policyFormat.Decode(root, &spec), conditions: map[conditionKey]*condition.Condition{}}
+	c.schemas.Unlimited = files.Unlimited
+	for _, text := range files.Texts() {
+		c.schemas.Written += len(text)
+	}
 	c.pack = &Pack{
 		info:   &pb.Pack{Name: spec.Name, Description: spec.Description, McpNeedsFolder: spec.MCP.NeedsFolder},
 		files:  files.Texts(),
@@ -70,7 +77,10 @@ func CompileRevision(want string, files map[string]string) (*Pack, error) {
 	if revision(files) != want {
 		return nil, errors.New("its text was changed")
 	}
-	pack, err := CompileFiles(files)
+	// Its runs must open, whatever limits a later release has put on new packs.
+	folder := document.NewFolder("", document.Memory(files))
+	folder.Unlimited = true
+	pack, err := compile(folder)
 	if err != nil {
 		return nil, fmt.Errorf("this release cannot compile it: %w", err)
 	}

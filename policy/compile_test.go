@@ -1,6 +1,7 @@
 package policy_test
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -147,5 +148,28 @@ func TestStoredTextMustBeItsRevisions(t *testing.T) {
 		if _, err := policy.CompileRevision(revision, stored); err == nil {
 			t.Errorf("%d other files were taken for it", len(stored))
 		}
+	}
+}
+
+func TestAStoredRevisionCompilesPastTheLimitsOnANewPack(t *testing.T) {
+	text := "format: 1\nname: p\ndescription: &a " + strings.Repeat("x", 100_000) + "\nactions:\n"
+	for i := range 50 {
+		text += fmt.Sprintf("  a%d: {description: *a}\n", i)
+	}
+	files := map[string]string{"policy.yaml": text}
+	_, err := policy.CompileFiles(files)
+	equal(t, strings.Contains(fmt.Sprint(err), "aliases expand"), true)
+	revision := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "policy.yaml\n%d\n%s", len(text), text)))
+	equal(t, must(policy.CompileRevision(revision, files)).Info().Revision, revision)
+}
+
+func TestAliasesMayShareASchemaButNotMultiplyIt(t *testing.T) {
+	for each, refused := range map[string]bool{"{allOf: *a}": false, "{allOf: *a, title: tN}": true} {
+		text := "format: 1\nname: p\nactions:\n  a: {parameters: {allOf: &a [" + strings.Repeat("{}, ", 999) + "{}]}}\n"
+		for i := range 20 {
+			text += edit("  aN: {parameters: "+each+"}\n", "N", fmt.Sprint(i))
+		}
+		_, err := compileText(text)
+		equal(t, err != nil, refused)
 	}
 }

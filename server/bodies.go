@@ -24,6 +24,15 @@ func (b *bodies) reserveForCall(r *http.Request, bytes int) (release func(), err
 	return b.reserve(r, c, bytes)
 }
 
+// sender returns "" for a wrong token. The call itself is then refused.
+func (b *bodies) sender(r *http.Request) string {
+	c, err := b.service.callers.identify(r.Context(), r.Header.Values("Authorization"))
+	if err != nil {
+		return ""
+	}
+	return c.Name
+}
+
 // reserveForForm counts all forms as one caller's, because a form may be what
 // says who sent it.
 func (b *bodies) reserveForForm(r *http.Request, bytes int) (release func(), err error) {

@@ -37,7 +37,7 @@ func woken(ctx context.Context, c *changes, waiters map[string]*waiter) (names [
 func TestAPollWakesWhoeverWaitsForARequestThatIsReplaced(t *testing.T) {
 	pack := must(policy.CompileFiles(map[string]string{"policy.yaml": `{format: 1, name: p,
 		actions: {go: {needs: [approval], rules: [{id: r, once_untrusted: true, otherwise: approval}]}}}`}))
-	f := serve(t, setup{packs: []*policy.Pack{pack}})
+	f := serve(t, setup{packs: []*policy.Pack{pack}, tune: func(c *Config) { c.Limits.PendingApprovals = 1 }})
 	run := must(f.StartRun(f.agent, &pb.StartRunRequest{Pack: "p"})).RunId
 	first := f.decides(propose(run, "go"), needsApproval).ApprovalId
 	c := newChanges(f.server.service.store, f.server.service.now, nil)

@@ -72,7 +72,7 @@ func (h *HTTP) assemble(s *Server, cfg HTTPConfig) (err error) {
 	}
 	client := pb.NewPolicyServiceClient(h.conn)
 	bodies := newBodies(s.service)
-	intake := web.NewIntake(bodies.reserveForCall, bodies.reserveForForm)
+	intake := web.NewIntake(bodies.reserveForCall, bodies.reserveForForm, bodies.sender)
 	h.routes = web.Routes(client, intake)
 	metrics := promhttp.HandlerFor(s.service.metrics.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4})
 	maps.Copy(h.routes, web.Operations(client, s.health, metrics))

@@ -107,7 +107,8 @@ func (s *service) reserve(ctx context.Context, run *pb.RunSummary, events []*pb.
 		if e.GetObservation() != nil && !run.OneCall && s.limits.OpenRuns > 0 {
 			runs++
 		}
-		if e.GetApprovalBlock() != nil && !run.Test && s.limits.PendingApprovals > 0 {
+		// A request that replaces another has no more room to ask for.
+		if a := e.GetApprovalBlock(); a != nil && a.Replaces == "" && !run.Test && s.limits.PendingApprovals > 0 {
 			approvals++
 		}
 	}

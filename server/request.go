@@ -96,7 +96,7 @@ func (c *call) admitValues(wire []byte, req proto.Message) (release func(), err 
 			Message: footprint.TooManyValues,
 		}
 	}
-	return c.service.decoded.Take(c.ctx, bytes)
+	return c.service.decoded.Take(c.ctx, c.caller.Name, bytes)
 }
 
 // understood refuses a message with a field that this release does not know. A

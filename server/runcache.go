@@ -61,12 +61,24 @@ func (c *runCache) release(id string, r *run) {
 	if r.size() == 0 {
 		return
 	}
+	if r.size() > c.maxBytes && c.largest > c.maxBytes {
+		c.removeLargest() // the two could never stay together, so the others need not go first
+	}
 	c.idle.Add(id, r)
 	c.bytes += r.size()
 	c.largest = max(c.largest, r.size())
 	for c.idle.Len() > cachedRuns || c.bytes-c.largest > c.maxBytes {
 		oldest, _, _ := c.idle.GetOldest()
 		c.removeIdle(oldest)
+	}
+}
+
+func (c *runCache) removeLargest() {
+	for _, id := range c.idle.Keys() {
+		if r, _ := c.idle.Peek(id); r.size() == c.largest {
+			c.removeIdle(id)
+			return
+		}
 	}
 }
 
@@ -90,9 +102,12 @@ func (c *runCache) removeIdle(id string) *run {
 // entryBytes is a run's own record of any entry, such as the permit of an ALLOW.
 const entryBytes = 256
 
+// printBytes is a secret's print, and its place in the run's search for secrets.
+const printBytes = 192
+
 // stateBytes estimates what a run's state grows by when it folds an entry's event.
 func stateBytes(entry *pb.Entry, event *pb.Event) int {
-	bytes := entryBytes
+	bytes := entryBytes + printBytes*len(event.Withheld.GetSecretPrints())
 	decision, result := event.GetDecision(), event.GetActionResult()
 	// The state keeps neither proposals nor results, which may be most of a run.
 	if decision != nil && decision.Finding == nil || result != nil && result.Evidence == nil {

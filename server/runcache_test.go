@@ -138,3 +138,16 @@ func TestARunInUseIsNeverEvicted(t *testing.T) {
 	equal(t, "idle runs", cache.idle.Len(), cachedRuns)
 	equal(t, "a second caller gets the same run", cache.acquire("held") == held, true)
 }
+
+func TestALargeRunPushesOutAnotherAndNotTheSmallOnes(t *testing.T) {
+	c := newRunCache(1000)
+	for _, put := range []struct {
+		id    string
+		bytes int
+	}{{"small", 10}, {"large", 2000}, {"larger", 3000}} {
+		r := c.acquire(put.id)
+		r.bytes = put.bytes
+		c.release(put.id, r)
+	}
+	equal(t, "cached", c.idle.Keys(), []string{"small", "larger"})
+}

@@ -154,6 +154,10 @@ func isInternationalHostname(s string) bool {
 
 // isInternationalEmail allows a visible character beyond ASCII wherever a letter may stand.
 func isInternationalEmail(s string) bool {
+	domain := s[strings.LastIndexByte(s, '@')+1:]
+	if !strings.HasPrefix(domain, "[") && !isInternationalHostname(domain) {
+		return false
+	}
 	return isEmail(strings.Map(func(r rune) rune {
 		if r > unicode.MaxASCII && unicode.IsPrint(r) {
 			return 'x'

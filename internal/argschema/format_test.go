@@ -43,6 +43,7 @@ func TestFormats(t *testing.T) {
 		{"uuid4", exampleUUID, "00000000-0000-1000-8000-000000000000"},
 		{"url", "https://example.com/a", "/a"},
 		{"idn-hostname", "bücher.example", "bü cher.example"},
+		{"idn-email", "a@b.com", "a@b.com\uff20evil.test"},
 		{"idn-email", "zoë@bücher.example", "zoë\u202e@example.com"},
 	} {
 		if !fits(c.format, c.good) || fits(c.format, c.bad) {

@@ -19,8 +19,11 @@ import (
 // maxParts bounds a schema, which the library compiles in quadratic time.
 const maxParts = 10_000
 
+// bytesPerPart is the least text that a part takes if it is written out: "{},".
+const bytesPerPart = 3
+
 // ErrTooLarge is the error for a schema that is too large to compile.
-var ErrTooLarge = fmt.Errorf("the schema is too large: the limit is %d objects and booleans, and fewer if deeply nested", maxParts)
+var ErrTooLarge = fmt.Errorf("the schema is too large: the limit is %d objects and booleans, and fewer if deeply nested or if aliases add to other schemas too", maxParts)
 
 // A Schema is a compiled JSON Schema. It is safe for concurrent use.
 type Schema struct {
@@ -31,14 +34,37 @@ type Schema struct {
 
 // A Compiler compiles the schemas of one pack. Its zero value is ready to use.
 type Compiler struct {
+	// Unlimited lifts the limit on a schema's size, for one that was accepted once.
+	Unlimited bool
+	// Written is the size in bytes of the pack's text. Aliases can make its schemas far
+	// larger than that, and a part takes kilobytes once it is compiled.
+	Written int
+
+	parts    int                 // of the schemas so far
+	schemas  map[string]*Schema  // by canonical text
 	patterns map[string]*pattern // by text
 }
 
 // Compile compiles a JSON Schema that may refer to nothing outside itself.
 func (c *Compiler) Compile(written map[string]any) (*Schema, error) {
-	if countParts(written, 0) > maxParts {
+	text := Canonical(written)
+	if s := c.schemas[text]; s != nil {
+		return s, nil
+	}
+	parts := countParts(written, 0)
+	if !c.Unlimited && (parts > maxParts || c.parts+parts > maxParts+c.Written/bytesPerPart) {
 		return nil, ErrTooLarge
 	}
+	c.parts += parts
+	s, err := c.compile(written)
+	if c.schemas == nil {
+		c.schemas = map[string]*Schema{}
+	}
+	c.schemas[text] = s
+	return s, err
+}
+
+func (c *Compiler) compile(written map[string]any) (*Schema, error) {
 	compiler := document.NewSchemaCompiler()
 	compiler.UseRegexpEngine(c.pattern)
 	for name, f := range formats {

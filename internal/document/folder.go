@@ -15,6 +15,9 @@ var Extensions = []string{".yaml", ".yml", ".json"}
 
 // A Folder reads the documents of a pack, and remembers their text.
 type Folder struct {
+	// Unlimited lifts the limits on a document's shape, for text that was accepted once.
+	Unlimited bool
+
 	dir   string
 	files fs.FS
 	texts map[string]string
@@ -22,7 +25,7 @@ type Folder struct {
 
 // NewFolder returns a reader of files, which messages call dir.
 func NewFolder(dir string, files fs.FS) *Folder {
-	return &Folder{dir, files, map[string]string{}}
+	return &Folder{dir: dir, files: files, texts: map[string]string{}}
 }
 
 // Memory returns a file system that holds texts, by file name.
@@ -60,7 +63,7 @@ func (f *Folder) Parse(name string) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Parse(f.Path(name), text)
+	return parse(f.Path(name), text, f.Unlimited)
 }
 
 // Find reads the one document that is called base, whatever its extension. If

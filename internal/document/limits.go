@@ -14,7 +14,7 @@ const (
 
 	// maxAliasBytes bounds what aliases add to a file. A value counts as its text
 	// and valueBytes more.
-	maxAliasBytes = 1 << 20
+	maxAliasBytes = 2 << 20
 	valueBytes    = 16
 
 	// The parser keeps the path to each value as a string of its own. Together they
@@ -29,6 +29,9 @@ func tooDeep(at Position) Error {
 
 // checkShape spares the parser a file on which it would spend too much time or memory.
 func (b *builder) checkShape(tokens token.Tokens) error {
+	if b.unlimited {
+		return nil
+	}
 	var open outline
 	paths := 0
 	for _, t := range tokens {

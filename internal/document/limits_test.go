@@ -26,7 +26,7 @@ func TestASmallFileCannotCostMuch(t *testing.T) {
 		stairs.WriteString(strings.Repeat(" ", i) + "a:\n")
 	}
 	for name, c := range map[string]struct{ text, want string }{
-		"long text":    {"a0: &a0 " + long + "\n" + tenfold, "f:4:55: with *a2, aliases expand the file by more than the limit of 1 MiB"},
+		"long text":    {"a0: &a0 " + long + "\n" + tenfold, "f:5:10: with *a3, aliases expand the file by more than the limit of 2 MiB"},
 		"long literal": {"a0: &a0 |\n  " + long + "\n" + tenfold, "aliases expand"},
 		"long key":     {"a0: &a0 {" + long + ": 1}\n" + tenfold, "aliases expand"},
 		"empty lists":  {"a0: &a0 []\n" + tenfold, "aliases expand"},

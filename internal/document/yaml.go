@@ -15,8 +15,10 @@ import (
 )
 
 // Parse reads one YAML or JSON document. Its error is an Errors.
-func Parse(file, text string) (*Node, error) {
-	b := builder{file: file, text: text, anchors: map[string]anchor{}}
+func Parse(file, text string) (*Node, error) { return parse(file, text, false) }
+
+func parse(file, text string, unlimited bool) (*Node, error) {
+	b := builder{file: file, text: text, unlimited: unlimited, anchors: map[string]anchor{}}
 	tokens := lexer.Tokenize(text)
 	if err := b.checkShape(tokens); err != nil {
 		return nil, err
@@ -47,6 +49,7 @@ func Parse(file, text string) (*Node, error) {
 
 type builder struct {
 	file, text string
+	unlimited  bool
 	anchors    map[string]anchor
 	errs       Errors
 
@@ -135,6 +138,10 @@ func (b *builder) alias(n *Node, name string) {
 	a, ok := b.anchors[name]
 	if !ok {
 		b.errs.Add(n.At, fmt.Sprintf("unknown anchor %q", name), "define it earlier with &, or quote a value that starts with *")
+		return
+	}
+	if b.unlimited {
+		*n = *a.node
 		return
 	}
 	if b.aliased > maxAliasBytes {

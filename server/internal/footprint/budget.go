@@ -20,24 +20,41 @@ const (
 
 // A Budget is memory that requests take turns at. Light requests have a share of
 // their own, so that they never wait behind heavy ones.
-type Budget struct{ light, heavy *semaphore.Weighted }
-
-// NewBudget returns a budget of which nothing is taken.
-func NewBudget() *Budget {
-	return &Budget{light: semaphore.NewWeighted(lightTotal), heavy: semaphore.NewWeighted(Limit)}
+type Budget struct {
+	all     shares
+	callers sync.Map // by name, the shares that one caller may hold or be in line for
 }
 
-// Take waits until there is room for a request. One that needs more than Limit
-// waits to be the only heavy one. It is safe to call release more than once.
-func (b *Budget) Take(ctx context.Context, bytes int) (release func(), err error) {
+type shares struct{ light, heavy *semaphore.Weighted }
+
+func newShares(light int64) shares {
+	return shares{light: semaphore.NewWeighted(light), heavy: semaphore.NewWeighted(Limit)}
+}
+
+func (s shares) of(bytes int) *semaphore.Weighted {
+	if bytes <= lightBytes {
+		return s.light
+	}
+	return s.heavy
+}
+
+// NewBudget returns a budget of which nothing is taken.
+func NewBudget() *Budget { return &Budget{all: newShares(lightTotal)} }
+
+// Take waits until there is room for a request. One that needs more than Limit waits
+// to be the only heavy one. A caller's requests first wait for one another, so that a
+// flood of them is not ahead of everyone else. It is safe to call release more than once.
+func (b *Budget) Take(ctx context.Context, caller string, bytes int) (release func(), err error) {
 	if bytes <= freeBytes {
 		return func() {}, nil
 	}
-	share, weight := b.heavy, int64(min(bytes, Limit))
-	if bytes <= lightBytes {
-		share = b.light
+	entry, _ := b.callers.LoadOrStore(caller, newShares(lightTotal/2))
+	own, shared, weight := entry.(shares).of(bytes), b.all.of(bytes), int64(min(bytes, Limit))
+	if err := own.Acquire(ctx, weight); err != nil {
+		return nil, err
 	}
-	if err := share.Acquire(ctx, weight); err != nil {
+	if err := shared.Acquire(ctx, weight); err != nil {
+		own.Release(weight)
 		return nil, err
 	}
 	if bytes > Large {
@@ -45,5 +62,8 @@ func (b *Budget) Take(ctx context.Context, bytes int) (release func(), err error
 		// doubled. To decode this one takes several collections in any case.
 		runtime.GC()
 	}
-	return sync.OnceFunc(func() { share.Release(weight) }), nil
+	return sync.OnceFunc(func() {
+		shared.Release(weight)
+		own.Release(weight)
+	}), nil
 }

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/encoding/protowire"
@@ -120,18 +121,31 @@ func TestTheDecodersStopBeforeMaxDepth(t *testing.T) {
 
 func TestHeavyRequestsTakeTurnsAndLightOnesPass(t *testing.T) {
 	b := NewBudget()
-	release := must(b.Take(t.Context(), 2*Limit))
-	if b.heavy.TryAcquire(1) {
+	release := must(b.Take(t.Context(), "a", 2*Limit))
+	if b.all.heavy.TryAcquire(1) {
 		t.Fatal("there is room for a second heavy request")
 	}
-	must(b.Take(t.Context(), lightBytes))()
+	must(b.Take(t.Context(), "a", lightBytes))()
 
 	gone, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := b.Take(gone, Limit); err == nil {
+	if _, err := b.Take(gone, "a", Limit); err == nil {
 		t.Error("a caller that had gone got a turn")
 	}
 	release()
 	release()
-	must(b.Take(t.Context(), Limit))()
+	must(b.Take(t.Context(), "a", Limit))()
+}
+
+func TestOneCallersFloodLeavesRoomForAnother(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := NewBudget()
+		flood, end := context.WithCancel(t.Context())
+		defer end()
+		for range 100 {
+			go func() { _, _ = b.Take(flood, "a", lightBytes) }()
+		}
+		synctest.Wait()
+		must(b.Take(t.Context(), "b", lightBytes))() // or nothing could go on, which fails the test
+	})
 }

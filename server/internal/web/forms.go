@@ -47,7 +47,7 @@ func (in *Intake) readForm(w http.ResponseWriter, r *http.Request) (form []byte,
 		return nil, nil, err
 	}
 	// Anyone may post a form, and must not be able to order a collection with it.
-	endTurn, err = in.budget.Take(r.Context(), min(formGrowth*u.size, footprint.Large))
+	endTurn, err = in.budget.Take(r.Context(), "", min(formGrowth*u.size, footprint.Large))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -27,12 +27,14 @@ type Reserve func(r *http.Request, bytes int) (release func(), err error)
 type Intake struct {
 	budget       *footprint.Budget
 	calls, forms Reserve
+	sender       func(*http.Request) string
 }
 
 // NewIntake returns an intake that reserves memory for the API's calls and for
-// the console's forms with these functions.
-func NewIntake(calls, forms Reserve) *Intake {
-	return &Intake{budget: footprint.NewBudget(), calls: calls, forms: forms}
+// the console's forms with these functions. sender names who makes a call, or
+// returns "" for a stranger, as which every form counts.
+func NewIntake(calls, forms Reserve, sender func(*http.Request) string) *Intake {
+	return &Intake{budget: footprint.NewBudget(), calls: calls, forms: forms, sender: sender}
 }
 
 // A tooLarge is the error of a body that is past a limit.
@@ -115,7 +117,7 @@ func (in *Intake) readJSON(w http.ResponseWriter, r *http.Request, limit int) (b
 	if err != nil {
 		return nil, nil, err
 	}
-	endTurn, err = in.budget.Take(r.Context(), values.Bytes()+bodyCopies*u.size)
+	endTurn, err = in.budget.Take(r.Context(), in.sender(r), values.Bytes()+bodyCopies*u.size)
 	if err != nil {
 		return nil, nil, err
 	}
