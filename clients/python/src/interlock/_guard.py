@@ -73,7 +73,9 @@ class Guard:
         until = time.monotonic() + (math.inf if wait is True else wait)
         awaited = ""
         # Spending an approval opens a new one if another rule has begun to ask.
-        while wait and decision.verdict == decisions.VERDICT_NEEDS_APPROVAL and decision.approval_id != awaited:
+        while decision.verdict == decisions.VERDICT_NEEDS_APPROVAL and decision.approval_id != awaited:
+            if not wait:
+                break
             awaited = decision.approval_id
             yield from self._await(decision, until - time.monotonic())
             decision = yield from self._ask(proposal, awaited)
