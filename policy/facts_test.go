@@ -240,7 +240,7 @@ runbooks:
   - {id: C, keywords: [disk], when: "false"}
   - {id: D, keywords: [lore]}
 `)
-	for note, want := range map[string][]string{"fine": {"C keywords"}, "fire, smoke, heat, soot": {"C keywords", "A keywords"}} {
+	for note, want := range map[string][]string{"fine": {"C keywords"}, "fire, smoke, heat, soot": {"A keywords", "C keywords"}} {
 		s := start(t, pack, fmt.Sprintf(`{"id": "E", "source": "S", "trusted": true, "part": "disk", "note": %q}`, note))
 		equal(t, retrieved(s), want)
 		s.want(`{"action": "look", "runbook_id": "A"}`, "deny RUNBOOK_NOT_RETRIEVED")

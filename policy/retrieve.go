@@ -43,9 +43,6 @@ func (r *Run) runbooks() []*pb.Runbook {
 			take(i, match, fault)
 		}
 	}
-	slices.SortFunc(found, func(a, b *pb.Runbook) int {
-		return cmp.Or(cmp.Compare(a.Match, b.Match), cmp.Compare(b.Score, a.Score), cmp.Compare(a.Id, b.Id))
-	})
 	fill := func(by []uint32) {
 		for len(found) < r.pack.limits.Runbooks && len(by) > 0 {
 			best := slices.Max(by)
@@ -57,8 +54,11 @@ func (r *Run) runbooks() []*pb.Runbook {
 	}
 	// Free text gets only the room that is left, so it can push nothing out.
 	fill(vouchedScores)
-	r.vouchedFor = len(found)
+	r.vouchedFor = slices.Clone(found)
 	fill(scores)
+	slices.SortFunc(found, func(a, b *pb.Runbook) int {
+		return cmp.Or(cmp.Compare(a.Match, b.Match), cmp.Compare(b.Score, a.Score), cmp.Compare(a.Id, b.Id))
+	})
 	r.retrieved = slices.Clip(found)
 	return r.retrieved
 }
@@ -71,8 +71,8 @@ func (r *Run) citable(rb *runbook) bool {
 	if rb.when == nil && len(rb.Keywords) > 0 && r.pack.hasFreeText {
 		return true
 	}
-	retrieved := r.runbooks()
-	return slices.ContainsFunc(retrieved[:r.vouchedFor], func(found *pb.Runbook) bool { return found.Id == rb.ID })
+	r.runbooks() // which brings vouchedFor up to date
+	return slices.ContainsFunc(r.vouchedFor, func(found *pb.Runbook) bool { return found.Id == rb.ID })
 }
 
 // match evaluates the runbook's condition. MATCH_KEYWORDS means that only

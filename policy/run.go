@@ -44,7 +44,7 @@ type Run struct {
 
 	evidence   evidence
 	retrieved  []*pb.Runbook // derived from evidence; nil when stale
-	vouchedFor int           // how many of those were found without free text
+	vouchedFor []*pb.Runbook // those of them that were found without free text
 
 	turns, calls uint32
 	inTurn       uint32             // decisions in the latest turn

@@ -53,7 +53,7 @@ func (r *Run) sort(events []*structpb.Struct, field string, resultOf *source, se
 	b := r.newBatch()
 	b.result, b.digests = resultOf != nil, resultOf != nil && resultOf.digestIDs
 	sealed := secrets.events(events)
-	var trusted []arrival
+	trusted := make([]arrival, 0, min(len(events), pb.MaxEvents))
 	for i, event := range sealed {
 		if b.digests && event != events[i] {
 			sealed[i] = resultOf.renamed(event)
