@@ -132,9 +132,14 @@ func (a *action) unchecked(err error) *pb.Reason {
 	return &pb.Reason{Code: pb.CodeArgumentsInvalid, Field: field, Message: field + ": " + err.Error(), Hint: hint}
 }
 
+func (a *action) declares(argument string) bool {
+	_, declared := a.arguments[argument]
+	return declared
+}
+
 // field is what a reason calls an argument. It repeats no name that the model made up.
 func (a *action) field(argument string) string {
-	if _, declared := a.arguments[argument]; declared && argument != "" {
+	if a.declares(argument) && argument != "" {
 		return "arguments." + argument
 	}
 	return "arguments"

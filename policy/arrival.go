@@ -46,7 +46,7 @@ func (b *batch) receiveTrusted(index int, event *structpb.Struct) arrival {
 // receiveUntrusted reads any other event.
 func (b *batch) receiveUntrusted(index int, event *structpb.Struct) arrival {
 	a := arrival{index: index, sent: event, trimmed: trimmed{event: event}}
-	a.source, a.rejection = b.sourceOf(event)
+	a.source, a.rejection = b.checkSource(event)
 	// A row with a column of that name has not lowered its trust, and its host meant it.
 	if b.result && a.rejection.GetCode() == pb.CodeEventNotTrusted && kindOf(event.Fields[keyTrusted]) != "boolean" {
 		a.source, a.isUpdate = b.pack.sourceOf(event), true
@@ -59,8 +59,8 @@ func (b *batch) receiveUntrusted(index int, event *structpb.Struct) arrival {
 	return a
 }
 
-// sourceOf returns the source that an event names, or the reason to reject it.
-func (b *batch) sourceOf(event *structpb.Struct) (*source, *pb.Reason) {
+// checkSource returns the source that an event names, or the reason to reject it.
+func (b *batch) checkSource(event *structpb.Struct) (*source, *pb.Reason) {
 	named := event.GetFields()[keySource]
 	switch s := b.pack.sources[named.GetStringValue()]; {
 	case kindOf(named) != "string":
@@ -108,8 +108,7 @@ func (b *batch) isNew(id string) bool {
 	return !inBatch && b.held.trustedByID[id] == nil && !b.held.contested[id]
 }
 
-func (b *batch) hasTwin(a *arrival) bool {
-	key := a.source.twinKey(a.content)
+func (b *batch) hasTwin(key string) bool {
 	return key != "" && (b.twins[key] || b.held.twins[key] != nil)
 }
 
@@ -118,7 +117,7 @@ func (b *batch) hasTwin(a *arrival) bool {
 func (b *batch) chargeFreeText(a *arrival) {
 	room := int(b.pack.limits.Bytes) - int(b.sorted.Usage.FreeTextBytes)
 	overhead := 0
-	if b.hasTwin(a) {
+	if b.hasTwin(a.source.twinKey(a.content)) {
 		overhead = a.vouchedBytes
 		if len(b.held.trusted)+len(b.trusted) >= pb.MaxEvents {
 			room = 0
@@ -144,11 +143,12 @@ func (b *batch) claim(a *arrival) {
 		b.trusted[id] = earlier.content
 	case !seen:
 		b.trusted[id] = a.content
-		a.twin = b.hasTwin(a)
+		key := a.source.twinKey(a.content)
+		a.twin = b.hasTwin(key)
 		if !a.twin {
 			b.count++
 		}
-		if key := a.source.twinKey(a.content); key != "" {
+		if key != "" {
 			b.twins[key] = true
 		}
 	case first != nil && !a.agreesWith(first):

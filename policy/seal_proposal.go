@@ -94,11 +94,6 @@ func (s *sealer) arguments(a *action, sent *structpb.Struct) *structpb.Struct {
 	return &structpb.Struct{Fields: fields}
 }
 
-func (a *action) declares(argument string) bool {
-	_, declared := a.arguments[argument]
-	return declared
-}
-
 // maybeSecret reports whether an argument is a secret, or could be one under a
 // misspelt action or name.
 func (p *Pack) maybeSecret(a *action, name string) bool {

@@ -1,11 +1,11 @@
 package console
 
 import (
-	"cmp"
 	"net/http"
 	"slices"
 	"strconv"
 
+	"example.com/interlock/internal/recorded"
 	"example.com/interlock/internal/trace"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -41,24 +41,16 @@ func (c *Console) withheldPage(v *visit) error {
 	return problem{http.StatusNotFound, "the run has no such withheld text"}
 }
 
-// admission returns what became of the evidence that came with an event.
-func admission(event *pb.Event) (*pb.Bundle, []*pb.Withholding) {
-	if o := event.GetObservation(); o != nil {
-		return o.Bundle, o.Withholdings
-	}
-	e := cmp.Or(event.GetEvidence(), event.GetActionResult().GetEvidence())
-	return e.GetAdded(), e.GetWithholdings()
-}
-
 // passedWhole returns the ids of the evidence that the model saw as it was sent.
 // The ledger keeps aside the whole batch.
 func passedWhole(event *pb.Event) map[string]bool {
-	bundle, withholdings := admission(event)
+	evidence := recorded.Evidence(event)
+	bundle := evidence.GetAdded()
 	ids := map[string]bool{}
 	for _, admitted := range slices.Concat(bundle.GetTrustedTelemetry(), bundle.GetUntrusted().GetEvents()) {
 		ids[admitted.Fields["id"].GetStringValue()] = true
 	}
-	for _, w := range withholdings {
+	for _, w := range evidence.GetWithholdings() {
 		delete(ids, w.EventId)
 	}
 	return ids
@@ -66,7 +58,7 @@ func passedWhole(event *pb.Event) map[string]bool {
 
 // withholds reports whether the model was shown less than came with an event.
 func withholds(event *pb.Event) bool {
-	_, withholdings := admission(event)
+	withholdings := recorded.Evidence(event).GetWithholdings()
 	result := event.GetActionResult()
 	return len(withholdings)+len(result.GetWithholdings()) > 0 || result.GetNote() == pb.Quarantined
 }

@@ -41,11 +41,14 @@ func (s shares) of(bytes int) *semaphore.Weighted {
 // NewBudget returns a budget of which nothing is taken.
 func NewBudget() *Budget { return &Budget{all: newShares(lightTotal)} }
 
+// NeedsTurn reports whether a request of this size may have to wait.
+func NeedsTurn(bytes int) bool { return bytes > freeBytes }
+
 // Take waits until there is room for a request. One that needs more than Limit waits
 // to be the only heavy one. A caller's requests first wait for one another, so that a
 // flood of them is not ahead of everyone else. It is safe to call release more than once.
 func (b *Budget) Take(ctx context.Context, caller string, bytes int) (release func(), err error) {
-	if bytes <= freeBytes {
+	if !NeedsTurn(bytes) {
 		return func() {}, nil
 	}
 	entry, _ := b.callers.LoadOrStore(caller, newShares(lightTotal/2))

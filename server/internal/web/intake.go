@@ -117,7 +117,11 @@ func (in *Intake) readJSON(w http.ResponseWriter, r *http.Request, limit int) (b
 	if err != nil {
 		return nil, nil, err
 	}
-	endTurn, err = in.budget.Take(r.Context(), in.sender(r), values.Bytes()+bodyCopies*u.size)
+	sender, size := "", values.Bytes()+bodyCopies*u.size
+	if footprint.NeedsTurn(size) { // to look up a token can take a read of the ledger
+		sender = in.sender(r)
+	}
+	endTurn, err = in.budget.Take(r.Context(), sender, size)
 	if err != nil {
 		return nil, nil, err
 	}
