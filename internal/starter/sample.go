@@ -10,6 +10,7 @@ import (
 
 	"example.com/interlock/internal/argschema"
 	"example.com/interlock/internal/condition"
+	"example.com/interlock/internal/safetext"
 )
 
 // A schema is a server's to choose, so its samples are bounded.
@@ -32,6 +33,12 @@ func list(value any) []any            { l, _ := value.([]any); return l }
 func number(value any) float64        { n, _ := value.(float64); return n }
 func text(value any) string           { s, _ := value.(string); return s }
 
+// size returns the length of a value as JSON.
+func size(value any) int {
+	encoded, _ := safetext.Marshal(value) // all of it was read from JSON
+	return len(encoded)
+}
+
 // fitting returns a small value that a schema should accept.
 func (s *sampler) fitting(schema map[string]any) any {
 	if s.spent() || s.depth == maxSampleDepth {
@@ -40,7 +47,7 @@ func (s *sampler) fitting(schema map[string]any) any {
 	s.depth++
 	value := s.guess(schema)
 	s.depth--
-	s.steps += 1 + len(inline(value))/bytesPerStep
+	s.steps += 1 + size(value)/bytesPerStep
 	return value
 }
 
@@ -108,7 +115,7 @@ func letters(n float64) string { return strings.Repeat("x", int(max(0, min(n, ma
 
 func (s *sampler) items(schema map[string]any, n float64) []any {
 	item := s.fitting(object(schema["items"]))
-	return slices.Repeat([]any{item}, int(max(0, min(n, float64(1+maxSampleBytes/len(inline(item)))))))
+	return slices.Repeat([]any{item}, int(max(0, min(n, float64(1+maxSampleBytes/size(item))))))
 }
 
 // A misfit is a value that breaks one bound of a schema, as narrowly as can be.
@@ -124,7 +131,7 @@ func (s *sampler) misfits(owner string, schema map[string]any) (found []misfit) 
 	for _, key := range slices.Sorted(maps.Keys(schema)) {
 		if value := s.past(schema, key); value != nil {
 			found = append(found, misfit{owner + " keeps to its " + key, value})
-			s.steps += 1 + len(owner+inline(value))/bytesPerStep
+			s.steps += 1 + (len(owner)+size(value))/bytesPerStep
 		}
 	}
 	properties := object(schema["properties"])
