@@ -34,6 +34,7 @@ func items(n int, item string) string {
 func liveHeap() int {
 	var stats runtime.MemStats
 	runtime.GC()
+	runtime.GC() // which empties the pools of buffers
 	runtime.ReadMemStats(&stats)
 	return int(stats.HeapAlloc)
 }
@@ -41,6 +42,10 @@ func liveHeap() int {
 // checkAgainstHeap holds an estimate to what decode leaves on the heap.
 func checkAgainstHeap(t *testing.T, estimate int, encoded []byte, decode func([]byte, proto.Message) error) *pb.AuthorizeRequest {
 	t.Helper()
+	// A decoder's first use builds tables that stay, and that are no part of the request.
+	if err := decode(encoded, new(pb.AuthorizeRequest)); err != nil {
+		t.Fatal(err)
+	}
 	req, before := new(pb.AuthorizeRequest), liveHeap()
 	if err := decode(encoded, req); err != nil {
 		t.Fatal(err)
