@@ -151,7 +151,7 @@ func TestARequestOfTinyValuesIsRefusedUndecoded(t *testing.T) {
 	}
 }
 
-func TestLargeRequestsOfOrdinaryValuesAreServed(t *testing.T) {
+func TestALargeResultOfOrdinaryValuesIsServed(t *testing.T) {
 	f := serve(t, setup{}).front(HTTPConfig{})
 	atMost(t, "450,000 numbers", footprint.OfJSON(jsonList(`7`, 2*450_000)), footprint.Limit)
 
@@ -163,7 +163,10 @@ func TestLargeRequestsOfOrdinaryValuesAreServed(t *testing.T) {
 	var outcome pb.RecordOutcomeResponse
 	ok(t, protojson.Unmarshal([]byte(got.body), &outcome))
 	equal(t, "numbers", len(outcome.Result.GetListValue().GetValues()), numbers)
+}
 
+func TestALargeIncidentOfOrdinaryValuesIsServed(t *testing.T) {
+	f := serve(t, setup{})
 	req := &pb.StartRunRequest{Pack: "desk", Incident: &pb.Incident{Events: readings(pb.MaxEvents)}}
 	for _, event := range req.Incident.Events {
 		for i := range 30 {
