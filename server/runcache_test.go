@@ -75,14 +75,14 @@ func TestARunsSizeIsCloseToItsHeap(t *testing.T) {
 			}))
 		},
 	} {
-		t.Run(name, func(t *testing.T) {
+		runAlone(t, name, func(t *testing.T) {
 			const noise = 200 << 10
 			f := serve(t, setup{})
 			run := f.start()
 			for i := range 20 {
 				grow(f, run, i)
 			}
-			// The buffers of earlier tests may be freed meanwhile, so the least of three counts.
+			// The buffers of the last call may be freed meanwhile, so the least of three counts.
 			estimate, taken := f.cachedBytes(), math.MaxInt
 			for range 3 {
 				cached := liveHeap()
@@ -98,12 +98,14 @@ func TestARunsSizeIsCloseToItsHeap(t *testing.T) {
 }
 
 func TestTheCacheIsBoundedByBytes(t *testing.T) {
-	f := serve(t, cacheOf(1<<20))
-	before := liveHeap()
-	for range 20 {
-		f.decides(propose(f.start(with(reading("M", 1), "detail", zeros(10_000))), "PING"), allow)
-	}
-	atMost(t, "the heap's growth", liveHeap()-before, 4<<20)
+	runAlone(t, "twenty large runs", func(t *testing.T) {
+		f := serve(t, cacheOf(1<<20))
+		before := liveHeap()
+		for range 20 {
+			f.decides(propose(f.start(with(reading("M", 1), "detail", zeros(10_000))), "PING"), allow)
+		}
+		atMost(t, "the heap's growth", liveHeap()-before, 4<<20)
+	})
 }
 
 func TestARunLargerThanTheCacheStaysWhileItIsUsed(t *testing.T) {

@@ -2,7 +2,11 @@ package server
 
 import (
 	"context"
+	"os"
+	"os/exec"
+	"regexp"
 	"runtime"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -56,7 +60,32 @@ func allocated(work func()) int {
 	return int(after.TotalAlloc - before.TotalAlloc)
 }
 
+// aloneVariable is set in a process that runAlone has started.
+const aloneVariable = "INTERLOCK_TEST_ALONE"
+
+// runAlone is t.Run, in a process that runs no other test.
+func runAlone(t *testing.T, name string, test func(*testing.T)) {
+	t.Run(name, func(t *testing.T) {
+		if os.Getenv(aloneVariable) != "" {
+			test(t)
+			return
+		}
+		pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
+		cmd := exec.CommandContext(t.Context(), must(os.Executable()), "-test.v", "-test.run", pattern)
+		cmd.Env = append(os.Environ(), aloneVariable+"=1")
+		output, err := cmd.CombinedOutput()
+		t.Logf("%s", output)
+		ok(t, err)
+		equal(t, "it ran", strings.Contains(string(output), "--- PASS: "+t.Name()), true)
+	})
+}
+
+// liveHeap is for tests under runAlone. In a shared process, the heap shrinks at any
+// moment: the deadlines of a closed connection keep its buffers for ten more seconds.
 func liveHeap() int {
+	if os.Getenv(aloneVariable) == "" {
+		panic("liveHeap needs runAlone")
+	}
 	var stats runtime.MemStats
 	runtime.GC()
 	runtime.GC() // which empties the pools of buffers
