@@ -4,6 +4,7 @@ package mcpgate_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -58,6 +59,18 @@ func (r *rig) gone() {
 	}
 }
 
+// freeze stops a child process, if it is still there. The signal alone is not enough:
+// until one thread has taken it, the others go on answering.
+func freeze(pid int) {
+	_ = syscall.Kill(pid, syscall.SIGSTOP)
+	for {
+		_, err := syscall.Wait4(pid, nil, syscall.WUNTRACED, nil)
+		if !errors.Is(err, syscall.EINTR) {
+			return
+		}
+	}
+}
+
 func TestAToolServerThatFailsLeavesARecordedErrorAndNoProcess(t *testing.T) {
 	t.Parallel()
 	for how, want := range map[string]string{
@@ -96,7 +109,7 @@ func TestAServerThatHangsIsStoppedThoughTheAgentGaveUpFirst(t *testing.T) {
 	ctx, giveUp := context.WithCancel(t.Context())
 	result := r.start(ctx, "act", `{"as": "hang"}`)
 	eventually(t, "the call has arrived", func() bool { return strings.Contains(r.reached(), "pids") })
-	_ = syscall.Kill(r.pids()[0], syscall.SIGSTOP)
+	freeze(r.pids()[0])
 	giveUp()
 	<-result
 	r.gone()
