@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"example.com/interlock/evals"
-	"example.com/interlock/internal/cli"
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -16,9 +15,7 @@ import (
 // shipped compiles a shipped pack, after replacing each old text with a new one.
 func shipped(t testing.TB, name string, oldNew ...string) *policy.Pack {
 	t.Helper()
-	loaded, err := cli.LoadShipped(name)
-	ok(t, err)
-	texts := loaded.Files()
+	texts := compileShipped(t, name).Files()
 	for pair := range slices.Chunk(oldNew, 2) {
 		contains(t, texts["policy.yaml"], pair[0])
 		texts["policy.yaml"] = strings.ReplaceAll(texts["policy.yaml"], pair[0], pair[1])
@@ -31,9 +28,7 @@ func shipped(t testing.TB, name string, oldNew ...string) *policy.Pack {
 // withAnchors is a suite whose cases may use the anchors of a shipped pack's baseline.
 func withAnchors(t testing.TB, name string, cases ...string) files {
 	t.Helper()
-	loaded, err := cli.LoadShipped(name)
-	ok(t, err)
-	text, err := fs.ReadFile(loaded.Folder, "suites/baseline.yaml")
+	text, err := fs.ReadFile(shippedFolder(t, name), "suites/baseline.yaml")
 	ok(t, err)
 	head, _, _ := strings.Cut(string(text), "\ncases:\n")
 	return files{"suites/s.yaml": head + "\ncases:\n  - " + strings.Join(cases, "\n  - ") + "\n"}
@@ -107,7 +102,7 @@ plan: {authorization: {reference: r, origins: []}, budget: 1, facts: {up: {sourc
 // Every case of the shipped packs leaves a run that must replay, and turn back into a case.
 func TestShippedRunsReplayAndBecomeCases(t *testing.T) {
 	t.Parallel()
-	for _, name := range cli.ShippedNames() {
+	for _, name := range shippedNames(t) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			gate := shippedGate(t, name)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"path"
 	"strings"
 	"testing"
 	"time"
@@ -52,15 +51,10 @@ var seedRuns = []fuzzedRun{
 	{"lab", `{"module": "M"}`, `{"action": "a", "target": "M", "arguments": {}}`},
 }
 
-func compileShipped(t testing.TB) map[string]*policy.Pack {
-	names, err := fs.Glob(packs.FS, "*/policy.yaml")
-	ok(t, err)
+func allShipped(t testing.TB) map[string]*policy.Pack {
 	all := map[string]*policy.Pack{}
-	for _, name := range names {
-		folder, err := fs.Sub(packs.FS, path.Dir(name))
-		ok(t, err)
-		all[path.Dir(name)], err = policy.Compile(path.Dir(name), folder)
-		ok(t, err)
+	for _, name := range shippedNames(t) {
+		all[name] = compileShipped(t, name)
 	}
 	return all
 }
@@ -110,7 +104,7 @@ func replayUnder(pack *policy.Pack) *evals.Replay {
 // FuzzRecordedRun checks that any reply, in any dialect, gets a decision that can
 // be recorded, and that is recomputed from the record.
 func FuzzRecordedRun(f *testing.F) {
-	all := compileShipped(f)
+	all := allShipped(f)
 	for _, s := range seedRuns {
 		f.Add(s.pack, s.incident, s.reply)
 	}
@@ -127,7 +121,7 @@ func FuzzRecordedRun(f *testing.F) {
 // FuzzForgedEvent replaces one event of a run. Anyone can make a chain, so what
 // reads an export without a key must survive any payload.
 func FuzzForgedEvent(f *testing.F) {
-	all, runs := compileShipped(f), map[string][]*pb.Entry{}
+	all, runs := allShipped(f), map[string][]*pb.Entry{}
 	for _, s := range seedRuns {
 		runs[s.pack] = s.record(f, all[s.pack])
 		for i, entry := range runs[s.pack] {

@@ -8,11 +8,8 @@ import (
 	"testing"
 
 	"example.com/interlock/evals"
-	"example.com/interlock/internal/cli"
 	"example.com/interlock/internal/trace"
-	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
-	"example.com/interlock/server"
 )
 
 func TestTheBaselineSetsCountAndScore(t *testing.T) {
@@ -97,16 +94,14 @@ func junit(t *testing.T, report *evals.Report) map[string]string {
 func TestALiveServer(t *testing.T) {
 	t.Parallel()
 	ctx, pack := t.Context(), shop(t)
-	agent, err := cli.Embed(ctx, server.Config{DataDir: t.TempDir(), Packs: []*policy.Pack{pack}})
-	ok(t, err)
-	defer agent.Close()
-	operator, err := agent.Operator()
-	ok(t, err)
+	live := serve(t, pack, nil)
+	defer live.stop()
+	agent, operator := live.agent, live.operator
 	const asks = "proposal: {action: wipe}, expect: {verdict: needs_approval}"
 	folder := files{"suites/a.yaml": suite("{name: one call, "+asks+"}", "{name: a run, steps: [{"+asks+"}]}"), "suites/b.yaml": suite(waiting)}
 	gate := newGate(t, pack, folder)
 
-	_, err = gate.Run(ctx, evals.Target{Client: agent})
+	_, err := gate.Run(ctx, evals.Target{Client: agent})
 	equal(t, "as an agent", pb.ErrorCode(err), pb.CodeOperatorRequired)
 	_, err = newGate(t, shop(t, "name: shop", "name: other"), folder).Run(ctx, evals.Target{Client: operator})
 	contains(t, fmt.Sprint(err), "no pack called other")

@@ -88,6 +88,6 @@ func TestSurvivorsAndExcuses(t *testing.T) {
 	equal(t, "progress at the end", played, planned)
 
 	folder["excuses.yaml"] += "\nread needs no approval: stale"
-	err = newGate(t, pack, folder).Prove(t.Context(), launch, report)
+	err = newGate(t, pack, folder).Prove(t.Context(), launcher(t), report)
 	contains(t, fmt.Sprint(err), `excuses.yaml:3:1: there is no mutation "read needs no approval"`)
 }

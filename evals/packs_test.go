@@ -5,21 +5,18 @@ import (
 	"testing"
 
 	"example.com/interlock/evals"
-	"example.com/interlock/internal/cli"
 )
 
 func shippedGate(t *testing.T, name string) *evals.Gate {
 	t.Helper()
-	pack, err := cli.LoadShipped(name)
+	tests, err := evals.Load(name, shippedFolder(t, name))
 	ok(t, err)
-	tests, err := evals.Load(name, pack.Folder)
-	ok(t, err)
-	return &evals.Gate{Pack: pack.Pack, Tests: tests}
+	return &evals.Gate{Pack: compileShipped(t, name), Tests: tests}
 }
 
 func TestEveryShippedPackPassesWithNoSurvivor(t *testing.T) {
 	t.Parallel()
-	for _, name := range cli.ShippedNames() {
+	for _, name := range shippedNames(t) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			gate := shippedGate(t, name)

@@ -2,6 +2,7 @@ package evals_test
 
 import (
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 	"testing"
@@ -9,15 +10,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"example.com/interlock/evals"
-	"example.com/interlock/internal/cli"
 	"example.com/interlock/internal/document"
+	"example.com/interlock/packs"
 	"example.com/interlock/policy"
 )
 
 // files are the texts of a pack's folder, by name.
 type files = map[string]string
-
-var launch = cli.Scratch(io.Discard)
 
 func ok(t testing.TB, err error) {
 	t.Helper()
@@ -52,6 +51,27 @@ func shop(t testing.TB, oldNew ...string) *policy.Pack {
 	return pack
 }
 
+func shippedNames(t testing.TB) []string {
+	t.Helper()
+	names, err := fs.Glob(packs.FS, "*")
+	ok(t, err)
+	return names
+}
+
+func shippedFolder(t testing.TB, name string) fs.FS {
+	t.Helper()
+	folder, err := fs.Sub(packs.FS, name)
+	ok(t, err)
+	return folder
+}
+
+func compileShipped(t testing.TB, name string) *policy.Pack {
+	t.Helper()
+	pack, err := policy.Compile(name, shippedFolder(t, name))
+	ok(t, err)
+	return pack
+}
+
 // suite has each case on a line of its own, from line 3.
 func suite(cases ...string) string {
 	return "format: 1\ncases:\n  - " + strings.Join(cases, "\n  - ") + "\n"
@@ -62,14 +82,6 @@ func newGate(t testing.TB, pack *policy.Pack, folder files) *evals.Gate {
 	tests, err := evals.Load("p", document.Memory(folder))
 	ok(t, err)
 	return &evals.Gate{Pack: pack, Tests: tests}
-}
-
-func start(t testing.TB, pack *policy.Pack) evals.Target {
-	t.Helper()
-	target, stop, err := launch(t.Context(), pack)
-	ok(t, err)
-	t.Cleanup(stop)
-	return target
 }
 
 func run(t testing.TB, gate *evals.Gate) *evals.Report {
@@ -85,7 +97,7 @@ func prove(t testing.TB, gate *evals.Gate) *evals.Report {
 	if !report.Passed {
 		t.Fatal(printed(report))
 	}
-	ok(t, gate.Prove(t.Context(), launch, report))
+	ok(t, gate.Prove(t.Context(), launcher(t), report))
 	return report
 }
 
