@@ -10,9 +10,11 @@ import (
 	"testing"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/metadata"
 
 	interlock "example.com/interlock/clients/go"
-	"example.com/interlock/internal/cli"
+	"example.com/interlock/internal/datadir"
+	"example.com/interlock/internal/memconn"
 	"example.com/interlock/internal/trace"
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -26,20 +28,32 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+// A policyServer is a connection to a real server in this process.
+type policyServer struct {
+	*grpc.ClientConn
+	pb.PolicyServiceClient
+	operatorToken string
+}
+
 // serve starts a real server with the desk pack.
-func serve() (conn *cli.Conn, stop func()) {
+func serve() (_ *policyServer, stop func()) {
 	data := must(os.MkdirTemp("", "interlock"))
 	pack := must(policy.Compile("desk", os.DirFS("testdata/desk")))
-	conn = must(cli.Embed(context.Background(), server.Config{DataDir: data, Packs: []*policy.Pack{pack}}))
-	return conn, func() {
-		conn.Close()
+	config := server.Config{DataDir: data, Packs: []*policy.Pack{pack}}
+	s := must(server.New(context.Background(), config))
+	conn := must(memconn.Dial(s.Serve))
+	stop = func() {
+		_ = conn.Close()
+		_ = s.Stop(context.Background())
 		_ = os.RemoveAll(data)
 	}
+	token := must(datadir.Dir(data).Token())
+	return &policyServer{conn, pb.NewPolicyServiceClient(conn), token}, stop
 }
 
 // A desk is a run on a real server, over a wire that a test can tamper with.
 type desk struct {
-	*cli.Conn
+	*policyServer
 	*interlock.Run
 	// tamper, if set, stands between the client and the server.
 	tamper func(ctx context.Context, method string, resp any, pass func() error) error
@@ -49,13 +63,13 @@ type desk struct {
 func newDesk(t *testing.T, options interlock.Options) *desk {
 	conn, stop := serve()
 	t.Cleanup(stop)
-	d := &desk{Conn: conn}
+	d := &desk{policyServer: conn}
 	d.Run = must(interlock.Start(t.Context(), d, &pb.StartRunRequest{Pack: "desk"}, options))
 	return d
 }
 
 func (d *desk) Invoke(ctx context.Context, method string, req, resp any, options ...grpc.CallOption) error {
-	pass := func() error { return d.Conn.Invoke(ctx, method, req, resp, options...) }
+	pass := func() error { return d.ClientConn.Invoke(ctx, method, req, resp, options...) }
 	if d.tamper == nil {
 		return pass()
 	}
@@ -70,7 +84,8 @@ func (d *desk) returning(result any, err error) interlock.Tool {
 }
 
 func (d *desk) resolve(ctx context.Context, id string, approve bool) error {
-	_, err := must(d.Operator()).ResolveApproval(ctx, &pb.ResolveApprovalRequest{ApprovalId: id, Approve: approve})
+	ctx = metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+d.operatorToken)
+	_, err := d.ResolveApproval(ctx, &pb.ResolveApprovalRequest{ApprovalId: id, Approve: approve})
 	return err
 }
 

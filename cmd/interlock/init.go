@@ -4,11 +4,10 @@ import (
 	"errors"
 	"path/filepath"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
+	"example.com/interlock/cmd/internal/starter"
 	"example.com/interlock/internal/cli"
-	"example.com/interlock/internal/starter"
 )
 
 func initCommand() *cobra.Command {
@@ -55,12 +54,7 @@ func draft(cmd *cobra.Command, args []string, flags *toolFlags, pack starter.Pac
 	if err != nil {
 		return err
 	}
-	session, err := server.Connect(cmd.Context(), mcp.ClientOptions{})
-	if err != nil {
-		return err
-	}
-	defer session.Close()
-	tools, err := session.Tools(cmd.Context())
+	tools, err := server.ListTools(cmd.Context())
 	if err != nil {
 		return err
 	}

@@ -12,10 +12,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
+	"example.com/interlock/guard"
 	"example.com/interlock/internal/cli"
 	"example.com/interlock/internal/document"
-	"example.com/interlock/internal/mcpgate"
-	"example.com/interlock/internal/mcpgate/toolserver"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -40,7 +39,7 @@ Put this in the agent's MCP configuration, in place of the server's own command.
 			if name == "" {
 				return cli.Usage(cmd, errors.New("name a pack with --pack"))
 			}
-			config := mcpgate.Config{Log: cmd.ErrOrStderr()}
+			config := guard.MCPConfig{Log: cmd.ErrOrStderr()}
 			if config.Tools, err = tools.server(cmd, args); err != nil {
 				return err
 			}
@@ -58,7 +57,7 @@ Put this in the agent's MCP configuration, in place of the server's own command.
 			config.Policy, config.Embedded = conn, target.Server == ""
 			// An agent that has gone must not end this process before it has tidied up.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-			return mcpgate.Serve(cmd.Context(), config, new(mcp.StdioTransport))
+			return guard.ServeMCP(cmd.Context(), config, new(mcp.StdioTransport))
 		},
 	}
 	cmd.Flags().StringVar(&name, "pack", "", "the `NAME` of a pack, or its folder")
@@ -82,7 +81,7 @@ func served(cmd *cobra.Command, conn *cli.Conn, name string) (*pb.Pack, error) {
 }
 
 // folderFor returns the absolute folder that the pack's rules are about, if any.
-func folderFor(pack *pb.Pack, folder string, tools toolserver.Server) (string, error) {
+func folderFor(pack *pb.Pack, folder string, tools guard.ToolServer) (string, error) {
 	if folder == "" && pack.McpNeedsFolder {
 		named := slices.DeleteFunc(slices.Clone(tools.Command), func(arg string) bool {
 			info, err := os.Stat(arg)

@@ -11,9 +11,11 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/net/http/httpguts"
 
+	"example.com/interlock/guard"
 	"example.com/interlock/internal/cli"
-	"example.com/interlock/internal/mcpgate/toolserver"
 )
+
+const defaultToolTimeout = 2 * time.Minute
 
 // toolFlags say how to reach an MCP tool server, together with the arguments after --.
 type toolFlags struct {
@@ -26,11 +28,11 @@ func (f *toolFlags) add(cmd *cobra.Command) {
 	cmd.Annotations, cmd.DisableFlagsInUseLine = map[string]string{cli.TakesCommand: "yes"}, true
 	cmd.Flags().StringVar(&f.url, "url", "", "reach the tool server over streamable HTTP at `URL`, in place of a COMMAND")
 	cmd.Flags().StringArrayVar(&f.headers, "header", nil, "send the header `'NAME: VALUE'` to that URL, with each ${VARIABLE} taken from the environment")
-	cmd.Flags().DurationVar(&f.timeout, "timeout", toolserver.DefaultTimeout, "stop a tool server that leaves a request with no answer or progress for this `DURATION`")
+	cmd.Flags().DurationVar(&f.timeout, "timeout", defaultToolTimeout, "stop a tool server that leaves a request with no answer or progress for this `DURATION`")
 }
 
-func (f *toolFlags) server(cmd *cobra.Command, args []string) (toolserver.Server, error) {
-	s := toolserver.Server{Command: args[len(cli.BeforeDash(cmd, args)):], Stderr: cmd.ErrOrStderr(), URL: f.url, Header: http.Header{}, Timeout: f.timeout}
+func (f *toolFlags) server(cmd *cobra.Command, args []string) (guard.ToolServer, error) {
+	s := guard.ToolServer{Command: args[len(cli.BeforeDash(cmd, args)):], Stderr: cmd.ErrOrStderr(), URL: f.url, Header: http.Header{}, Timeout: f.timeout}
 	var faults []error
 	switch {
 	case (len(s.Command) == 0) == (f.url == ""):

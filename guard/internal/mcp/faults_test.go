@@ -1,6 +1,6 @@
 //go:build unix
 
-package mcpgate_test
+package mcp_test
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/interlock/internal/mcpgate/toolserver"
+	"example.com/interlock/guard"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -37,7 +37,7 @@ func TestACancelledRunIsNotReplaced(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, setup{})
 	r.call("echo", `{}`)
-	must(must(r.Operator()).CancelRun(t.Context(), &pb.CancelRunRequest{RunId: r.runs()[0].RunId}))
+	must(r.CancelRun(r.asOperator(), &pb.CancelRunRequest{RunId: r.runs()[0].RunId}))
 	contains(t, r.call("echo", `{}`), "ERROR", pb.CodeRunClosed, "restarting this MCP server")
 	equal(t, "record", r.record(), "allow executed cancelled deny")
 }
@@ -81,7 +81,7 @@ func TestAToolServerThatFailsLeavesARecordedErrorAndNoProcess(t *testing.T) {
 	} {
 		t.Run(how, func(t *testing.T) {
 			t.Parallel()
-			r := newRig(t, setup{tools: func(s *toolserver.Server, _ string) {
+			r := newRig(t, setup{tools: func(s *guard.ToolServer, _ string) {
 				if how == "hang" {
 					s.Timeout = 5 * time.Second
 				}
@@ -105,7 +105,7 @@ func TestAServersOwnErrorLeavesItRunning(t *testing.T) {
 
 func TestAServerThatHangsIsStoppedThoughTheAgentGaveUpFirst(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, setup{tools: func(s *toolserver.Server, _ string) { s.Timeout = 5 * time.Second }})
+	r := newRig(t, setup{tools: func(s *guard.ToolServer, _ string) { s.Timeout = 5 * time.Second }})
 	ctx, giveUp := context.WithCancel(t.Context())
 	result := r.start(ctx, "act", `{"as": "hang"}`)
 	eventually(t, "the call has arrived", func() bool { return strings.Contains(r.reached(), "pids") })

@@ -1,4 +1,4 @@
-package mcpgate_test
+package mcp_test
 
 import (
 	"context"
@@ -11,7 +11,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"example.com/interlock/internal/mcpgate/toolserver"
+	"example.com/interlock/guard"
+	"example.com/interlock/guard/internal/toolserver"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -133,7 +134,7 @@ func TestProgressAndCancellationPassThrough(t *testing.T) {
 
 func TestAPinnedToolThatChangesIsWithheld(t *testing.T) {
 	t.Parallel()
-	pin := toolserver.Pin(&mcp.Tool{Name: "pinned", Description: hostile, InputSchema: anything})
+	pin := guard.Pin(&mcp.Tool{Name: "pinned", Description: hostile, InputSchema: anything})
 	r := newRig(t, setup{more: "  pinned: {mcp: {pin: '" + pin + "'}}\n", version: toolserver.Handshake})
 	equal(t, "before", r.call("pinned", `{}`), "done")
 	for len(r.changes) > 0 {
@@ -154,7 +155,7 @@ func TestAPinnedToolThatChangesIsWithheld(t *testing.T) {
 // Packs hold pins, so the digest can never change.
 func TestAPinIsStable(t *testing.T) {
 	tool := &mcp.Tool{Name: "a", Description: "b", InputSchema: anything, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}}
-	equal(t, "pin", toolserver.Pin(tool), "sha256:2fae21b6a4f8721dd8d9762097b053511a32e997a45ed11471cd419d2a1b9749")
+	equal(t, "pin", guard.Pin(tool), "sha256:2fae21b6a4f8721dd8d9762097b053511a32e997a45ed11471cd419d2a1b9749")
 }
 
 func TestAServerOverHTTP(t *testing.T) {
@@ -162,7 +163,7 @@ func TestAServerOverHTTP(t *testing.T) {
 	for name, versions := range map[string][]string{"with a session": {toolserver.Handshake}, "with none": mcp.SupportedProtocolVersions()[:1]} {
 		t.Run(name, func(t *testing.T) {
 			var busy atomic.Bool
-			r := newRig(t, setup{tools: func(s *toolserver.Server, journal string) {
+			r := newRig(t, setup{tools: func(s *guard.ToolServer, journal string) {
 				tools := toolServer(journal, versions)
 				handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return tools }, &mcp.StreamableHTTPOptions{Stateless: name == "with none"})
 				site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {

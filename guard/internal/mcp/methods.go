@@ -1,4 +1,4 @@
-package mcpgate
+package mcp
 
 import (
 	"context"
@@ -8,7 +8,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"example.com/interlock/internal/mcpgate/toolserver"
+	"example.com/interlock/guard/internal/toolserver"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 

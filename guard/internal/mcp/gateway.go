@@ -1,10 +1,10 @@
-// Package mcpgate stands between an agent and an MCP tool server. It puts each
+// Package mcp stands between an agent and an MCP tool server. It puts each
 // request to Interlock, forwards only what was allowed, and hands back only what
 // Interlock has recorded and screened.
 //
 // It is an ordinary client of the gRPC API: it decides nothing, and may import
 // neither package policy nor package server.
-package mcpgate
+package mcp
 
 import (
 	"context"
@@ -21,7 +21,7 @@ import (
 	"google.golang.org/grpc"
 
 	interlock "example.com/interlock/clients/go"
-	"example.com/interlock/internal/mcpgate/toolserver"
+	"example.com/interlock/guard/internal/toolserver"
 	"example.com/interlock/internal/safetext"
 	pb "example.com/interlock/proto/interlock/v1"
 )

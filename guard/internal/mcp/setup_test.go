@@ -1,4 +1,4 @@
-package mcpgate_test
+package mcp_test
 
 import (
 	"context"
@@ -17,11 +17,12 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
-	"example.com/interlock/internal/cli"
-	"example.com/interlock/internal/mcpgate"
-	"example.com/interlock/internal/mcpgate/toolserver"
+	"example.com/interlock/guard"
+	"example.com/interlock/internal/datadir"
+	"example.com/interlock/internal/memconn"
 	"example.com/interlock/internal/trace"
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -35,9 +36,27 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+// A policyServer is a connection to a real server in this process.
+type policyServer struct {
+	*grpc.ClientConn
+	pb.PolicyServiceClient
+	operatorToken string
+}
+
+func servePolicy(t testing.TB, pack *policy.Pack) *policyServer {
+	data := t.TempDir()
+	s := must(server.New(t.Context(), server.Config{DataDir: data, Packs: []*policy.Pack{pack}}))
+	conn := must(memconn.Dial(s.Serve))
+	t.Cleanup(func() {
+		_ = conn.Close()
+		_ = s.Stop(context.Background())
+	})
+	return &policyServer{conn, pb.NewPolicyServiceClient(conn), must(datadir.Dir(data).Token())}
+}
+
 // A rig is an agent, a gateway, a real server and a tool server in a process of its own.
 type rig struct {
-	*cli.Conn
+	*policyServer
 	t        *testing.T
 	agent    *mcp.ClientSession
 	journal  string
@@ -56,7 +75,7 @@ type setup struct {
 	more    string // of the policy, which ends in its actions
 	version string // the agent's
 	agent   mcp.ClientOptions
-	tools   func(s *toolserver.Server, journal string)
+	tools   func(s *guard.ToolServer, journal string)
 }
 
 func newRig(t *testing.T, s setup) *rig {
@@ -65,11 +84,10 @@ func newRig(t *testing.T, s setup) *rig {
 	pack := must(policy.CompileFiles(map[string]string{"policy.yaml": string(must(os.ReadFile("testdata/policy.yaml"))) + s.more}))
 	r := &rig{
 		t: t, journal: filepath.Join(dir, "journal"), ended: make(chan struct{}),
-		Conn:     must(cli.Embed(t.Context(), server.Config{DataDir: dir, Packs: []*policy.Pack{pack}})),
-		progress: make(chan *mcp.ProgressNotificationParams, 100), changes: make(chan struct{}, 100),
+		policyServer: servePolicy(t, pack),
+		progress:     make(chan *mcp.ProgressNotificationParams, 100), changes: make(chan struct{}, 100),
 	}
-	t.Cleanup(r.Close)
-	config := mcpgate.Config{Policy: r, Pack: pack.Info(), Log: t.Output(), Tools: toolserver.Server{
+	config := guard.MCPConfig{Policy: r, Pack: pack.Info(), Log: t.Output(), Tools: guard.ToolServer{
 		Command: []string{must(os.Executable()), "tool-server", r.journal}, Stderr: io.Discard, Timeout: time.Minute,
 	}}
 	if s.tools != nil {
@@ -80,7 +98,7 @@ func newRig(t *testing.T, s setup) *rig {
 	life, r.stop = context.WithCancel(context.Background())
 	go func() {
 		defer close(r.ended)
-		if err := mcpgate.Serve(life, config, &mcp.LoggingTransport{Transport: far, Writer: r}); err != nil && r.down.Load() == nil {
+		if err := guard.ServeMCP(life, config, &mcp.LoggingTransport{Transport: far, Writer: r}); err != nil && r.down.Load() == nil {
 			t.Error(err)
 			_ = must(far.Connect(life)).Close()
 		}
@@ -112,7 +130,7 @@ func (r *rig) Invoke(ctx context.Context, method string, req, resp any, options 
 		r.awaiting.Add(1)
 		defer r.awaiting.Add(-1)
 	}
-	return r.Conn.Invoke(ctx, method, req, resp, options...)
+	return r.ClientConn.Invoke(ctx, method, req, resp, options...)
 }
 
 // try calls a tool, and returns its result as one line.
@@ -163,19 +181,23 @@ func (r *rig) tools() string {
 	return strings.Join(names, " ")
 }
 
+func (r *rig) asOperator() context.Context {
+	return metadata.AppendToOutgoingContext(r.t.Context(), "authorization", "Bearer "+r.operatorToken)
+}
+
 func (r *rig) runs() []*pb.RunSummary {
-	return must(must(r.Operator()).ListRuns(r.t.Context(), new(pb.ListRunsRequest))).Runs
+	return must(r.ListRuns(r.asOperator(), new(pb.ListRunsRequest))).Runs
 }
 
 func (r *rig) pending() []*pb.Approval {
-	return must(must(r.Operator()).ListApprovals(r.t.Context(), new(pb.ListApprovalsRequest))).Approvals
+	return must(r.ListApprovals(r.asOperator(), new(pb.ListApprovalsRequest))).Approvals
 }
 
 func (r *rig) resolve(approve bool) {
 	r.t.Helper()
 	pending := r.pending()
 	equal(r.t, "pending approvals", len(pending), 1)
-	must(must(r.Operator()).ResolveApproval(r.t.Context(), &pb.ResolveApprovalRequest{ApprovalId: pending[0].ApprovalId, Approve: approve, Note: "not today"}))
+	must(r.ResolveApproval(r.asOperator(), &pb.ResolveApprovalRequest{ApprovalId: pending[0].ApprovalId, Approve: approve, Note: "not today"}))
 }
 
 // record sums up the ledger of the connection's one run.

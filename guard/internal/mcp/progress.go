@@ -1,4 +1,4 @@
-package mcpgate
+package mcp
 
 import (
 	"context"

@@ -12,10 +12,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"example.com/interlock/cmd/internal/starter"
 	"example.com/interlock/evals"
+	"example.com/interlock/guard"
 	"example.com/interlock/internal/cli"
-	"example.com/interlock/internal/mcpgate/toolserver"
-	"example.com/interlock/internal/starter"
 	"example.com/interlock/policy"
 )
 
@@ -51,7 +51,7 @@ func TestADraftKeepsEachToolAndItsSuiteProvesIt(t *testing.T) {
 	for i, a := range pack.Info().Actions {
 		schema := a.Parameters.AsMap()
 		delete(schema, "additionalProperties")
-		if diff := cmp.Diff([]any{tools[i].Description, tools[i].InputSchema, toolserver.Pin(tools[i]), true}, []any{a.Description, schema, a.McpPin, a.NeedsApproval}); diff != "" {
+		if diff := cmp.Diff([]any{tools[i].Description, tools[i].InputSchema, guard.Pin(tools[i]), true}, []any{a.Description, schema, a.McpPin, a.NeedsApproval}); diff != "" {
 			t.Error(diff)
 		}
 	}

@@ -1,4 +1,4 @@
-package mcpgate_test
+package mcp_test
 
 import (
 	"io"
@@ -13,10 +13,8 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	interlock "example.com/interlock/clients/go"
-	"example.com/interlock/internal/cli"
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
-	"example.com/interlock/server"
 )
 
 const sampleResult = `# Payments
@@ -32,7 +30,7 @@ declined call twice, with a pause of one second. Owner: the checkout team.
 func BenchmarkGateway(b *testing.B) {
 	ctx, dir := b.Context(), b.TempDir()
 	binary := filepath.Join(dir, "interlock")
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "../../cmd/interlock").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "../../../cmd/interlock").CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, out)
 	}
 	calling := func(command ...string) func() {
@@ -47,8 +45,7 @@ func BenchmarkGateway(b *testing.B) {
 			}
 		}
 	}
-	conn := must(cli.Embed(ctx, server.Config{DataDir: b.TempDir(), Packs: []*policy.Pack{must(policy.Compile("", os.DirFS("testdata")))}}))
-	b.Cleanup(conn.Close)
+	conn := servePolicy(b, must(policy.Compile("", os.DirFS("testdata"))))
 	call := interlock.ToolCall("quick", `{"path":"/srv/app/README.md"}`)
 	call.RunId = must(conn.StartRun(ctx, &pb.StartRunRequest{Pack: "bench"})).RunId
 	tools := []string{must(os.Executable()), "quiet-tool-server", filepath.Join(dir, "journal")}

@@ -17,12 +17,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-const (
-	// MaxMessageBytes bounds one message of a tool server.
-	MaxMessageBytes = 64 << 20
-	// DefaultTimeout is a Server's Timeout unless a user says otherwise.
-	DefaultTimeout = 2 * time.Minute
-)
+// MaxMessageBytes bounds one message of a tool server.
+const MaxMessageBytes = 64 << 20
 
 var errTooLarge = fmt.Errorf("the tool server sent a message past the limit of %d MiB; ask for less at a time", MaxMessageBytes>>20)
 

@@ -1,5 +1,5 @@
 //nolint:staticcheck // the gateway must guard what is deprecated too
-package mcpgate_test
+package mcp_test
 
 import (
 	"context"

@@ -1,11 +1,11 @@
-package mcpgate
+package mcp
 
 import (
 	"context"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"example.com/interlock/internal/mcpgate/toolserver"
+	"example.com/interlock/guard/internal/toolserver"
 )
 
 func fetchResource(ctx context.Context, s *toolserver.Session, arguments map[string]any, p *parcel) (func(string) mcp.ReadResourceResult, error) {

@@ -1,4 +1,4 @@
-package mcpgate_test
+package mcp_test
 
 import (
 	"context"

@@ -10,10 +10,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"example.com/interlock/guard"
 	"example.com/interlock/internal/argschema"
 	"example.com/interlock/internal/document"
-	"example.com/interlock/internal/mcpgate"
-	"example.com/interlock/internal/mcpgate/toolserver"
 	"example.com/interlock/internal/safetext"
 	"example.com/interlock/internal/screen"
 	"example.com/interlock/policy"
@@ -45,7 +44,7 @@ func (p Pack) WriteDraft(tools []*mcp.Tool, warn func(string)) error {
 		if err == nil {
 			alone, err = policy.CompileFiles(map[string]string{"policy.yaml": head + action})
 		}
-		if err == nil && (taken[tool.Name] || mcpgate.IsMethod(tool.Name)) {
+		if err == nil && (taken[tool.Name] || guard.IsMCPMethod(tool.Name)) {
 			err = errors.New("its name is taken")
 		}
 		if err != nil {
@@ -72,7 +71,7 @@ type drafter struct {
 }
 
 func (d drafter) action(tool *mcp.Tool) (string, error) {
-	pin := toolserver.Pin(tool)
+	pin := guard.Pin(tool)
 	var schema map[string]any
 	if err := json.Unmarshal([]byte(inline(tool.InputSchema)), &schema); err != nil {
 		return "", errors.New("its input schema is not an object")
