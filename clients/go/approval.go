@@ -12,17 +12,15 @@ import (
 const reconnectPause = time.Second
 
 // seekApproval returns the decision that stands once an operator has had a say.
-func (r *Run) seekApproval(ctx context.Context, asked *pb.AuthorizeResponse, proposal *pb.Proposal) (*pb.AuthorizeResponse, error) {
-	if r.options.OnApproval != nil {
-		pending, err := r.pending(ctx, asked.ApprovalId)
-		if err != nil {
-			return nil, err
-		}
-		if pending != nil { // or someone has answered already
-			if wait, err := r.options.OnApproval(ctx, pending); err != nil || !wait {
-				return asked, err
-			}
-		}
+func (r *Run) seekApproval(
+	ctx context.Context, asked *pb.AuthorizeResponse, proposal *pb.Proposal,
+) (*pb.AuthorizeResponse, error) {
+	wait, err := r.shouldWait(ctx, asked.ApprovalId)
+	if err != nil {
+		return nil, err
+	}
+	if !wait {
+		return asked, nil
 	}
 	if err := r.await(ctx, asked); err != nil {
 		return nil, err
@@ -33,9 +31,25 @@ func (r *Run) seekApproval(ctx context.Context, asked *pb.AuthorizeResponse, pro
 	return r.authorize(ctx, spend)
 }
 
+// shouldWait puts a pending approval to the host's OnApproval, if there is one.
+func (r *Run) shouldWait(ctx context.Context, approvalID string) (bool, error) {
+	if r.options.OnApproval == nil {
+		return true, nil
+	}
+	pending, err := r.pending(ctx, approvalID)
+	if err != nil {
+		return false, err
+	}
+	if pending == nil { // someone has answered already, so the wait ends at once
+		return true, nil
+	}
+	return r.options.OnApproval(ctx, pending)
+}
+
 // pending returns the approval with its evidence, or nil if it is not pending.
 func (r *Run) pending(ctx context.Context, id string) (*pb.Approval, error) {
-	for req := (&pb.ListApprovalsRequest{RunId: r.ID()}); ; {
+	req := &pb.ListApprovalsRequest{RunId: r.ID()}
+	for {
 		page, err := send(ctx, r.options, r.client.ListApprovals, req)
 		if err != nil {
 			return nil, err
@@ -45,9 +59,10 @@ func (r *Run) pending(ctx context.Context, id string) (*pb.Approval, error) {
 				return a, nil
 			}
 		}
-		if req.PageToken = page.NextPageToken; req.PageToken == "" {
+		if page.NextPageToken == "" {
 			return nil, nil
 		}
+		req.PageToken = page.NextPageToken
 	}
 }
 
@@ -55,10 +70,13 @@ func (r *Run) pending(ctx context.Context, id string) (*pb.Approval, error) {
 // of the server, but not a server that stays away.
 func (r *Run) await(ctx context.Context, asked *pb.AuthorizeResponse) error {
 	// The server ends the wait at expiry. This bound is for one that hangs.
-	waiting, cancel := context.WithTimeout(ctx, max(0, time.Until(asked.ApprovalExpiresAt.AsTime()))+attempts*r.options.Timeout)
+	untilExpiry := max(0, time.Until(asked.ApprovalExpiresAt.AsTime()))
+	waiting, cancel := context.WithTimeout(ctx, untilExpiry+attempts*r.options.Timeout)
 	defer cancel()
+
 	req := &pb.AwaitApprovalRequest{ApprovalId: asked.ApprovalId}
-	for away := time.Duration(0); ; away += reconnectPause {
+	var away time.Duration // how long the server has been out of reach
+	for {
 		began := time.Now()
 		_, err := longpoll.Call(waiting, r.client.AwaitApproval, req, largeReplies)
 		if time.Since(began) > r.options.Timeout {
@@ -68,5 +86,6 @@ func (r *Run) await(ctx context.Context, asked *pb.AuthorizeResponse) error {
 			return cmp.Or(ctx.Err(), err)
 		}
 		pause(waiting, reconnectPause)
+		away += reconnectPause
 	}
 }

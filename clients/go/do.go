@@ -3,7 +3,6 @@ package interlock
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 
 	"google.golang.org/protobuf/proto"
@@ -26,7 +25,8 @@ func Propose(p *pb.Proposal) *pb.AuthorizeRequest {
 
 // Reply is a model's raw text, for the server to parse.
 func Reply(text string) *pb.AuthorizeRequest {
-	return &pb.AuthorizeRequest{Input: &pb.AuthorizeRequest_ModelReply{ModelReply: modelText(text)}}
+	reply := modelText(text)
+	return &pb.AuthorizeRequest{Input: &pb.AuthorizeRequest_ModelReply{ModelReply: reply}}
 }
 
 // ToolCall is a model's native call of a tool. The arguments are the text of a
@@ -39,7 +39,10 @@ func ToolCall(name, arguments string) *pb.AuthorizeRequest {
 // modelText makes any text fit in a request, so that the server records its
 // refusal. Past the limit only the length matters. Each invalid byte is replaced
 // on its own, so that no text shrinks to fit.
-func modelText(text string) string { return string([]rune(text[:min(len(text), pb.MaxReplyBytes+1)])) }
+func modelText(text string) string {
+	text = text[:min(len(text), pb.MaxReplyBytes+1)]
+	return string([]rune(text))
+}
 
 // Do authorizes a call, waits for an approval if it needs one, runs the tool,
 // and records the outcome even if ctx is cancelled by then. It returns the view
@@ -47,7 +50,9 @@ func modelText(text string) string { return string([]rune(text[:min(len(text), p
 //
 // If the tool ran, an error is a [*ToolError] or wraps [ErrUnrecorded]. With any
 // other, such as a [*Refusal], it did not run.
-func (r *Run) Do(ctx context.Context, call *pb.AuthorizeRequest, tool Tool) (*pb.RecordOutcomeResponse, error) {
+func (r *Run) Do(
+	ctx context.Context, call *pb.AuthorizeRequest, tool Tool,
+) (*pb.RecordOutcomeResponse, error) {
 	call = proto.CloneOf(call)
 	decision, err := r.authorize(ctx, call)
 	if err != nil {
@@ -58,9 +63,11 @@ func (r *Run) Do(ctx context.Context, call *pb.AuthorizeRequest, tool Tool) (*pb
 		proposal = decision.Proposal
 	}
 	// Spending an approval opens a new one if another rule has begun to ask.
-	for sought := ""; decision.Verdict == pb.Verdict_VERDICT_NEEDS_APPROVAL && decision.ApprovalId != sought; {
+	sought := ""
+	for decision.Verdict == pb.Verdict_VERDICT_NEEDS_APPROVAL && decision.ApprovalId != sought {
 		sought = decision.ApprovalId
-		if decision, err = r.seekApproval(ctx, decision, proposal); err != nil {
+		decision, err = r.seekApproval(ctx, decision, proposal)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -68,32 +75,36 @@ func (r *Run) Do(ctx context.Context, call *pb.AuthorizeRequest, tool Tool) (*pb
 	case decision.Verdict != pb.Verdict_VERDICT_ALLOW:
 		return nil, &Refusal{Decision: decision}
 	case proposal == nil || decision.DecisionId == "":
-		return nil, errors.New("the server's ALLOW names no decision or no proposal, so nothing was run")
+		return nil, errIncompleteAllow
 	}
 	return r.execute(ctx, decision.DecisionId, proposal, tool)
 }
 
-func (r *Run) authorize(ctx context.Context, req *pb.AuthorizeRequest) (*pb.AuthorizeResponse, error) {
-	req.RunId, req.RequestId = r.ID(), r.requestID()
+func (r *Run) authorize(
+	ctx context.Context, req *pb.AuthorizeRequest,
+) (*pb.AuthorizeResponse, error) {
+	req.RunId = r.ID()
+	req.RequestId = r.requestID()
 	resp, err := send(ctx, r.options, r.client.Authorize, req)
-	if err == nil && r.options.OnDecision != nil {
+	if err != nil {
+		return nil, err
+	}
+	if r.options.OnDecision != nil {
 		r.options.OnDecision(req, resp)
 	}
-	return resp, err
+	return resp, nil
 }
 
 // Guard wraps fn as the pack's action of that name. In must encode as a JSON
 // object of the action's parameters, and fn is given the arguments that the
 // server allowed. The wrapper returns the sanitized result as JSON, ready for a
 // model, and the errors of [Run.Do].
-func Guard[In, Out any](r *Run, action string, fn func(context.Context, In) (Out, error)) func(context.Context, In) (json.RawMessage, error) {
+func Guard[In, Out any](
+	r *Run, action string, fn func(context.Context, In) (Out, error),
+) func(context.Context, In) (json.RawMessage, error) {
 	tool := func(ctx context.Context, allowed *pb.Proposal) (any, error) {
 		var in In
-		data, err := json.Marshal(allowed.Arguments.AsMap())
-		if err == nil {
-			err = json.Unmarshal(data, &in)
-		}
-		if err != nil {
+		if err := decodeArguments(allowed, &in); err != nil {
 			return nil, fmt.Errorf("read the arguments of %s: %w", action, err)
 		}
 		return fn(ctx, in)
@@ -110,4 +121,12 @@ func Guard[In, Out any](r *Run, action string, fn func(context.Context, In) (Out
 		}
 		return json.Marshal(resp.Result.AsInterface())
 	}
+}
+
+func decodeArguments(p *pb.Proposal, into any) error {
+	data, err := json.Marshal(p.Arguments.AsMap())
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(data, into)
 }

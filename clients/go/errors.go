@@ -13,6 +13,9 @@ import (
 // Its result is not returned, because it was not sanitized.
 var ErrUnrecorded = errors.New("the tool ran, but its outcome is unrecorded")
 
+var errIncompleteAllow = errors.New(
+	"the server's ALLOW names no decision or no proposal, so nothing was run")
+
 // A Refusal is any verdict but ALLOW. The tool did not run.
 type Refusal struct {
 	// Decision has the verdict, the reasons, and the approval if one is pending.
@@ -23,8 +26,9 @@ type Refusal struct {
 func (r *Refusal) Error() string {
 	var text strings.Builder
 	text.WriteString("Interlock refused this call, so it did not run.")
-	if v := r.Decision.GetVerdict(); v != pb.Verdict_VERDICT_DENY && v != pb.Verdict_VERDICT_NEEDS_APPROVAL {
-		fmt.Fprintf(&text, "\nThe server gave verdict %d, which this client does not know.", v)
+	verdict := r.Decision.GetVerdict()
+	if verdict != pb.Verdict_VERDICT_DENY && verdict != pb.Verdict_VERDICT_NEEDS_APPROVAL {
+		fmt.Fprintf(&text, "\nThe server gave verdict %d, which this client does not know.", verdict)
 	}
 	for _, reason := range r.Decision.GetReasons() {
 		fmt.Fprintf(&text, "\n%s: %s", reason.Code, reason.Message)

@@ -48,15 +48,18 @@ type Run struct {
 }
 
 // Start opens a run. Close it with [Run.Finish].
-func Start(ctx context.Context, conn grpc.ClientConnInterface, req *pb.StartRunRequest, options Options) (*Run, error) {
+func Start(
+	ctx context.Context, conn grpc.ClientConnInterface, req *pb.StartRunRequest, options Options,
+) (*Run, error) {
 	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
 	r := &Run{client: pb.NewPolicyServiceClient(conn), options: options}
 	req = proto.CloneOf(req)
 	req.RequestId = r.requestID()
-	var err error
-	if r.started, err = send(ctx, r.options, r.client.StartRun, req); err != nil {
+	started, err := send(ctx, r.options, r.client.StartRun, req)
+	if err != nil {
 		return nil, err
 	}
+	r.started = started
 	return r, nil
 }
 
@@ -72,12 +75,19 @@ func (r *Run) Started() *pb.StartRunResponse { return r.started }
 // If the run is not complete, the response holds the pack's fallback: Finish
 // runs it with the tool, and records that. With a nil tool, reaching a human is
 // left to the caller. The response is set whenever the run was closed.
-func (r *Run) Finish(ctx context.Context, note string, fallback Tool) (*pb.FinishRunResponse, error) {
+func (r *Run) Finish(
+	ctx context.Context, note string, fallback Tool,
+) (*pb.FinishRunResponse, error) {
 	ctx = context.WithoutCancel(ctx)
 	req := &pb.FinishRunRequest{RunId: r.ID(), Note: clip(note), RequestId: r.requestID()}
 	resp, err := send(ctx, r.options, r.client.FinishRun, req)
-	if f := resp.GetFallback(); f.GetProposal() != nil && fallback != nil {
-		_, err = r.execute(ctx, f.DecisionId, f.Proposal, fallback)
+	if err != nil {
+		return nil, err
 	}
+	issued := resp.GetFallback()
+	if issued.GetProposal() == nil || fallback == nil {
+		return resp, nil
+	}
+	_, err = r.execute(ctx, issued.DecisionId, issued.Proposal, fallback)
 	return resp, err
 }

@@ -36,7 +36,7 @@ func (r *Run) requestID() string {
 
 // send makes a call, and again if its reply was lost. A request that writes
 // must carry a request id, so that a retry gets the first answer.
-func send[Req, Resp any](ctx context.Context, o Options, call rpc[Req, Resp], req Req) (none Resp, _ error) {
+func send[Req, Resp any](ctx context.Context, o Options, call rpc[Req, Resp], req Req) (Resp, error) {
 	for n := 1; ctx.Err() == nil; n++ {
 		resp, err := attempt(ctx, o.Timeout, call, req)
 		if err != nil && ctx.Err() != nil {
@@ -47,16 +47,21 @@ func send[Req, Resp any](ctx context.Context, o Options, call rpc[Req, Resp], re
 		}
 		pause(ctx, firstPause<<(n-1))
 	}
+	var none Resp
 	return none, ctx.Err()
 }
 
-func attempt[Req, Resp any](ctx context.Context, timeout time.Duration, call rpc[Req, Resp], req Req) (Resp, error) {
+// attempt makes a call once. It outlives ctx by the grace period.
+func attempt[Req, Resp any](
+	ctx context.Context, timeout time.Duration, call rpc[Req, Resp], req Req,
+) (Resp, error) {
 	lasting, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
-	defer context.AfterFunc(ctx, func() {
+	stop := context.AfterFunc(ctx, func() {
 		pause(lasting, grace)
 		cancel()
-	})()
+	})
+	defer stop()
 	return call(lasting, req, largeReplies)
 }
 
