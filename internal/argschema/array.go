@@ -11,7 +11,8 @@ func (t *trial) array(items []any) {
 	for i := range prefix {
 		t.requireItem(n.prefixItems[i], items, i)
 	}
-	switch others := n.otherItems; {
+	others := n.otherItems
+	switch {
 	case others.forbidden && len(items) > prefix:
 		t.fail(&kind.AdditionalItems{Count: len(items) - prefix})
 	case others.schema != nil || others.stated && t.evaluated != nil:
@@ -43,31 +44,17 @@ func (t *trial) unique(items []any) {
 }
 
 func (t *trial) contains(items []any) {
-	s, fitting := t.node.compiled, 0
-	var misfits []value
-	for i := 0; i < len(items) && !t.done(); i++ {
-		item := t.value.child("", items[i])
-		switch {
-		case t.try(t.node.contains, t.scope, item).fits:
-			fitting++
-			if s.DraftVersion >= 2020 {
-				t.markEvaluated(i)
-			}
-		case len(misfits) < maxFaults:
-			misfits = append(misfits, item)
-		}
-	}
+	fitting, misfits := t.tryContains(items)
 	if t.done() {
 		return
 	}
-	var tooFew bool
-	if s.MinContains == nil {
-		tooFew = fitting == 0
-	} else {
-		tooFew = fitting < *s.MinContains
+	s := t.node.compiled
+	least := 1
+	if s.MinContains != nil {
+		least = *s.MinContains
 	}
 	switch {
-	case !tooFew:
+	case fitting >= least:
 	case misfits != nil:
 		for _, item := range misfits {
 			t.failBy(t.node.contains, item)
@@ -80,6 +67,24 @@ func (t *trial) contains(items []any) {
 	if s.MaxContains != nil && fitting > *s.MaxContains {
 		t.fail(&kind.MaxContains{Want: *s.MaxContains})
 	}
+}
+
+// tryContains returns how many items fit "contains", and the first few that do not.
+func (t *trial) tryContains(items []any) (fitting int, misfits []value) {
+	for i := 0; i < len(items) && !t.done(); i++ {
+		item := t.value.child("", items[i])
+		r := t.try(t.node.contains, t.scope, item)
+		switch {
+		case r.fits:
+			fitting++
+			if t.node.compiled.DraftVersion >= 2020 {
+				t.markEvaluated(i)
+			}
+		case len(misfits) < maxFaults:
+			misfits = append(misfits, item)
+		}
+	}
+	return fitting, misfits
 }
 
 func (t *trial) unevaluatedItems(items []any) {

@@ -1,7 +1,6 @@
 package argschema
 
 import (
-	"cmp"
 	"errors"
 	"reflect"
 
@@ -14,8 +13,8 @@ type Fault struct {
 	Kind     jsonschema.ErrorKind
 }
 
-// errMisfit keeps arguments that failed from passing for want of a fault to show.
-var errMisfit = errors.New("they do not fit the schema")
+// errUnexplained keeps arguments that failed from passing for want of a fault to show.
+var errUnexplained = errors.New("they do not fit the schema")
 
 // Check returns the first few faults of arguments, as encoding/json would decode them.
 // If it cannot tell whether they fit, or why not, the error is [ErrTooCostly],
@@ -80,17 +79,21 @@ type explanation struct {
 }
 
 func (c *check) run(arguments map[string]any) ([]Fault, error) {
-	root, outermost := value{json: arguments, isRoot: true}, new(scope)
+	root := value{json: arguments, isRoot: true}
+	outermost := new(scope)
 	fits := c.try(c.schema.root, outermost, root).fits
 	if fits || c.err != nil {
 		return nil, c.err
 	}
 	c.explained = map[explanation]bool{}
 	c.explain(c.schema.root, outermost, root)
-	if len(c.faults) == 0 {
-		return nil, cmp.Or(c.err, errMisfit)
+	if len(c.faults) > 0 {
+		return c.faults, nil
 	}
-	return c.faults, nil
+	if c.err != nil {
+		return nil, c.err
+	}
+	return nil, errUnexplained
 }
 
 func (c *check) stop(err error) {

@@ -34,22 +34,16 @@ type price struct {
 
 func priceOf(s *jsonschema.Schema) price {
 	p := price{fixed: 1, perKiB: 1, perKeyKiB: 1}
-	names := len(s.Required) + len(s.DependentSchemas)
-	for _, needed := range s.DependentRequired {
-		names += 1 + len(needed)
-	}
-	for _, dependency := range s.Dependencies {
-		needed, _ := dependency.([]string)
-		names += 1 + len(needed)
-	}
-	p.fixed += names / 8
+	p.fixed += countKeyLookups(s) / 8
 	if s.Const != nil {
 		p.addComparisons([]any{*s.Const})
 	}
 	if s.Enum != nil {
 		p.addComparisons(s.Enum.Values)
 	}
-	if s.Minimum != nil || s.Maximum != nil || s.ExclusiveMinimum != nil || s.ExclusiveMaximum != nil {
+	hasMinimum := s.Minimum != nil || s.ExclusiveMinimum != nil
+	hasMaximum := s.Maximum != nil || s.ExclusiveMaximum != nil
+	if hasMinimum || hasMaximum {
 		p.perNumber += 2
 	}
 	if s.MultipleOf != nil {
@@ -72,6 +66,19 @@ func priceOf(s *jsonschema.Schema) price {
 		p.perKiB += 256
 	}
 	return p
+}
+
+// countKeyLookups counts the keys whose presence in an object the schema tests.
+func countKeyLookups(s *jsonschema.Schema) int {
+	count := len(s.Required) + len(s.DependentSchemas)
+	for _, needed := range s.DependentRequired {
+		count += 1 + len(needed)
+	}
+	for _, dependency := range s.Dependencies {
+		needed, _ := dependency.([]string)
+		count += 1 + len(needed)
+	}
+	return count
 }
 
 // addComparisons adds the work of comparing a value with each of some constants. The
@@ -111,11 +118,10 @@ func perKiB(steps, bytes int) int {
 	return int(min(int64(steps)*int64(bytes)>>10, maxSteps+1))
 }
 
-// spend counts steps, and reports whether the check may go on.
-func (c *check) spend(steps int) bool {
+// spend counts steps, and stops the check once they pass the limit.
+func (c *check) spend(steps int) {
 	c.steps += steps
 	if c.steps > maxSteps {
 		c.stop(ErrTooCostly)
 	}
-	return c.err == nil
 }

@@ -121,7 +121,8 @@ func text(accepts func(string) bool) func(any) bool {
 // standard returns the library's test of a format.
 func standard(name string) func(string) bool {
 	test := sync.OnceValue(func() func(any) error {
-		schema, _ := document.CompileSchema(document.NewSchemaCompiler(), map[string]any{"format": name})
+		written := map[string]any{"format": name}
+		schema, _ := document.CompileSchema(document.NewSchemaCompiler(), written)
 		return schema.Format.Validate
 	})
 	return func(s string) bool { return test()(s) == nil }
@@ -158,12 +159,13 @@ func isInternationalEmail(s string) bool {
 	if !strings.HasPrefix(domain, "[") && !isInternationalHostname(domain) {
 		return false
 	}
-	return isEmail(strings.Map(func(r rune) rune {
+	ascii := strings.Map(func(r rune) rune {
 		if r > unicode.MaxASCII && unicode.IsPrint(r) {
 			return 'x'
 		}
 		return r
-	}, s))
+	}, s)
+	return isEmail(ascii)
 }
 
 func isAddress(s string) bool {
@@ -182,7 +184,8 @@ func isBase64(s string) bool {
 }
 
 func signed(bits int) format {
-	return integer(-math.Ldexp(1, bits-1), math.Ldexp(1, bits-1), func(s string) bool {
+	limit := math.Ldexp(1, bits-1)
+	return integer(-limit, limit, func(s string) bool {
 		_, err := strconv.ParseInt(s, 10, bits)
 		return err == nil
 	})

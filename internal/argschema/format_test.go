@@ -64,7 +64,8 @@ func TestAnUnknownFormatIsFoundAndStopsACheck(t *testing.T) {
 		`"properties": {"v": {"$ref": "#/x-a/0"}}, "x-a": [F]`: "x-a 0",
 	} {
 		s := compile("{" + strings.ReplaceAll(schema, "F", f) + "}")
-		if diff := cmp.Diff(fmt.Sprintf("[{e-mail [%s]}]", path), fmt.Sprint(s.UnknownFormats())); diff != "" {
+		want := fmt.Sprintf("[{e-mail [%s]}]", path)
+		if diff := cmp.Diff(want, fmt.Sprint(s.UnknownFormats())); diff != "" {
 			t.Error(diff)
 		}
 		_, err := s.Check(object{"v": "nobody"})
@@ -72,14 +73,19 @@ func TestAnUnknownFormatIsFoundAndStopsACheck(t *testing.T) {
 			t.Errorf("%s: %v", schema, err)
 		}
 	}
-	s := compile(`{"$defs": {"unused": ` + f + `}, "default": ` + f + `, "properties": {"format": {"const": ` + f + `}}}`)
+	const unused = `{"$defs": {"unused": F}, "default": F, "properties": {"format": {"const": F}}}`
+	s := compile(strings.ReplaceAll(unused, "F", f))
 	if got := fmt.Sprint(s.UnknownFormats()); got != "[{e-mail [$defs unused]}]" {
 		t.Error(got)
 	}
 }
 
 func TestNearest(t *testing.T) {
-	for name, want := range map[string]string{"e-mail": "email", "DateTime": "date-time", "ip-v4": "ipv4"} {
+	for name, want := range map[string]string{
+		"e-mail":   "email",
+		"DateTime": "date-time",
+		"ip-v4":    "ipv4",
+	} {
 		if got := (UnknownFormat{Name: name}).Nearest(); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}
@@ -88,7 +94,8 @@ func TestNearest(t *testing.T) {
 
 func TestThePythonDrafterKnowsTheSameFormats(t *testing.T) {
 	source := must(os.ReadFile("../../clients/python/src/interlock/_draft.py"))
-	listed := strings.Fields(string(regexp.MustCompile(`_FORMATS = """([^"]*)`).FindSubmatch(source)[1]))
+	match := regexp.MustCompile(`_FORMATS = """([^"]*)`).FindSubmatch(source)
+	listed := strings.Fields(string(match[1]))
 	if diff := cmp.Diff(slices.Sorted(maps.Keys(formats)), listed); diff != "" {
 		t.Error(diff)
 	}

@@ -16,7 +16,7 @@ type node struct {
 	resource *resource // nil unless the resource that it is in has dynamic anchors
 
 	// What it asks of the value itself.
-	own           own
+	own           valueKeywords
 	price         price
 	unknownFormat *UnknownFormat
 
@@ -29,12 +29,12 @@ type node struct {
 	// Schemas for the members of an object.
 	properties                           map[string]*node
 	patterns                             []patternProperty
-	otherProperties                      rest
+	otherProperties                      additional
 	propertyNames, unevaluatedProperties *node
 
 	// Schemas for the items of an array.
 	prefixItems                []*node
-	otherItems                 rest
+	otherItems                 additional
 	contains, unevaluatedItems *node
 }
 
@@ -55,8 +55,8 @@ type patternProperty struct {
 	schema  *node
 }
 
-// A rest is what additionalProperties or additionalItems says, if anything.
-type rest struct {
+// An additional is what additionalProperties or additionalItems says, if anything.
+type additional struct {
 	stated, forbidden bool
 	schema            *node
 }
@@ -78,7 +78,7 @@ func (l *linker) link(s *jsonschema.Schema) *node {
 	if n := l.nodes[s.Location]; n != nil {
 		return n
 	}
-	n := &node{compiled: s, own: ownKeywords(s), price: priceOf(s)}
+	n := &node{compiled: s, own: valueKeywordsOf(s), price: priceOf(s)}
 	l.nodes[s.Location] = n
 	l.linkReferences(n, s)
 	if s.Ref != nil && s.DraftVersion < 2019 {
@@ -87,8 +87,13 @@ func (l *linker) link(s *jsonschema.Schema) *node {
 	if path, ours := document.SchemaPath(s.Location); ours {
 		n.unknownFormat = l.noteFormat(path, objectAt(l.written, path))
 	}
-	n.allOf, n.anyOf, n.oneOf = l.linkEach(s.AllOf), l.linkEach(s.AnyOf), l.linkEach(s.OneOf)
-	n.not, n.when, n.then, n.otherwise = l.link(s.Not), l.link(s.If), l.link(s.Then), l.link(s.Else)
+	n.allOf = l.linkEach(s.AllOf)
+	n.anyOf = l.linkEach(s.AnyOf)
+	n.oneOf = l.linkEach(s.OneOf)
+	n.not = l.link(s.Not)
+	n.when = l.link(s.If)
+	n.then = l.link(s.Then)
+	n.otherwise = l.link(s.Else)
 	l.linkObject(n, s)
 	l.linkArray(n, s)
 	if s.UnevaluatedProperties != nil || s.UnevaluatedItems != nil {
@@ -109,7 +114,8 @@ func (l *linker) linkReferences(n *node, s *jsonschema.Schema) {
 	add := func(target *jsonschema.Schema, anchor string, dynamic bool) {
 		ref := reference{target: l.link(target)}
 		if dynamic {
-			ref.anchor, l.hasDynamicRef = anchor, true
+			ref.anchor = anchor
+			l.hasDynamicRef = true
 		}
 		n.refs = append(n.refs, ref)
 	}
@@ -145,7 +151,7 @@ func (l *linker) linkObject(n *node, s *jsonschema.Schema) {
 			n.dependents = append(n.dependents, dependent{key, l.link(schema)})
 		}
 	}
-	n.otherProperties = l.linkRest(s.AdditionalProperties)
+	n.otherProperties = l.linkAdditional(s.AdditionalProperties)
 	n.propertyNames = l.link(s.PropertyNames)
 	n.unevaluatedProperties = l.link(s.UnevaluatedProperties)
 }
@@ -153,22 +159,24 @@ func (l *linker) linkObject(n *node, s *jsonschema.Schema) {
 func (l *linker) linkArray(n *node, s *jsonschema.Schema) {
 	switch items := s.Items.(type) {
 	case []*jsonschema.Schema:
-		n.prefixItems, n.otherItems = l.linkEach(items), l.linkRest(s.AdditionalItems)
+		n.prefixItems = l.linkEach(items)
+		n.otherItems = l.linkAdditional(s.AdditionalItems)
 	case *jsonschema.Schema:
-		n.otherItems = l.linkRest(items)
+		n.otherItems = l.linkAdditional(items)
 	default:
-		n.prefixItems, n.otherItems = l.linkEach(s.PrefixItems), l.linkRest(s.Items2020)
+		n.prefixItems = l.linkEach(s.PrefixItems)
+		n.otherItems = l.linkAdditional(s.Items2020)
 	}
 	n.contains = l.link(s.Contains)
 	n.unevaluatedItems = l.link(s.UnevaluatedItems)
 }
 
-func (l *linker) linkRest(keyword any) rest {
+func (l *linker) linkAdditional(keyword any) additional {
 	switch keyword := keyword.(type) {
 	case bool:
-		return rest{stated: true, forbidden: !keyword}
+		return additional{stated: true, forbidden: !keyword}
 	case *jsonschema.Schema:
-		return rest{stated: keyword != nil, schema: l.link(keyword)}
+		return additional{stated: keyword != nil, schema: l.link(keyword)}
 	}
-	return rest{}
+	return additional{}
 }

@@ -25,7 +25,8 @@ func (t *trial) object(object map[string]any) {
 }
 
 func (t *trial) members(object map[string]any) {
-	others, hasOthers := t.node.otherProperties, false
+	others := t.node.otherProperties
+	hasOthers := false
 	for i, key := range t.sortedKeys(object) {
 		if t.done() {
 			break

@@ -16,18 +16,18 @@ type pattern struct {
 // pattern compiles each text once, however often YAML aliases repeat it: a few bytes
 // can make a large program.
 func (c *Compiler) pattern(text string) (jsonschema.Regexp, error) {
-	p := c.patterns[text]
-	if p == nil {
-		compiled, err := regexp.Compile(text)
-		if err != nil {
-			return nil, err
-		}
-		p = &pattern{compiled, countInstructions(text)}
-		if c.patterns == nil {
-			c.patterns = map[string]*pattern{}
-		}
-		c.patterns[text] = p
+	if p := c.patterns[text]; p != nil {
+		return p, nil
 	}
+	compiled, err := regexp.Compile(text)
+	if err != nil {
+		return nil, err
+	}
+	p := &pattern{compiled, countInstructions(text)}
+	if c.patterns == nil {
+		c.patterns = map[string]*pattern{}
+	}
+	c.patterns[text] = p
 	return p, nil
 }
 

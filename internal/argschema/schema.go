@@ -23,7 +23,8 @@ const maxParts = 10_000
 const bytesPerPart = 3
 
 // ErrTooLarge is the error for a schema that is too large to compile.
-var ErrTooLarge = fmt.Errorf("the schema is too large: the limit is %d objects and booleans, and fewer if deeply nested or if aliases add to other schemas too", maxParts)
+var ErrTooLarge = fmt.Errorf("the schema is too large: the limit is %d objects and booleans, "+
+	"and fewer if deeply nested or if aliases add to other schemas too", maxParts)
 
 // A Schema is a compiled JSON Schema. It is safe for concurrent use.
 type Schema struct {
@@ -52,7 +53,7 @@ func (c *Compiler) Compile(written map[string]any) (*Schema, error) {
 		return s, nil
 	}
 	parts := countParts(written, 0)
-	if !c.Unlimited && (parts > maxParts || c.parts+parts > maxParts+c.Written/bytesPerPart) {
+	if !c.hasRoomFor(parts) {
 		return nil, ErrTooLarge
 	}
 	c.parts += parts
@@ -62,6 +63,12 @@ func (c *Compiler) Compile(written map[string]any) (*Schema, error) {
 	}
 	c.schemas[text] = s
 	return s, err
+}
+
+// hasRoomFor reports whether a schema is within the limit, alone and with the pack's others.
+func (c *Compiler) hasRoomFor(parts int) bool {
+	packLimit := maxParts + c.Written/bytesPerPart
+	return c.Unlimited || parts <= maxParts && c.parts+parts <= packLimit
 }
 
 func (c *Compiler) compile(written map[string]any) (*Schema, error) {
@@ -101,7 +108,8 @@ func (s *Schema) UnknownFormats() []UnknownFormat { return s.unknown }
 // countParts counts whatever in a JSON value a $ref could take for a schema. A deep
 // part counts as several, since the library compares the paths to them.
 func countParts(json any, depth int) int {
-	count, weight := 0, 1+depth/16
+	weight := 1 + depth/16
+	count := 0
 	switch json := json.(type) {
 	case bool:
 		count += weight

@@ -26,7 +26,12 @@ func (t *trial) run() result {
 	if t.depth == maxDepth {
 		t.stop(ErrTooDeep)
 	}
-	if !t.spend(t.node.price.of(t.value.json)) || !t.ownKeywords() {
+	t.spend(t.node.price.of(t.value.json))
+	if t.err != nil {
+		return result{}
+	}
+	lookFurther := t.ownKeywords()
+	if !lookFurther {
 		return result{}
 	}
 	t.depth++
@@ -43,7 +48,8 @@ func (t *trial) run() result {
 		t.array(json)
 	}
 	t.combinations()
-	t.conditions()
+	t.negation()
+	t.conditional()
 	t.unevaluated()
 	t.depth--
 	return result{fits: t.failures == 0, evaluated: t.evaluated}
@@ -75,23 +81,37 @@ func (t *trial) failBy(n *node, v value) {
 
 // require applies a schema that something inside the value must fit.
 func (t *trial) require(n *node, v value) {
-	if n != nil && !t.done() && !t.try(n, t.scope, v).fits {
+	if n == nil || t.done() {
+		return
+	}
+	r := t.try(n, t.scope, v)
+	if !r.fits {
 		t.failBy(n, v)
 	}
 }
 
 // requireOfSelf applies another schema that the value must fit.
 func (t *trial) requireOfSelf(n *node) {
-	if n != nil && !t.done() && !t.adopt(t.try(n, t.scope, t.value)) {
+	if n == nil || t.done() {
+		return
+	}
+	fits := t.tryOnSelf(n)
+	if !fits {
 		t.failBy(n, t.value)
 	}
 }
 
-// adopt reports whether the value fitted another schema, and if so counts what that
-// one evaluated.
-func (t *trial) adopt(r result) bool {
+// tryOnSelf applies another schema to the value, and reports whether it fits.
+func (t *trial) tryOnSelf(n *node) bool {
+	r := t.try(n, t.scope, t.value)
+	t.mergeEvaluated(r)
+	return r.fits
+}
+
+// mergeEvaluated counts what another schema evaluated, if the value fitted that one.
+func (t *trial) mergeEvaluated(r result) {
 	if !r.fits {
-		return false
+		return
 	}
 	t.spend(len(r.evaluated) / 256)
 	for i, evaluated := range r.evaluated {
@@ -99,16 +119,16 @@ func (t *trial) adopt(r result) bool {
 			t.evaluated[i] = true
 		}
 	}
-	return true
 }
 
 // ownKeywords tests the value itself, and reports whether to look further.
 func (t *trial) ownKeywords() bool {
-	var err error
-	switch allowed := t.node.own.allowsType(t.value.json); {
-	case !allowed && !t.explaining:
+	allowed := t.node.own.allowsType(t.value.json)
+	if !allowed && !t.explaining {
 		return false
-	case !allowed || !t.node.own.onlyTypes:
+	}
+	var err error
+	if !allowed || !t.node.own.onlyTypes {
 		t.spend(stepsToValidate)
 		err = t.node.own.keywords.Validate(t.value.json)
 	}
@@ -134,8 +154,13 @@ func (t *trial) ownKeywords() bool {
 
 func (t *trial) references() {
 	for _, ref := range t.node.refs {
+		if t.done() {
+			return
+		}
 		target := t.scope.resolve(ref)
-		if !t.done() && !t.adopt(t.tryShared(target, t.scope, t.value)) {
+		r := t.tryShared(target, t.scope, t.value)
+		t.mergeEvaluated(r)
+		if !r.fits {
 			t.failBy(target, t.value)
 		}
 	}
@@ -150,7 +175,8 @@ func (t *trial) combinations() {
 		enough = len(t.node.anyOf) // each that fits adds to what is evaluated
 	}
 	t.alternatives(t.node.anyOf, enough)
-	if fitting := t.alternatives(t.node.oneOf, 2); fitting > 1 {
+	fitting := t.alternatives(t.node.oneOf, 2)
+	if fitting > 1 {
 		t.fail(&kind.OneOf{})
 	}
 }
@@ -162,7 +188,8 @@ func (t *trial) alternatives(nodes []*node, enough int) (fitting int) {
 		if fitting == enough || t.done() {
 			return fitting
 		}
-		if t.adopt(t.try(n, t.scope, t.value)) {
+		fits := t.tryOnSelf(n)
+		if fits {
 			fitting++
 		}
 	}
@@ -174,17 +201,25 @@ func (t *trial) alternatives(nodes []*node, enough int) (fitting int) {
 	return fitting
 }
 
-func (t *trial) conditions() {
-	n := t.node
-	if n.not != nil && !t.done() && t.adopt(t.try(n.not, t.scope, t.value)) {
+func (t *trial) negation() {
+	if t.node.not == nil || t.done() {
+		return
+	}
+	fits := t.tryOnSelf(t.node.not)
+	if fits {
 		t.fail(&kind.Not{})
 	}
-	switch {
-	case n.when == nil || t.done():
-	case t.adopt(t.try(n.when, t.scope, t.value)):
-		t.requireOfSelf(n.then)
-	default:
-		t.requireOfSelf(n.otherwise)
+}
+
+func (t *trial) conditional() {
+	if t.node.when == nil || t.done() {
+		return
+	}
+	fits := t.tryOnSelf(t.node.when)
+	if fits {
+		t.requireOfSelf(t.node.then)
+	} else {
+		t.requireOfSelf(t.node.otherwise)
 	}
 }
 

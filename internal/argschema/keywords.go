@@ -9,15 +9,15 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
-// own is what a schema asks of a value itself, with no other schema involved.
-type own struct {
+// valueKeywords are what a schema asks of a value itself, with no other schema involved.
+type valueKeywords struct {
 	keywords  *jsonschema.Schema
 	types     []string // nil for any
 	onlyTypes bool     // whether keywords asks nothing more
 }
 
-// ownKeywords leaves out uniqueItems, for which the library's hash is easily made to collide.
-func ownKeywords(s *jsonschema.Schema) own {
+// valueKeywordsOf leaves out uniqueItems, for which the library's hash is easily made to collide.
+func valueKeywordsOf(s *jsonschema.Schema) valueKeywords {
 	keywords := jsonschema.Schema{
 		Const:             s.Const,
 		Enum:              s.Enum,
@@ -48,16 +48,18 @@ func ownKeywords(s *jsonschema.Schema) own {
 	if s.Format != nil && s.Format.Name == regexFormat.Name {
 		keywords.Format = regexFormat
 	}
-	o := own{keywords: &keywords, onlyTypes: reflect.ValueOf(keywords).IsZero()}
-	keywords.DraftVersion, keywords.Types = s.DraftVersion, s.Types
+	onlyTypes := reflect.ValueOf(keywords).IsZero()
+	keywords.DraftVersion = s.DraftVersion
+	keywords.Types = s.Types
+	var types []string
 	if s.Types != nil {
-		o.types = s.Types.ToStrings()
+		types = s.Types.ToStrings()
 	}
-	return o
+	return valueKeywords{keywords: &keywords, types: types, onlyTypes: onlyTypes}
 }
 
 // allowsType is the library's test of "type", without its allocations. Most trials end there.
-func (o own) allowsType(json any) bool {
+func (k valueKeywords) allowsType(json any) bool {
 	name := "null"
 	switch json := json.(type) {
 	case bool:
@@ -70,9 +72,9 @@ func (o own) allowsType(json any) bool {
 		name = "object"
 	case float64:
 		name = "number"
-		if json == math.Trunc(json) && slices.Contains(o.types, "integer") {
+		if json == math.Trunc(json) && slices.Contains(k.types, "integer") {
 			return true
 		}
 	}
-	return o.types == nil || slices.Contains(o.types, name)
+	return k.types == nil || slices.Contains(k.types, name)
 }
