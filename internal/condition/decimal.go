@@ -26,14 +26,17 @@ func decimalArithmetic(node interpreter.InterpretableV2) (interpreter.Interpreta
 	case operators.Add, operators.Subtract, operators.Multiply, operators.Divide, operators.Modulo:
 		eval = func(args ...ref.Val) ref.Val { return operate(op, args[0], args[1]) }
 	case "double":
-		eval = func(args ...ref.Val) ref.Val { return exact(args[0].ConvertToType(types.DoubleType)) }
+		eval = func(args ...ref.Val) ref.Val {
+			return requireExact(args[0].ConvertToType(types.DoubleType))
+		}
 	default:
 		return node, nil
 	}
-	return interpreter.NewCall(call.ID(), call.Function(), call.OverloadID(), call.Args(), eval), nil
+	decimal := interpreter.NewCall(call.ID(), call.Function(), call.OverloadID(), call.Args(), eval)
+	return decimal, nil
 }
 
-func exact(v ref.Val) ref.Val {
+func requireExact(v ref.Val) ref.Val {
 	if n, ok := v.(types.Double); ok && !Exact(float64(n)) {
 		return types.WrapErr(ErrLargeNumber)
 	}
@@ -44,7 +47,7 @@ func operate(op string, left, right ref.Val) ref.Val {
 	x, xOK := left.(types.Double)
 	y, yOK := right.(types.Double)
 	if xOK && yOK {
-		return exact(calculate(op, float64(x), float64(y)))
+		return requireExact(calculate(op, float64(x), float64(y)))
 	}
 	if adder, ok := left.(traits.Adder); ok && op == operators.Add {
 		return adder.Add(right)
@@ -57,13 +60,15 @@ func operate(op string, left, right ref.Val) ref.Val {
 
 // smallSum adds ordinary readings, the common case, which need no big numbers.
 func smallSum(x, y float64) (sum float64, ok bool) {
-	a, b := math.Round(x*1e6), math.Round(y*1e6)
-	return (a + b) / 1e6, a/1e6 == x && b/1e6 == y && math.Abs(a)+math.Abs(b) < 1e15
+	a, b := math.Round(x*1e6), math.Round(y*1e6) // in millionths
+	ok = a/1e6 == x && b/1e6 == y && math.Abs(a)+math.Abs(b) < 1e15
+	return (a + b) / 1e6, ok
 }
 
 func calculate(op string, x, y float64) ref.Val {
 	if op == operators.Subtract {
-		op, y = operators.Add, -y
+		op = operators.Add
+		y = -y
 	}
 	if sum, ok := smallSum(x, y); ok && op == operators.Add {
 		return types.Double(sum)
@@ -80,10 +85,12 @@ func calculate(op string, x, y float64) ref.Val {
 		return types.WrapErr(errDivision)
 	case op == operators.Divide:
 		a.Quo(a, b)
-	default:
+	default: // the remainder
 		q := new(big.Rat).Quo(a, b)
-		q.SetInt(new(big.Int).Quo(q.Num(), q.Denom()))
-		a.Sub(a, q.Mul(q, b))
+		truncated := new(big.Int).Quo(q.Num(), q.Denom())
+		q.SetInt(truncated)
+		q.Mul(q, b)
+		a.Sub(a, q)
 	}
 	result, _ := a.Float64()
 	return types.Double(result)

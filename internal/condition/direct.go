@@ -52,7 +52,7 @@ type (
 // for what they cannot answer.
 type directScope []string
 
-func directly(e ast.Expr) test {
+func compileDirect(e ast.Expr) test {
 	return settled(directScope(nil).test(e), unsure)
 }
 
@@ -70,7 +70,7 @@ func settled(t test, otherwise verdict) test {
 }
 
 func (s directScope) test(e ast.Expr) test {
-	if list, event, inner := existence(e); inner != nil {
+	if list, event, inner := splitExists(e); inner != nil {
 		return s.exists(list, event, inner)
 	}
 	call := e.AsCall()
@@ -175,7 +175,7 @@ func (s directScope) number(e ast.Expr) operand[float64] {
 			}
 			return sum, v
 		}
-	case "double": // as rewrite has wrapped size(events)
+	case "double": // as rewriteNumbers has wrapped size(events)
 		if size := call.Args()[0].AsCall(); size.FunctionName() == "size" && len(size.Args()) == 1 && size.Args()[0].AsIdent() == varEvents {
 			return func(f frame) (float64, verdict) { return float64(len(f.in.Events)), yes }
 		}

@@ -12,7 +12,11 @@ import (
 // urlHost returns a URL's host in lower case, without its port or a final dot.
 func urlHost(text string) (string, error) {
 	u, err := url.Parse(text)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.User != nil || strings.Contains(text, `\`) {
+	if err != nil {
+		return "", ErrURL
+	}
+	isWeb := u.Scheme == "http" || u.Scheme == "https"
+	if !isWeb || u.User != nil || strings.Contains(text, `\`) {
 		return "", ErrURL
 	}
 	host, ok := plainHost(u.Hostname())
@@ -62,5 +66,6 @@ func plainHost(written string) (string, bool) {
 	if address == netip.IPv6Loopback() || address.IsUnspecified() {
 		return host, true
 	}
-	return host, !slices.ContainsFunc(wrapsIPv4, func(p netip.Prefix) bool { return p.Contains(address) })
+	holdsAddress := func(p netip.Prefix) bool { return p.Contains(address) }
+	return host, !slices.ContainsFunc(wrapsIPv4, holdsAddress)
 }

@@ -14,12 +14,12 @@ type Input struct {
 	Events, Latest []*Record
 	Module, Target string
 	Args, Facts    *Record
-	// Missing stands for events that may or may not have been lost.
+	// Missing stands for items that may or may not have been lost.
 	Missing []*Record
 }
 
-// A Record is an event, or a proposal's arguments, as conditions read it. It is not
-// safe for concurrent use.
+// A Record is an item of evidence, or a proposal's arguments, as conditions read it.
+// It is not safe for concurrent use.
 type Record struct {
 	sent      *structpb.Struct
 	readable  Fields
@@ -54,7 +54,8 @@ func (r *Record) value() ref.Val {
 	}
 	values := make(map[string]any, len(r.readable))
 	for name := range r.readable {
-		switch v := r.field(name); {
+		v := r.field(name)
+		switch {
 		case r.isUnknown(name):
 			values[name] = types.WrapErr(ErrUnknown)
 		case v == nil:

@@ -59,7 +59,10 @@ func TestInDomain(t *testing.T) {
 }
 
 func TestADomainThatCouldNeverMatchIsAnError(t *testing.T) {
-	for _, domain := range []string{"*.example.com", ".example.com", "https://example.com", "example.com:443", "example.com/", "", " example.com", "b\u00fccher.test", "0.2.10"} {
+	for _, domain := range []string{
+		"*.example.com", ".example.com", "https://example.com", "example.com:443", "example.com/",
+		"", " example.com", "b\u00fccher.test", "0.2.10",
+	} {
 		if got := answer(inDomain("https://a.example.com/", domain)); got != "error" {
 			t.Errorf("%q: %s", domain, got)
 		}
@@ -68,14 +71,38 @@ func TestADomainThatCouldNeverMatchIsAnError(t *testing.T) {
 
 func TestAnAddressHasOneSpelling(t *testing.T) {
 	for host, want := range map[string]string{
-		"192.0.2.10": "192.0.2.10", "192.0.2.10.:80": "192.0.2.10", "[2001:DB8::1]": "2001:db8::1", "[::1]": "::1",
-		"1.example.com": "1.example.com", "0xample.test": "0xample.test", "host1": "host1",
-		"3221225994": "", "0xc000020a": "", "0XC0.0.2.10": "", "0300.0.2.10": "", "192.0.2.010": "", "192.0.522": "", "192.522": "",
-		"192.0.2.0xa": "", "192.0.2.0x": "", "1.192.0.2.10": "", "192.0.2.266": "", "3221225994.": "",
-		"[::ffff:192.0.2.10]": "", "[::ffff:c000:20a]": "", "[::c000:20a]": "", "[64:ff9b::c000:20a]": "", "[2002:c000:20a::]": "",
-		"[2001:0db8::1]": "", "[2001:db8:0:0:0:0:0:1]": "", "[2001:db8::1%25eth0]": "",
+		"192.0.2.10":     "192.0.2.10",
+		"192.0.2.10.:80": "192.0.2.10",
+		"[2001:DB8::1]":  "2001:db8::1",
+		"[::1]":          "::1",
+		"1.example.com":  "1.example.com",
+		"0xample.test":   "0xample.test",
+		"host1":          "host1",
+
+		"3221225994":   "",
+		"0xc000020a":   "",
+		"0XC0.0.2.10":  "",
+		"0300.0.2.10":  "",
+		"192.0.2.010":  "",
+		"192.0.522":    "",
+		"192.522":      "",
+		"192.0.2.0xa":  "",
+		"192.0.2.0x":   "",
+		"1.192.0.2.10": "",
+		"192.0.2.266":  "",
+		"3221225994.":  "",
+
+		"[::ffff:192.0.2.10]":    "",
+		"[::ffff:c000:20a]":      "",
+		"[::c000:20a]":           "",
+		"[64:ff9b::c000:20a]":    "",
+		"[2002:c000:20a::]":      "",
+		"[2001:0db8::1]":         "",
+		"[2001:db8:0:0:0:0:0:1]": "",
+		"[2001:db8::1%25eth0]":   "",
 	} {
-		if got, err := urlHost("http://" + host + "/"); got != want || (err != nil) != (want == "") {
+		got, err := urlHost("http://" + host + "/")
+		if got != want || (err != nil) != (want == "") {
 			t.Errorf("%s: %q, %v; want %q", host, got, err, want)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"cel.dev/cel-go/common/types"
 )
 
-// A Fact is that some event has a string field with a value.
+// A Fact is that some item has a string field with a value.
 type Fact struct{ Field, Value string }
 
 // A Need is met if any one of its facts is so.
@@ -20,75 +20,80 @@ type Need []Fact
 // that would pass the cost limit. An unknown value may meet any need.
 func (c *Condition) Needs() []Need { return c.needs }
 
-func (n Need) unmet(events []*Record) bool {
-	for _, event := range events {
-		mayMeet := func(f Fact) bool {
-			return event.isUnknown(f.Field) || event.sent.GetFields()[f.Field].GetStringValue() == f.Value
-		}
-		if slices.ContainsFunc(n, mayMeet) {
+func (n Need) unmet(items []*Record) bool {
+	for _, item := range items {
+		if slices.ContainsFunc(n, item.mayShow) {
 			return false
 		}
 	}
 	return true
 }
 
+// mayShow reports whether the fact is so of r, or would be for some unknown value.
+func (r *Record) mayShow(f Fact) bool {
+	return r.isUnknown(f.Field) || r.sent.GetFields()[f.Field].GetStringValue() == f.Value
+}
+
 func needs(e ast.Expr) []Need {
-	return combine(e, func(e ast.Expr) []Need {
-		if _, event, test := existence(e); test != nil {
-			return combine(test, func(e ast.Expr) []Need { return equality(e, event) })
+	return combineNeeds(e, func(e ast.Expr) []Need {
+		_, item, predicate := splitExists(e)
+		if predicate == nil {
+			return nil
 		}
-		return nil
+		return combineNeeds(predicate, func(e ast.Expr) []Need { return equalityNeeds(e, item) })
 	})
 }
 
-// combine follows && and ||, and asks leaf for the needs of whatever else it meets.
-func combine(e ast.Expr, leaf func(ast.Expr) []Need) []Need {
-	switch call := e.AsCall(); call.FunctionName() {
-	case operators.LogicalAnd:
-		return slices.Concat(combine(call.Args()[0], leaf), combine(call.Args()[1], leaf))
-	case operators.LogicalOr:
-		left, right := combine(call.Args()[0], leaf), combine(call.Args()[1], leaf)
-		if left == nil || right == nil {
-			return nil
-		}
-		return []Need{slices.Concat(left[0], right[0])}
+// combineNeeds follows && and ||, and asks leaf for the needs of whatever else it meets.
+func combineNeeds(e ast.Expr, leaf func(ast.Expr) []Need) []Need {
+	call := e.AsCall()
+	op := call.FunctionName()
+	if op != operators.LogicalAnd && op != operators.LogicalOr {
+		return leaf(e)
 	}
-	return leaf(e)
+	left := combineNeeds(call.Args()[0], leaf)
+	right := combineNeeds(call.Args()[1], leaf)
+	if op == operators.LogicalAnd {
+		return slices.Concat(left, right)
+	}
+	if left == nil || right == nil {
+		return nil
+	}
+	return []Need{slices.Concat(left[0], right[0])}
 }
 
-// existence takes apart events.exists(event, test), or the same on latest. No other
-// macro starts from false and goes on with ||.
-func existence(e ast.Expr) (list, event string, test ast.Expr) {
-	loop := e.AsComprehension()
-	if e.Kind() != ast.ComprehensionKind || !slices.Contains([]string{varEvents, varLatest}, loop.IterRange().AsIdent()) {
+// splitExists takes apart events.exists(item, predicate), or the same on latest. The
+// predicate is nil if e is anything else.
+func splitExists(e ast.Expr) (list, item string, predicate ast.Expr) {
+	if e.Kind() != ast.ComprehensionKind {
 		return "", "", nil
 	}
-	if step := loop.LoopStep().AsCall(); loop.AccuInit().AsLiteral() == types.False && step.FunctionName() == operators.LogicalOr {
-		return loop.IterRange().AsIdent(), loop.IterVar(), step.Args()[1]
+	loop := e.AsComprehension()
+	list = loop.IterRange().AsIdent()
+	if list != varEvents && list != varLatest {
+		return "", "", nil
 	}
-	return "", "", nil
+	// No other macro starts from false and goes on with ||.
+	step := loop.LoopStep().AsCall()
+	if loop.AccuInit().AsLiteral() != types.False || step.FunctionName() != operators.LogicalOr {
+		return "", "", nil
+	}
+	return list, loop.IterVar(), step.Args()[1]
 }
 
-// equality returns the need of event.field == "a", or of event.field in ["a", "b"],
+// equalityNeeds returns the need of item.field == "a", or of item.field in ["a", "b"],
 // as guard has wrapped them.
-func equality(e ast.Expr, event string) []Need {
-	if e.AsCall().FunctionName() != matchFunction || e.AsCall().Args()[1].AsLiteral() != types.False {
+func equalityNeeds(e ast.Expr, item string) []Need {
+	guarded := e.AsCall()
+	if guarded.FunctionName() != matchFunction || guarded.Args()[1].AsLiteral() != types.False {
 		return nil
 	}
-	var field ast.Expr
-	var values []ast.Expr
-	switch test := e.AsCall().Args()[0].AsCall(); {
-	case test.FunctionName() == operators.In:
-		field, values = test.Args()[0], test.Args()[1].AsList().Elements()
-	case test.FunctionName() != operators.Equals:
+	field, values := splitEquality(guarded.Args()[0].AsCall())
+	if len(values) == 0 || field.Kind() != ast.SelectKind {
 		return nil
-	case test.Args()[0].Kind() == ast.LiteralKind:
-		field, values = test.Args()[1], test.Args()[:1]
-	default:
-		field, values = test.Args()[0], test.Args()[1:]
 	}
 	selection := field.AsSelect()
-	if len(values) == 0 || field.Kind() != ast.SelectKind || selection.IsTestOnly() || selection.Operand().AsIdent() != event {
+	if selection.IsTestOnly() || selection.Operand().AsIdent() != item {
 		return nil
 	}
 	var need Need
@@ -100,4 +105,19 @@ func equality(e ast.Expr, event string) []Need {
 		need = append(need, Fact{selection.FieldName(), string(text)})
 	}
 	return []Need{need}
+}
+
+// splitEquality takes apart subject == value, either way round, or subject in [values].
+// There are no values if call is anything else.
+func splitEquality(call ast.CallExpr) (subject ast.Expr, values []ast.Expr) {
+	args := call.Args()
+	switch {
+	case call.FunctionName() == operators.In:
+		return args[0], args[1].AsList().Elements()
+	case call.FunctionName() != operators.Equals:
+		return nil, nil
+	case args[0].Kind() == ast.LiteralKind:
+		return args[1], args[:1]
+	}
+	return args[0], args[1:]
 }

@@ -18,7 +18,7 @@ const (
 	varArgs   = "args"
 	varFacts  = "facts"
 
-	eventType     = "interlock.Event"
+	itemType      = "interlock.Event"
 	argumentsType = "interlock.Arguments"
 	factsType     = "interlock.Facts"
 )
@@ -38,11 +38,14 @@ const (
 )
 
 var celTypes = map[Type]*types.Type{
-	Number: types.DoubleType, Integer: types.DoubleType, String: types.StringType, Boolean: types.BoolType,
-	Secret: types.NewOpaqueType(string(Secret)),
+	Number:  types.DoubleType,
+	Integer: types.DoubleType,
+	String:  types.StringType,
+	Boolean: types.BoolType,
+	Secret:  types.NewOpaqueType(string(Secret)),
 }
 
-// Fields declares what a condition may read of an event, or of arguments.
+// Fields declares what a condition may read of an item of evidence, or of arguments.
 type Fields map[string]Type
 
 // Names returns the field names in order.
@@ -53,18 +56,26 @@ type Scope struct{ env *cel.Env }
 
 // NewScope declares events, latest and module and, unless args is nil, a
 // proposal's target and args.
-func NewScope(event, args Fields) (*Scope, error) {
-	events := cel.ListType(cel.ObjectType(eventType))
-	variables := []cel.EnvOption{cel.Variable(varEvents, events), cel.Variable(varLatest, events), cel.Variable(varModule, cel.StringType)}
-	if args != nil {
-		variables = append(variables, cel.Variable(varTarget, cel.StringType), cel.Variable(varArgs, cel.ObjectType(argumentsType)))
+func NewScope(item, args Fields) (*Scope, error) {
+	items := cel.ListType(cel.ObjectType(itemType))
+	variables := []cel.EnvOption{
+		cel.Variable(varEvents, items),
+		cel.Variable(varLatest, items),
+		cel.Variable(varModule, cel.StringType),
 	}
-	return newScope(map[string]Fields{eventType: event, argumentsType: args}, variables...)
+	if args != nil {
+		variables = append(variables,
+			cel.Variable(varTarget, cel.StringType),
+			cel.Variable(varArgs, cel.ObjectType(argumentsType)),
+		)
+	}
+	return newScope(map[string]Fields{itemType: item, argumentsType: args}, variables...)
 }
 
 // NewFactScope declares facts, and nothing else.
 func NewFactScope(facts Fields) (*Scope, error) {
-	return newScope(map[string]Fields{factsType: facts}, cel.Variable(varFacts, cel.ObjectType(factsType)))
+	variable := cel.Variable(varFacts, cel.ObjectType(factsType))
+	return newScope(map[string]Fields{factsType: facts}, variable)
 }
 
 func newScope(records map[string]Fields, variables ...cel.EnvOption) (*Scope, error) {
@@ -72,11 +83,16 @@ func newScope(records map[string]Fields, variables ...cel.EnvOption) (*Scope, er
 	if err != nil {
 		return nil, fmt.Errorf("set up CEL: %w", err)
 	}
-	env, err := cel.NewEnv(slices.Concat([]cel.EnvOption{
+	base := []cel.EnvOption{
 		cel.CustomTypeProvider(provider{registry, records}),
-		cel.ASTValidators(cel.ValidateRegexLiterals(), cel.ValidateTimestampLiterals(), cel.ValidateDurationLiterals()),
+		cel.ASTValidators(
+			cel.ValidateRegexLiterals(),
+			cel.ValidateTimestampLiterals(),
+			cel.ValidateDurationLiterals(),
+		),
 		ext.Strings(),
-	}, variables, dialect(), locations())...)
+	}
+	env, err := cel.NewEnv(slices.Concat(base, variables, dialect(), locationMethods())...)
 	if err != nil {
 		return nil, fmt.Errorf("set up CEL: %w", err)
 	}

@@ -75,7 +75,8 @@ func (s *shifter) literal(e ast.Expr, before, after string, sign int) {
 	if e.Kind() != ast.LiteralKind || !ok {
 		return
 	}
-	head, tail := string(s.text[:position.Start]), string(s.text[position.Start:])
+	head := string(s.text[:position.Start])
+	tail := string(s.text[position.Start:])
 	written := number.FindString(tail)
 	if written == "" {
 		return
@@ -83,8 +84,11 @@ func (s *shifter) literal(e ast.Expr, before, after string, sign int) {
 	for _, step := range []int{-1, 1} {
 		moved := Nudge(written, step)
 		s.shifts = append(s.shifts, Shift{
-			Text: head + moved + tail[len(written):], From: before + written + after, To: before + moved + after,
-			Eases: sign*step >= 0, Tightens: sign*step <= 0,
+			Text:     head + moved + tail[len(written):],
+			From:     before + written + after,
+			To:       before + moved + after,
+			Eases:    sign*step >= 0,
+			Tightens: sign*step <= 0,
 		})
 	}
 }

@@ -8,25 +8,25 @@ import (
 	"cel.dev/cel-go/common/types"
 )
 
-// doubts finds the folders, domains and hosts in a condition that nothing can match.
+// warnings finds the folders, domains and hosts in a condition that nothing can match.
 // Released packs may hold them, so they are no faults.
-func doubts(tree *ast.AST) (found []Problem) {
-	check := func(e ast.Expr, sound func(string) bool, complaint string) {
+func warnings(tree *ast.AST) (found []Problem) {
+	check := func(e ast.Expr, isValid func(string) bool, complaint string) {
 		text, isText := e.AsLiteral().(types.String)
-		if !isText || sound(string(text)) {
-			return
+		if isText && !isValid(string(text)) {
+			found = append(found, problemAt(tree, e, fmt.Sprintf("%q %s", text, complaint)))
 		}
-		position, _ := tree.SourceInfo().GetOffsetRange(e.ID())
-		found = append(found, Problem{Offset: int(position.Start), Message: fmt.Sprintf("%q %s", text, complaint)})
 	}
 	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
-		switch call := e.AsCall(); call.FunctionName() {
+		call := e.AsCall()
+		args := call.Args()
+		switch call.FunctionName() {
 		case "inFolder":
-			check(call.Args()[0], isFolder, "is not a plain absolute path, so inFolder is always an error")
+			check(args[0], isFolder, "is not a plain absolute path, so inFolder is always an error")
 		case "inDomain":
-			check(call.Args()[0], isDomain, "is not a plain host name, so inDomain is always an error")
+			check(args[0], isDomain, "is not a plain host name, so inDomain is always an error")
 		case operators.Equals, operators.NotEquals, operators.In:
-			for _, other := range comparedWithHost(call.Args()[0], call.Args()[1]) {
+			for _, other := range comparedWithHost(args[0], args[1]) {
 				check(other, isHost, "is nothing that urlHost returns, so it never matches")
 			}
 		}
