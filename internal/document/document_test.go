@@ -40,7 +40,9 @@ func TestParse(t *testing.T) {
 	}
 	for _, text := range []string{
 		"---\nbase: &b {a: 1e3, b: '010'}\nmore:\n  a: 010\n  <<: *b\n  c: [true, ~, no, x?]\n",
-		"{\n\t\"base\": {\"a\":1000,\"b\":\"010\"},\n\t\"more\": {\n\t\t\"a\": 10,\n\t\t\"b\": \"\\u003010\", \"c\": [true,null,\"no\",\"x?\"]}\n}\n",
+		"{\n\t\"base\": {\"a\":1000,\"b\":\"010\"},\n" +
+			"\t\"more\": {\n\t\t\"a\": 10,\n" +
+			"\t\t\"b\": \"\\u003010\", \"c\": [true,null,\"no\",\"x?\"]}\n}\n",
 	} {
 		n, err := Parse("f", text)
 		if err != nil {
@@ -80,7 +82,8 @@ func TestAQuestionMarkNeedsNoQuotes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(map[string]any{"note": "text?", "line": "number?"}, n.Get("fields").Value); diff != "" {
+	want := map[string]any{"note": "text?", "line": "number?"}
+	if diff := cmp.Diff(want, n.Get("fields").Value); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -111,8 +114,15 @@ func TestWithin(t *testing.T) {
 }
 
 func TestDecodeReportsEveryFault(t *testing.T) {
-	format := NewFormat(`{"additionalProperties": false, "required": ["name"], "properties": {
-		"name": {"description": "a short name"}, "kept": {}, "count": {"type": "integer", "description": "how many"}}}`)
+	format := NewFormat(`{
+		"additionalProperties": false,
+		"required": ["name"],
+		"properties": {
+			"name": {"description": "a short name"},
+			"kept": {},
+			"count": {"type": "integer", "description": "how many"}
+		}
+	}`)
 	n, _ := Parse("f", "count: many\nnmae: x\nkept: yes\n")
 	var v struct{ Kept string }
 	want := `f:1:1: missing key "name"
@@ -121,13 +131,15 @@ f:1:8: count: got string, want integer
 hint: how many
 f:2:1: unknown key "nmae"
 hint: the keys here are count, kept, name`
-	if diff := cmp.Diff(want, format.Decode(n, &v).Err().Error()); diff != "" || v.Kept != "yes" {
+	err := format.Decode(n, &v).Err()
+	if diff := cmp.Diff(want, err.Error()); diff != "" || v.Kept != "yes" {
 		t.Error(diff, v)
 	}
 }
 
 func TestSchemaCannotReadFiles(t *testing.T) {
-	_, err := CompileSchema(NewSchemaCompiler(), map[string]any{"$ref": "file:///" + t.TempDir() + "/schema.json"})
+	schema := map[string]any{"$ref": "file:///" + t.TempDir() + "/schema.json"}
+	_, err := CompileSchema(NewSchemaCompiler(), schema)
 	wantError(t, err, "no URLLoader")
 }
 
@@ -135,7 +147,8 @@ func TestMessage(t *testing.T) {
 	for text, want := range map[string]string{
 		" \n":                       "f:1:1: the file is empty",
 		"{\n \"action\": \"a\",\n}": "f:3:1: invalid character '}'",
-		"{\n \"acton\": \"a\"}":     "f:2:2: unknown field \"acton\"\nhint: the file must hold one JSON object, whose keys are among action,",
+		"{\n \"acton\": \"a\"}": "f:2:2: unknown field \"acton\"\n" +
+			"hint: the file must hold one JSON object, whose keys are among action,",
 	} {
 		wantError(t, Message("f", text, new(pb.Proposal)), want)
 	}

@@ -43,6 +43,9 @@ func (e Error) Error() string {
 // Errors are all the faults found in one reading.
 type Errors []Error
 
+// errorAt returns one fault, as the Errors that callers expect.
+func errorAt(at Position, message, hint string) Errors { return Errors{{at, message, hint}} }
+
 // Add appends a fault.
 func (es *Errors) Add(at Position, message, hint string) {
 	*es = append(*es, Error{at, message, hint})
@@ -54,7 +57,12 @@ func (es Errors) Err() error {
 		return nil
 	}
 	slices.SortFunc(es, func(a, b Error) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Message, b.Message))
+		return cmp.Or(
+			cmp.Compare(a.File, b.File),
+			cmp.Compare(a.Line, b.Line),
+			cmp.Compare(a.Column, b.Column),
+			cmp.Compare(a.Message, b.Message),
+		)
 	})
 	return slices.Compact(es)
 }
@@ -74,7 +82,8 @@ func Choices(lead string, names []string) string {
 	case len(names) == 0:
 		return lead + " none"
 	case len(names) > most:
-		return fmt.Sprintf("%s %s and %d more", lead, strings.Join(names[:most], ", "), len(names)-most)
+		listed := strings.Join(names[:most], ", ")
+		return fmt.Sprintf("%s %s and %d more", lead, listed, len(names)-most)
 	}
 	return lead + " " + strings.Join(names, ", ")
 }

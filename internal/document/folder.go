@@ -81,7 +81,8 @@ func (f *Folder) Find(base string) (*Node, error) {
 	case 1:
 		return f.Parse(found[0])
 	}
-	return nil, fmt.Errorf("%s holds both %s\nhint: keep only one", f.dir, strings.Join(found, " and "))
+	names := strings.Join(found, " and ")
+	return nil, fmt.Errorf("%s holds both %s\nhint: keep only one", f.dir, names)
 }
 
 // Include replaces the value of a key of root, if it is a file name, with the
@@ -97,11 +98,13 @@ func (f *Folder) Include(root *Node, key string) error {
 		return err
 	}
 	if err != nil {
-		return Errors{{root.Get(key).At, err.Error(), "name a file inside the pack's folder"}}
+		return errorAt(root.Get(key).At, err.Error(), "name a file inside the pack's folder")
 	}
 	if _, ok := included.Value.([]any); !ok {
-		return Errors{{included.At, "the file must hold a list of " + key, "put each one in a list, even if there is only one"}}
+		return errorAt(included.At, "the file must hold a list of "+key,
+			"put each one in a list, even if there is only one")
 	}
-	root.children[key], values[key] = included, included.Value
+	root.children[key] = included
+	values[key] = included.Value
 	return nil
 }

@@ -17,17 +17,19 @@ var protojsonFault = regexp.MustCompile(`(?s)\(line (\d+):(\d+)\): (.*)`)
 // Message reads a JSON file into m. Its error is an Errors.
 func Message(file, text string, m proto.Message) error {
 	if strings.TrimSpace(text) == "" {
-		return Errors{{Position{file, 1, 1}, "the file is empty", shape(m)}}
+		return errorAt(Position{file, 1, 1}, "the file is empty", shapeHint(m))
 	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); ok {
-		return Errors{{positionAt(file, text, int(syntax.Offset)-1), syntax.Error(),
-			"the file must be one JSON value, with straight double quotes, no comments and no trailing commas"}}
+	err := json.Unmarshal([]byte(text), new(json.RawMessage))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		const hint = "the file must be one JSON value, " +
+			"with straight double quotes, no comments and no trailing commas"
+		return errorAt(positionAt(file, text, int(syntax.Offset)-1), syntax.Error(), hint)
 	}
-	err := protojson.Unmarshal([]byte(text), m)
+	err = protojson.Unmarshal([]byte(text), m)
 	if err == nil {
 		return nil
 	}
-	e := Error{Position{file, 1, 1}, err.Error(), shape(m)}
+	e := Error{Position{file, 1, 1}, err.Error(), shapeHint(m)}
 	if found := protojsonFault.FindStringSubmatch(e.Message); found != nil {
 		e.Line, _ = strconv.Atoi(found[1])
 		e.Column, _ = strconv.Atoi(found[2])
@@ -36,7 +38,8 @@ func Message(file, text string, m proto.Message) error {
 	return Errors{e}
 }
 
-func shape(m proto.Message) string {
+// shapeHint says what a file must hold to be read into m.
+func shapeHint(m proto.Message) string {
 	d := m.ProtoReflect().Descriptor()
 	if d.ParentFile().Package() == "google.protobuf" {
 		return "the file must hold one JSON object, with no key twice in any object"

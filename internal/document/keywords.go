@@ -12,23 +12,23 @@ import (
 var (
 	holdSchemas = strings.Fields(`properties patternProperties dependentSchemas $defs definitions
 		allOf anyOf oneOf prefixItems`)
-	holdSchema = strings.Fields(`additionalProperties unevaluatedProperties propertyNames items additionalItems
-		unevaluatedItems contains not if then else contentSchema`)
-	holdValue = strings.Fields(`$schema $id $ref $anchor $dynamicRef $dynamicAnchor $comment type enum const
-		multipleOf maximum exclusiveMaximum minimum exclusiveMinimum maxLength minLength pattern format
-		maxItems minItems uniqueItems maxContains minContains maxProperties minProperties required
-		dependentRequired contentEncoding contentMediaType title description default deprecated readOnly
-		writeOnly examples`)
+	holdSchema = strings.Fields(`additionalProperties unevaluatedProperties propertyNames
+		items additionalItems unevaluatedItems contains not if then else contentSchema`)
+	holdValue = strings.Fields(`$schema $id $ref $anchor $dynamicRef $dynamicAnchor $comment
+		type enum const multipleOf maximum exclusiveMaximum minimum exclusiveMinimum
+		maxLength minLength pattern format maxItems minItems uniqueItems maxContains minContains
+		maxProperties minProperties required dependentRequired contentEncoding contentMediaType
+		title description default deprecated readOnly writeOnly examples`)
 )
 
 // UnknownKeywords returns the keys of a JSON Schema that a validator would
 // ignore, so that a misspelt "maximum" does not silently lift a limit. Keys that
 // start with "x-" are the author's own.
 func UnknownKeywords(schema *Node) []*Node {
-	var unknown []*Node
 	if _, ok := schema.Value.(map[string]any); !ok {
 		return nil
 	}
+	var unknown []*Node
 	for key, n := range schema.children {
 		switch {
 		case slices.Contains(holdSchemas, key):
@@ -82,5 +82,7 @@ func eachSchema(path []string, value any, yield func([]string, map[string]any) b
 
 // IsKeyword reports whether a validator of JSON Schema knows a key.
 func IsKeyword(key string) bool {
-	return slices.Contains(holdSchemas, key) || slices.Contains(holdSchema, key) || slices.Contains(holdValue, key)
+	return slices.Contains(holdSchemas, key) ||
+		slices.Contains(holdSchema, key) ||
+		slices.Contains(holdValue, key)
 }

@@ -27,6 +27,16 @@ func tooDeep(at Position) Error {
 	return Error{at, fmt.Sprintf("nested more than %d deep", maxNesting), "flatten the structure"}
 }
 
+func tooMuchAliased(at Position, alias string) Error {
+	return Error{
+		Position: at,
+		Message: fmt.Sprintf("with *%s, aliases expand the file by more than the limit of %d MiB",
+			alias, maxAliasBytes>>20),
+		Hint: "an alias counts as a copy of its anchor, and of the aliases inside that; " +
+			"use fewer, or smaller ones",
+	}
+}
+
 // checkShape spares the parser a file on which it would spend too much time or memory.
 func (b *builder) checkShape(tokens token.Tokens) error {
 	if b.unlimited {
@@ -41,9 +51,11 @@ func (b *builder) checkShape(tokens token.Tokens) error {
 		case len(open) > maxNesting:
 			return Errors{tooDeep(b.position(t))}
 		case open.top().keys > maxKeys:
-			return Errors{{b.position(t), fmt.Sprintf("a mapping has more than %d keys", maxKeys), "split it up"}}
+			message := fmt.Sprintf("a mapping has more than %d keys", maxKeys)
+			return errorAt(b.position(t), message, "split it up")
 		case paths > pathBytes+pathBytesPerByte*len(b.text):
-			return Errors{{b.position(t), "too many values lie under keys this long or this deep", "shorten the keys, or flatten the structure"}}
+			return errorAt(b.position(t), "too many values lie under keys this long or this deep",
+				"shorten the keys, or flatten the structure")
 		}
 	}
 	return nil

@@ -40,20 +40,25 @@ func (n *Node) Get(path ...any) *Node {
 func (n *Node) Within(offset int) Position {
 	value, _ := n.Value.(string)
 	runes := []rune(value)
-	wanted := strings.Join(strings.Fields(string(runes[:min(offset+1, len(runes))])), "")
-	start := 0
+	upToOffset := string(runes[:min(offset+1, len(runes))])
+	wanted := strings.Join(strings.Fields(upToOffset), "")
+	lineStart := 0
 	for range n.At.Line - 1 {
-		start += strings.IndexByte(n.text[start:], '\n') + 1
+		lineStart += strings.IndexByte(n.text[lineStart:], '\n') + 1
 	}
 	at := Position{n.At.File, n.At.Line, 1}
-	for _, r := range n.text[start:] {
-		if reached := at.Line > n.At.Line || at.Column >= n.At.Column; reached && !unicode.IsSpace(r) {
-			if wanted = strings.TrimPrefix(wanted, string(r)); wanted == "" {
+	for _, r := range n.text[lineStart:] {
+		inValue := at.Line > n.At.Line || at.Column >= n.At.Column
+		if inValue && !unicode.IsSpace(r) {
+			wanted = strings.TrimPrefix(wanted, string(r))
+			if wanted == "" {
 				return at
 			}
 		}
-		if at.Column++; r == '\n' {
-			at.Line, at.Column = at.Line+1, 1
+		at.Column++
+		if r == '\n' {
+			at.Line++
+			at.Column = 1
 		}
 	}
 	return n.At

@@ -54,7 +54,7 @@ func (o *outline) read(t *token.Token) {
 // key reads the colon after a key.
 func (o *outline) key(colon *token.Token) {
 	start := colon
-	for start.Prev != nil && start.Prev.Position.Line == colon.Position.Line && !isPunctuation(start.Prev) {
+	for continuesKey(start.Prev, colon) {
 		start = start.Prev
 	}
 	o.entry(start.Position.Column, false)
@@ -98,6 +98,12 @@ func (o *outline) closeBlocks() {
 	o.top().path = o.top().base
 }
 
+// continuesKey reports whether t, which may be nil, can be part of the key before a colon.
+func continuesKey(t, colon *token.Token) bool {
+	return t != nil && t.Position.Line == colon.Position.Line && !isPunctuation(t)
+}
+
 func isPunctuation(t *token.Token) bool {
-	return t.Indicator == token.BlockStructureIndicator || t.Indicator == token.FlowCollectionIndicator
+	return t.Indicator == token.BlockStructureIndicator ||
+		t.Indicator == token.FlowCollectionIndicator
 }

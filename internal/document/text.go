@@ -22,15 +22,17 @@ func Decoded(r io.Reader) io.Reader {
 
 // Text reads a file as UTF-8 with LF line ends.
 func Text(file string, r io.Reader) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(Decoded(r), encoding.UTF8Validator), MaxBytes+1))
-	switch text := string(data); {
+	validated := transform.NewReader(Decoded(r), encoding.UTF8Validator)
+	data, err := io.ReadAll(io.LimitReader(validated, MaxBytes+1))
+	text := string(data)
+	switch {
 	case errors.Is(err, encoding.ErrInvalidUTF8):
-		return "", Errors{{positionAt(file, text, len(text)), "this is not UTF-8 text", "save the file as UTF-8"}}
+		at := positionAt(file, text, len(text))
+		return "", errorAt(at, "this is not UTF-8 text", "save the file as UTF-8")
 	case err != nil:
 		return "", err
 	case len(text) > MaxBytes:
 		return "", fmt.Errorf("%s: the file is larger than the limit of %d MiB", file, MaxBytes>>20)
-	default:
-		return strings.ReplaceAll(text, "\r\n", "\n"), nil
 	}
+	return strings.ReplaceAll(text, "\r\n", "\n"), nil
 }

@@ -25,28 +25,20 @@ func parse(file, text string, unlimited bool) (*Node, error) {
 	}
 	parsed, err := parser.Parse(tokens, 0)
 	if err != nil {
-		e := Error{b.position(nil), err.Error(), "check the indentation (spaces, not tabs), quotes and brackets here and just before"}
-		if syntax, ok := errors.AsType[yaml.Error](err); ok {
-			e.Position, e.Message = b.position(syntax.GetToken()), syntax.GetMessage()
-		}
-		return nil, Errors{e}
+		return nil, b.syntaxError(err)
 	}
-	docs := slices.DeleteFunc(parsed.Docs, func(d *ast.DocumentNode) bool {
-		return d.Body == nil || d.Body.Type() == ast.DirectiveType
-	})
-	if len(docs) == 0 {
-		return nil, Errors{{b.position(nil), "the file is empty", "check that it was saved"}}
+	body, err := b.onlyDocument(parsed)
+	if err != nil {
+		return nil, err
 	}
-	if len(docs) > 1 {
-		return nil, Errors{{b.position(docs[1].Body.GetToken()), "a second document starts here", "keep one document in a file"}}
-	}
-	root := b.build(docs[0].Body)
+	root := b.build(body)
 	if err := b.errs.Err(); err != nil {
 		return nil, err
 	}
 	return root, nil
 }
 
+// A builder turns the parser's tree into nodes, and gathers the faults that it meets.
 type builder struct {
 	file, text string
 	unlimited  bool
@@ -70,6 +62,30 @@ func (b *builder) position(t *token.Token) Position {
 	return Position{b.file, t.Position.Line, t.Position.Column}
 }
 
+func (b *builder) syntaxError(err error) Errors {
+	const hint = "check the indentation (spaces, not tabs), " +
+		"quotes and brackets here and just before"
+	if syntax, ok := errors.AsType[yaml.Error](err); ok {
+		return errorAt(b.position(syntax.GetToken()), syntax.GetMessage(), hint)
+	}
+	return errorAt(b.position(nil), err.Error(), hint)
+}
+
+// onlyDocument returns the body of the one document that a file must hold.
+func (b *builder) onlyDocument(file *ast.File) (ast.Node, error) {
+	docs := slices.DeleteFunc(file.Docs, func(d *ast.DocumentNode) bool {
+		return d.Body == nil || d.Body.Type() == ast.DirectiveType
+	})
+	if len(docs) == 0 {
+		return nil, errorAt(b.position(nil), "the file is empty", "check that it was saved")
+	}
+	if len(docs) > 1 {
+		at := b.position(docs[1].Body.GetToken())
+		return nil, errorAt(at, "a second document starts here", "keep one document in a file")
+	}
+	return docs[0].Body, nil
+}
+
 // decimal matches the plain scalars that YAML 1.2 and JSON read as numbers. The
 // parser would take 1e3 for a string, and 010 for eight.
 var decimal = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
@@ -85,12 +101,7 @@ func (b *builder) build(source ast.Node) *Node {
 		b.depth--
 	case *ast.SequenceNode:
 		b.descend()
-		list := make([]any, len(source.Values))
-		n.Value, n.children = list, map[string]*Node{}
-		for i, item := range source.Values {
-			child := b.build(item)
-			list[i], n.children[strconv.Itoa(i)] = child.Value, child
-		}
+		b.sequence(n, source)
 		b.depth--
 	case *ast.AnchorNode:
 		n = b.anchor(source)
@@ -104,17 +115,25 @@ func (b *builder) build(source ast.Node) *Node {
 		n.Value = source.Value
 	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode:
 		t := source.GetToken()
-		n.Value = t.Value
+		n.Value = stringOrNumber(t)
 		b.size += len(t.Value)
-		if t.Type != token.SingleQuoteType && t.Type != token.DoubleQuoteType && decimal.MatchString(t.Value) {
-			if number, err := strconv.ParseFloat(t.Value, 64); err == nil {
-				n.Value = number
-			}
-		}
 	default:
-		b.errs.Add(at, "YAML tags and numbers that are not finite are not supported", `quote a value that starts with "!"`)
+		b.errs.Add(at, "YAML tags and numbers that are not finite are not supported",
+			`quote a value that starts with "!"`)
 	}
 	return n
+}
+
+func stringOrNumber(t *token.Token) any {
+	quoted := t.Type == token.SingleQuoteType || t.Type == token.DoubleQuoteType
+	if quoted || !decimal.MatchString(t.Value) {
+		return t.Value
+	}
+	number, err := strconv.ParseFloat(t.Value, 64)
+	if err != nil {
+		return t.Value
+	}
+	return number
 }
 
 func (b *builder) descend() {
@@ -124,11 +143,15 @@ func (b *builder) descend() {
 
 // anchor builds a value, and notes what each alias of it will add.
 func (b *builder) anchor(source *ast.AnchorNode) *Node {
-	size, deepest := b.size, b.deepest
+	sizeBefore, deepestBefore := b.size, b.deepest
 	b.deepest = b.depth
 	n := b.build(source.Value)
-	b.anchors[source.Name.GetToken().Value] = anchor{n, b.size - size, b.deepest - b.depth}
-	b.deepest = max(b.deepest, deepest)
+	b.anchors[source.Name.GetToken().Value] = anchor{
+		node:   n,
+		size:   b.size - sizeBefore,
+		height: b.deepest - b.depth,
+	}
+	b.deepest = max(b.deepest, deepestBefore)
 	return n
 }
 
@@ -137,7 +160,8 @@ func (b *builder) anchor(source *ast.AnchorNode) *Node {
 func (b *builder) alias(n *Node, name string) {
 	a, ok := b.anchors[name]
 	if !ok {
-		b.errs.Add(n.At, fmt.Sprintf("unknown anchor %q", name), "define it earlier with &, or quote a value that starts with *")
+		b.errs.Add(n.At, fmt.Sprintf("unknown anchor %q", name),
+			"define it earlier with &, or quote a value that starts with *")
 		return
 	}
 	if b.unlimited {
@@ -150,8 +174,7 @@ func (b *builder) alias(n *Node, name string) {
 	b.aliased += a.size
 	switch {
 	case b.aliased > maxAliasBytes:
-		b.errs.Add(n.At, fmt.Sprintf("with *%s, aliases expand the file by more than the limit of %d MiB", name, maxAliasBytes>>20),
-			"an alias counts as a copy of its anchor, and of the aliases inside that; use fewer, or smaller ones")
+		b.errs = append(b.errs, tooMuchAliased(n.At, name))
 	case b.depth+a.height > maxNesting:
 		b.errs = append(b.errs, tooDeep(n.At))
 	default:
@@ -161,31 +184,49 @@ func (b *builder) alias(n *Node, name string) {
 	}
 }
 
+func (b *builder) sequence(n *Node, source *ast.SequenceNode) {
+	n.children = map[string]*Node{}
+	list := make([]any, len(source.Values))
+	for i, item := range source.Values {
+		child := b.build(item)
+		n.children[strconv.Itoa(i)] = child
+		list[i] = child.Value
+	}
+	n.Value = list
+}
+
 func (b *builder) mapping(n *Node, source *ast.MappingNode) {
 	n.children = map[string]*Node{}
 	for i, pair := range source.Values {
-		child, key := b.build(pair.Value), pair.Key.GetToken()
-		if child.Key = b.position(key); i == 0 && !source.IsFlowStyle {
+		key := pair.Key.GetToken()
+		child := b.build(pair.Value)
+		child.Key = b.position(key)
+		if i == 0 && !source.IsFlowStyle {
 			n.At, n.Key = child.Key, child.Key // the parser points at the first colon
 		}
-		if !pair.Key.IsMergeKey() {
-			n.children[key.Value] = child
-			b.size += len(key.Value)
+		if pair.Key.IsMergeKey() {
+			b.merge(n, child)
 			continue
 		}
-		_, isMapping := child.Value.(map[string]any)
-		if !isMapping && b.aliased <= maxAliasBytes {
-			b.errs.Add(child.Key, "only a mapping can be merged", "write <<: *name")
-		}
-		for name, merged := range child.children {
-			if n.children[name] == nil {
-				n.children[name] = merged
-			}
-		}
+		n.children[key.Value] = child
+		b.size += len(key.Value)
 	}
 	values := make(map[string]any, len(n.children))
 	for key, child := range n.children {
 		values[key] = child.Value
 	}
 	n.Value = values
+}
+
+// merge gives n each member of another mapping that it does not have yet.
+func (b *builder) merge(n, from *Node) {
+	_, isMapping := from.Value.(map[string]any)
+	if !isMapping && b.aliased <= maxAliasBytes {
+		b.errs.Add(from.Key, "only a mapping can be merged", "write <<: *name")
+	}
+	for name, member := range from.children {
+		if n.children[name] == nil {
+			n.children[name] = member
+		}
+	}
 }
