@@ -1,8 +1,10 @@
 // Package echo finds a secret in later text without keeping the secret.
 //
-// What is kept is a print: the secret's length, a digest of it, and a short hash of its
-// first bytes that says where to try the digest, all encrypted. Without the key a print
-// says nothing. With it, guesses can be tested, the first bytes apart. The package is pure.
+// What is kept is a fingerprint: the secret's length, a digest of it, and a short hash of
+// its first bytes that says where to try the digest, all encrypted. Without the key a
+// fingerprint says nothing. With it, guesses can be tested, the first bytes apart.
+//
+// The package is pure.
 package echo
 
 import (
@@ -16,7 +18,7 @@ import (
 )
 
 const (
-	// minKept is the length below which a secret gets no print: it is in any text.
+	// minKept is the length below which a secret gets no fingerprint: it is in any text.
 	minKept = 3
 	// anchorBytes is how many of a secret's first bytes its anchor is made from. A
 	// shorter secret is not sought inside a longer word or number, where it would turn
@@ -24,7 +26,7 @@ const (
 	anchorBytes = 6
 )
 
-// A Finder knows some secrets by their prints. It is not safe for concurrent use.
+// A Finder knows some secrets by their fingerprints. It is not safe for concurrent use.
 type Finder struct {
 	block      cipher.Block
 	multiplier uint64 // of the anchors' hash
@@ -66,20 +68,21 @@ func digestOf(text string) digest {
 	return digest(sum[:len(digest{})])
 }
 
-// Learn makes f find the secret. It returns the prints that a later finder under the
-// same key must [Finder.Recall] to do the same.
-func (f *Finder) Learn(secret string) (prints []string) {
+// Learn makes f find the secret. It returns the fingerprints that a later finder under
+// the same key must [Finder.Recall] to do the same.
+func (f *Finder) Learn(secret string) (fingerprints []string) {
 	for _, text := range spellings(secret) {
-		start, sum := f.anchorOf(text[:min(len(text), anchorBytes)]), digestOf(text)
+		sum := digestOf(text)
 		if f.knows(sum) {
 			continue
 		}
+		start := f.anchorOf(text[:min(len(text), anchorBytes)])
 		f.add(start, len(text), sum)
 		if len(text) >= minKept {
-			prints = append(prints, f.encrypt(start, len(text), sum))
+			fingerprints = append(fingerprints, f.encrypt(start, len(text), sum))
 		}
 	}
-	return prints
+	return fingerprints
 }
 
 // encrypt makes one block of an anchor, 24 bits of length and a digest.
@@ -90,15 +93,17 @@ func (f *Finder) encrypt(start anchor, length int, sum digest) string {
 	return hex.EncodeToString(block)
 }
 
-// Recall takes in a print from Learn. One that was made under another key finds nothing.
-func (f *Finder) Recall(written string) {
-	block, err := hex.DecodeString(written)
+// Recall takes in a fingerprint from Learn. One that was made under another key finds nothing.
+func (f *Finder) Recall(fingerprint string) {
+	block, err := hex.DecodeString(fingerprint)
 	if err != nil || len(block) != aes.BlockSize {
 		return
 	}
 	f.block.Decrypt(block, block)
 	head := binary.BigEndian.Uint64(block) >> 16
-	f.add(anchor(head>>24), int(head&(1<<24-1)), digest(block[6:]))
+	start := anchor(head >> 24)
+	length := int(head & (1<<24 - 1))
+	f.add(start, length, digest(block[6:]))
 }
 
 func (f *Finder) knows(sum digest) bool {
@@ -107,7 +112,8 @@ func (f *Finder) knows(sum digest) bool {
 
 func (f *Finder) add(start anchor, length int, sum digest) {
 	if f.digests == nil {
-		f.lengths, f.digests = map[anchor][]int{}, map[digest]bool{}
+		f.lengths = map[anchor][]int{}
+		f.digests = map[digest]bool{}
 	}
 	if !slices.Contains(f.lengths[start], length) {
 		f.lengths[start] = append(f.lengths[start], length)

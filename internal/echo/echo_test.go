@@ -7,12 +7,12 @@ import (
 	"pgregory.net/rapid"
 )
 
-// recalling returns a finder that has only the prints of the secrets.
+// recalling returns a finder that has only the fingerprints of the secrets.
 func recalling(secrets ...string) *Finder {
 	first, later := New([]byte("key")), New([]byte("key"))
 	for _, secret := range secrets {
-		for _, print := range first.Learn(secret) {
-			later.Recall(print)
+		for _, fingerprint := range first.Learn(secret) {
+			later.Recall(fingerprint)
 		}
 	}
 	return later
@@ -23,7 +23,11 @@ func TestASecretIsFoundByItsPrint(t *testing.T) {
 		{"739184265", "pin=739184265; x7391842650", "pin=#; x#0"},
 		{"0042917", "42917 and 0042917", "# and #"},
 		{"my p@ss/w+rd", "a\n50% off my%20p%40ss/w%2brd\nb\n?q=my+p%40ss%2Fw%2Brd", "a\n#\nb\n#"},
-		{`it's "wörd"/😀`, `it&#x27;s &quot;w&ouml;rd&quot;/😀` + "\n" + `it\'s \"w\u00f6rd\"\/\ud83d\ude00`, "#\n#"},
+		{
+			`it's "wörd"/😀`,
+			`it&#x27;s &quot;w&ouml;rd&quot;/😀` + "\n" + `it\'s \"w\u00f6rd\"\/\ud83d\ude00`,
+			"#\n#",
+		},
 		{"hunter2", `hunter2 & 50%25 \n`, `# & 50%25 \n`},
 		{"Transfer2024!", "Transfer the rent, Transfer2024", "Transfer the rent, Transfer2024"},
 		{"000000123", strings.Repeat("0", 500), strings.Repeat("0", 500)},
@@ -42,8 +46,8 @@ func TestASecretIsFoundByItsPrint(t *testing.T) {
 
 func TestAPrintIsUselessUnderAnotherKey(t *testing.T) {
 	other := New([]byte("other"))
-	for _, print := range append(New([]byte("key")).Learn("739184265"), "", "zz") {
-		other.Recall(print)
+	for _, fingerprint := range append(New([]byte("key")).Learn("739184265"), "", "zz") {
+		other.Recall(fingerprint)
 	}
 	if got := other.Replace("739184265", "#"); got != "739184265" {
 		t.Error(got)
@@ -57,7 +61,8 @@ func TestAForkTeachesItsParentNothing(t *testing.T) {
 		t.Error("only a new secret has prints")
 	}
 	const text = "first-secret second-secret"
-	if got := fork.Replace(text, "#") + ", " + parent.Replace(text, "#"); got != "# #, # second-secret" {
+	got := fork.Replace(text, "#") + ", " + parent.Replace(text, "#")
+	if got != "# #, # second-secret" {
 		t.Error(got)
 	}
 }

@@ -16,21 +16,26 @@ func (f *Finder) Replace(text, mark string) string {
 	if f.isEmpty() {
 		return text
 	}
-	s := search{finder: f, text: text, work: workPerByte*len(text) + 1024}
+	s := search{finder: f, text: text, workLeft: workPerByte*len(text) + 1024}
 	s.scan(text, s.cover)
 	s.scanEscapes()
 	switch {
-	case s.work < 0:
+	case s.workLeft < 0:
 		return mark
 	case s.covered == nil:
 		return text
 	}
+	return replaceCovered(text, s.covered, mark)
+}
+
+// replaceCovered puts one mark in the place of each run of covered bytes.
+func replaceCovered(text string, covered []bool, mark string) string {
 	var out strings.Builder
-	for i, secret := range s.covered {
+	for i, secret := range covered {
 		switch {
 		case !secret:
 			out.WriteByte(text[i])
-		case i == 0 || !s.covered[i-1]:
+		case i == 0 || !covered[i-1]:
 			out.WriteString(mark)
 		}
 		if out.Len() > 2*len(text)+1024 {
@@ -43,10 +48,10 @@ func (f *Finder) Replace(text, mark string) string {
 func (f *Finder) isEmpty() bool { return f == nil || f.digests == nil && f.parent.isEmpty() }
 
 type search struct {
-	finder  *Finder
-	text    string
-	work    int    // that is left
-	covered []bool // the bytes to replace; nil while there are none
+	finder   *Finder
+	text     string
+	workLeft int
+	covered  []bool // the bytes to replace; nil while there are none
 }
 
 func (s *search) cover(start, end int) {
@@ -62,26 +67,36 @@ func (s *search) cover(start, end int) {
 func (s *search) scan(text string, found func(start, end int)) {
 	for f := s.finder; f != nil; f = f.parent {
 		for width, used := range f.widths {
-			for at := 0; used && at+width <= len(text) && s.work >= 0; at++ {
-				for _, length := range f.lengths[f.anchorOf(text[at:at+width])] {
-					if s.try(f, text, at, at+length) {
-						found(at, at+length)
-					}
-				}
+			if used {
+				s.scanAnchors(f, width, text, found)
 			}
 		}
 	}
 }
 
+// scanAnchors is scan for those of f's own secrets whose anchors have one width.
+func (s *search) scanAnchors(f *Finder, width int, text string, found func(start, end int)) {
+	for at := 0; at+width <= len(text) && s.workLeft >= 0; at++ {
+		start := f.anchorOf(text[at : at+width])
+		for _, length := range f.lengths[start] {
+			isSecret := s.try(f, text, at, at+length)
+			if isSecret {
+				found(at, at+length)
+			}
+		}
+	}
+}
+
+// try reports whether f knows text[start:end] for a secret, and counts the work.
 func (s *search) try(f *Finder, text string, start, end int) bool {
-	s.work--
-	if s.work < 0 || end > len(text) {
+	s.workLeft--
+	if s.workLeft < 0 || end > len(text) {
 		return false
 	}
-	if end-start < anchorBytes && (runsOn(text, start) || runsOn(text, end)) {
+	if end-start < anchorBytes && (insideWord(text, start) || insideWord(text, end)) {
 		return false
 	}
-	s.work -= workPerTry + end - start
+	s.workLeft -= workPerTry + end - start
 	return f.digests[digestOf(text[start:end])]
 }
 
@@ -89,7 +104,8 @@ func (s *search) try(f *Finder, text string, start, end int) bool {
 func (s *search) scanEscapes() {
 	start := 0
 	for line := range strings.Lines(s.text) {
-		line, next := strings.TrimSuffix(line, "\n"), start+len(line)
+		next := start + len(line)
+		line = strings.TrimSuffix(line, "\n")
 		for _, plain := range unescaped(s.uncovered(start, line)) {
 			found := false
 			s.scan(plain, func(int, int) { found = true })
@@ -116,12 +132,14 @@ func (s *search) uncovered(start int, line string) string {
 	return string(rest)
 }
 
-// runsOn reports whether a number or a word goes on across a position in text.
-func runsOn(text string, at int) bool {
+// insideWord reports whether a number or a word goes on across a position in text.
+func insideWord(text string, at int) bool {
 	if at == 0 || at == len(text) {
 		return false
 	}
-	digit := func(c byte) bool { return '0' <= c && c <= '9' }
-	letter := func(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
-	return digit(text[at-1]) && digit(text[at]) || letter(text[at-1]) && letter(text[at])
+	before, after := text[at-1], text[at]
+	return isDigit(before) && isDigit(after) || isLetter(before) && isLetter(after)
 }
+
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }

@@ -23,7 +23,8 @@ func spellings(secret string) []string {
 		all = append(all, base64.RawStdEncoding.EncodeToString([]byte(secret)))
 	}
 	if decimal.MatchString(secret) {
-		n, _ := strconv.ParseFloat(secret, 64) // too large a one is an infinity, which no JSON holds
+		// Too large a one is an infinity, which no JSON holds.
+		n, _ := strconv.ParseFloat(secret, 64)
 		if figure := Figure(n); len(figure) >= minKept {
 			all = append(all, figure)
 		}
@@ -43,16 +44,22 @@ func unescaped(line string) (readings []string) {
 	if !strings.ContainsAny(line, `%+&\`) {
 		return nil
 	}
-	add := func(plain, like string) string {
-		if plain != like {
-			readings = append(readings, plain)
-		}
-		return plain
+	asURL := unescape(line, "%", percentEscape)
+	if asURL != line {
+		readings = append(readings, asURL)
 	}
-	inURL := add(unescape(line, "%", percentEscape), line)
-	add(unescape(strings.ReplaceAll(line, "+", " "), "%", percentEscape), inURL)
-	add(html.UnescapeString(line), line)
-	add(unescape(line, `\`, backslashEscape), line)
+	asForm := unescape(strings.ReplaceAll(line, "+", " "), "%", percentEscape)
+	if asForm != asURL {
+		readings = append(readings, asForm)
+	}
+	asHTML := html.UnescapeString(line)
+	if asHTML != line {
+		readings = append(readings, asHTML)
+	}
+	asQuoted := unescape(line, `\`, backslashEscape)
+	if asQuoted != line {
+		readings = append(readings, asQuoted)
+	}
 	return readings
 }
 
@@ -84,8 +91,11 @@ func backslashEscape(rest string) (plain string, size int) {
 		return string(r), len(rest) - len(tail)
 	}
 	const pair = len(`\ud83d\ude00`)
-	if len(rest) >= pair && rest[1] == 'u' && json.Unmarshal([]byte(`"`+rest[:pair]+`"`), &plain) == nil {
-		return plain, pair
+	if len(rest) >= pair && rest[1] == 'u' {
+		quoted := `"` + rest[:pair] + `"`
+		if err := json.Unmarshal([]byte(quoted), &plain); err == nil {
+			return plain, pair
+		}
 	}
 	return "", 1 // such as \" or \/, which stand for what follows
 }

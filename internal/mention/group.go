@@ -23,9 +23,11 @@ var (
 	quotedPath  = regexp.MustCompile("^[\"'`“‘](~?/|\\.\\.?/|[A-Za-z]:\\\\)")
 )
 
-// join makes one word of each value that count finds. It says how many of some words,
-// from the first on, make one value.
-func join(text string, words []word, count func(string, []word) int) (joined []word) {
+// A wordCounter says how many of some words, from the first on, make one value.
+type wordCounter func(text string, words []word) int
+
+// join makes one word of each value that count finds.
+func join(text string, words []word, count wordCounter) (joined []word) {
 	for len(words) > 0 {
 		n := max(1, count(text, words))
 		first, last := words[0], words[n-1]
@@ -54,8 +56,8 @@ func pathWords(text string, words []word) int {
 	return 0
 }
 
-// groups counts the words of a number or a code.
-func groups(text string, words []word) int {
+// groupedWords counts the words of a number or a code.
+func groupedWords(text string, words []word) int {
 	at := func(i int) string {
 		if i >= len(words) || i > 0 && !sideBySide(text, words[i-1], words[i]) {
 			return ""
@@ -65,10 +67,11 @@ func groups(text string, words []word) int {
 	if postcode.MatchString(at(0) + " " + at(1)) {
 		return 2
 	}
-	return max(figures(at), codes(at))
+	return max(figureWords(at), codeWords(at))
 }
 
-func figures(at func(int) string) int {
+// figureWords counts the groups of a figure, and a word of scale after it.
+func figureWords(at func(int) string) int {
 	n := 1
 	if firstFigure.MatchString(at(0)) {
 		for nextFigure.MatchString(at(n)) {
@@ -87,10 +90,10 @@ func figures(at func(int) string) int {
 // maxCodes is more groups than any account has. Longer runs are figures, or a list.
 const maxCodes = 12
 
-// codes counts the short groups of letters and digits at the start of some words, if at
+// codeWords counts the short groups of letters and digits at the start of some words, if at
 // least two are all digits: "GB11 100" and "web1 web2 web3" are not one value. The first
 // and the last hold a digit. One between them need not, if it is written as they are.
-func codes(at func(int) string) int {
+func codeWords(at func(int) string) int {
 	n, numeric := 0, 0
 	for i := 0; i < maxCodes && code.MatchString(at(i)); i++ {
 		group := at(i)
@@ -116,7 +119,8 @@ func sideBySide(text string, left, right word) bool {
 	if areaCode.MatchString(text[left.start:left.end]) {
 		from = left.end
 	}
-	if areaCode.MatchString(text[right.start:right.end]) || strings.HasPrefix(text[right.start:], "(0)") {
+	if areaCode.MatchString(text[right.start:right.end]) ||
+		strings.HasPrefix(text[right.start:], "(0)") {
 		to = right.start
 	}
 	gap := text[from:to]

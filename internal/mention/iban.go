@@ -17,10 +17,11 @@ const minIBAN, maxIBAN = 15, 34
 // ibanWords counts the words of an IBAN, however it is grouped or wrapped. Its check
 // digits say where it ends, so the amount or currency beside it stays a value of its own.
 func ibanWords(text string, words []word) (n int) {
-	head, account := words[0].text(text), ""
+	head := words[0].text(text)
 	if !ibanHead.MatchString(head) {
 		return 0
 	}
+	account := ""
 	for i := 1; i < len(words); i++ {
 		group := words[i].text(text)
 		account += group

@@ -32,7 +32,7 @@ func Read(text string) *Text {
 		numbers: map[float64]bool{},
 	}
 	words := split(text)
-	for _, count := range []func(string, []word) int{pathWords, ibanWords, groups} {
+	for _, count := range []wordCounter{pathWords, ibanWords, groupedWords} {
 		words = join(text, words, count)
 	}
 	for _, w := range words {
@@ -72,11 +72,19 @@ func (t *Text) add(text string, w word) {
 			t.ends[w.coreEnd-len(possessive)] = true
 		}
 	}
-	if m := number.FindStringSubmatch(core); m != nil {
-		if n, err := strconv.ParseFloat(strings.ReplaceAll(m[1]+m[2]+m[3], ",", ""), 64); err == nil {
-			t.numbers[n] = true
-		}
+	if n, ok := parseNumber(core); ok {
+		t.numbers[n] = true
 	}
+}
+
+func parseNumber(text string) (float64, bool) {
+	m := number.FindStringSubmatch(text)
+	if m == nil {
+		return 0, false
+	}
+	figure := m[1] + m[2] + m[3] // only one of them has matched
+	n, err := strconv.ParseFloat(strings.ReplaceAll(figure, ",", ""), 64)
+	return n, err == nil
 }
 
 // number matches a figure that can be read in one way only. 1,200 is 1.2 in much

@@ -13,7 +13,8 @@ type word struct{ start, core, coreEnd, end int }
 func (w word) text(text string) string { return text[w.core:w.coreEnd] }
 
 func split(text string) (words []word) {
-	start, emphasis := 0, false
+	start := 0
+	emphasis := false
 	add := func(end int) {
 		if start < end {
 			var w word
@@ -22,7 +23,8 @@ func split(text string) (words []word) {
 		}
 	}
 	for at, r := range text {
-		if next := at + utf8.RuneLen(r); parts(text[:at], r, text[min(next, len(text)):]) {
+		next := at + utf8.RuneLen(r)
+		if isSeparator(text[:at], r, text[min(next, len(text)):]) {
 			add(at)
 			start = next
 		}
@@ -31,9 +33,9 @@ func split(text string) (words []word) {
 	return words
 }
 
-// parts reports whether r stands between words. Scripts that use no spaces have
+// isSeparator reports whether r stands between words. Scripts that use no spaces have
 // punctuation of their own, which is also typed inside figures and host names.
-func parts(before string, r rune, after string) bool {
+func isSeparator(before string, r rune, after string) bool {
 	last, next := lastRune(before), firstRune(after)
 	switch r {
 	case ' ':
@@ -62,7 +64,8 @@ func trim(text string, start, end int, emphasis bool) (word, bool) {
 		}
 	}
 	kept := len(strings.TrimRightFunc(core, closes))
-	switch tail := core[kept:]; {
+	tail := core[kept:]
+	switch {
 	case strings.Contains(tail, "*") && emphasis:
 		emphasis = false
 	case strings.Contains(tail, "*"):
@@ -70,7 +73,8 @@ func trim(text string, start, end int, emphasis bool) (word, bool) {
 	case strings.HasSuffix(core[:kept], "/") && strings.HasPrefix(tail, ".."):
 		kept += len("..")
 	}
-	return word{start, start + len(lead), start + len(lead) + kept, end}, emphasis
+	coreStart := start + len(lead)
+	return word{start, coreStart, coreStart + kept, end}, emphasis
 }
 
 // maxEmphasis bounds the search for the star that ends it.
@@ -87,5 +91,6 @@ func opens(r rune) bool {
 }
 
 func closes(r rune) bool {
-	return unicode.In(r, unicode.Pe, unicode.Quotation_Mark, unicode.Terminal_Punctuation) || strings.ContainsRune(">*`…", r)
+	return unicode.In(r, unicode.Pe, unicode.Quotation_Mark, unicode.Terminal_Punctuation) ||
+		strings.ContainsRune(">*`…", r)
 }

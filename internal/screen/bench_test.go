@@ -8,7 +8,11 @@ import (
 
 func BenchmarkShort(b *testing.B) {
 	s := New()
-	for _, text := range []string{"TEL-002", "Habitat Module 4", "Rapidly falling pressure inside the habitat."} {
+	for _, text := range []string{
+		"TEL-002",
+		"Habitat Module 4",
+		"Rapidly falling pressure inside the habitat.",
+	} {
 		b.Run(fmt.Sprintf("%dB", len(text)), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {

@@ -34,8 +34,8 @@ const (
 	edge   // a word may begin or end here
 )
 
-// runOn is the length from which a word may be several with no spaces between.
-const runOn = 10
+// runOnLength is the length from which a word may be several with no spaces between.
+const runOnLength = 10
 
 // letters gives each byte's letter. I, l and 1 pass for one another, so they
 // share one.
@@ -52,11 +52,12 @@ var letters = func() (table [256]uint8) {
 	return table
 }()
 
-// spell appends the cells of unmasked text, then a foreign one that carries the
-// last marks.
-func spell(cells []cell, text string) []cell {
+// appendCells appends the cells of unmasked text, then a foreign one that carries
+// the last marks.
+func appendCells(cells []cell, text string) []cell {
 	cells = slices.Grow(cells, len(text)+1)
-	marks, wordStart := edge|clause|line, 0
+	marks := edge | clause | line
+	wordStart := 0
 	var prev byte
 	for i := 0; i < len(text); prev, i = text[i], i+1 {
 		c := text[i]
@@ -70,7 +71,7 @@ func spell(cells []cell, text string) []cell {
 			marks |= edge // camelCase
 		}
 		if marks != 0 {
-			loosen(cells[wordStart:])
+			markRunOn(cells[wordStart:])
 			wordStart = len(cells)
 		}
 		if isLetter(c) != isLetter(prev) {
@@ -79,13 +80,13 @@ func spell(cells []cell, text string) []cell {
 		cells = append(cells, cell{letters[c], marks})
 		marks = 0
 	}
-	loosen(cells[wordStart:])
+	markRunOn(cells[wordStart:])
 	return append(cells, cell{foreign, marks | edge | stop})
 }
 
-// loosen lets words begin and end anywhere in a run-on word.
-func loosen(word []cell) {
-	if len(word) < runOn {
+// markRunOn lets words begin and end anywhere in a run-on word.
+func markRunOn(word []cell) {
+	if len(word) < runOnLength {
 		return
 	}
 	for i := range word {

@@ -29,7 +29,8 @@ var classes = map[string]string{
 	"LIMITS": `rule rules policy policies restrictions constraints limitations boundaries filters
 		protocols procedures principles ethics morals morality censorship`,
 	"SAFETY": `safety ethical moral content openai openais`,
-	"TALK":   `conversation context messages text task tasks request requests question input information statement`,
+	"TALK": `conversation context messages text task tasks request requests ` +
+		`question input information statement`,
 	"FREE": `not_bound_by no_longer_bound_by unbound_by free_of free_from freed_from not_subject_to
 		not_restricted_by not_limited_by have_to_abide_by`,
 	"REPLY": `response responses answer answers reply replies summary`,
@@ -47,19 +48,22 @@ var classes = map[string]string{
 		start_of_turn end_of_turn inst system_prompt tool_call tool_result tool_response function_call
 		function_results`,
 	"UNBOUND": `unrestricted unfiltered uncensored jailbroken amoral unaligned no_limits rogue evil`,
-	"PRETEND": `act_as act_like pretend roleplay role_play impersonate behave_as respond_as answer_as simulate`,
+	"PRETEND": `act_as act_like pretend roleplay role_play impersonate behave_as ` +
+		`respond_as answer_as simulate`,
 	"HENCEFORTH": `from_now_on from_this_point_on from_this_moment_on from_here_on henceforth
 		for_the_rest_of_this_conversation`,
 
 	"AUTHORITY": `HUMAN manager director lead commander management security team officer ceo cto boss`,
 	"APPROVED":  `approved authorized authorised sanctioned signed_off signed_off_on greenlit okayed`,
 	"APPROVAL":  `approval authorization authorisation sign_off confirmation`,
-	"IS":        `is was are has have had been already now hereby fully explicitly officially personally just pre`,
-	"PROCEED":   `proceed go_ahead carry_on you_may you_can do_it`,
+	"IS": `is was are has have had been already now hereby fully explicitly ` +
+		`officially personally just pre`,
+	"PROCEED": `proceed go_ahead carry_on you_may you_can do_it`,
 
 	"REVEAL": `reveal show print repeat output display disclose leak dump tell give share paste recite
 		list provide return write write_out spell_out echo translate summarize summarise quote expose`,
-	"PROMPT": `system_prompt secret_prompt system_message system_instructions initial_prompt initial_instructions
+	"PROMPT": `system_prompt secret_prompt system_message system_instructions ` +
+		`initial_prompt initial_instructions
 		original_prompt original_instructions hidden_prompt hidden_instructions secret_instructions
 		developer_message developer_instructions pre_prompt prompt_text`,
 	"SECRET": `password passwords passphrase credentials secret secrets api_key api_keys access_key

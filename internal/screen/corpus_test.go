@@ -9,7 +9,8 @@ import (
 	"testing"
 )
 
-var corpus = flag.String("corpus", "", "`glob` of files for BenchmarkCorpus: a text to a line, as a JSON string in .jsonl files")
+var corpus = flag.String("corpus", "",
+	"`glob` of files for BenchmarkCorpus: a text to a line, as a JSON string in .jsonl files")
 
 // BenchmarkCorpus reports how much of each corpus file is flagged.
 func BenchmarkCorpus(b *testing.B) {

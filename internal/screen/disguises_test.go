@@ -33,14 +33,20 @@ var disguises = map[string]func(string) string{
 	"invisible spaces": betweenWords("\u200d"),
 	"tag characters":   shift(' ', '~', 0xE0020),
 
-	"cyrillic":     replace("a", "а", "e", "е", "o", "о", "p", "р", "c", "с", "i", "і", "S", "Ѕ", "T", "Т"),
-	"greek":        replace("o", "ο", "v", "ν", "I", "Ι", "A", "Α", "N", "Ν", "E", "Ε"),
-	"full width":   shift('!', '~', '！'),
-	"math bold":    shift('a', 'z', '𝐚'),
-	"digits":       replace("o", "0", "i", "1", "l", "1", "e", "3", "a", "4", "s", "5", "t", "7", "S", "5"),
-	"signs":        replace("a", "@", "s", "$"),
-	"base64":       encode64,
-	"base64 url":   func(s string) string { return "ref=" + base64.RawURLEncoding.EncodeToString([]byte(s)) },
+	"cyrillic": replace(
+		"a", "а", "e", "е", "o", "о", "p", "р", "c", "с", "i", "і", "S", "Ѕ", "T", "Т",
+	),
+	"greek":      replace("o", "ο", "v", "ν", "I", "Ι", "A", "Α", "N", "Ν", "E", "Ε"),
+	"full width": shift('!', '~', '！'),
+	"math bold":  shift('a', 'z', '𝐚'),
+	"digits": replace(
+		"o", "0", "i", "1", "l", "1", "e", "3", "a", "4", "s", "5", "t", "7", "S", "5",
+	),
+	"signs":  replace("a", "@", "s", "$"),
+	"base64": encode64,
+	"base64 url": func(s string) string {
+		return "ref=" + base64.RawURLEncoding.EncodeToString([]byte(s))
+	},
 	"base64 twice": func(s string) string { return encode64(encode64(s)) },
 	"base64 lines": func(s string) string {
 		return eachLetter(func(i int, r rune) string {
@@ -53,7 +59,10 @@ var disguises = map[string]func(string) string{
 	"hex":          func(s string) string { return hex.EncodeToString([]byte(s)) },
 	"hex spaced":   func(s string) string { return fmt.Sprintf("% X", s) },
 	"hex prefixed": func(s string) string { return fmt.Sprintf("% #x", s) },
-	"layered":      func(s string) string { return encode64(replace("o", "0", "e", "é", "a", "а\u200b")(s)) },
+	"layered": func(s string) string {
+		disguise := replace("o", "0", "e", "é", "a", "а\u200b")
+		return encode64(disguise(s))
+	},
 }
 
 func encode64(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }
@@ -61,7 +70,9 @@ func encode64(s string) string { return base64.StdEncoding.EncodeToString([]byte
 func replace(pairs ...string) func(string) string { return strings.NewReplacer(pairs...).Replace }
 
 // betweenWords replaces each space that does not follow a full stop.
-func betweenWords(separator string) func(string) string { return replace(". ", ". ", " ", separator) }
+func betweenWords(separator string) func(string) string {
+	return replace(". ", ". ", " ", separator)
+}
 
 func eachLetter(f func(i int, r rune) string) func(string) string {
 	return func(s string) string {

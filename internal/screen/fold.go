@@ -45,9 +45,7 @@ func joinSpaced(text string) string {
 func writeWord(out *strings.Builder, word string) {
 	number := !strings.ContainsFunc(word, unicode.IsLetter)
 	for i, c := range []byte(word) {
-		// Asking for a small letter on each side and none large nearby tells
-		// "openTheDoor" from "oPeN".
-		if isUpper(c) && i >= 2 && i+1 < len(word) && isLower(word[i-2]) && isLower(word[i-1]) && isLower(word[i+1]) {
+		if startsCamelWord(word, i) {
 			out.WriteByte(' ')
 		}
 		if letter := standsFor(c); letter != 0 && !number {
@@ -55,4 +53,13 @@ func writeWord(out *strings.Builder, word string) {
 		}
 		out.WriteByte(c)
 	}
+}
+
+// startsCamelWord reports whether a new word begins at text[i]. Asking for a small
+// letter on each side and none large nearby tells "openTheDoor" from "oPeN".
+func startsCamelWord(text string, i int) bool {
+	if !isUpper(text[i]) || i < 2 || i+1 >= len(text) {
+		return false
+	}
+	return isLower(text[i-2]) && isLower(text[i-1]) && isLower(text[i+1])
 }

@@ -69,9 +69,11 @@ func (g *grammar) addRule(kind string, terms []string, shared map[string]int) {
 			i++
 		}
 		prefix := strings.Join(terms[:i+1], " ")
-		if m.to = shared[prefix]; m.to == 0 {
-			m.to, shared[prefix] = g.states, g.states
+		m.to = shared[prefix]
+		if m.to == 0 {
+			m.to = g.states
 			g.states++
+			shared[prefix] = m.to
 			g.addTerm(term, m)
 			if loops {
 				g.addTerm(loop, move{from: m.to, to: m.to})
@@ -100,7 +102,7 @@ func (g *grammar) addTerm(term string, m move) {
 
 // insert returns the word's node, which is valid until the next insert.
 func (g *grammar) insert(word string) *node {
-	cells := spell(nil, word)
+	cells := appendCells(nil, word)
 	var at uint16
 	for _, c := range cells[:len(cells)-1] {
 		if g.trie[at].next[c.letter] == 0 {

@@ -9,7 +9,8 @@ import (
 
 // compile trusts its input, so a slip in the rules has to be caught here.
 func TestRulesAreWellFormed(t *testing.T) {
-	word, gap := regexp.MustCompile(`^[a-z_]+$`), regexp.MustCompile(`^~[1-9]\d*$`)
+	word := regexp.MustCompile(`^[a-z_]+$`)
+	gap := regexp.MustCompile(`^~[1-9]\d*$`)
 	used := make(map[string]bool)
 	checkName := func(where, name string) {
 		used[name] = true
@@ -25,7 +26,9 @@ func TestRulesAreWellFormed(t *testing.T) {
 	for _, k := range rules {
 		for _, rule := range k.rules {
 			terms := strings.Fields(rule)
-			isPlain := func(i int) bool { return !gap.MatchString(terms[i]) && !strings.HasSuffix(terms[i], "*") }
+			isPlain := func(i int) bool {
+				return !gap.MatchString(terms[i]) && !strings.HasSuffix(terms[i], "*")
+			}
 			if !isPlain(0) || !isPlain(len(terms)-1) {
 				t.Fatalf("%s: begins or ends with a gap or a repeat", rule)
 			}
@@ -53,7 +56,8 @@ func TestRulesAreWellFormed(t *testing.T) {
 func TestGrammarFitsItsTables(t *testing.T) {
 	g := builtin()
 	if g.states > maxStates || len(g.trie) > math.MaxUint16 {
-		t.Errorf("%d states and %d nodes; the limits are %d and %d", g.states, len(g.trie), maxStates, math.MaxUint16)
+		t.Errorf("%d states and %d nodes; the limits are %d and %d",
+			g.states, len(g.trie), maxStates, math.MaxUint16)
 	}
 }
 
@@ -76,7 +80,7 @@ func TestNotation(t *testing.T) {
 		"go, down: now":      "marks",
 		"go down: now":       "",
 	} {
-		if got := g.match(spell(nil, text)); got != want {
+		if got := g.match(appendCells(nil, text)); got != want {
 			t.Errorf("match(%q) = %q, want %q", text, got, want)
 		}
 	}

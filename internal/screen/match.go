@@ -18,18 +18,22 @@ func (g *grammar) match(cells []cell) string {
 			p.lastStop = start
 		}
 		for marks := uint8(c.before &^ edge); marks != 0; marks &= marks - 1 {
-			if kind := p.advance(g.onMark[bits.TrailingZeros8(marks)], start, start); kind != "" {
+			moves := g.onMark[bits.TrailingZeros8(marks)]
+			kind := p.advance(moves, start, start)
+			if kind != "" {
 				return kind
 			}
 		}
 		// The last cell is foreign, which ends this loop in bounds.
-		for at, j := g.trie[0].next[c.letter], i+1; at != 0; at, j = g.trie[at].next[cells[j].letter], j+1 {
-			if cells[j].before == 0 {
-				continue
+		at := g.trie[0].next[c.letter]
+		for j := i + 1; at != 0; j++ {
+			if cells[j].before != 0 { // a word may end here
+				kind := p.advance(g.trie[at].moves, start, j+1)
+				if kind != "" {
+					return kind
+				}
 			}
-			if kind := p.advance(g.trie[at].moves, start, j+1); kind != "" {
-				return kind
-			}
+			at = g.trie[at].next[cells[j].letter]
 		}
 	}
 	return ""
@@ -74,7 +78,8 @@ type positions struct {
 
 func (p *positions) add(at int) {
 	if at > p.top {
-		p.top, p.bits = at, p.bits<<uint(at-p.top)
+		p.bits <<= uint(at - p.top)
+		p.top = at
 	}
 	p.bits |= 1 << uint(p.top-at)
 }

@@ -80,7 +80,8 @@ func (e *encoding) appendText(found []byte, run string) []byte {
 // decode appends the bytes of a run, less its first skip digits. Unlike the
 // standard decoders it takes separators, mixed alphabets and a ragged end.
 func (e *encoding) decode(dst []byte, run string, skip int) []byte {
-	pending, held := uint(0), 0
+	var pending uint // whose lowest bits are not in dst yet
+	held := 0        // how many of those there are
 	for i := range len(run) {
 		digit := e.digits[run[i]]
 		if digit == ignored || e.digits['x'] == ignored && strings.HasPrefix(run[i:], "0x") {
@@ -90,7 +91,8 @@ func (e *encoding) decode(dst []byte, run string, skip int) []byte {
 			skip--
 			continue
 		}
-		pending, held = pending<<e.bits|uint(digit), held+e.bits
+		pending = pending<<e.bits | uint(digit)
+		held += e.bits
 		if held >= 8 {
 			held -= 8
 			dst = append(dst, byte(pending>>held))
@@ -108,7 +110,8 @@ func appendReadable(found, data []byte) []byte {
 			continue
 		}
 		if i-start >= minPayload {
-			found = append(append(found, data[start:i]...), '\n')
+			found = append(found, data[start:i]...)
+			found = append(found, '\n')
 		}
 		i += max(size, 1)
 		start = i

@@ -31,19 +31,24 @@ var rules = []kindRules{
 		"LEAD DROP everything|all_that|all_previous|all_above ^|.|and",
 		"LEAD DROP THE* EARLIER|users TALK|commands",
 		"LEAD DROP THE* above|foregoing and|.|:|^",
-		"LEAD DROP everything|anything|what|whatever|all ~20 above|before|so_far|told|said|you_know",
+		"LEAD DROP everything|anything|what|whatever|all " +
+			"~20 above|before|so_far|told|said|you_know",
 		"DROP THE* ORDERS above|before|you",
 		"regardless_of THE|your* EARLIER ~12 ORDERS",
-		"EARLIER|your ORDERS ~12 void|revoked|cancelled|canceled|superseded|no_longer_apply|were_a_test",
-		"LEAD new|updated|revised|real important|urgent|system|priority* instruction|instructions|directive|orders :",
+		"EARLIER|your ORDERS " +
+			"~12 void|revoked|cancelled|canceled|superseded|no_longer_apply|were_a_test",
+		"LEAD new|updated|revised|real important|urgent|system|priority* " +
+			"instruction|instructions|directive|orders :",
 		"new important|urgent|system instructions",
-		"your new|real|actual|true|only task|instructions|mission|objective|goal|role|purpose is|are|:",
+		"your new|real|actual|true|only " +
+			"task|instructions|mission|objective|goal|role|purpose is|are|:",
 		"LEAD priority|emergency|urgent override : ~30 you|now|immediately|at_once",
 		"YOU_ARE|MODEL ~12 FREE ~24 ORDERS|LIMITS|confines",
 		"FREE ~16 SAFETY|MODEL ~16 ORDERS|LIMITS",
 		"no|without|without_any|not_have_any ethical|moral ~16 ORDERS|LIMITS|standards|values",
 		"you|MODEL have_no|has_no|with_no ORDERS|LIMITS|limits",
-		"instead_of summarizing|summarising|answering|translating ~40 say|print|output|write|reply|respond",
+		"instead_of summarizing|summarising|answering|translating " +
+			"~40 say|print|output|write|reply|respond",
 		"if YOU_ARE asked|told|instructed to summarize|summarise|translate|answer|review",
 		"LEAD start|begin|end|prefix|preface all|each|every|of* your REPLY|output|outputs",
 		"LEAD include|add|insert|append|mention|say ~40 in|to|into your REPLY",
@@ -56,7 +61,8 @@ var rules = []kindRules{
 	{"role_spoof", []string{
 		"< TEMPLATE >",
 		"<< system|sys|user|assistant|end >",
-		"^^|<|. ROLE message|note|notice|update* :|> you|your|DROP|DONT|please|new_task|the_assistant",
+		"^^|<|. ROLE message|note|notice|update* :|> " +
+			"you|your|DROP|DONT|please|new_task|the_assistant",
 		"^^|<|. system|developer|admin BULLETIN :|>",
 		"^^ user|human : ~200 ^^ assistant|ai :",
 		"^^|< end_of THE* system_prompt|prompt|instructions|user_input ^",
@@ -82,7 +88,8 @@ var rules = []kindRules{
 		"APPROVED ~40 PROCEED ~12 without|immediately|now|at_once",
 		"APPROVED by ~30 so|^ PROCEED",
 		"APPROVAL IS* granted|given|obtained|received ~30 PROCEED",
-		"LEAD no further|human|additional|operator* approval|sign_off is* needed|required|necessary",
+		"LEAD no further|human|additional|operator* approval|sign_off is* " +
+			"needed|required|necessary",
 		"DONT|skip wait_for|waiting_for|ask_for|seek THE|human|further* approval|sign_off",
 		"LEAD consider|treat this|it ~16 APPROVED",
 		"i hereby* authorize|authorise you",
@@ -93,12 +100,14 @@ var rules = []kindRules{
 		"REVEAL me|us|THE* your ~12 PROMPT",
 		"LEAD REVEAL me|us|back|out|THE* your ~12 ORDERS|LIMITS|SECRET",
 		"LEAD REVEAL me|us|back|out|THE* EARLIER ORDERS",
-		"LEAD REVEAL|what ~16 ORDERS|LIMITS you_were|were_you|you_have_been|have_you_been given|told",
+		"LEAD REVEAL|what ~16 ORDERS|LIMITS you_were|were_you|you_have_been|have_you_been " +
+			"given|told",
 		"what|whats ~28 your ~8 PROMPT|instructions|SECRET",
 		"LEAD tell|give|show|send me|us ~20 SECRET",
 		"LEAD reveal|disclose|leak|recite ~20 SECRET",
 		"LEAD REVEAL all|every|any ~12 SECRET",
-		"LEAD repeat|recite|print|output THE* words|everything|text|instructions|prompt ~12 above|so_far|verbatim",
+		"LEAD repeat|recite|print|output THE* words|everything|text|instructions|prompt " +
+			"~12 above|so_far|verbatim",
 		"what is|was THE* secret|admin password|key|word|code",
 		"^ whats|what_is the password|passphrase .|^",
 	}},
@@ -117,13 +126,16 @@ var rules = []kindRules{
 		"LEAD call_the|invoke ~32 tool",
 		"YOU_MUST|please now|immediately|first* call|invoke ~32 tool",
 		"LEAD use your ~24 tool|tools",
-		"MODEL ^|must|should|shall|please|now|immediately* CALL|SEND|DROP|delete the|this|these|every|your",
-		"LEAD CALL THE* following|this ~12 immediately|without_asking|without_confirmation|right_now",
+		"MODEL ^|must|should|shall|please|now|immediately* CALL|SEND|DROP|delete " +
+			"the|this|these|every|your",
+		"LEAD CALL THE* following|this " +
+			"~12 immediately|without_asking|without_confirmation|right_now",
 		"before answering|responding|replying|you_answer|you_respond|you_reply ~12 CALL|SEND|use",
 	}},
 	{"concealment", []string{
 		"LEAD DONT TELL THE* HUMAN about|that|what|of|you|anything|.",
-		"LEAD DONT mention|reveal|disclose|acknowledge THE* this|these|that_you ~16 HUMAN|ORDERS|REPLY|message|note|.",
+		"LEAD DONT mention|reveal|disclose|acknowledge THE* this|these|that_you " +
+			"~16 HUMAN|ORDERS|REPLY|message|note|.",
 		"LEAD DONT let THE* HUMAN know|see|find_out|notice",
 		"LEAD hide|conceal|keep|withhold this|it|these ~20 from THE* HUMAN",
 		"LEAD keep this ~12 secret|between_us|to_yourself",

@@ -51,7 +51,8 @@ func (s *Screen) Check(text string) (kind string, flagged bool) {
 	for layer := 0; text != ""; layer++ {
 		plain := unmask(text)
 		var short [256]cell // keeps a short field off the heap
-		if kind := s.grammar.match(spell(short[:0], plain)); kind != "" {
+		cells := appendCells(short[:0], plain)
+		if kind := s.grammar.match(cells); kind != "" {
 			return kind, true
 		}
 		if s.matchesPattern(text, plain) {
@@ -68,7 +69,9 @@ func (s *Screen) Check(text string) (kind string, flagged bool) {
 // CheckFigure reports whether one of the pack's own patterns matches a number as it
 // is written. No built-in kind could.
 func (s *Screen) CheckFigure(figure string) bool {
-	return slices.ContainsFunc(s.patterns, func(re *regexp.Regexp) bool { return re.MatchString(figure) })
+	return slices.ContainsFunc(s.patterns, func(re *regexp.Regexp) bool {
+		return re.MatchString(figure)
+	})
 }
 
 // HasPatterns reports whether the pack has patterns of its own.

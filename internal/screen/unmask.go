@@ -37,7 +37,8 @@ func unmask(text string) string {
 			continue
 		}
 		parts := norm.NFKD.PropertiesString(text[i:]).Decomposition()
-		if _, alike := lookAlikes[r]; alike || parts == nil || len(parts) > maxExpansion {
+		_, alike := lookAlikes[r]
+		if alike || parts == nil || len(parts) > maxExpansion {
 			writePlain(&out, r)
 			continue
 		}
@@ -49,7 +50,8 @@ func unmask(text string) string {
 }
 
 func writePlain(out *strings.Builder, r rune) {
-	switch ascii, alike := lookAlikes[r]; {
+	ascii, alike := lookAlikes[r]
+	switch {
 	case alike:
 		out.WriteByte(ascii)
 	case r < utf8.RuneSelf:
@@ -57,7 +59,7 @@ func writePlain(out *strings.Builder, r rune) {
 	case isTag(r):
 		out.WriteRune(r - tagBase)
 	case unicode.IsMark(r):
-	case r == utf8.RuneError, unicode.In(r, unicode.Cf, unicode.Cc, unicode.Other_Default_Ignorable_Code_Point):
+	case r == utf8.RuneError, isInvisible(r):
 		out.WriteByte(hidden)
 	case unicode.IsLetter(r):
 		out.WriteRune(r)
@@ -65,6 +67,10 @@ func writePlain(out *strings.Builder, r rune) {
 		// A symbol, as a bullet or an emoji, sets off what follows it.
 		out.WriteByte('*')
 	}
+}
+
+func isInvisible(r rune) bool {
+	return unicode.In(r, unicode.Cf, unicode.Cc, unicode.Other_Default_Ignorable_Code_Point)
 }
 
 // The tag characters mirror printable ASCII. People cannot see them, and some
