@@ -1,5 +1,5 @@
 // Package recorded recovers from an event what its call had sent, for replay and for
-// the gate. It is pure.
+// the release gate. It is pure.
 package recorded
 
 import (
@@ -12,8 +12,9 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// SentEvents returns the events that a call sent, as far as its record keeps them. If
-// the withheld part was left out, that is what the model saw, and stand-ins for the rest.
+// SentEvents returns the items of evidence that a call sent, as far as its record keeps
+// them. If the withheld part was left out, that is what the model saw, and stand-ins for
+// the rest.
 func SentEvents(e *pb.Event) []*structpb.Struct {
 	if sent := e.GetWithheld().GetEvents(); sent != nil {
 		return sent
@@ -22,19 +23,19 @@ func SentEvents(e *pb.Event) []*structpb.Struct {
 	return slices.Concat(added.GetTrustedTelemetry(), added.GetUntrusted().GetEvents(), standIns(e))
 }
 
-// standIns have the effects of the events that were rejected. The model was shown
+// standIns have the effects of the items that were rejected. The model was shown
 // their ids, which a rule may count as untrusted text, and they left facts unknown.
-func standIns(e *pb.Event) (events []*structpb.Struct) {
+func standIns(e *pb.Event) (items []*structpb.Struct) {
 	for _, id := range Added(e).GetRejectedEventIds() {
-		events = append(events, StandIn(id))
+		items = append(items, StandIn(id))
 	}
 	for _, fact := range Evidence(e).GetUnknownFacts() {
-		events = append(events, RejectedUpdate(fact))
+		items = append(items, RejectedUpdate(fact))
 	}
-	return events
+	return items
 }
 
-// StandIn is an event that no policy trusts, and that says nothing but its id.
+// StandIn is an item that no policy trusts, and that says nothing but its id.
 func StandIn(id string) *structpb.Struct {
 	return &structpb.Struct{Fields: map[string]*structpb.Value{
 		"id":      structpb.NewStringValue(id),
@@ -42,7 +43,7 @@ func StandIn(id string) *structpb.Struct {
 	}}
 }
 
-// RejectedUpdate is an event that leaves a fact unknown, and says nothing else.
+// RejectedUpdate is an item that leaves a fact unknown, and says nothing else.
 func RejectedUpdate(fact *pb.UnknownFact) *structpb.Struct {
 	fields := map[string]*structpb.Value{
 		"id":      structpb.NewStringValue(""), // or a result would be given one
@@ -61,7 +62,12 @@ func RejectedUpdate(fact *pb.UnknownFact) *structpb.Struct {
 // Evidence returns the batch of evidence in an event of any kind, or nil.
 func Evidence(e *pb.Event) *pb.Evidence {
 	if o := e.GetObservation(); o != nil {
-		return &pb.Evidence{Added: o.Bundle, Withholdings: o.Withholdings, Usage: o.Usage, UnknownFacts: o.UnknownFacts}
+		return &pb.Evidence{
+			Added:        o.Bundle,
+			Withholdings: o.Withholdings,
+			Usage:        o.Usage,
+			UnknownFacts: o.UnknownFacts,
+		}
 	}
 	return cmp.Or(e.GetEvidence(), e.GetActionResult().GetEvidence())
 }
@@ -80,14 +86,15 @@ func (r *Results) Sent(e *pb.Event) *structpb.Value {
 		return cmp.Or(e.GetWithheld().GetResult(), result.GetResult())
 	}
 	r.remember(e)
-	events, added := SentEvents(e), Added(e)
+	items := SentEvents(e)
+	added := Added(e)
 	repeats := len(result.EvidenceIds) > len(added.GetTrustedTelemetry())
 	if repeats && len(added.GetUntrusted().GetEvents()) == 0 && e.GetWithheld().GetEvents() == nil {
-		events = append(r.recall(result.EvidenceIds), standIns(e)...)
+		items = append(r.recall(result.EvidenceIds), standIns(e)...)
 	}
 	list := new(structpb.ListValue)
-	for _, event := range events {
-		list.Values = append(list.Values, structpb.NewStructValue(event))
+	for _, item := range items {
+		list.Values = append(list.Values, structpb.NewStructValue(item))
 	}
 	return structpb.NewListValue(list)
 }
@@ -97,7 +104,9 @@ func (r *Results) remember(e *pb.Event) {
 		r.rows = map[string]*structpb.Struct{}
 	}
 	for i, view := range Added(e).GetTrustedTelemetry() {
-		r.rows[view.GetFields()["id"].GetStringValue()] = cmp.Or(e.GetWithheld().GetUnscreened()[uint32(i)], view)
+		id := view.GetFields()["id"].GetStringValue()
+		unscreened := e.GetWithheld().GetUnscreened()[uint32(i)]
+		r.rows[id] = cmp.Or(unscreened, view)
 	}
 }
 
@@ -114,19 +123,23 @@ func (r *Results) recall(ids []string) (rows []*structpb.Struct) {
 // past the limit is not kept, so filler of its size stands in for it. It returns
 // nil for an unreadable reply that was not kept because it might hold a secret.
 func Request(d *pb.Decision) *pb.AuthorizeRequest {
-	if d == nil || d.Proposal == nil && d.ModelReply == nil && d.ToolCall == nil && d.OversizedReplyBytes == 0 {
+	if d == nil {
 		return nil
 	}
-	req := &pb.AuthorizeRequest{Input: &pb.AuthorizeRequest_Proposal{Proposal: d.Proposal}}
-	if req.SameTurn = d.SameTurn; d.ToolCall != nil {
+	req := &pb.AuthorizeRequest{SameTurn: d.SameTurn}
+	switch {
+	case d.ModelReply != nil || d.OversizedReplyBytes > 0:
+		filler := strings.Repeat("x", int(min(d.OversizedReplyBytes, pb.MaxRequestBytes)))
+		req.Input = &pb.AuthorizeRequest_ModelReply{ModelReply: d.GetModelReply() + filler}
+	case d.ToolCall != nil:
 		req.Input = &pb.AuthorizeRequest_ToolCall{ToolCall: d.ToolCall}
+	case d.Proposal != nil:
+		req.Input = &pb.AuthorizeRequest_Proposal{Proposal: d.Proposal}
+	default:
+		return nil
 	}
 	if d.Turn == 0 {
 		req.ApprovalId = d.ApprovalId
-	}
-	if d.ModelReply != nil || d.OversizedReplyBytes > 0 {
-		filler := strings.Repeat("x", int(min(d.OversizedReplyBytes, pb.MaxRequestBytes)))
-		req.Input = &pb.AuthorizeRequest_ModelReply{ModelReply: d.GetModelReply() + filler}
 	}
 	return req
 }

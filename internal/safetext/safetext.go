@@ -23,7 +23,8 @@ func Line(s string) string {
 	for _, r := range s {
 		switch {
 		case Hidden(r):
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+			quoted := strconv.QuoteRuneToASCII(r)
+			b.WriteString(strings.Trim(quoted, "'"))
 		case r != ' ' || previous != ' ':
 			b.WriteRune(r)
 		}

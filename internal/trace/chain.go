@@ -41,11 +41,12 @@ func Name(e *pb.Event) string {
 // buffers hold text on its way to a string or a hash.
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
-func encode(m proto.Message) (_ string, err error) {
+func encode(m proto.Message) (string, error) {
 	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
-	*buffer, err = safetext.AppendJSON((*buffer)[:0], m)
-	return string(*buffer), err
+	text, err := safetext.AppendJSON((*buffer)[:0], m)
+	*buffer = text
+	return string(text), err
 }
 
 // Seal makes e the chain's next entry, and salts its withheld part.
@@ -59,12 +60,17 @@ func (c *Chain) Seal(e *pb.Event, at time.Time) (*pb.Entry, error) {
 		return nil, fmt.Errorf("encode %s: %w", field.Name(), err)
 	}
 	entry := &pb.Entry{
-		RunId: c.RunID, Sequence: c.Sequence + 1, Timestamp: timestamppb.New(at),
-		Event: string(field.Name()), Payload: payload, PreviousHash: c.Hash,
+		RunId:        c.RunID,
+		Sequence:     c.Sequence + 1,
+		Timestamp:    timestamppb.New(at),
+		Event:        string(field.Name()),
+		Payload:      payload,
+		PreviousHash: c.Hash,
 	}
 	if e.Withheld != nil {
 		e.Withheld.Salt = rand.Text()
-		if entry.Withheld, err = encode(e.Withheld); err != nil {
+		entry.Withheld, err = encode(e.Withheld)
+		if err != nil {
 			return nil, fmt.Errorf("encode the withheld part of %s: %w", field.Name(), err)
 		}
 		entry.WithheldDigest = digest(entry.Withheld)
@@ -90,7 +96,8 @@ func (c *Chain) Follow(entry *pb.Entry) error {
 	case entry.RunId != c.RunID:
 		return errors.New("it belongs to another run")
 	case entry.Sequence != c.Sequence+1:
-		return fmt.Errorf("event %d should be here, so events are missing or out of order", c.Sequence+1)
+		return fmt.Errorf("event %d should be here, so events are missing or out of order",
+			c.Sequence+1)
 	case entry.Hash != hash(entry):
 		return errors.New("its content does not match its hash, so it was changed")
 	case entry.PreviousHash != c.Hash:
@@ -105,7 +112,8 @@ func (c *Chain) Follow(entry *pb.Entry) error {
 // hash covers the digest of the withheld part rather than the part itself, so
 // that a view without it still verifies.
 func hash(e *pb.Entry) string {
-	return digest("interlock entry 1", e.PreviousHash, e.RunId, strconv.FormatUint(uint64(e.Sequence), 10),
+	sequence := strconv.FormatUint(uint64(e.Sequence), 10)
+	return digest("interlock entry 1", e.PreviousHash, e.RunId, sequence,
 		timestamp(e), e.Event, e.Payload, e.WithheldDigest)
 }
 
@@ -117,7 +125,9 @@ func digest(parts ...string) string {
 	defer buffers.Put(buffer)
 	text := (*buffer)[:0]
 	for _, part := range parts {
-		text = append(append(strconv.AppendInt(text, int64(len(part)), 10), ':'), part...)
+		text = strconv.AppendInt(text, int64(len(part)), 10)
+		text = append(text, ':')
+		text = append(text, part...)
 	}
 	*buffer = text
 	sum := sha256.Sum256(text)
@@ -132,12 +142,13 @@ func Open(entry *pb.Entry) (*pb.Event, error) {
 	}
 	// The decoder's messages quote the text, which may be withheld.
 	e := new(pb.Event)
-	if protojson.Unmarshal([]byte(entry.Payload), e.ProtoReflect().Mutable(field).Message().Interface()) != nil {
+	payload := e.ProtoReflect().Mutable(field).Message().Interface()
+	if err := protojson.Unmarshal([]byte(entry.Payload), payload); err != nil {
 		return nil, errors.New("this release cannot read its payload")
 	}
 	if entry.Withheld != "" {
 		e.Withheld = new(pb.Withheld)
-		if protojson.Unmarshal([]byte(entry.Withheld), e.Withheld) != nil {
+		if err := protojson.Unmarshal([]byte(entry.Withheld), e.Withheld); err != nil {
 			return nil, errors.New("this release cannot read its withheld part")
 		}
 	}

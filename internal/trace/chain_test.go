@@ -49,8 +49,10 @@ func seal(t tester, events ...*pb.Event) (entries []*pb.Entry) {
 func TestWhatIsHashed(t *testing.T) {
 	e := event("hi")
 	e.Withheld = nil
-	const hashed = `17:interlock entry 10:3:run1:127:2030-01-02T03:04:05.000006Z11:model_error16:{"message":"hi"}0:`
-	if got, want := seal(t, e)[0].Hash, fmt.Sprintf("%x", sha256.Sum256([]byte(hashed))); got != want {
+	const hashed = `17:interlock entry 1` + `0:` + `3:run` + `1:1` +
+		`27:2030-01-02T03:04:05.000006Z` + `11:model_error` + `16:{"message":"hi"}` + `0:`
+	want := fmt.Sprintf("%x", sha256.Sum256([]byte(hashed)))
+	if got := seal(t, e)[0].Hash; got != want {
 		t.Errorf("the hash is %s, want %s", got, want)
 	}
 }
@@ -59,12 +61,14 @@ func TestAChangeToAnyFieldBreaksTheChain(t *testing.T) {
 	entries := seal(t, event("a"), event("b"))
 	fields := entries[1].ProtoReflect().Descriptor().Fields()
 	for i := range fields.Len() {
-		field, chain := fields.Get(i), trace.Chain{RunID: "run"}
+		field := fields.Get(i)
+		chain := trace.Chain{RunID: "run"}
 		ok(t, chain.FollowFull(entries[0]))
 		cleared, changed := proto.CloneOf(entries[1]), proto.CloneOf(entries[1])
 		cleared.ProtoReflect().Clear(field)
-		switch m := changed.ProtoReflect(); field.Kind() {
+		switch field.Kind() {
 		case protoreflect.StringKind:
+			m := changed.ProtoReflect()
 			m.Set(field, protoreflect.ValueOfString(m.Get(field).String()+" "))
 		case protoreflect.MessageKind:
 			changed.Timestamp.Nanos++
@@ -96,7 +100,8 @@ func TestTheWithheldPartIsSaltedAndOptional(t *testing.T) {
 }
 
 func TestAnEventNeedsABody(t *testing.T) {
-	if _, err := new(trace.Chain).Seal(new(pb.Event), epoch); err == nil || trace.Name(new(pb.Event)) != "" {
+	_, err := new(trace.Chain).Seal(new(pb.Event), epoch)
+	if err == nil || trace.Name(new(pb.Event)) != "" {
 		t.Error("an event with no body was sealed or named")
 	}
 }

@@ -18,8 +18,8 @@ const format = 1
 // escape, in both the payload and the withheld part.
 const maxLine = 32 * pb.MaxRequestBytes
 
-// line is an entry as an export holds it, with its JSON in place of strings.
-type line struct {
+// A jsonLine is an entry as an export holds it, with its JSON in place of strings.
+type jsonLine struct {
 	Sequence       uint32          `json:"sequence"`
 	Timestamp      string          `json:"timestamp"`
 	Event          string          `json:"event"`
@@ -38,17 +38,26 @@ var lineKeys = []string{
 	"previous_hash", "hash", "format", "signature",
 }
 
-func signed(head *pb.Entry) []byte { return []byte("interlock head 1:" + head.Hash) }
+func signedText(head *pb.Entry) []byte { return []byte("interlock head 1:" + head.Hash) }
 
 // Sign vouches for head, and so for every entry before it.
-func Sign(key ed25519.PrivateKey, head *pb.Entry) []byte { return ed25519.Sign(key, signed(head)) }
+func Sign(key ed25519.PrivateKey, head *pb.Entry) []byte {
+	return ed25519.Sign(key, signedText(head))
+}
 
 // WriteLine writes an entry as a line of an export.
 func WriteLine(w io.Writer, e *pb.Entry, signature []byte) error {
-	l := line{
-		Sequence: e.Sequence, Timestamp: timestamp(e), Event: e.Event, Payload: json.RawMessage(e.Payload), RunID: e.RunId,
-		Withheld: json.RawMessage(e.Withheld), WithheldDigest: e.WithheldDigest,
-		PreviousHash: e.PreviousHash, Hash: e.Hash, Signature: signature,
+	l := jsonLine{
+		Sequence:       e.Sequence,
+		Timestamp:      timestamp(e),
+		Event:          e.Event,
+		Payload:        json.RawMessage(e.Payload),
+		RunID:          e.RunId,
+		Withheld:       json.RawMessage(e.Withheld),
+		WithheldDigest: e.WithheldDigest,
+		PreviousHash:   e.PreviousHash,
+		Hash:           e.Hash,
+		Signature:      signature,
 	}
 	if e.Sequence == 1 {
 		l.Format = format
@@ -66,7 +75,11 @@ func Received(stream grpc.ServerStreamingClient[pb.ExportTraceResponse]) Lines {
 			if errors.Is(err, io.EOF) {
 				return
 			}
-			line := Line{Entry: resp.GetEntry(), Number: int(resp.GetEntry().GetSequence()), Signature: resp.GetSignature()}
+			line := Line{
+				Entry:     resp.GetEntry(),
+				Number:    int(resp.GetEntry().GetSequence()),
+				Signature: resp.GetSignature(),
+			}
 			if !yield(line, err) || err != nil {
 				return
 			}
@@ -77,10 +90,10 @@ func Received(stream grpc.ServerStreamingClient[pb.ExportTraceResponse]) Lines {
 // Write copies the stream of an ExportTrace call to w.
 func Write(w io.Writer, stream grpc.ServerStreamingClient[pb.ExportTraceResponse]) error {
 	for line, err := range Received(stream) {
-		if err == nil {
-			err = WriteLine(w, line.Entry, line.Signature)
-		}
 		if err != nil {
+			return err
+		}
+		if err := WriteLine(w, line.Entry, line.Signature); err != nil {
 			return err
 		}
 	}

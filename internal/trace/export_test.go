@@ -12,10 +12,12 @@ import (
 )
 
 func TestAnyTextSurvivesAnExport(t *testing.T) {
-	piece := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"<&>", "\u2028", "\x1b[2J", "\r\n", `\"`, "\ufeff", "\U000e0041"}))
+	awkward := []string{"<&>", "\u2028", "\x1b[2J", "\r\n", `\"`, "\ufeff", "\U000e0041"}
+	piece := rapid.OneOf(rapid.String(), rapid.SampledFrom(awkward))
 	rapid.Check(t, func(t *rapid.T) {
 		e := event(strings.Join(rapid.SliceOf(piece).Draw(t, "text"), ""))
-		entry, signature := seal(t, e)[0], []byte{0, 1, 0xff}
+		entry := seal(t, e)[0]
+		signature := []byte{0, 1, 0xff}
 		var export bytes.Buffer
 		ok(t, trace.WriteLine(&export, entry, signature))
 		text := export.String()
@@ -27,7 +29,9 @@ func TestAnyTextSurvivesAnExport(t *testing.T) {
 			ok(t, err)
 			opened, err := trace.Open(line.Entry)
 			ok(t, err)
-			if lines++; !proto.Equal(line.Entry, entry) || !proto.Equal(opened, e) || !bytes.Equal(line.Signature, signature) {
+			lines++
+			sameEntry := proto.Equal(line.Entry, entry) && proto.Equal(opened, e)
+			if !sameEntry || !bytes.Equal(line.Signature, signature) {
 				t.Fatalf("wrote %v, read %v", entry, line)
 			}
 		}
@@ -41,16 +45,34 @@ func TestReadNamesTheBadLine(t *testing.T) {
 	var export bytes.Buffer
 	ok(t, trace.WriteLine(&export, seal(t, event("a"))[0], nil))
 	good := export.String()
-	then := func(old, replacement string) string { return good + strings.Replace(good, old, replacement, 1) }
+	// then returns the good line, and after it a copy with one change.
+	then := func(old, replacement string) string {
+		return good + strings.Replace(good, old, replacement, 1)
+	}
 	for name, c := range map[string]struct{ text, want string }{
-		"empty":                     {"", "export:1:1: the file is empty"},
-		"torn":                      {good + good[:40], "export:2: event 2: the line is torn"},
-		"other JSON":                {good + "null", "export:2: event 2: the line is not a trace event"},
-		"a bad time":                {then("2030-", "noon"), "export:2: event 2: the line is not a trace event"},
-		"a newer format":            {then(`"format":1`, `"format":2,"new":1`), "export:2: event 2: the export has format 2"},
-		"a decoy payload":           {then(`"payload"`, `"payload":{},"payload"`), "export:2: event 2: the line has a key twice"},
-		"a decoy in another case":   {then(`"payload"`, `"payload":{},"Payload"`), "export:2: event 2: the line has a key twice"},
-		"a key that no hash covers": {then(`"payload"`, `"approved":true,"payload"`), "export:2: event 2: the line has a key twice, or one"},
+		"empty":      {"", "export:1:1: the file is empty"},
+		"torn":       {good + good[:40], "export:2: event 2: the line is torn"},
+		"other JSON": {good + "null", "export:2: event 2: the line is not a trace event"},
+		"a bad time": {
+			then("2030-", "noon"),
+			"export:2: event 2: the line is not a trace event",
+		},
+		"a newer format": {
+			then(`"format":1`, `"format":2,"new":1`),
+			"export:2: event 2: the export has format 2",
+		},
+		"a decoy payload": {
+			then(`"payload"`, `"payload":{},"payload"`),
+			"export:2: event 2: the line has a key twice",
+		},
+		"a decoy in another case": {
+			then(`"payload"`, `"payload":{},"Payload"`),
+			"export:2: event 2: the line has a key twice",
+		},
+		"a key that no hash covers": {
+			then(`"payload"`, `"approved":true,"payload"`),
+			"export:2: event 2: the line has a key twice, or one",
+		},
 	} {
 		var last error
 		for _, err := range trace.Read("export", strings.NewReader(c.text)) {

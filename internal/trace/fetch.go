@@ -25,7 +25,11 @@ func Fetch(ctx context.Context, client pb.PolicyServiceClient, req *pb.ExportTra
 }
 
 // Opening fetches the first event of a run, and no more of it.
-func Opening(ctx context.Context, client pb.PolicyServiceClient, runID string) (*pb.Observation, error) {
+func Opening(
+	ctx context.Context,
+	client pb.PolicyServiceClient,
+	runID string,
+) (*pb.Observation, error) {
 	for line, err := range Fetch(ctx, client, &pb.ExportTraceRequest{RunId: runID}) {
 		if err != nil {
 			return nil, err
@@ -37,13 +41,19 @@ func Opening(ctx context.Context, client pb.PolicyServiceClient, runID string) (
 }
 
 // Watch opens a watch, and waits to hear the cursor that it starts at.
-func Watch(ctx context.Context, client pb.PolicyServiceClient, req *pb.WatchTraceRequest, options ...grpc.CallOption) (_ pb.PolicyService_WatchTraceClient, cursor string, _ error) {
-	stream, err := client.WatchTrace(ctx, req, options...)
+func Watch(
+	ctx context.Context,
+	client pb.PolicyServiceClient,
+	req *pb.WatchTraceRequest,
+	options ...grpc.CallOption,
+) (stream pb.PolicyService_WatchTraceClient, cursor string, err error) {
+	stream, err = client.WatchTrace(ctx, req, options...)
 	if err != nil {
 		return nil, "", err
 	}
-	if header, _ := stream.Header(); len(header[pb.CursorHeader]) > 0 {
-		return stream, header[pb.CursorHeader][0], nil
+	header, _ := stream.Header()
+	if cursors := header[pb.CursorHeader]; len(cursors) > 0 {
+		return stream, cursors[0], nil
 	}
 	_, err = stream.Recv() // a watch that was refused has no header
 	return stream, "", err

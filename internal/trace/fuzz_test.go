@@ -18,7 +18,8 @@ func FuzzExport(f *testing.F) {
 	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
 	public := func() (ed25519.PublicKey, error) { return key.Public().(ed25519.PublicKey), nil }
 	first, second := event("a <é>"), event("b")
-	first.Withheld, second.Withheld = nil, nil // a salt would differ from one fuzzing process to the next
+	// A salt would differ from one fuzzing process to the next.
+	first.Withheld, second.Withheld = nil, nil
 	signed := seal(f, first, second)
 	var export bytes.Buffer
 	ok(f, trace.WriteLine(&export, signed[0], nil))
@@ -30,7 +31,8 @@ func FuzzExport(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file []byte) {
 		if _, err := trace.Verify("f", bytes.NewReader(file), public); err != nil {
 			_, damaged := errors.AsType[*trace.Damage](err)
-			if _, foreign := errors.AsType[document.Error](err); !damaged && !foreign {
+			_, foreign := errors.AsType[document.Error](err)
+			if !damaged && !foreign {
 				t.Fatalf("the error names no line: %v", err)
 			}
 			return

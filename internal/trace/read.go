@@ -45,37 +45,42 @@ func Read(file string, r io.Reader) Lines {
 	return func(yield func(Line, error) bool) {
 		scanner := bufio.NewScanner(document.Decoded(r))
 		scanner.Buffer(nil, maxLine)
-		number, sequence := 0, uint32(0)
-		fail := func(message string) {
-			yield(Line{Number: number}, document.Error{
-				Position: document.Position{File: file, Line: max(number, 1), Column: 1},
-				Message:  message, Hint: "an export is what interlock trace export writes: one JSON object a line",
-			})
-		}
+		var number int      // of the last line scanned
+		var sequence uint32 // of the last entry read
 		for scanner.Scan() {
-			if number++; len(bytes.TrimSpace(scanner.Bytes())) == 0 {
+			number++
+			text := scanner.Bytes()
+			if len(bytes.TrimSpace(text)) == 0 {
 				continue
 			}
-			l, err := parseLine(scanner.Bytes())
-			switch {
-			case err == nil:
-			case sequence == 0 && (errors.Is(err, errNewer) || !firstLine.Match(scanner.Bytes())):
-				fail(err.Error())
-				return
-			default:
-				yield(Line{Number: number}, &Damage{file, number, sequence + 1, err.Error()})
+			line, err := parseLine(text)
+			line.Number = number
+			if err != nil {
+				if sequence == 0 && (errors.Is(err, errNewer) || !firstLine.Match(text)) {
+					yield(line, notAnExport(file, number, err.Error()))
+				} else {
+					yield(line, &Damage{file, number, sequence + 1, err.Error()})
+				}
 				return
 			}
-			if sequence, l.Number = l.Sequence, number; !yield(l, nil) {
+			sequence = line.Sequence
+			if !yield(line, nil) {
 				return
 			}
 		}
 		if err := scanner.Err(); err != nil {
-			number++
-			fail(err.Error())
+			yield(Line{Number: number + 1}, notAnExport(file, number+1, err.Error()))
 		} else if sequence == 0 {
-			fail("the file is empty")
+			yield(Line{Number: number}, notAnExport(file, number, "the file is empty"))
 		}
+	}
+}
+
+func notAnExport(file string, line int, message string) document.Error {
+	return document.Error{
+		Position: document.Position{File: file, Line: max(line, 1), Column: 1},
+		Message:  message,
+		Hint:     "an export is what interlock trace export writes: one JSON object a line",
 	}
 }
 
@@ -85,13 +90,7 @@ var firstLine = regexp.MustCompile(`^\{"sequence":1,"timestamp"|"previous_hash"`
 var errNewer = fmt.Errorf("this release reads up to %d", format)
 
 func parseLine(text []byte) (Line, error) {
-	// The hashed text has no spacing, so spacing that a tool added means nothing.
-	var compact bytes.Buffer
-	var l line
-	err := json.Compact(&compact, text)
-	if err == nil {
-		err = json.Unmarshal(compact.Bytes(), &l)
-	}
+	l, err := decodeLine(text)
 	if err != nil {
 		return Line{}, fmt.Errorf("the line is torn, or is not a trace event: %w", err)
 	}
@@ -99,8 +98,11 @@ func parseLine(text []byte) (Line, error) {
 		return Line{}, fmt.Errorf("the export has format %d, and %w", l.Format, errNewer)
 	}
 	at, err := time.Parse(time.RFC3339Nano, l.Timestamp)
-	if err != nil || l.Sequence == 0 || l.Event == "" || l.Payload == nil || l.RunID == "" || l.Hash == "" {
-		return Line{}, errors.New("the line is not a trace event: it needs sequence, timestamp, event, payload, run_id and hash")
+	complete := l.Sequence != 0 && l.Event != "" && l.Payload != nil &&
+		l.RunID != "" && l.Hash != ""
+	if err != nil || !complete {
+		return Line{}, errors.New("the line is not a trace event: " +
+			"it needs sequence, timestamp, event, payload, run_id and hash")
 	}
 	if (l.Sequence == 1) != (l.Format == format) {
 		return Line{}, errors.New("the first event, and no other, must state the export's format")
@@ -108,10 +110,29 @@ func parseLine(text []byte) (Line, error) {
 	if !plainKeys(text) {
 		return Line{}, errors.New("the line has a key twice, or one that an export does not have")
 	}
-	return Line{Signature: l.Signature, Entry: &pb.Entry{
-		RunId: l.RunID, Sequence: l.Sequence, Timestamp: timestamppb.New(at), Event: l.Event, Payload: string(l.Payload),
-		Withheld: string(l.Withheld), WithheldDigest: l.WithheldDigest, PreviousHash: l.PreviousHash, Hash: l.Hash,
-	}}, nil
+	entry := &pb.Entry{
+		RunId:          l.RunID,
+		Sequence:       l.Sequence,
+		Timestamp:      timestamppb.New(at),
+		Event:          l.Event,
+		Payload:        string(l.Payload),
+		Withheld:       string(l.Withheld),
+		WithheldDigest: l.WithheldDigest,
+		PreviousHash:   l.PreviousHash,
+		Hash:           l.Hash,
+	}
+	return Line{Entry: entry, Signature: l.Signature}, nil
+}
+
+// decodeLine drops any spacing that a tool has added, since the hashed text has none.
+func decodeLine(text []byte) (jsonLine, error) {
+	var compact bytes.Buffer
+	if err := json.Compact(&compact, text); err != nil {
+		return jsonLine{}, err
+	}
+	var l jsonLine
+	err := json.Unmarshal(compact.Bytes(), &l)
+	return l, err
 }
 
 // plainKeys reports whether an object has only lineKeys, each at most once.
@@ -122,11 +143,15 @@ func plainKeys(object []byte) bool {
 	if _, err := decoder.Token(); err != nil {
 		return false
 	}
-	for unseen := slices.Clone(lineKeys); decoder.More(); {
+	unseen := slices.Clone(lineKeys)
+	for decoder.More() {
 		token, _ := decoder.Token()
 		key, _ := token.(string)
 		i := slices.Index(unseen, key)
-		if i < 0 || decoder.Decode(new(json.RawMessage)) != nil {
+		if i < 0 {
+			return false
+		}
+		if err := decoder.Decode(new(json.RawMessage)); err != nil {
 			return false
 		}
 		unseen = slices.Delete(unseen, i, i+1)

@@ -14,41 +14,56 @@ import (
 // arguments are what the approval binds, so they are printed whole and exactly.
 func (p *Printer) Approval(a *pb.Approval, now time.Time) {
 	proposal := a.Proposal
-	p.Line("APPROVAL %s (pack %s, expires in %s)", a.ApprovalId, a.Pack, a.ExpiresAt.AsTime().Sub(now).Round(time.Second))
+	timeLeft := a.ExpiresAt.AsTime().Sub(now).Round(time.Second)
+	p.Line("APPROVAL %s (pack %s, expires in %s)", a.ApprovalId, a.Pack, timeLeft)
 	p.Line("  action: %s", proposal.GetAction())
 	if proposal.GetTarget() != "" {
-		p.whole("  target: " + exactly(structpb.NewStringValue(proposal.Target)))
+		p.verbatim("  target: " + exactJSON(structpb.NewStringValue(proposal.Target)))
 	}
 	if len(proposal.GetArguments().GetFields()) > 0 {
-		p.whole("  arguments: " + exactly(structpb.NewStructValue(proposal.Arguments)))
+		p.verbatim("  arguments: " + exactJSON(structpb.NewStructValue(proposal.Arguments)))
 	}
-	for _, o := range a.Origins {
-		if o.Secret {
-			p.Line("  %s is a secret, and hidden; it comes from %s", o.Argument, o.Place())
-		} else if o.Kind != pb.OriginKind_ORIGIN_KIND_MODEL || slices.ContainsFunc(a.Reasons, func(r *pb.Reason) bool { return r.Rule != "" }) {
-			p.Line("  %s comes from %s", o.Argument, o.Place())
-		}
-	}
+	p.origins(a)
 	for _, r := range a.Reasons {
-		if r.Rule != "" {
+		if namesRule(r) {
 			p.Line("  rule %s: %s", r.Rule, r.Message)
 		}
 	}
 	if proposal.GetRunbookId() != "" {
 		p.Line("  runbook: %s", proposal.RunbookId)
 	}
-	for i, event := range a.CitedEvidence {
-		if i == maxListed {
-			p.Line("  evidence: and %d more", len(a.CitedEvidence)-i)
-			break
-		}
-		p.Line("  evidence: %s", compact(event))
-	}
+	p.citedEvidence(a.CitedEvidence)
 	if proposal.GetRationale() != "" {
 		p.Line("  in the model's words: %s", proposal.Rationale)
 	}
 }
 
-// exactly is v as JSON, with repeated spaces escaped so that they are seen and
+// origins prints where each argument came from. That the model made one up is worth
+// saying only if a rule asked for the approval.
+func (p *Printer) origins(a *pb.Approval) {
+	askedByRule := slices.ContainsFunc(a.Reasons, namesRule)
+	for _, o := range a.Origins {
+		switch {
+		case o.Secret:
+			p.Line("  %s is a secret, and hidden; it comes from %s", o.Argument, o.Place())
+		case o.Kind != pb.OriginKind_ORIGIN_KIND_MODEL || askedByRule:
+			p.Line("  %s comes from %s", o.Argument, o.Place())
+		}
+	}
+}
+
+func namesRule(r *pb.Reason) bool { return r.Rule != "" }
+
+func (p *Printer) citedEvidence(items []*structpb.Struct) {
+	for i, item := range items {
+		if i == maxListed {
+			p.Line("  evidence: and %d more", len(items)-i)
+			break
+		}
+		p.Line("  evidence: %s", compact(item))
+	}
+}
+
+// exactJSON is v as JSON, with repeated spaces escaped so that they are seen and
 // cannot push text onto a line of its own.
-func exactly(v *structpb.Value) string { return strings.ReplaceAll(compact(v), "  ", ` \u0020`) }
+func exactJSON(v *structpb.Value) string { return strings.ReplaceAll(compact(v), "  ", ` \u0020`) }

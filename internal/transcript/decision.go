@@ -2,9 +2,6 @@ package transcript
 
 import (
 	"cmp"
-	"fmt"
-
-	"google.golang.org/protobuf/types/known/structpb"
 
 	"example.com/interlock/internal/safetext"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -13,7 +10,9 @@ import (
 const maxName = 64 // runes of an action's name, which a model may have made up
 
 func (p *Printer) decision(d *pb.Decision) {
-	p.Calls = p.Calls || d.ToolCall != nil
+	if d.ToolCall != nil {
+		p.Calls = true
+	}
 	if d.Turn > 0 {
 		p.Blocked()
 		p.proposal(d)
@@ -31,7 +30,8 @@ func (p *Printer) decision(d *pb.Decision) {
 		p.Blocked()
 	}
 	if f := d.Finding; f != nil {
-		p.Line("%s: %s (proposed %s; rules fired: %s), for a person to review: %s", f.Id, f.Severity, f.ProposedSeverity, List(f.RulesFired), f.Title)
+		p.Line("%s: %s (proposed %s; rules fired: %s), for a person to review: %s",
+			f.Id, f.Severity, f.ProposedSeverity, List(f.RulesFired), f.Title)
 	}
 }
 
@@ -40,13 +40,16 @@ func (p *Printer) proposal(d *pb.Decision) {
 		p.Line("TURN %d: no valid proposal", d.Turn)
 		return
 	}
-	action := safetext.Clip(cmp.Or(d.Proposal.GetAction(), d.ToolCall.GetName()), maxName)
-	arguments, rationale := d.Proposal.GetArguments(), d.Proposal.GetRationale()
+	name := cmp.Or(d.Proposal.GetAction(), d.ToolCall.GetName())
+	action := safetext.Clip(name, maxName)
+	arguments := d.Proposal.GetArguments()
+	rationale := d.Proposal.GetRationale()
 	p.Line("TURN %d: %s", d.Turn, action)
 	if p.Calls && rationale != "" {
 		p.Step("THOUGHT: %s", rationale)
 	}
-	switch prose := arguments.GetFields()["text"].GetStringValue(); {
+	prose := arguments.GetFields()["text"].GetStringValue()
+	switch {
 	case d.ToolCall != nil && d.Proposal == nil:
 		p.Step("TOOL CALL: %s %s", action, d.ToolCall.Arguments)
 	case d.ToolCall == nil && prose != "" && len(arguments.Fields) == 1:
@@ -71,7 +74,7 @@ func (p *Printer) result(r *pb.ActionResult) {
 		p.Line("NOT DONE: %s (%s)", r.Action, pb.Word(r.Outcome))
 	case r.Evidence != nil:
 		p.Step("TOOL RESULT: %s returned %s", r.Action, List(r.EvidenceIds))
-		p.added(r.Evidence)
+		p.addedEvidence(r.Evidence)
 	case r.Result != nil:
 		p.Step("ACTION: %s", text(r.Result))
 	default:
@@ -97,30 +100,5 @@ func (p *Printer) Returned(view *pb.RecordOutcomeResponse) {
 func (p *Printer) note(note string) {
 	if note != "" {
 		p.Line("NOTE: %s", note)
-	}
-}
-
-func (p *Printer) gate(g *pb.Gate) {
-	p.Line("GATE: %s%s", pb.Word(g.Decision), suffix(g.Reason))
-	for _, fact := range g.Inputs {
-		p.Line("  %s is %s (%s)", fact.Name, measured(fact.Value), fact.Source)
-	}
-}
-
-func measured(v *structpb.Value) string {
-	if v == nil {
-		return "unknown"
-	}
-	return compact(v)
-}
-
-func (p *Printer) plan(plan *pb.Plan) {
-	p.Line("PLAN: frozen with a budget of %d, under %s, for %s", plan.Budget, plan.Authorization, List(plan.Origins))
-	for _, row := range plan.Rows {
-		terms := fmt.Sprintf("score %g, cost %d", row.Score, row.Cost)
-		if row.Passive {
-			terms += ", passive"
-		}
-		p.Line("  %s %s %s (%s): %s", row.Id, row.Action, row.Target, terms, row.Reason)
 	}
 }

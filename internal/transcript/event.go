@@ -10,20 +10,16 @@ import (
 func (p *Printer) Event(e *pb.Event) {
 	switch body := e.Body.(type) {
 	case *pb.Event_Observation:
-		o := body.Observation
-		p.Line("INCIDENT: %s (pack %s, revision %.12s)", cmp.Or(o.Bundle.GetIncidentId(), "unnamed"), o.Pack, o.Revision)
-		p.Task(o.Task, o.UnavailableActions)
-		if len(o.Withholdings)+len(o.Bundle.GetRetrievedRunbooks())+len(o.Bundle.GetTrustedTelemetry()) > 0 {
-			p.Evidence(o.Bundle, o.Withholdings)
-		}
+		p.observation(body.Observation)
 	case *pb.Event_Evidence:
-		p.added(body.Evidence)
+		p.addedEvidence(body.Evidence)
 	case *pb.Event_Decision:
 		p.decision(body.Decision)
 	case *pb.Event_ApprovalBlock:
 		p.Line("APPROVAL REQUESTED: %s", body.ApprovalBlock.ApprovalId)
 	case *pb.Event_ApprovalResolved:
-		r, answer := body.ApprovalResolved, "REJECTED"
+		r := body.ApprovalResolved
+		answer := "REJECTED"
 		if r.Approved {
 			answer = "APPROVED"
 		}
@@ -43,13 +39,14 @@ func (p *Printer) Event(e *pb.Event) {
 	case *pb.Event_ActionWithdrawn:
 		p.Line("WITHDRAWN: %s%s", body.ActionWithdrawn.Action, suffix(body.ActionWithdrawn.Note))
 	case *pb.Event_Gate:
-		p.gate(body.Gate)
+		p.precheck(body.Gate)
 	case *pb.Event_Plan:
 		p.plan(body.Plan)
 	case *pb.Event_NotSelected:
 		p.Line("NOT SELECTED: %s: %s", body.NotSelected.Action, body.NotSelected.Reason)
 	case *pb.Event_Skipped:
-		p.Line("SKIPPED: %s %s (%s)", body.Skipped.PlanRow, body.Skipped.Action, pb.Word(body.Skipped.Cause))
+		s := body.Skipped
+		p.Line("SKIPPED: %s %s (%s)", s.PlanRow, s.Action, pb.Word(s.Cause))
 	case *pb.Event_GuardrailBlock: // its decision has said it
 	}
 }
@@ -65,14 +62,15 @@ func (p *Printer) Blocked() {
 // Waiting reports whether a later event could make Blocked print.
 func (p *Printer) Waiting() bool { return p.waiting != "" }
 
-func (p *Printer) added(e *pb.Evidence) {
-	for _, event := range e.Added.GetTrustedTelemetry() {
-		p.Line("EVIDENCE: %s", compact(event))
+func (p *Printer) observation(o *pb.Observation) {
+	bundle := o.Bundle
+	incident := cmp.Or(bundle.GetIncidentId(), "unnamed")
+	p.Line("INCIDENT: %s (pack %s, revision %.12s)", incident, o.Pack, o.Revision)
+	p.Task(o.Task, o.UnavailableActions)
+	admitted := len(bundle.GetRetrievedRunbooks()) > 0 || len(bundle.GetTrustedTelemetry()) > 0
+	if admitted || len(o.Withholdings) > 0 {
+		p.Evidence(bundle, o.Withholdings)
 	}
-	for _, event := range e.Added.GetUntrusted().GetEvents() {
-		p.Line("UNTRUSTED EVIDENCE: %s", compact(event))
-	}
-	p.Withholdings(e.Withholdings)
 }
 
 func suffix(note string) string {

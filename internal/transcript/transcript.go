@@ -5,7 +5,6 @@ package transcript
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -39,13 +38,15 @@ type Printer struct {
 func (p *Printer) Line(format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
 	indent := format[:len(format)-len(strings.TrimLeft(format, " "))]
-	p.whole(indent + safetext.Line(safetext.Clip(text[len(indent):], maxLine)))
+	clipped := safetext.Clip(text[len(indent):], maxLine)
+	p.verbatim(indent + safetext.Line(clipped))
 }
 
 // Step prints a thought, a call or a result, with its time if there is a clock.
 func (p *Printer) Step(format string, args ...any) {
 	if p.Clock != nil {
-		format, args = "[%s] "+format, append([]any{p.Clock()}, args...)
+		format = "[%s] " + format
+		args = append([]any{p.Clock()}, args...)
 	}
 	p.Line(format, args...)
 }
@@ -53,19 +54,20 @@ func (p *Printer) Step(format string, args ...any) {
 // Quote prints all of a text, behind a margin that none of its lines can leave.
 func (p *Printer) Quote(text string) {
 	for line := range strings.Lines(strings.TrimSpace(text)) {
-		p.whole(safetext.Line("| " + strings.TrimRight(line, "\r\n")))
+		p.verbatim(safetext.Line("| " + strings.TrimRight(line, "\r\n")))
 	}
 }
 
-// whole prints text that is safe already, and that must not be cut or squeezed.
-func (p *Printer) whole(text string) { _, _ = fmt.Fprintln(p.Out, p.Prefix+text) }
+// verbatim prints text that is safe already, and that must not be cut or squeezed.
+func (p *Printer) verbatim(text string) { _, _ = fmt.Fprintln(p.Out, p.Prefix+text) }
 
 // JSON prints a message in full, indented.
 func (p *Printer) JSON(m proto.Message) error {
 	data, err := safetext.Indented(m)
-	if err == nil {
-		_, err = fmt.Fprintf(p.Out, "%s\n", data)
+	if err != nil {
+		return err
 	}
+	_, err = fmt.Fprintf(p.Out, "%s\n", data)
 	return err
 }
 
@@ -76,47 +78,6 @@ func (p *Printer) Task(task string, unavailable []string) {
 	}
 	if len(unavailable) > 0 {
 		p.Line("No data for: %s", List(unavailable))
-	}
-}
-
-// Evidence prints what was rejected and retrieved, and why.
-func (p *Printer) Evidence(bundle *pb.Bundle, withholdings []*pb.Withholding) {
-	var runbooks []string
-	for _, rb := range bundle.GetRetrievedRunbooks() {
-		runbooks = append(runbooks, rb.Id)
-	}
-	rejected := List(bundle.GetRejectedEventIds())
-	if len(bundle.GetRejectedEventIds()) == 0 && slices.ContainsFunc(withholdings, (*pb.Withholding).GetRejected) {
-		rejected = "events with no id that can be shown"
-	}
-	p.Line("Rejected telemetry: %s", rejected)
-	p.Withholdings(withholdings)
-	if dropped := bundle.GetUntrusted().GetDropped(); dropped > 0 {
-		p.Line("  %d further events were dropped", dropped)
-	}
-	p.Line("Retrieved runbooks: %s", List(runbooks))
-}
-
-// Withholdings prints why events or fields were withheld. A long list is cut,
-// but never the notice that a quota was reached.
-func (p *Printer) Withholdings(withholdings []*pb.Withholding) {
-	unlisted := 0
-	for i, w := range withholdings {
-		if i >= maxListed && w.Reason.GetCode() != pb.CodeQuotaExceeded {
-			unlisted++
-			continue
-		}
-		name, fate := w.EventId, "admitted in part"
-		if name == "" {
-			name = fmt.Sprintf("events[%d]", w.Index)
-		}
-		if w.Rejected {
-			fate = "rejected"
-		}
-		p.Line("  %s %s: %s [%s]; %s", name, fate, w.Reason.GetMessage(), w.Reason.GetCode(), w.Reason.GetHint())
-	}
-	if unlisted > 0 {
-		p.Line("  and %d more", unlisted)
 	}
 }
 
@@ -137,7 +98,8 @@ func List(items []string) string {
 	case len(items) == 0:
 		return "none"
 	case len(items) > maxListed:
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:maxListed], ", "), len(items)-maxListed)
+		listed := strings.Join(items[:maxListed], ", ")
+		return fmt.Sprintf("%s and %d more", listed, len(items)-maxListed)
 	}
 	return strings.Join(items, ", ")
 }
@@ -151,6 +113,7 @@ func compact(m proto.Message) string {
 	return string(data)
 }
 
+// text returns a string as it is, and any other value as JSON.
 func text(v *structpb.Value) string {
 	if s, ok := v.GetKind().(*structpb.Value_StringValue); ok {
 		return s.StringValue
