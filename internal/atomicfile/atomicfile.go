@@ -14,19 +14,15 @@ import (
 // Write replaces the file at path with what fill writes, unless fill fails.
 // Only its owner can read the new file. A link to a file is followed.
 func Write(path string, fill func(io.Writer) error) error {
-	// The rename would put a plain file in the place of a link, pipe or device.
-	if info, err := os.Stat(path); err == nil {
-		if !info.Mode().IsRegular() {
-			return fmt.Errorf("write %s: it is not a regular file", path)
-		}
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
-		}
+	path, err := resolve(path)
+	if err != nil {
+		return err
 	}
 	temp, err := os.CreateTemp(filepath.Dir(path), ".new-*")
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("write %s: %w", path, failed.Err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	defer func() { _ = os.Remove(temp.Name()) }()
@@ -39,4 +35,17 @@ func Write(path string, fill func(io.Writer) error) error {
 		return err
 	}
 	return os.Rename(temp.Name(), path)
+}
+
+// resolve returns the path to rename the new file to. A rename to path itself could put
+// a plain file in the place of a link, pipe or device.
+func resolve(path string) (string, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return path, nil // it is new, or creating it will say what is wrong
+	}
+	if !info.Mode().IsRegular() {
+		return "", fmt.Errorf("write %s: it is not a regular file", path)
+	}
+	return filepath.EvalSymlinks(path)
 }

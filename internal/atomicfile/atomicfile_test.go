@@ -34,11 +34,13 @@ func TestWholeOrNotAtAll(t *testing.T) {
 	if err := errors.Join(write(path, "first", nil), write(path, "second", nil)); err != nil {
 		t.Fatal(err)
 	}
-	if err := write(path, strings.Repeat("x", 1<<16), io.ErrUnexpectedEOF); !errors.Is(err, io.ErrUnexpectedEOF) {
+	err := write(path, strings.Repeat("x", 1<<16), io.ErrUnexpectedEOF)
+	if !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("got %v, want the fault", err)
 	}
 	wantOnly(t, path, "second")
-	if info, err := os.Stat(path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
+	info, err := os.Stat(path)
+	if err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		t.Errorf("the file is not private: %v, %v", info, err)
 	}
 }
@@ -56,7 +58,8 @@ func TestALinkIsFollowed(t *testing.T) {
 
 func TestErrorsNameThePathAndNoTemporaryFile(t *testing.T) {
 	for _, path := range []string{t.TempDir(), filepath.Join(t.TempDir(), "absent", "file")} {
-		if err := write(path, "text", nil); err == nil || !strings.HasPrefix(err.Error(), "write "+path+": ") {
+		err := write(path, "text", nil)
+		if err == nil || !strings.HasPrefix(err.Error(), "write "+path+": ") {
 			t.Errorf("%s: got %v", path, err)
 		}
 	}

@@ -5,8 +5,6 @@ package datadir
 import (
 	"crypto/ed25519"
 	"crypto/rand"
-	"crypto/x509"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -43,7 +41,8 @@ func (d Dir) Token() (string, error) {
 	}
 	token := strings.TrimSpace(string(data))
 	if token == "" {
-		return "", fmt.Errorf("%s is empty; delete it, and the next start writes a new token", d.TokenFile())
+		return "", fmt.Errorf("%s is empty; delete it, and the next start writes a new token",
+			d.TokenFile())
 	}
 	return token, nil
 }
@@ -57,59 +56,18 @@ func (d Dir) Prepare() (token string, key ed25519.PrivateKey, err error) {
 	if err := createOnce(d.TokenFile(), []byte(NewToken()+"\n")); err != nil {
 		return "", nil, err
 	}
-	if token, err = d.Token(); err != nil {
+	token, err = d.Token()
+	if err != nil {
 		return "", nil, err
 	}
-	key, err = d.prepareKey()
-	return token, key, err
-}
-
-func (d Dir) prepareKey() (ed25519.PrivateKey, error) {
-	_, fresh, err := ed25519.GenerateKey(nil)
+	key, err = d.preparePrivateKey()
 	if err != nil {
-		return nil, err
+		return token, nil, err
 	}
-	if err := createKey(d.privateKeyFile(), "PRIVATE KEY", x509.MarshalPKCS8PrivateKey, fresh); err != nil {
-		return nil, err
+	if err := d.preparePublicKey(key); err != nil {
+		return token, nil, err
 	}
-	key, err := readKey[ed25519.PrivateKey](d.privateKeyFile(), "private", x509.ParsePKCS8PrivateKey)
-	if err != nil {
-		return nil, err
-	}
-	if err := createKey(d.PublicKeyFile(), "PUBLIC KEY", x509.MarshalPKIXPublicKey, key.Public()); err != nil {
-		return nil, err
-	}
-	public, err := readKey[ed25519.PublicKey](d.PublicKeyFile(), "public", x509.ParsePKIXPublicKey)
-	if err != nil {
-		return nil, err
-	}
-	if !public.Equal(key.Public()) {
-		return nil, fmt.Errorf("%s does not belong to %s; move it away, keep it for older exports, and the next start writes the right one",
-			d.PublicKeyFile(), d.privateKeyFile())
-	}
-	return key, nil
-}
-
-func createKey(path, kind string, marshal func(any) ([]byte, error), key any) error {
-	der, err := marshal(key)
-	if err != nil {
-		return err
-	}
-	return createOnce(path, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}))
-}
-
-func readKey[K any](path, kind string, parse func([]byte) (any, error)) (key K, err error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return key, err
-	}
-	if block, _ := pem.Decode(data); block != nil {
-		parsed, _ := parse(block.Bytes)
-		if key, ok := parsed.(K); ok {
-			return key, nil
-		}
-	}
-	return key, fmt.Errorf("%s is not an Ed25519 %s key in PEM form", path, kind)
+	return token, key, nil
 }
 
 // createOnce writes a file unless it exists. The link makes it appear whole,
@@ -131,9 +89,4 @@ func createOnce(path string, data []byte) error {
 		return err
 	}
 	return nil
-}
-
-// PublicKey reads a key that verifies exports, such as a PublicKeyFile.
-func PublicKey(path string) (ed25519.PublicKey, error) {
-	return readKey[ed25519.PublicKey](path, "public", x509.ParsePKIXPublicKey)
 }

@@ -2,7 +2,6 @@ package datadir
 
 import (
 	"crypto/ed25519"
-	"crypto/x509"
 	"errors"
 	"os"
 	"path/filepath"
@@ -26,7 +25,7 @@ func TestRacingStartsAgree(t *testing.T) {
 	}
 	racers.Wait()
 	token, tokenErr := d.Token()
-	public, keyErr := readKey[ed25519.PublicKey](d.PublicKeyFile(), "public", x509.ParsePKIXPublicKey)
+	public, keyErr := PublicKey(d.PublicKeyFile())
 	if err := errors.Join(append(errs[:], tokenErr, keyErr)...); err != nil {
 		t.Fatal(err)
 	}
@@ -39,21 +38,31 @@ func TestRacingStartsAgree(t *testing.T) {
 		t.Errorf("the folder holds %v", files)
 	}
 	for _, path := range []string{string(d), d.TokenFile(), d.privateKeyFile()} {
-		if info, err := os.Stat(path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
+		info, err := os.Stat(path)
+		if err != nil || runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
 			t.Errorf("%s is not private (%v)", path, err)
 		}
 	}
-	if other, key, err := Dir(t.TempDir()).Prepare(); err != nil || other == token || key.Equal(keys[0]) {
+	other, key, err := Dir(t.TempDir()).Prepare()
+	if err != nil || other == token || key.Equal(keys[0]) {
 		t.Errorf("another folder has the same token or key (%v)", err)
 	}
 }
 
 func TestDamageIsNamed(t *testing.T) {
 	for want, damage := range map[string]func(Dir) error{
-		"operator.token is empty":                   func(d Dir) error { return os.WriteFile(d.TokenFile(), []byte(" \r\n"), 0o600) },
-		"signing.key is not an Ed25519 private key": func(d Dir) error { return os.Rename(d.PublicKeyFile(), d.privateKeyFile()) },
-		"signing.pub is not an Ed25519 public key":  func(d Dir) error { return os.WriteFile(d.PublicKeyFile(), []byte("junk"), 0o600) },
-		"signing.pub does not belong to":            func(d Dir) error { return os.Remove(d.privateKeyFile()) },
+		"operator.token is empty": func(d Dir) error {
+			return os.WriteFile(d.TokenFile(), []byte(" \r\n"), 0o600)
+		},
+		"signing.key is not an Ed25519 private key": func(d Dir) error {
+			return os.Rename(d.PublicKeyFile(), d.privateKeyFile())
+		},
+		"signing.pub is not an Ed25519 public key": func(d Dir) error {
+			return os.WriteFile(d.PublicKeyFile(), []byte("junk"), 0o600)
+		},
+		"signing.pub does not belong to": func(d Dir) error {
+			return os.Remove(d.privateKeyFile())
+		},
 	} {
 		d := Dir(t.TempDir())
 		if _, _, err := d.Prepare(); err != nil {

@@ -14,12 +14,12 @@ func Terminate(cmd *exec.Cmd) error { return Kill(cmd) }
 // Kill ends the tree of processes under a started cmd. A child whose parent has
 // exited is missed.
 func Kill(cmd *exec.Cmd) error {
+	taskkill := exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid))
+	var killErr error
 	// Once the process has been waited for, its id may be another's.
-	var err error
-	if gone := cmd.Process.WithHandle(func(uintptr) {
-		err = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run()
-	}); gone != nil {
-		return gone
+	err := cmd.Process.WithHandle(func(uintptr) { killErr = taskkill.Run() })
+	if err != nil {
+		return err
 	}
-	return err
+	return killErr
 }
