@@ -13,72 +13,99 @@ import (
 
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/server/internal/auth"
 	"example.com/interlock/server/internal/ledger"
 )
 
-// A ticket is how a request with a request id finds its answer again. Both may
+// An answerKey is how a request with a request id finds its answer again. Both may
 // hold a secret. So the ledger has only a keyed digest of the request, and the
-// answer under a key that takes both the server's key and that request to make.
-type ticket struct {
-	caller, requestID string
-	digest            []byte
-	box               cipher.AEAD
+// answer under a cipher that takes both the server's key and that request to make.
+//
+// A request with no id has a nil key, which stores nothing and finds nothing.
+type answerKey struct {
+	caller    string
+	requestID string
+	digest    []byte
+	cipher    cipher.AEAD
 }
 
-// ticketFor returns nil for a request that has no id.
-func (s *service) ticketFor(ctx context.Context, req writeRequest) (*ticket, error) {
-	t := &ticket{caller: callerOf(ctx).Name, requestID: req.GetRequestId()}
-	if t.requestID == "" {
+var errRequestIDReused = &policy.Error{
+	Code:    pb.CodeRequestIDReused,
+	Field:   "request_id",
+	Message: "it was used for a request with other content",
+}
+
+func (s *service) answerKeyFor(caller *auth.Caller, req writeRequest) (*answerKey, error) {
+	id := req.GetRequestId()
+	if id == "" {
 		return nil, nil
 	}
-	if size := len(t.requestID); size > pb.MaxLabelBytes {
-		return nil, invalid("request_id", fmt.Sprintf("%d bytes, and the limit is %d", size, pb.MaxLabelBytes))
+	if len(id) > pb.MaxLabelBytes {
+		message := fmt.Sprintf("%d bytes, and the limit is %d", len(id), pb.MaxLabelBytes)
+		return nil, invalid("request_id", message)
 	}
-	content, err := proto.MarshalOptions{Deterministic: true}.MarshalAppend(fmt.Appendln(nil, t.caller, proto.MessageName(req)), req)
+
+	prefix := fmt.Appendln(nil, caller.Name, proto.MessageName(req))
+	content, err := proto.MarshalOptions{Deterministic: true}.MarshalAppend(prefix, req)
 	if err != nil {
 		return nil, err
 	}
 	mac := hmac.New(sha512.New, s.keys.requests)
 	mac.Write(content)
 	sum := mac.Sum(nil)
-	block, err := aes.NewCipher(sum[:32])
+	cipherKey, digest := sum[:32], sum[32:]
+
+	block, err := aes.NewCipher(cipherKey)
 	if err != nil {
 		return nil, err
 	}
-	t.digest = sum[32:]
-	t.box, err = cipher.NewGCMWithRandomNonce(block)
-	return t, err
+	gcm, err := cipher.NewGCMWithRandomNonce(block)
+	if err != nil {
+		return nil, err
+	}
+	return &answerKey{caller: caller.Name, requestID: id, digest: digest, cipher: gcm}, nil
 }
 
-// seal returns what the ledger keeps of resp, which is nil if t is.
-func (t *ticket) seal(resp proto.Message) (*ledger.Answer, error) {
-	if t == nil {
+// seal returns what the ledger keeps of resp.
+func (k *answerKey) seal(resp proto.Message) (*ledger.Answer, error) {
+	if k == nil {
 		return nil, nil
 	}
 	plain, err := proto.Marshal(resp)
-	return &ledger.Answer{Caller: t.caller, RequestID: t.requestID, Digest: t.digest, Response: t.box.Seal(nil, nil, plain, nil)}, err
+	if err != nil {
+		return nil, err
+	}
+	return &ledger.Answer{
+		Caller:    k.caller,
+		RequestID: k.requestID,
+		Digest:    k.digest,
+		Response:  k.cipher.Seal(nil, nil, plain, nil),
+	}, nil
 }
 
-// replay returns the first answer to a request, or nil if there is none.
-func replay[Resp proto.Message](ctx context.Context, store ledger.Store, t *ticket) (none Resp, err error) {
-	if t == nil {
-		return none, nil
+// replay returns the first answer to a request, if it has had one.
+func replay[Resp proto.Message](
+	ctx context.Context, store ledger.Store, key *answerKey,
+) (resp Resp, found bool, err error) {
+	var none Resp
+	if key == nil {
+		return none, false, nil
 	}
-	stored, err := store.Answer(ctx, t.caller, t.requestID)
+	stored, err := store.Answer(ctx, key.caller, key.requestID)
 	if stored == nil {
-		return none, err
+		return none, false, err
 	}
-	if !hmac.Equal(stored.Digest, t.digest) {
-		return none, &policy.Error{Code: pb.CodeRequestIDReused, Field: "request_id", Message: "it was used for a request with other content"}
+	if !hmac.Equal(stored.Digest, key.digest) {
+		return none, false, errRequestIDReused
 	}
-	plain, err := t.box.Open(nil, nil, stored.Response, nil)
+	plain, err := key.cipher.Open(nil, nil, stored.Response, nil)
 	if err != nil {
-		return none, mark(fmt.Errorf("a stored answer was changed: %w", err))
+		return none, false, mark(fmt.Errorf("a stored answer was changed: %w", err))
 	}
 	m := none.ProtoReflect().New()
 	if err := proto.Unmarshal(plain, m.Interface()); err != nil {
-		return none, err
+		return none, false, err
 	}
 	m.Set(m.Descriptor().Fields().ByName("replayed"), protoreflect.ValueOfBool(true))
-	return m.Interface().(Resp), nil
+	return m.Interface().(Resp), true, nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/server/internal/runstore"
 )
 
 // A page of approvals ends after this many runs, or before it would pass this
@@ -23,31 +24,35 @@ const (
 
 // ListApprovals pages with a token that is the id of the last run on the page,
 // or of the last approval if its run may have more.
-func (s *service) ListApprovals(ctx context.Context, req *pb.ListApprovalsRequest) (*pb.ListApprovalsResponse, error) {
+func (s *service) ListApprovals(
+	ctx context.Context, req *pb.ListApprovalsRequest,
+) (*pb.ListApprovalsResponse, error) {
 	ids, err := s.runsToList(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	resp, size := new(pb.ListApprovalsResponse), 0
+	resp := new(pb.ListApprovalsResponse)
+	size := 0
 	for i, id := range ids {
 		if i == pageRuns {
 			resp.NextPageToken = ids[i-1]
 			break
 		}
-		pending, err := read(ctx, s, subject{runID: id}, func(r *policy.Run, now time.Time) ([]*pb.Approval, error) {
-			return r.Pending(now), nil
-		})
-		if errors.Is(err, errUnreadable) && req.RunId == "" {
+		pending, err := read(ctx, s, subject{runID: id}, pendingApprovals)
+		if errors.Is(err, runstore.ErrUnreadable) && req.RunId == "" {
 			// Its approvals cannot be resolved, and it must not hide those that can.
 			s.log.Error("left a run out of the approvals", zap.Error(err))
-		} else if err != nil {
+			continue
+		}
+		if err != nil {
 			return nil, err
 		}
 		for _, a := range pending {
-			if id == policy.RunOf(req.PageToken) && !later(a.ApprovalId, req.PageToken) {
+			if id == policy.RunOf(req.PageToken) && !isLater(a.ApprovalId, req.PageToken) {
 				continue
 			}
-			if size += proto.Size(a); size > pageBytes && len(resp.Approvals) > 0 {
+			size += proto.Size(a)
+			if size > pageBytes && len(resp.Approvals) > 0 {
 				resp.NextPageToken = resp.Approvals[len(resp.Approvals)-1].ApprovalId
 				return resp, nil
 			}
@@ -55,6 +60,10 @@ func (s *service) ListApprovals(ctx context.Context, req *pb.ListApprovalsReques
 		}
 	}
 	return resp, nil
+}
+
+func pendingApprovals(state *policy.Run, now time.Time) ([]*pb.Approval, error) {
+	return state.Pending(now), nil
 }
 
 // runsToList returns the runs that a page looks in, and more if there are more.
@@ -70,34 +79,39 @@ func (s *service) runsToList(ctx context.Context, req *pb.ListApprovalsRequest) 
 	return ids, err
 }
 
-// later orders two approval ids of one run, which differ in a final number.
-func later(id, than string) bool {
+// isLater orders two approval ids of one run, which differ in a final number.
+func isLater(id, than string) bool {
 	return cmp.Or(cmp.Compare(len(id), len(than)), cmp.Compare(id, than)) > 0
 }
 
-func (s *service) AwaitApproval(ctx context.Context, req *pb.AwaitApprovalRequest) (*pb.AwaitApprovalResponse, error) {
+func (s *service) AwaitApproval(
+	ctx context.Context, req *pb.AwaitApprovalRequest,
+) (*pb.AwaitApprovalResponse, error) {
 	runID := policy.RunOf(req.ApprovalId)
+	look := func(state *policy.Run, now time.Time) (*pb.Approval, error) {
+		return state.Approval(req.ApprovalId, now)
+	}
 	waiter := s.changes.subscribe(runID, req.ApprovalId)
 	defer waiter.close()
 	for {
-		a, err := read(ctx, s, subject{runID: runID}, func(r *policy.Run, now time.Time) (*pb.Approval, error) {
-			return r.Approval(req.ApprovalId, now)
-		})
+		approval, err := read(ctx, s, subject{runID: runID}, look)
 		if err != nil {
 			return nil, err
 		}
-		if a.State != pb.ApprovalState_APPROVAL_STATE_PENDING {
-			return &pb.AwaitApprovalResponse{Approval: a}, nil
+		if approval.State != pb.ApprovalState_APPROVAL_STATE_PENDING {
+			return &pb.AwaitApprovalResponse{Approval: approval}, nil
 		}
-		if err := waiter.wait(ctx, a.ExpiresAt.AsTime()); err != nil {
+		if err := waiter.wait(ctx, approval.ExpiresAt.AsTime()); err != nil {
 			return nil, err
 		}
 	}
 }
 
-func (s *service) ResolveApproval(ctx context.Context, req *pb.ResolveApprovalRequest) (*pb.ResolveApprovalResponse, error) {
-	sub := subject{runID: policy.RunOf(req.ApprovalId)}
-	return write(ctx, s, req, sub, func(r *policy.Run, now time.Time) (*pb.ResolveApprovalResponse, error) {
-		return r.ResolveApproval(req, now)
-	})
+func (s *service) ResolveApproval(
+	ctx context.Context, req *pb.ResolveApprovalRequest,
+) (*pb.ResolveApprovalResponse, error) {
+	decide := func(state *policy.Run, now time.Time) (*pb.ResolveApprovalResponse, error) {
+		return state.ResolveApproval(req, now)
+	}
+	return write(ctx, s, req, subject{runID: policy.RunOf(req.ApprovalId)}, decide)
 }

@@ -11,6 +11,7 @@ import (
 
 	"example.com/interlock/internal/datadir"
 	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/server/internal/auth"
 	"example.com/interlock/server/internal/ledger"
 	"example.com/interlock/server/internal/pgtest"
 )
@@ -70,7 +71,7 @@ func withOpenRuns(b *testing.B, store string, runs int) *fixture {
 			for i := w; i < runs && err == nil; i += writers {
 				err = db.Append(b.Context(), ledger.Append{
 					Entries: []*pb.Entry{{RunId: fmt.Sprintf("%026d", i), Sequence: 1}},
-					Run:     ledger.Run{StartedBy: anonymousName, Status: pb.RunStatus_RUN_STATUS_OPEN},
+					Run:     ledger.Run{StartedBy: auth.AnonymousName, Status: pb.RunStatus_RUN_STATUS_OPEN},
 				})
 			}
 			filled <- err

@@ -29,7 +29,7 @@ type changes struct {
 	stopping <-chan struct{}
 
 	// Only poll uses these.
-	seen     int64 // the ledger's cursor, or unknown
+	seen     int64 // the ledger's cursor, or unknownCursor
 	failedAt time.Time
 
 	mu      sync.Mutex
@@ -60,7 +60,12 @@ func newChanges(store ledger.Store, now func() time.Time, stopping <-chan struct
 // subscribe returns a waiter that misses nothing from now on, so call it before
 // the first read. Close it afterwards.
 func (c *changes) subscribe(runID, approvalID string) *waiter {
-	w := &waiter{changes: c, runID: runID, approvalID: approvalID, woken: make(chan struct{}, 1)}
+	w := &waiter{
+		changes:    c,
+		runID:      runID,
+		approvalID: approvalID,
+		woken:      make(chan struct{}, 1),
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.waiters[runID] == nil {
@@ -118,7 +123,8 @@ func (w *waiter) concerns(entry *pb.Entry) bool {
 }
 
 func (c *changes) poll(ctx context.Context) {
-	if anyRun, oneRun := c.wanted(); !anyRun && !oneRun {
+	anyRun, oneRun := c.wanted()
+	if !anyRun && !oneRun {
 		c.seen = unknownCursor
 		return
 	}
@@ -156,7 +162,7 @@ func (c *changes) follow(ctx context.Context) error {
 			c.seen = head
 			break
 		}
-		c.announce(page)
+		c.wakeConcerned(page)
 		c.seen = page[len(page)-1].Cursor
 	}
 	return nil
@@ -167,10 +173,14 @@ func (c *changes) wanted() (anyRun, oneRun bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	anyRun = c.waiters[""] != nil
-	return anyRun, len(c.waiters) > 1 || len(c.waiters) == 1 && !anyRun
+	particularRuns := len(c.waiters)
+	if anyRun {
+		particularRuns--
+	}
+	return anyRun, particularRuns > 0
 }
 
-func (c *changes) announce(page []ledger.Record) {
+func (c *changes) wakeConcerned(page []ledger.Record) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for w := range c.waiters[""] {

@@ -2,13 +2,11 @@ package server
 
 import (
 	"context"
-	"errors"
 	"math/rand/v2"
 	"time"
 
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
-	"example.com/interlock/server/internal/ledger"
 )
 
 // A call that keeps conflicting pauses for about three seconds in all. Attempts at a
@@ -25,26 +23,29 @@ var errContended = &policy.Error{
 	Message: "other writers kept getting to the run first, so nothing was recorded; wait and retry",
 }
 
-// retryConflicts calls attempt until it does not conflict. The pauses are random,
-// so that writers who collided do not collide again.
-func retryConflicts(ctx context.Context, attempt func() error) error {
-	pause := firstPause
-	var firstConflict time.Time
-	for attempts := 1; ; attempts++ {
-		if err := attempt(); !errors.Is(err, ledger.ErrConflict) {
-			return err
-		}
-		if attempts == 1 {
-			firstConflict = time.Now()
-		}
-		if attempts == maxAttempts || time.Since(firstConflict) >= maxRetryTime {
-			return errContended
-		}
-		select {
-		case <-time.After(rand.N(pause)):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-		pause = min(2*pause, longestPause)
+// A backoff paces the attempts of one call. Its zero value is ready for the first conflict.
+type backoff struct {
+	conflicts     int
+	firstConflict time.Time
+	maxPause      time.Duration
+}
+
+// wait pauses after a conflict, and returns an error if there is to be no other attempt.
+// The pauses are random, so that writers who collided do not collide again.
+func (b *backoff) wait(ctx context.Context) error {
+	b.conflicts++
+	if b.conflicts == 1 {
+		b.firstConflict = time.Now()
+		b.maxPause = firstPause
 	}
+	if b.conflicts == maxAttempts || time.Since(b.firstConflict) >= maxRetryTime {
+		return errContended
+	}
+	select {
+	case <-time.After(rand.N(b.maxPause)):
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	b.maxPause = min(2*b.maxPause, longestPause)
+	return nil
 }

@@ -40,16 +40,23 @@ func TestEndlessConflictsEndInARetryableError(t *testing.T) {
 	equal(t, "turns", f.decides(inRun, allow).Progress.TurnsUsed, 1)
 }
 
+// conflictUntilRefused makes attempts that take a time each, and that all conflict.
+func conflictUntilRefused(ctx context.Context, each time.Duration) (attempts int, err error) {
+	var retries backoff
+	for err == nil {
+		attempts++
+		time.Sleep(each)
+		err = retries.wait(ctx)
+	}
+	return attempts, err
+}
+
 // The clock here is synctest's, so nothing depends on the machine's speed.
 func TestRetriesPauseAndEnd(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		retry := func(ctx context.Context, each time.Duration, want error) (attempts int, took time.Duration) {
+		retry := func(ctx context.Context, each time.Duration, want error) (int, time.Duration) {
 			start := time.Now()
-			err := retryConflicts(ctx, func() error {
-				attempts++
-				time.Sleep(each)
-				return ledger.ErrConflict
-			})
+			attempts, err := conflictUntilRefused(ctx, each)
 			if !errors.Is(err, want) {
 				t.Errorf("got %v, want %v", err, want)
 			}
@@ -122,13 +129,22 @@ func TestRepeatedConflictsDoNotReadTheRunAgain(t *testing.T) {
 	must(f.AddEvidence(f.agent, &pb.AddEvidenceRequest{RunId: id, Events: []*structpb.Struct{reading("more", 1)}}))
 	must(f.FinishRun(f.agent, &pb.FinishRunRequest{RunId: id}))
 	stored := must(f.server.service.store.Read(f.agent, id, 0))
-	ok(t, f.server.service.runs.with(f.agent, id, func(r *run) error {
-		atMost(t, "events that the history lacks", len(stored)-len(r.history.events), 5)
-		for i, past := range r.history.events {
-			equal(t, "an event of the history", past.event, must(trace.Open(stored[i].Entry)))
-		}
-		return nil
-	}))
+	history := must(f.history(id))
+	atMost(t, "events that the history lacks", len(stored)-len(history), 5)
+	for i, event := range history {
+		equal(t, "an event of the history", event, must(trace.Open(stored[i].Entry)))
+	}
+}
+
+// history returns the events that the server keeps of a run that it has rolled back.
+func (f *fixture) history(runID string) (_ []*pb.Event, err error) {
+	runs := f.server.service.runs
+	run, err := runs.CheckOut(f.agent, runID)
+	if err != nil {
+		return nil, err
+	}
+	defer runs.Release(run, &err)
+	return run.History(), nil
 }
 
 func TestRepeatedRefusalsAtALimitDoNotReadTheRunAgain(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/server/internal/runstore"
 )
 
 var statusCodes = map[string]codes.Code{
@@ -50,8 +51,9 @@ func invalid(field, message string) error {
 
 var (
 	errLedger = &policy.Error{
-		Code:    pb.CodeLedgerUnavailable,
-		Message: "the ledger could not be read or written, so nothing is allowed; the server's log has the cause",
+		Code: pb.CodeLedgerUnavailable,
+		Message: "the ledger could not be read or written, so nothing is allowed; " +
+			"the server's log has the cause",
 	}
 	errInternal = &policy.Error{
 		Code:    pb.CodeInternal,
@@ -65,8 +67,10 @@ func (s *service) status(ctx context.Context, method string, err error) error {
 	if _, ok := status.FromError(err); ok {
 		return err
 	}
-	if broken, ok := errors.AsType[brokenChain](err); ok {
-		s.log.Error("a run's stored entries were changed", zap.Error(broken), zap.NamedError("cause", broken.cause))
+	if broken, ok := errors.AsType[runstore.BrokenChainError](err); ok {
+		s.log.Error("a run's stored entries were changed",
+			zap.Error(broken),
+			zap.NamedError("cause", broken.Cause))
 		return statusOf(&policy.Error{Code: pb.CodeChainBroken, Message: broken.Error()})
 	}
 	if refusal, ok := errors.AsType[*policy.Error](err); ok {
@@ -75,7 +79,8 @@ func (s *service) status(ctx context.Context, method string, err error) error {
 	if ctx.Err() != nil {
 		return status.FromContextError(ctx.Err()).Err()
 	}
-	if _, ok := errors.AsType[storeError](err); ok || errors.Is(err, errUnreadable) {
+	_, fromStore := errors.AsType[storeError](err)
+	if fromStore || errors.Is(err, runstore.ErrUnreadable) {
 		s.log.Error("the ledger failed", zap.String("method", method), zap.Error(err))
 		return statusOf(errLedger)
 	}
@@ -88,17 +93,24 @@ func statusOf(e *policy.Error) error {
 	if !ok {
 		code = codes.Unknown
 	}
-	info := &errdetails.ErrorInfo{Reason: e.Code, Domain: pb.ErrorDomain, Metadata: map[string]string{}}
-	details := []protoadapt.MessageV1{info}
-	for key, n := range map[string]int{"size": e.Size, "limit": e.Limit} {
-		if n > 0 {
-			info.Metadata[key] = strconv.Itoa(n)
-		}
+	metadata := map[string]string{}
+	if e.Size > 0 {
+		metadata["size"] = strconv.Itoa(e.Size)
 	}
+	if e.Limit > 0 {
+		metadata["limit"] = strconv.Itoa(e.Limit)
+	}
+	info := &errdetails.ErrorInfo{Reason: e.Code, Domain: pb.ErrorDomain, Metadata: metadata}
+	details := []protoadapt.MessageV1{info}
 	if e.Field != "" {
 		info.Metadata["field"] = e.Field
+		violation := &errdetails.BadRequest_FieldViolation{
+			Field:       e.Field,
+			Description: e.Message,
+			Reason:      e.Code,
+		}
 		details = append(details, &errdetails.BadRequest{
-			FieldViolations: []*errdetails.BadRequest_FieldViolation{{Field: e.Field, Description: e.Message, Reason: e.Code}},
+			FieldViolations: []*errdetails.BadRequest_FieldViolation{violation},
 		})
 	}
 	st, _ := status.New(code, e.Error()).WithDetails(details...) // fails only for codes.OK

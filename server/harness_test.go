@@ -84,9 +84,9 @@ func serve(t testing.TB, s setup) *fixture {
 	if s.wrap == nil {
 		f.server = must(New(t.Context(), cfg))
 	} else {
-		token, key, err := dir.Prepare()
-		ok(t, err)
-		f.server = must(assemble(t.Context(), cfg, &service{store: s.wrap(must(ledger.OpenSQLite(t.Context(), dir.Ledger()))), token: token, dir: dir, key: key}))
+		folder := must(prepareDataFolder(f.dir))
+		store := s.wrap(must(ledger.OpenSQLite(t.Context(), dir.Ledger())))
+		f.server = must(newServer(t.Context(), cfg, folder, store))
 	}
 	served := make(chan error, 1)
 	go func() { served <- f.server.Serve(f.listener) }()

@@ -1,11 +1,9 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
-	"math"
 	"net"
 	"net/http"
 	"time"
@@ -13,10 +11,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"go.uber.org/zap"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/metadata"
-	"google.golang.org/grpc/test/bufconn"
 
+	"example.com/interlock/internal/memconn"
 	pb "example.com/interlock/proto/interlock/v1"
 	"example.com/interlock/server/internal/console"
 	"example.com/interlock/server/internal/notify"
@@ -43,59 +40,85 @@ type HTTP struct {
 	routes   map[string]http.Handler
 	console  *console.Console
 	token    string // the data folder's
-	hush     func() // stops the webhook
+
+	stopWebhook func()
 }
 
 // NewHTTP prepares to serve HTTP on l, under the same rule on addresses as
 // [Server.Serve]. It closes l if it fails.
 func (s *Server) NewHTTP(l net.Listener, cfg HTTPConfig) (*HTTP, error) {
-	h := &HTTP{listener: l, token: s.service.token, hush: func() {}}
-	if err := h.assemble(s, cfg); err != nil {
+	h := &HTTP{listener: l, token: s.service.token, stopWebhook: func() {}}
+	if err := h.setUp(s, cfg); err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
 	return h, nil
 }
 
-func (h *HTTP) assemble(s *Server, cfg HTTPConfig) (err error) {
-	if h.listener, err = s.protect(h.listener, "h2", "http/1.1"); err != nil {
+func (h *HTTP) setUp(s *Server, cfg HTTPConfig) (err error) {
+	h.listener, err = s.protect(h.listener, "h2", "http/1.1")
+	if err != nil {
 		return err
 	}
-	scheme := "http://"
-	if s.tls != nil {
-		scheme = "https://"
-	}
-	if h.site, err = web.ParseSite(cmp.Or(cfg.PublicURL, scheme+h.listener.Addr().String())); err != nil {
+	h.site, err = web.ParseSite(s.publicURL(cfg, h.listener.Addr()))
+	if err != nil {
 		return err
 	}
-	if h.conn, err = s.dialSelf(); err != nil {
+	h.conn, err = memconn.Dial(s.grpc.Serve)
+	if err != nil {
 		return err
 	}
 	client := pb.NewPolicyServiceClient(h.conn)
-	bodies := newBodies(s.service)
-	intake := web.NewIntake(bodies.reserveForCall, bodies.reserveForForm, bodies.sender)
-	h.routes = web.Routes(client, intake)
-	metrics := promhttp.HandlerFor(s.service.metrics.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4})
-	maps.Copy(h.routes, web.Operations(client, s.health, metrics))
 	h.console = console.New(client, h.site, s.service.keys.sessions, s.service.now)
-	for pattern, page := range h.console.Routes() {
-		h.routes[pattern] = intake.Forms(page)
-	}
-	if err := h.notify(s.service, client, cfg); err != nil {
+	h.routes = s.httpRoutes(client, h.console)
+	if err := h.startWebhook(s.service, client, cfg); err != nil {
 		return errors.Join(err, h.conn.Close())
 	}
+
 	mux := http.NewServeMux()
 	for pattern, handler := range h.routes {
 		mux.Handle(pattern, handler)
 	}
-	quiet, _ := zap.NewStdLogAt(s.service.log, zap.DebugLevel) // fails only for an unknown level
+	debugLog, _ := zap.NewStdLogAt(s.service.log, zap.DebugLevel) // fails only for an unknown level
 	h.server = &http.Server{
-		Handler: h.site.Guard(mux), ErrorLog: quiet, MaxHeaderBytes: 64 << 10,
-		ReadHeaderTimeout: handshakeWait, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+		Handler:           h.site.Guard(mux),
+		ErrorLog:          debugLog,
+		MaxHeaderBytes:    64 << 10,
+		ReadHeaderTimeout: handshakeWait,
+		ReadTimeout:       time.Minute,
+		IdleTimeout:       2 * time.Minute,
 	}
 	return nil
 }
 
-func (h *HTTP) notify(s *service, client pb.PolicyServiceClient, cfg HTTPConfig) error {
+func (s *Server) publicURL(cfg HTTPConfig, listening net.Addr) string {
+	switch {
+	case cfg.PublicURL != "":
+		return cfg.PublicURL
+	case s.tls != nil:
+		return "https://" + listening.String()
+	}
+	return "http://" + listening.String()
+}
+
+// httpRoutes returns the handlers of the API, of health and metrics, and of the console.
+func (s *Server) httpRoutes(
+	client pb.PolicyServiceClient, pages *console.Console,
+) map[string]http.Handler {
+	bodies := newBodyLimiter(s.service)
+	intake := web.NewIntake(bodies.reserveForCall, bodies.reserveForForm, bodies.sender)
+	routes := web.Routes(client, intake)
+
+	options := promhttp.HandlerOpts{MaxRequestsInFlight: 4}
+	metrics := promhttp.HandlerFor(s.service.metrics.registry, options)
+	maps.Copy(routes, web.Operations(client, s.health, metrics))
+
+	for pattern, page := range pages.Routes() {
+		routes[pattern] = intake.Forms(page)
+	}
+	return routes
+}
+
+func (h *HTTP) startWebhook(s *service, client pb.PolicyServiceClient, cfg HTTPConfig) error {
 	if cfg.WebhookURL == "" {
 		return nil
 	}
@@ -103,19 +126,17 @@ func (h *HTTP) notify(s *service, client pb.PolicyServiceClient, cfg HTTPConfig)
 	if err != nil {
 		return err
 	}
-	n := &notify.Notifier{Client: client, Webhook: webhook, Site: h.URL(), CursorFile: s.dir.WebhookCursor(), Log: s.log}
-	h.hush, err = n.Start(metadata.AppendToOutgoingContext(context.Background(), "authorization", "Bearer "+h.token))
+	notifier := &notify.Notifier{
+		Client:     client,
+		Webhook:    webhook,
+		Site:       h.URL(),
+		CursorFile: s.dir.WebhookCursor(),
+		Log:        s.log,
+	}
+	bearer := "Bearer " + h.token
+	ctx := metadata.AppendToOutgoingContext(context.Background(), "authorization", bearer)
+	h.stopWebhook, err = notifier.Start(ctx)
 	return err
-}
-
-// dialSelf connects to the server on no port.
-func (s *Server) dialSelf() (*grpc.ClientConn, error) {
-	l := bufconn.Listen(1 << 16)
-	go func() { _ = s.grpc.Serve(l) }() // it ends only at Stop
-	return grpc.NewClient("passthrough:///self",
-		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return l.DialContext(ctx) }),
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)))
 }
 
 // URL returns where people reach the server.
@@ -136,7 +157,7 @@ func (h *HTTP) Serve() error {
 // Stop lets the last replies go out, and closes every connection. Call it after
 // [Server.Stop], which ends the calls behind them.
 func (h *HTTP) Stop(ctx context.Context) error {
-	h.hush()
+	h.stopWebhook()
 	ctx, cancel := context.WithTimeout(ctx, linger)
 	defer cancel()
 	_ = h.server.Shutdown(ctx) // Close ends what it leaves

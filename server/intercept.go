@@ -12,132 +12,197 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
+
+	"example.com/interlock/server/internal/auth"
 )
 
-// guarded registers services with every method behind its rule. It wraps their
-// handlers because a unary interceptor would run only once the request is
-// decoded, and a stranger or a flood must be refused before that.
-type guarded struct {
+// An interceptor registers services so that every call goes through call.intercept. It
+// wraps their handlers because one of gRPC's own unary interceptors would run only once
+// the request is decoded, and a stranger or a flood must be refused before that.
+type interceptor struct {
 	*grpc.Server
 	service *service
 }
 
-func (g guarded) RegisterService(plain *grpc.ServiceDesc, impl any) {
-	desc := *plain
-	desc.Methods, desc.Streams = slices.Clone(desc.Methods), slices.Clone(desc.Streams)
-	for i, m := range plain.Methods {
-		method := g.service.method("/" + desc.ServiceName + "/" + m.MethodName)
-		desc.Methods[i].Handler = func(srv any, ctx context.Context, recv func(any) error, _ grpc.UnaryServerInterceptor) (resp any, err error) { //nolint:revive // gRPC's signature
-			err = method.intercept(ctx, recv, func(c *call) (err error) {
-				resp, err = m.Handler(srv, c.ctx, c.receive, nil)
-				return err
-			})
-			return resp, err
-		}
+func (in interceptor) RegisterService(generated *grpc.ServiceDesc, impl any) {
+	desc := *generated
+	desc.Methods = slices.Clone(generated.Methods)
+	desc.Streams = slices.Clone(generated.Streams)
+	for i, unary := range generated.Methods {
+		m := in.newMethod(desc.ServiceName, unary.MethodName, impl)
+		m.unaryHandler = unary.Handler
+		desc.Methods[i].Handler = m.serveUnary
 	}
-	for i, m := range plain.Streams {
-		method := g.service.method("/" + desc.ServiceName + "/" + m.StreamName)
-		desc.Streams[i].Handler = func(srv any, stream grpc.ServerStream) error {
-			return method.intercept(stream.Context(), stream.RecvMsg, func(c *call) error {
-				return m.Handler(srv, guardedStream{stream, c})
-			})
-		}
+	for i, stream := range generated.Streams {
+		m := in.newMethod(desc.ServiceName, stream.StreamName, impl)
+		m.streamHandler = stream.Handler
+		desc.Streams[i].Handler = m.serveStream
 	}
-	g.Server.RegisterService(&desc, impl)
+	in.Server.RegisterService(&desc, impl)
 }
 
-// A method is an RPC and its rule.
+// A method is an RPC, its rule, and the generated handler that calls its implementation.
 type method struct {
-	rule
-	service    *service
-	name, verb string
+	rule    methodRule
+	service *service
+	name    string // in full, as /package.Service/Method
+	verb    string // what a refusal says was tried
+
+	impl          any
+	unaryHandler  grpc.MethodHandler // one of these two is set
+	streamHandler grpc.StreamHandler
 }
 
-func (s *service) method(name string) *method {
-	return &method{rule: rules[name], service: s, name: name, verb: "call " + path.Base(name)}
+func (in interceptor) newMethod(serviceName, methodName string, impl any) *method {
+	name := "/" + serviceName + "/" + methodName
+	return &method{
+		rule:    methodRules[name],
+		service: in.service,
+		name:    name,
+		verb:    "call " + path.Base(name),
+		impl:    impl,
+	}
+}
+
+// serveUnary is where gRPC hands over a call such as Authorize, its request still unread.
+//
+//nolint:revive // gRPC's signature
+func (m *method) serveUnary(
+	_ any, ctx context.Context, recv func(any) error, _ grpc.UnaryServerInterceptor,
+) (any, error) {
+	c := &call{method: m, ctx: ctx, recv: recv}
+	return c.intercept()
+}
+
+func (m *method) serveStream(_ any, stream grpc.ServerStream) error {
+	c := &call{method: m, ctx: stream.Context(), recv: stream.RecvMsg, stream: stream}
+	_, err := c.intercept()
+	return err
 }
 
 // A call is one use of a method.
 type call struct {
 	*method
 	ctx    context.Context
-	caller *caller
-	recv   func(any) error
+	recv   func(any) error   // gRPC's own, which receive wraps
+	stream grpc.ServerStream // nil for a unary call
+	caller *auth.Caller
 	bytes  int // that it holds of the server's pool
 }
 
-// intercept admits a call, runs it, and turns whatever goes wrong into a status.
-func (m *method) intercept(ctx context.Context, recv func(any) error, handle func(*call) error) (err error) {
-	s, c, start := m.service, &call{method: m, ctx: ctx, recv: recv}, time.Now()
+// intercept serves a call, turns whatever goes wrong into a status, and reports it.
+func (c *call) intercept() (resp any, err error) {
+	start := time.Now()
 	defer func() {
 		if p := recover(); p != nil {
-			// The value of a panic may quote evidence. Its type and stack cannot.
-			s.log.Error("panic", zap.String("method", m.name), zap.String("type", fmt.Sprintf("%T", p)), zap.Stack("stack"))
+			c.logPanic(p)
 			err = statusOf(errInternal)
 		}
 		c.report(err, time.Since(start))
 	}()
-	return s.status(ctx, m.name, c.run(handle))
+	ctx := c.ctx // the client's: serve replaces it with one that may end sooner
+	resp, err = c.serve()
+	return resp, c.service.status(ctx, c.name, err)
 }
 
-func (c *call) run(handle func(*call) error) (err error) {
+// serve identifies the caller, checks its role and its limits, and runs the handler.
+func (c *call) serve() (resp any, err error) {
 	s := c.service
-	if c.public {
-		c.caller = s.stranger
-	} else if c.caller, err = s.callers.identify(c.ctx, metadata.ValueFromIncomingContext(c.ctx, "authorization")); err != nil {
-		return err
+	c.caller, err = c.identify()
+	if err != nil {
+		return nil, err
 	}
-	if err := c.caller.among(c.who, c.verb); err != nil {
-		return err
+	if err := c.caller.Require(c.rule.who, c.verb); err != nil {
+		return nil, err
 	}
 	if err := s.admit(c.caller, c.rule); err != nil {
-		return err
+		return nil, err
 	}
 	defer s.release(c.caller, c.rule)
-	c.ctx = context.WithValue(c.ctx, callerKey{}, c.caller)
-	if c.waits {
-		return c.wait(handle)
+	c.ctx = auth.WithCaller(c.ctx, c.caller)
+
+	if c.rule.waits {
+		return c.handleUntilRevoked()
 	}
-	defer s.working.begin()()
-	defer func() { s.bytes.give(&c.caller.bytes, c.bytes) }()
-	return handle(c)
+	s.working.begin()
+	defer s.working.end()
+	defer c.releaseBytes()
+	return c.handle()
 }
 
-// wait runs a call that may outlast its caller's token.
-func (c *call) wait(handle func(*call) error) error {
-	var end context.CancelFunc
-	c.ctx, end = context.WithCancel(c.ctx)
-	defer end()
-	defer context.AfterFunc(c.caller.welcome, end)()
-	err := handle(c)
-	if dismissed := context.Cause(c.caller.welcome); dismissed != nil {
-		return dismissed
+func (c *call) identify() (*auth.Caller, error) {
+	if c.rule.public {
+		return c.service.callers.Stranger(), nil
 	}
-	return err
+	header := metadata.ValueFromIncomingContext(c.ctx, "authorization")
+	return c.service.callers.Identify(c.ctx, header)
 }
 
+// handle runs the generated handler. That reads the request with call.receive, and then
+// calls the method of the RPC's name, such as service.Authorize.
+func (c *call) handle() (any, error) {
+	if c.stream != nil {
+		return nil, c.streamHandler(c.impl, interceptedStream{c.stream, c})
+	}
+	return c.unaryHandler(c.impl, c.ctx, c.receive, nil)
+}
+
+// handleUntilRevoked runs a call that may outlast its caller's token.
+func (c *call) handleUntilRevoked() (any, error) {
+	ctx, cancel := context.WithCancel(c.ctx)
+	defer cancel()
+	stop := c.caller.AfterRevoked(cancel)
+	defer stop()
+	c.ctx = ctx
+
+	resp, err := c.handle()
+	if revoked := c.caller.Revoked(); revoked != nil {
+		return nil, revoked
+	}
+	return resp, err
+}
+
+// logPanic leaves out the value, which may quote evidence. Its type and stack cannot.
+func (c *call) logPanic(value any) {
+	c.service.log.Error("panic",
+		zap.String("method", c.name),
+		zap.String("type", fmt.Sprintf("%T", value)),
+		zap.Stack("stack"))
+}
+
+// report gives a call that has ended to the metrics and the debug log.
 func (c *call) report(err error, took time.Duration) {
-	c.service.metrics.calls.WithLabelValues(strings.TrimPrefix(c.name, "/"), status.Code(err).String()).Observe(took.Seconds())
-	if line := c.service.log.Check(zap.DebugLevel, "call"); line != nil {
-		name := ""
-		if c.caller != nil {
-			name = c.caller.Name
-		}
-		line.Write(zap.String("method", c.name), zap.String("caller", name), zap.Stringer("code", status.Code(err)), zap.Duration("took", took))
+	code := status.Code(err)
+	label := strings.TrimPrefix(c.name, "/")
+	c.service.metrics.calls.WithLabelValues(label, code.String()).Observe(took.Seconds())
+
+	line := c.service.log.Check(zap.DebugLevel, "call")
+	if line == nil {
+		return
 	}
+	callerName := ""
+	if c.caller != nil {
+		callerName = c.caller.Name
+	}
+	line.Write(
+		zap.String("method", c.name),
+		zap.String("caller", callerName),
+		zap.Stringer("code", code),
+		zap.Duration("took", took))
 }
 
-type guardedStream struct {
+// An interceptedStream checks each request, and sends nothing to a revoked caller.
+type interceptedStream struct {
 	grpc.ServerStream
 	call *call
 }
 
-func (s guardedStream) Context() context.Context { return s.call.ctx }
-func (s guardedStream) RecvMsg(req any) error    { return s.call.receive(req) }
+func (s interceptedStream) Context() context.Context { return s.call.ctx }
+func (s interceptedStream) RecvMsg(req any) error    { return s.call.receive(req) }
 
-func (s guardedStream) SendMsg(resp any) error {
-	if dismissed := context.Cause(s.call.caller.welcome); dismissed != nil {
-		return dismissed
+func (s interceptedStream) SendMsg(resp any) error {
+	if err := s.call.caller.Revoked(); err != nil {
+		return err
 	}
 	return s.ServerStream.SendMsg(resp)
 }

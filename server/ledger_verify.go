@@ -17,8 +17,13 @@ import (
 // damaged with the first fault of each run or revision, and returns how many runs
 // and entries it read. An error means that it could not tell.
 func (l Ledger) Verify(ctx context.Context, damaged func(error)) (runs, entries int64, err error) {
+	snapshot, err := l.snapshot(ctx)
+	if err != nil {
+		return 0, 0, err
+	}
+	defer snapshot.Close()
 	a := audit{damaged: damaged, revisions: map[string]bool{}}
-	err = l.read(ctx, func(s *ledger.Snapshot) error { return a.of(ctx, s) })
+	err = a.check(ctx, snapshot)
 	return a.runs, a.entries, err
 }
 
@@ -33,11 +38,12 @@ type audit struct {
 	broken   bool
 }
 
-func (a *audit) of(ctx context.Context, s *ledger.Snapshot) error {
-	switch fault, err := s.Corruption(ctx); {
-	case err != nil:
+func (a *audit) check(ctx context.Context, s *ledger.Snapshot) error {
+	fault, err := s.Corruption(ctx)
+	if err != nil {
 		return err
-	case fault != "": // nothing read from it could be believed
+	}
+	if fault != "" { // nothing read from it could be believed
 		a.damaged(fmt.Errorf("the database file is damaged: %s", fault))
 		return nil
 	}
@@ -45,9 +51,17 @@ func (a *audit) of(ctx context.Context, s *ledger.Snapshot) error {
 		return err
 	}
 	a.endRun()
-	if err := s.Emptied(ctx, func(id string) { a.damaged(fmt.Errorf("run %s: all of its events were removed", id)) }); err != nil {
+	if err := s.Emptied(ctx, a.reportEmptied); err != nil {
 		return err
 	}
+	return a.checkRevisions(ctx, s)
+}
+
+func (a *audit) reportEmptied(runID string) {
+	a.damaged(fmt.Errorf("run %s: all of its events were removed", runID))
+}
+
+func (a *audit) checkRevisions(ctx context.Context, s *ledger.Snapshot) error {
 	for _, revision := range slices.Sorted(maps.Keys(a.revisions)) {
 		files, err := s.Pack(ctx, revision)
 		if err != nil {
@@ -61,32 +75,53 @@ func (a *audit) of(ctx context.Context, s *ledger.Snapshot) error {
 }
 
 func (a *audit) follow(entry *pb.Entry, appended int64) {
-	if a.entries++; entry.RunId != a.chain.RunID {
+	a.entries++
+	if entry.RunId != a.chain.RunID {
 		a.endRun()
-		a.runs++
-		a.chain, a.appended, a.broken = trace.Chain{RunID: entry.RunId}, appended, false
+		a.beginRun(entry.RunId, appended)
 	}
 	if a.broken {
 		return
 	}
-	err := a.chain.FollowFull(entry)
-	if err == nil && entry.Sequence == 1 {
-		var event *pb.Event
-		if event, err = trace.Open(entry); err == nil {
-			a.revisions[event.GetObservation().GetRevision()] = true
-		}
-	}
-	if a.broken = err != nil; a.broken {
+	if err := a.checkEntry(entry); err != nil {
+		a.broken = true
 		a.damaged(fmt.Errorf("run %s, event %d: %w", entry.RunId, entry.Sequence, err))
 	}
 }
 
-func (a *audit) endRun() {
-	switch held := int64(a.chain.Sequence); {
-	case a.broken || held == a.appended:
-	case a.appended == 0:
-		a.damaged(fmt.Errorf("run %s: it is missing from the index of runs", a.chain.RunID))
-	default:
-		a.damaged(fmt.Errorf("run %s: it has %d events, and the index of runs says that it was given %d", a.chain.RunID, held, a.appended))
+// checkEntry follows the chain, and notes the revision that a run's first entry names.
+func (a *audit) checkEntry(entry *pb.Entry) error {
+	if err := a.chain.FollowFull(entry); err != nil {
+		return err
 	}
+	if entry.Sequence != 1 {
+		return nil
+	}
+	event, err := trace.Open(entry)
+	if err != nil {
+		return err
+	}
+	a.revisions[event.GetObservation().GetRevision()] = true
+	return nil
+}
+
+func (a *audit) beginRun(runID string, appended int64) {
+	a.runs++
+	a.chain = trace.Chain{RunID: runID}
+	a.appended = appended
+	a.broken = false
+}
+
+// endRun checks the length of the run in hand against the index.
+func (a *audit) endRun() {
+	held := int64(a.chain.Sequence)
+	if a.broken || held == a.appended {
+		return
+	}
+	if a.appended == 0 {
+		a.damaged(fmt.Errorf("run %s: it is missing from the index of runs", a.chain.RunID))
+		return
+	}
+	const format = "run %s: it has %d events, and the index of runs says that it was given %d"
+	a.damaged(fmt.Errorf(format, a.chain.RunID, held, a.appended))
 }

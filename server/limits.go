@@ -1,17 +1,12 @@
 package server
 
 import (
-	"context"
 	"fmt"
-	"math"
 	"sync"
-	"sync/atomic"
-	"time"
-
-	"golang.org/x/time/rate"
 
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/server/internal/auth"
 )
 
 // Limits bound what callers may ask of a server. A zero field sets no limit.
@@ -32,20 +27,67 @@ type Limits struct {
 // requestBytes bounds the requests that are decoded and at work, in their wire size.
 const requestBytes = 16 * pb.MaxRequestBytes
 
-func (l Limits) limiter() *rate.Limiter {
-	if l.Rate <= 0 {
-		return nil
-	}
-	return rate.NewLimiter(rate.Limit(l.Rate), int(math.Ceil(min(l.Rate, math.MaxInt32))))
+var errOverloaded = &policy.Error{
+	Code:    pb.CodeOverloaded,
+	Message: "the server is at work on as much as it takes from this caller; wait and retry",
 }
 
-// usage is what one caller has of this replica.
-type usage struct {
-	rate         *rate.Limiter // nil for no limit
-	calls, bytes int           // guarded by the pools that they come from
-	watchers     atomic.Int64
-	// These are on their way to the ledger, whose counts may not have them yet.
-	newRuns, newApprovals atomic.Int64
+// admit counts a call against its caller's limits. It never waits.
+func (s *service) admit(caller *auth.Caller, rule methodRule) error {
+	if err := s.admitRate(caller, rule); err != nil {
+		return err
+	}
+	if rule.waits {
+		return s.admitWatcher(caller)
+	}
+	taken := s.calls.take(&caller.Usage.Calls, 1)
+	if !taken {
+		return errOverloaded
+	}
+	return nil
+}
+
+func (s *service) admitRate(caller *auth.Caller, rule methodRule) error {
+	// A page of the console is many calls.
+	overseeing := caller.Role != pb.Role_ROLE_AGENT && rule.who != auth.Actors
+	if caller.Usage.Rate == nil || rule.unrated || overseeing {
+		return nil
+	}
+	allowed := caller.Usage.Rate.Allow()
+	if allowed {
+		return nil
+	}
+	return &policy.Error{
+		Code:    pb.CodeRateLimited,
+		Message: fmt.Sprintf("a caller may make %g calls a second; wait and retry", s.limits.Rate),
+	}
+}
+
+func (s *service) admitWatcher(caller *auth.Caller) error {
+	limit := s.limits.Watchers
+	watchers := caller.Usage.Watchers.Add(1)
+	if limit > 0 && watchers > int64(limit) {
+		caller.Usage.Watchers.Add(-1)
+		return tooMany(pb.CodeTooManyWatchers, limit, "watches and waits open; end one")
+	}
+	return nil
+}
+
+// release gives back what admit took.
+func (s *service) release(caller *auth.Caller, rule methodRule) {
+	if rule.waits {
+		caller.Usage.Watchers.Add(-1)
+	} else {
+		s.calls.give(&caller.Usage.Calls, 1)
+	}
+}
+
+func tooMany(code string, limit int, what string) error {
+	return &policy.Error{
+		Code:    code,
+		Limit:   limit,
+		Message: fmt.Sprintf("a caller may have %d %s", limit, what),
+	}
 }
 
 // A pool is a capacity that callers share. None may hold more than it leaves
@@ -55,109 +97,25 @@ type pool struct {
 	size, used int // a size of zero is no limit
 }
 
+// take adds n to what a caller holds, if there is room. One who holds nothing needs only
+// that n is free.
 func (p *pool) take(held *int, n int) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.size > 0 && *held+n > p.size-p.used-n && (*held > 0 || p.used+n > p.size) {
+	leftFree := p.size - p.used - n
+	withinShare := *held+n <= leftFree
+	firstThatFits := *held <= 0 && leftFree >= 0
+	if p.size > 0 && !withinShare && !firstThatFits {
 		return false
 	}
-	*held, p.used = *held+n, p.used+n
+	*held += n
+	p.used += n
 	return true
 }
 
 func (p *pool) give(held *int, n int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	*held, p.used = *held-n, p.used-n
-}
-
-var errOverloaded = &policy.Error{Code: pb.CodeOverloaded, Message: "the server is at work on as much as it takes from this caller; wait and retry"}
-
-// admit counts a call against its caller's limits. It never waits.
-func (s *service) admit(c *caller, r rule) error {
-	overseeing := c.Role != pb.Role_ROLE_AGENT && r.who != actors // a page of the console is many calls
-	if c.rate != nil && !r.unrated && !overseeing && !c.rate.Allow() {
-		return &policy.Error{Code: pb.CodeRateLimited, Message: fmt.Sprintf("a caller may make %g calls a second; wait and retry", s.limits.Rate)}
-	}
-	if !r.waits {
-		if !s.calls.take(&c.calls, 1) {
-			return errOverloaded
-		}
-	} else if n := c.watchers.Add(1); s.limits.Watchers > 0 && n > int64(s.limits.Watchers) {
-		c.watchers.Add(-1)
-		return tooMany(pb.CodeTooManyWatchers, s.limits.Watchers, "watches and waits open; end one")
-	}
-	return nil
-}
-
-// release gives back what admit took.
-func (s *service) release(c *caller, r rule) {
-	if r.waits {
-		c.watchers.Add(-1)
-	} else {
-		s.calls.give(&c.calls, 1)
-	}
-}
-
-// reserve refuses events that would open a run or an approval past the caller's
-// limit. If it does not, call done once they are in the ledger, or have failed.
-func (s *service) reserve(ctx context.Context, run *pb.RunSummary, events []*pb.Event, now time.Time) (done func(), err error) {
-	var runs, approvals int64
-	for _, e := range events {
-		if e.GetObservation() != nil && !run.OneCall && s.limits.OpenRuns > 0 {
-			runs++
-		}
-		// A request that replaces another has no more room to ask for.
-		if a := e.GetApprovalBlock(); a != nil && a.Replaces == "" && !run.Test && s.limits.PendingApprovals > 0 {
-			approvals++
-		}
-	}
-	if runs+approvals == 0 {
-		return func() {}, nil
-	}
-	// Counted before the ledger is, so that racing calls see one another.
-	c := callerOf(ctx)
-	newRuns, newApprovals := int(c.newRuns.Add(runs)), int(c.newApprovals.Add(approvals))
-	done = func() {
-		c.newRuns.Add(-runs)
-		c.newApprovals.Add(-approvals)
-	}
-	if runs > 0 {
-		err = s.roomForRuns(ctx, run.StartedBy, newRuns)
-	}
-	if approvals > 0 && err == nil {
-		err = s.roomForApprovals(ctx, run.StartedBy, newApprovals, now)
-	}
-	if err != nil {
-		done()
-		return nil, err
-	}
-	return done, nil
-}
-
-func (s *service) roomForRuns(ctx context.Context, caller string, more int) error {
-	open, err := s.store.OpenRuns(ctx, caller)
-	if err == nil && open+more > s.limits.OpenRuns {
-		return tooMany(pb.CodeTooManyRuns, s.limits.OpenRuns, "runs open; finish one")
-	}
-	return err
-}
-
-func (s *service) roomForApprovals(ctx context.Context, caller string, more int, now time.Time) error {
-	pending, err := s.store.PendingApprovals(ctx, caller, now)
-	if err == nil && pending+more > s.limits.PendingApprovals {
-		return tooMany(pb.CodeTooManyApprovals, s.limits.PendingApprovals, "approvals pending; wait until one is resolved or expires")
-	}
-	return err
-}
-
-// countInterval bounds the entries that a call follows to count its caller's runs.
-const countInterval = time.Second
-
-func (s *service) countRuns(ctx context.Context) {
-	_, _ = s.store.OpenRuns(ctx, "") // calls meet the error themselves
-}
-
-func tooMany(code string, limit int, what string) error {
-	return &policy.Error{Code: code, Limit: limit, Message: fmt.Sprintf("a caller may have %d %s", limit, what)}
+	*held -= n
+	p.used -= n
 }

@@ -24,22 +24,28 @@ func (s *Server) Serve(l net.Listener) error {
 
 // CheckAddress returns the error with which Serve would refuse a listener on addr.
 func (s *Server) CheckAddress(addr net.Addr) error {
-	tcp, ok := addr.(*net.TCPAddr)
-	switch exposed := ok && !tcp.IP.IsLoopback(); {
+	tcp, isTCP := addr.(*net.TCPAddr)
+	exposed := isTCP && !tcp.IP.IsLoopback()
+	switch {
 	case exposed && s.tls == nil && !s.behindProxy:
 		return fmt.Errorf("%s is not a loopback address, and the server has no TLS\n"+
 			"hint: give --tls-cert and --tls-key, or --behind-proxy if a proxy provides TLS", addr)
-	case (exposed || s.behindProxy) && !s.service.callers.required():
-		return fmt.Errorf("other machines could reach %s, and agents have no tokens, so anyone could call as one\n"+
-			"hint: first run, with the same --data and --store: interlock tokens create NAME --role agent --pack PACK", addr)
+	case (exposed || s.behindProxy) && !s.service.callers.TokenRequired():
+		return fmt.Errorf("other machines could reach %s, and agents have no tokens, "+
+			"so anyone could call as one\n"+
+			"hint: first run, with the same --data and --store: "+
+			"interlock tokens create NAME --role agent --pack PACK", addr)
 	}
 	return nil
 }
 
 // protect returns l, with the server's TLS for the protocols if it has any.
 func (s *Server) protect(l net.Listener, protocols ...string) (net.Listener, error) {
-	if err := s.CheckAddress(l.Addr()); err != nil || s.tls == nil {
+	if err := s.CheckAddress(l.Addr()); err != nil {
 		return l, err
+	}
+	if s.tls == nil {
+		return l, nil
 	}
 	config := s.tls.Clone()
 	config.NextProtos = protocols

@@ -14,25 +14,43 @@ import (
 // metrics take their labels from the API's own lists and from the names of packs,
 // never from a request, so no caller can make them grow.
 type metrics struct {
-	registry                            *prometheus.Registry
-	calls                               *prometheus.HistogramVec
-	decisions, reasons, fallbacks, ends *prometheus.CounterVec
+	registry  *prometheus.Registry
+	calls     *prometheus.HistogramVec
+	decisions *prometheus.CounterVec
+	reasons   *prometheus.CounterVec
+	fallbacks *prometheus.CounterVec
+	ends      *prometheus.CounterVec
 }
 
 func newMetrics(s *service) *metrics {
-	m := &metrics{registry: prometheus.NewRegistry()}
-	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), gauges{s})
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(
+		collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+		gauges{s})
+	factory := promauto.With(registry)
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
-		return promauto.With(m.registry).NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+		return factory.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 	}
-	m.decisions = counter("interlock_decisions_total", "Decisions that this replica recorded.", "pack", "verdict")
-	m.reasons = counter("interlock_reasons_total", "Reasons in those decisions.", "pack", "code")
-	m.fallbacks = counter("interlock_fallbacks_total", "Fallbacks that this replica issued.", "pack")
-	m.ends = counter("interlock_runs_ended_total", "Runs that ended on this replica; an unfinished one expired with required steps undone.", "pack", "status", "unfinished")
-	m.calls = promauto.With(m.registry).NewHistogramVec(prometheus.HistogramOpts{
-		Name: "interlock_call_seconds", Help: "How long calls took, over gRPC and HTTP.", Buckets: prometheus.ExponentialBuckets(0.0005, 3, 10),
-	}, []string{"method", "code"})
-	return m
+	callSeconds := prometheus.HistogramOpts{
+		Name:    "interlock_call_seconds",
+		Help:    "How long calls took, over gRPC and HTTP.",
+		Buckets: prometheus.ExponentialBuckets(0.0005, 3, 10),
+	}
+	return &metrics{
+		registry: registry,
+		calls:    factory.NewHistogramVec(callSeconds, []string{"method", "code"}),
+		decisions: counter("interlock_decisions_total",
+			"Decisions that this replica recorded.", "pack", "verdict"),
+		reasons: counter("interlock_reasons_total",
+			"Reasons in those decisions.", "pack", "code"),
+		fallbacks: counter("interlock_fallbacks_total",
+			"Fallbacks that this replica issued.", "pack"),
+		ends: counter("interlock_runs_ended_total",
+			"Runs that ended on this replica; "+
+				"an unfinished one expired with required steps undone.",
+			"pack", "status", "unfinished"),
+	}
 }
 
 // addPack starts a pack's counters at 0. Prometheus sees no increase in a series that
@@ -53,8 +71,8 @@ func (m *metrics) addPack(name string) {
 	m.ends.WithLabelValues(name, pb.Word(pb.RunStatus_RUN_STATUS_EXPIRED), "true")
 }
 
-// count is an observer.
-func (m *metrics) count(_ context.Context, run *pb.RunSummary, events []*pb.Event) {
+// count counts events that this replica has made durable.
+func (m *metrics) count(run *pb.RunSummary, events []*pb.Event) {
 	if run.Test {
 		return
 	}
@@ -68,46 +86,62 @@ func (m *metrics) count(_ context.Context, run *pb.RunSummary, events []*pb.Even
 		case *pb.Event_SafeFallback:
 			m.fallbacks.WithLabelValues(run.Pack).Inc()
 		case *pb.Event_RunEnded:
-			m.ends.WithLabelValues(run.Pack, pb.Word(body.RunEnded.Status), strconv.FormatBool(run.Unfinished)).Inc()
-		case *pb.Event_Observation, *pb.Event_Evidence, *pb.Event_GuardrailBlock, *pb.Event_ApprovalBlock,
-			*pb.Event_ApprovalResolved, *pb.Event_ActionResult, *pb.Event_ModelError, *pb.Event_ActionWithdrawn,
-			*pb.Event_Gate, *pb.Event_Plan, *pb.Event_NotSelected, *pb.Event_Skipped:
+			status := pb.Word(body.RunEnded.Status)
+			m.ends.WithLabelValues(run.Pack, status, strconv.FormatBool(run.Unfinished)).Inc()
+		case *pb.Event_Observation, *pb.Event_Evidence, *pb.Event_GuardrailBlock,
+			*pb.Event_ApprovalBlock, *pb.Event_ApprovalResolved, *pb.Event_ActionResult,
+			*pb.Event_ModelError, *pb.Event_ActionWithdrawn, *pb.Event_Gate, *pb.Event_Plan,
+			*pb.Event_NotSelected, *pb.Event_Skipped:
 			// These have no counter.
 		}
 	}
 }
 
 var (
-	readyGauge    = prometheus.NewDesc("interlock_ready", "1 while the ledger takes writes.", nil, nil)
-	packGauge     = prometheus.NewDesc("interlock_pack_info", "The revision that new runs of a pack get.", []string{"pack", "revision"}, nil)
-	failuresGauge = prometheus.NewDesc("interlock_pack_reload_errors", "Pack folders that do not load now.", nil, nil)
-	runsGauge     = prometheus.NewDesc("interlock_open_runs", "Open runs in the whole ledger.", nil, nil)
-	pendingGauge  = prometheus.NewDesc("interlock_pending_approvals", "Pending approvals in the whole ledger.", nil, nil)
+	readyGauge    = gauge("interlock_ready", "1 while the ledger takes writes.")
+	failuresGauge = gauge("interlock_pack_reload_errors", "Pack folders that do not load now.")
+	runsGauge     = gauge("interlock_open_runs", "Open runs in the whole ledger.")
+	pendingGauge  = gauge("interlock_pending_approvals", "Pending approvals in the whole ledger.")
+	packGauge     = gauge("interlock_pack_info",
+		"The revision that new runs of a pack get.", "pack", "revision")
 )
+
+func gauge(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc(name, help, labels, nil)
+}
 
 // gauges are read when they are scraped.
 type gauges struct{ *service }
 
 func (gauges) Describe(descs chan<- *prometheus.Desc) {
-	for _, d := range []*prometheus.Desc{readyGauge, packGauge, failuresGauge, runsGauge, pendingGauge} {
-		descs <- d
-	}
+	descs <- readyGauge
+	descs <- packGauge
+	descs <- failuresGauge
+	descs <- runsGauge
+	descs <- pendingGauge
 }
 
 func (g gauges) Collect(out chan<- prometheus.Metric) {
 	report := func(d *prometheus.Desc, value int, labels ...string) {
 		out <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, float64(value), labels...)
 	}
-	report(readyGauge, map[bool]int{true: 1}[g.ready.Load()])
-	shelf := g.packs.current.Load()
-	report(failuresGauge, len(shelf.failures))
-	for name, pack := range shelf.byName {
+	ready := 0
+	if g.ready.Load() {
+		ready = 1
+	}
+	report(readyGauge, ready)
+	packs := g.packs.current.Load()
+	report(failuresGauge, len(packs.failures))
+	for name, pack := range packs.byName {
 		report(packGauge, 1, name, pack.Info().Revision)
 	}
+
 	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
 	defer cancel()
-	if load, err := g.store.Load(ctx, "", g.now()); err == nil { // the rest matter most when the ledger is down
-		report(runsGauge, load.OpenRuns)
-		report(pendingGauge, load.Pending)
+	load, err := g.store.Load(ctx, "", g.now())
+	if err != nil {
+		return // with no error, because the rest matter most when the ledger is down
 	}
+	report(runsGauge, load.OpenRuns)
+	report(pendingGauge, load.Pending)
 }

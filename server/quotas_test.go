@@ -86,7 +86,7 @@ func TestStalledHealthChecksTakeNothingFromOthers(t *testing.T) {
 	ctx, hangUp := context.WithCancel(f.agent)
 	defer hangUp()
 	must(f.conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true}, healthpb.Health_Check_FullMethodName))
-	for f.server.service.stranger.watchers.Load() == 0 {
+	for f.server.service.callers.Stranger().Usage.Watchers.Load() == 0 {
 		ok(t, ctx.Err())
 		time.Sleep(time.Millisecond)
 	}

@@ -21,7 +21,8 @@ func (s *Server) probe(life context.Context) {
 	ctx, cancel := context.WithTimeout(life, probeTimeout)
 	defer cancel()
 	err := s.service.store.Ping(ctx)
-	if life.Err() != nil || (err == nil) == s.service.ready.Load() {
+	ready := err == nil
+	if life.Err() != nil || ready == s.service.ready.Load() {
 		return
 	}
 	if err != nil {
@@ -29,12 +30,13 @@ func (s *Server) probe(life context.Context) {
 	} else {
 		s.service.log.Info("ready again: the ledger takes writes")
 	}
-	s.setReady(err == nil)
+	s.setReady(ready)
 }
 
 func (s *Server) setReady(ready bool) {
+	s.service.ready.Store(ready)
 	status := healthpb.HealthCheckResponse_NOT_SERVING
-	if s.service.ready.Store(ready); ready {
+	if ready {
 		status = healthpb.HealthCheckResponse_SERVING
 	}
 	s.health.SetServingStatus("", status)

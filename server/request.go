@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -42,34 +41,24 @@ func (c codec) Unmarshal(data mem.BufferSlice, v any) error {
 	return c.CodecV2.Unmarshal(data, v)
 }
 
-// receive reads the call's request, and checks what holds for every request. One
-// takes many times its size once it is decoded, so its size is admitted first.
-func (c *call) receive(req any) error {
-	var wire mem.BufferSlice
-	defer func() { wire.Free() }()
-	if err := c.recv(&wire); err != nil {
+// receive reads and decodes the call's request, and checks what holds for every request.
+// One takes many times its size once it is decoded, so its size is admitted first.
+func (c *call) receive(into any) error {
+	req := into.(proto.Message)
+	var pieces mem.BufferSlice
+	defer func() { pieces.Free() }()
+	if err := c.recv(&pieces); err != nil {
 		return err
 	}
-	size, limit := wire.Len(), pb.MaxRequestBytes
-	if c.waits {
-		limit = maxWaitBytes
+	if err := c.admitBytes(pieces.Len()); err != nil {
+		return err
 	}
-	if size > limit {
-		return &policy.Error{
-			Code: pb.CodeLimitExceeded, Size: size, Limit: limit,
-			Message: fmt.Sprintf("the request is %d bytes, and the limit is %d", size, limit),
-		}
-	}
-	if !c.waits {
-		if !c.service.bytes.take(&c.caller.bytes, size) {
-			return errOverloaded
-		}
-		c.bytes += size
-	}
-	whole := wire.MaterializeToBuffer(mem.DefaultBufferPool())
+
+	whole := pieces.MaterializeToBuffer(mem.DefaultBufferPool())
 	defer whole.Free()
-	if size > smallRequestBytes {
-		release, err := c.admitValues(whole.ReadOnlyData(), req.(proto.Message))
+	wire := whole.ReadOnlyData()
+	if len(wire) > smallRequestBytes {
+		release, err := c.admitValues(wire, req)
 		if err != nil {
 			return err
 		}
@@ -77,14 +66,47 @@ func (c *call) receive(req any) error {
 		// a caller cannot free the memory while it is being filled.
 		defer func() { context.AfterFunc(c.ctx, release) }()
 	}
-	if decode(whole.ReadOnlyData(), req.(proto.Message)) != nil {
-		return invalid("", "the request cannot be decoded: it is malformed, nested thousands deep, or holds text that is not UTF-8")
+
+	if err := decode(wire, req); err != nil {
+		return invalid("", "the request cannot be decoded: "+
+			"it is malformed, nested thousands deep, or holds text that is not UTF-8")
 	}
-	if m := req.(proto.Message).ProtoReflect(); ours(m.Descriptor()) {
-		return cmp.Or(c.check(c.caller, req), understood(m))
+	if !isOurs(req.ProtoReflect().Descriptor()) {
+		return nil
 	}
+	if err := c.rule.checkRequest(c.caller, req); err != nil {
+		return err
+	}
+	return checkKnownFields(req.ProtoReflect())
+}
+
+// admitBytes refuses a request that is too large, or that the server has no room for.
+func (c *call) admitBytes(size int) error {
+	limit := pb.MaxRequestBytes
+	if c.rule.waits {
+		limit = maxWaitBytes
+	}
+	if size > limit {
+		return &policy.Error{
+			Code:    pb.CodeLimitExceeded,
+			Size:    size,
+			Limit:   limit,
+			Message: fmt.Sprintf("the request is %d bytes, and the limit is %d", size, limit),
+		}
+	}
+	if c.rule.waits {
+		return nil
+	}
+	taken := c.service.bytes.take(&c.caller.Usage.Bytes, size)
+	if !taken {
+		return errOverloaded
+	}
+	c.bytes += size
 	return nil
 }
+
+// releaseBytes gives back what admitBytes took.
+func (c *call) releaseBytes() { c.service.bytes.give(&c.caller.Usage.Bytes, c.bytes) }
 
 // admitValues waits until there is memory for a request's values, unless they are
 // too many for any request.
@@ -99,20 +121,32 @@ func (c *call) admitValues(wire []byte, req proto.Message) (release func(), err 
 	return c.service.decoded.Take(c.ctx, c.caller.Name, bytes)
 }
 
-// understood refuses a message with a field that this release does not know. A
+// checkKnownFields refuses a message with a field that this release does not know. A
 // newer client may have meant it to restrict the action.
-func understood(m protoreflect.Message) (err error) {
+func checkKnownFields(m protoreflect.Message) error {
 	if len(m.GetUnknown()) > 0 {
-		return invalid("", fmt.Sprintf("%s has a field that this server does not know", m.Descriptor().FullName()))
+		name := m.Descriptor().FullName()
+		return invalid("", fmt.Sprintf("%s has a field that this server does not know", name))
 	}
-	for i, fields := 0, m.Descriptor().Fields(); i < fields.Len() && err == nil; i++ {
-		if field := fields.Get(i); field.Message() != nil && ours(field.Message()) && field.Cardinality() != protoreflect.Repeated && m.Has(field) {
-			err = understood(m.Get(field).Message())
+	fields := m.Descriptor().Fields()
+	for i := range fields.Len() {
+		field := fields.Get(i)
+		if !holdsOneOfOurs(field) || !m.Has(field) {
+			continue
+		}
+		if err := checkKnownFields(m.Get(field).Message()); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
-func ours(m protoreflect.MessageDescriptor) bool {
+func holdsOneOfOurs(field protoreflect.FieldDescriptor) bool {
+	message := field.Message()
+	return message != nil && isOurs(message) && field.Cardinality() != protoreflect.Repeated
+}
+
+// isOurs reports whether a message is of Interlock's API, and not of health or reflection.
+func isOurs(m protoreflect.MessageDescriptor) bool {
 	return m.ParentFile().Package() == pb.File_interlock_v1_service_proto.Package()
 }

@@ -13,25 +13,16 @@ import (
 
 // cachedRuns returns the idle runs, the longest idle first.
 func (f *fixture) cachedRuns() []string {
-	cache := f.server.service.runs.cache
-	cache.mu.Lock()
-	defer cache.mu.Unlock()
-	return cache.idle.Keys()
+	ids, _ := f.server.service.runs.Cached()
+	return ids
 }
 
 func (f *fixture) cachedBytes() int {
-	cache := f.server.service.runs.cache
-	cache.mu.Lock()
-	defer cache.mu.Unlock()
-	return cache.bytes
+	_, bytes := f.server.service.runs.Cached()
+	return bytes
 }
 
-func (f *fixture) evict(runID string) {
-	cache := f.server.service.runs.cache
-	cache.mu.Lock()
-	defer cache.mu.Unlock()
-	cache.removeIdle(runID)
-}
+func (f *fixture) evict(runID string) { f.server.service.runs.Evict(runID) }
 
 func cacheOf(bytes int) setup { return setup{tune: func(c *Config) { c.RunCacheBytes = bytes }} }
 
@@ -43,8 +34,8 @@ func zeros(n int) *structpb.Value {
 	return list(values...)
 }
 
-// If this fails, a run's state has begun to keep something that stateBytes leaves
-// out, or has stopped keeping something that it counts.
+// If this fails, a run's state has begun to keep something that runstore's estimate
+// leaves out, or has stopped keeping something that it counts.
 func TestARunsSizeIsCloseToItsHeap(t *testing.T) {
 	long := strings.Repeat("Steady. ", 8<<10)
 	add := func(f *fixture, run string, events ...*structpb.Struct) {
@@ -126,30 +117,4 @@ func TestARunLargerThanTheCacheStaysWhileItIsUsed(t *testing.T) {
 		equal(t, "entries read again", entries, 0)
 	}
 	equal(t, "cached", f.cachedRuns(), []string{large, small})
-}
-
-func TestARunInUseIsNeverEvicted(t *testing.T) {
-	cache := newRunCache(cachedBytes)
-	held := cache.acquire("held")
-	for i := range 2 * cachedRuns {
-		id := fmt.Sprint(i)
-		r := cache.acquire(id)
-		r.bytes = 1 + i
-		cache.release(id, r)
-	}
-	equal(t, "idle runs", cache.idle.Len(), cachedRuns)
-	equal(t, "a second caller gets the same run", cache.acquire("held") == held, true)
-}
-
-func TestALargeRunPushesOutAnotherAndNotTheSmallOnes(t *testing.T) {
-	c := newRunCache(1000)
-	for _, put := range []struct {
-		id    string
-		bytes int
-	}{{"small", 10}, {"large", 2000}, {"larger", 3000}} {
-		r := c.acquire(put.id)
-		r.bytes = put.bytes
-		c.release(put.id, r)
-	}
-	equal(t, "cached", c.idle.Keys(), []string{"small", "larger"})
 }

@@ -3,17 +3,22 @@
 //
 // It decides nothing itself, and it logs nothing that came from evidence or a
 // model. Several servers may share one data folder.
+//
+// To follow a call such as Authorize from the wire to the disk, read in this order:
+//
+//   - intercept.go identifies the caller, and checks its role and its limits.
+//   - request.go reads and decodes the request.
+//   - decisions.go has the RPC's method, which says what to ask of package policy. The
+//     other groups of calls are in runs.go, approvals.go, traces.go, packs.go and tokens.go.
+//   - write.go loads the run (load.go), replays or decides, appends and replies.
+//   - internal/runstore keeps the state of runs, and appends to internal/ledger.
 package server
 
 import (
-	"cmp"
 	"context"
-	"crypto/ed25519"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"go.opentelemetry.io/otel/trace"
@@ -24,10 +29,9 @@ import (
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
 
-	"example.com/interlock/internal/datadir"
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
-	"example.com/interlock/server/internal/footprint"
+	"example.com/interlock/server/internal/auth"
 	"example.com/interlock/server/internal/ledger"
 )
 
@@ -70,111 +74,86 @@ type Server struct {
 	background  sync.WaitGroup
 }
 
-// service implements the RPCs.
-type service struct {
-	pb.UnimplementedPolicyServiceServer
-	store     ledger.Store
-	packs     *packs
-	runs      *runs
-	changes   *changes
-	sweeper   sweeper
-	observers []observer
-	metrics   *metrics
-	ready     atomic.Bool
-
-	dir      datadir.Dir
-	token    string // the data folder's
-	key      ed25519.PrivateKey
-	keys     keys
-	callers  *callers
-	stranger *caller // whoever makes a public call
-
-	limits       Limits
-	calls, bytes pool
-	decoded      *footprint.Budget
-	working      working
-
-	log *zap.Logger
-	now func() time.Time
-}
-
 // New opens the data folder and the ledger, and returns a server. Call Stop to
 // release them.
 func New(ctx context.Context, cfg Config) (*Server, error) {
-	dir := datadir.Dir(cfg.DataDir)
-	token, key, err := dir.Prepare()
-	if err != nil {
-		return nil, fmt.Errorf("prepare the data folder: %w", err)
-	}
-	store, err := openStore(ctx, cfg.Store, dir, key)
+	folder, err := prepareDataFolder(cfg.DataDir)
 	if err != nil {
 		return nil, err
 	}
-	s, err := assemble(ctx, cfg, &service{store: store, token: token, dir: dir, key: key})
+	store, err := openStore(ctx, cfg.Store, folder.dir, folder.key)
+	if err != nil {
+		return nil, err
+	}
+	s, err := newServer(ctx, cfg, folder, store)
 	if err != nil {
 		return nil, errors.Join(err, store.Close())
 	}
-	s.service.log.Info("opened the ledger", zap.String("store", storeName(cfg.Store, dir)))
+	s.service.log.Info("opened the ledger", zap.String("store", storeName(cfg.Store, folder.dir)))
 	return s, nil
 }
 
-func assemble(ctx context.Context, cfg Config, svc *service) (_ *Server, err error) {
-	svc.store = markedStore{svc.store}
-	svc.log = cmp.Or(cfg.Logger, zap.NewNop())
-	if svc.now = cfg.Now; svc.now == nil {
-		svc.now = time.Now
-	}
-	svc.keys = deriveKeys(svc.key)
-	svc.limits, svc.calls.size, svc.bytes.size = cfg.Limits, cfg.Limits.Calls, requestBytes
-	svc.decoded = footprint.NewBudget()
-	svc.stranger = newCaller(&pb.Token{Role: pb.Role_ROLE_AGENT}, cfg.Limits)
-	if svc.callers, err = newCallers(ctx, svc.store, svc.token, cfg.Limits); err != nil {
-		return nil, fmt.Errorf("read the tokens: %w", err)
-	}
-	svc.packs = newPacks(svc.store)
-	svc.runs = newRuns(svc.store, svc.packs, cmp.Or(max(cfg.RunCacheBytes, 0), cachedBytes))
-	svc.sweeper.stuck = map[string]bool{}
-	svc.metrics = newMetrics(svc)
-	svc.observers = append(svc.observers, svc.flagUnfinished, svc.metrics.count, annotateSpan)
-
-	s := &Server{service: svc, health: health.NewServer(), tls: cfg.TLS, behindProxy: cfg.BehindProxy}
-	if err := s.SetPacks(ctx, cfg.Packs); err != nil {
+// newServer returns a server on a store that is open, and starts its background work.
+func newServer(
+	ctx context.Context, cfg Config, folder dataFolder, store ledger.Store,
+) (*Server, error) {
+	life, stop := context.WithCancel(context.WithoutCancel(ctx))
+	svc, err := newService(ctx, cfg, folder, store, life.Done())
+	if err != nil {
+		stop()
 		return nil, err
 	}
-	s.register(cfg.Tracing)
+	s := &Server{
+		service:     svc,
+		health:      health.NewServer(),
+		tls:         cfg.TLS,
+		behindProxy: cfg.BehindProxy,
+		stop:        stop,
+	}
+	if err := s.SetPacks(ctx, cfg.Packs); err != nil {
+		stop()
+		return nil, err
+	}
+
+	s.grpc = grpc.NewServer(grpcOptions(cfg.Tracing)...)
+	intercepted := interceptor{Server: s.grpc, service: svc}
+	pb.RegisterPolicyServiceServer(intercepted, svc)
+	healthpb.RegisterHealthServer(intercepted, s.health)
+	reflection.Register(intercepted)
 	s.setReady(true)
 
-	life, stop := context.WithCancel(context.WithoutCancel(ctx))
-	s.stop, svc.changes = stop, newChanges(svc.store, svc.now, life.Done())
 	s.every(life, pollInterval, svc.changes.poll)
 	s.every(life, sweepInterval, svc.sweep)
 	s.every(life, probeInterval, s.probe)
 	s.every(life, countInterval, svc.countRuns)
-	s.every(life, tokenPoll, func(ctx context.Context) { _ = svc.callers.refresh(ctx) }) // calls meet the error themselves
+	s.every(life, auth.RefreshInterval, svc.refreshTokens)
 	return s, nil
 }
 
-func (s *Server) register(tracing trace.TracerProvider) {
-	s.grpc = grpc.NewServer(
+func grpcOptions(tracing trace.TracerProvider) []grpc.ServerOption {
+	return []grpc.ServerOption{
 		spans(tracing),
-		grpc.ForceServerCodecV2(protoCodec), grpc.MaxRecvMsgSize(maxReadBytes), grpc.MaxHeaderListSize(64<<10),
+		grpc.ForceServerCodecV2(protoCodec),
+		grpc.MaxRecvMsgSize(maxReadBytes),
+		grpc.MaxHeaderListSize(64 << 10),
 		// A worker keeps the stack that a decision needs, which a new goroutine must grow.
 		grpc.NumStreamWorkers(128),
 		// Fixed windows spare both sides the pings that would measure the link.
-		grpc.StaticStreamWindowSize(256<<10), grpc.StaticConnWindowSize(pb.MaxRequestBytes),
-		grpc.WaitForHandlers(true), grpc.ConnectionTimeout(handshakeWait),
+		grpc.StaticStreamWindowSize(256 << 10),
+		grpc.StaticConnWindowSize(pb.MaxRequestBytes),
+		grpc.WaitForHandlers(true),
+		grpc.ConnectionTimeout(handshakeWait),
 		// The watches of a peer that has vanished would count against its limit.
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute}),
-		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
-	)
-	g := guarded{s.grpc, s.service}
-	pb.RegisterPolicyServiceServer(g, s.service)
-	healthpb.RegisterHealthServer(g, s.health)
-	reflection.Register(g)
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{
+			MinTime:             5 * time.Second,
+			PermitWithoutStream: true,
+		}),
+	}
 }
 
-// every does a chore at an interval, for as long as the server's life lasts.
-func (s *Server) every(life context.Context, interval time.Duration, chore func(context.Context)) {
+// every runs a task at an interval, for as long as the server's life lasts.
+func (s *Server) every(life context.Context, interval time.Duration, task func(context.Context)) {
 	s.background.Go(func() {
 		ticker := time.NewTicker(interval)
 		defer ticker.Stop()
@@ -183,7 +162,7 @@ func (s *Server) every(life context.Context, interval time.Duration, chore func(
 			case <-life.Done():
 				return
 			case <-ticker.C:
-				chore(life)
+				task(life)
 			}
 		}
 	})

@@ -18,20 +18,29 @@ func spans(tracing trace.TracerProvider) grpc.ServerOption {
 	if tracing == nil {
 		return grpc.EmptyServerOption{}
 	}
-	return grpc.StatsHandler(otelgrpc.NewServerHandler(otelgrpc.WithTracerProvider(tracing),
-		otelgrpc.WithPropagators(propagation.TraceContext{}), otelgrpc.WithFilter(filters.Not(filters.HealthCheck()))))
+	handler := otelgrpc.NewServerHandler(
+		otelgrpc.WithTracerProvider(tracing),
+		otelgrpc.WithPropagators(propagation.TraceContext{}),
+		otelgrpc.WithFilter(filters.Not(filters.HealthCheck())))
+	return grpc.StatsHandler(handler)
 }
 
-// annotateSpan is an observer. It adds nothing that came from evidence or a model.
+// annotateSpan names the run and the decision that a call recorded. It adds nothing
+// that came from evidence or a model.
 func annotateSpan(ctx context.Context, run *pb.RunSummary, events []*pb.Event) {
 	span := trace.SpanFromContext(ctx)
 	if !span.IsRecording() {
 		return
 	}
-	span.SetAttributes(attribute.String("interlock.run_id", run.RunId), attribute.String("interlock.pack", run.Pack), attribute.String("interlock.revision", run.Revision))
+	span.SetAttributes(
+		attribute.String("interlock.run_id", run.RunId),
+		attribute.String("interlock.pack", run.Pack),
+		attribute.String("interlock.revision", run.Revision))
 	for _, e := range events {
 		if d := e.GetDecision(); d != nil {
-			span.SetAttributes(attribute.String("interlock.decision_id", d.DecisionId), attribute.String("interlock.verdict", pb.Word(d.Verdict)))
+			span.SetAttributes(
+				attribute.String("interlock.decision_id", d.DecisionId),
+				attribute.String("interlock.verdict", pb.Word(d.Verdict)))
 		}
 	}
 }

@@ -18,10 +18,8 @@ const (
 // working counts the calls that a stop should wait for.
 type working struct{ begun, ended atomic.Int64 }
 
-func (w *working) begin() (end func()) {
-	w.begun.Add(1)
-	return func() { w.ended.Add(1) }
-}
+func (w *working) begin() { w.begun.Add(1) }
+func (w *working) end()   { w.ended.Add(1) }
 
 // awaitQuiet returns once no call has been at work for linger, or ctx is done.
 func (w *working) awaitQuiet(ctx context.Context) {

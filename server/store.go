@@ -18,15 +18,18 @@ type location struct{ path, postgres string }
 // locate reads a store's URL. Its errors do not quote the URL, which may hold a
 // password.
 func locate(url string, dir datadir.Dir) (location, error) {
-	switch path, named := strings.CutPrefix(url, "sqlite:"); {
+	path, isSQLite := strings.CutPrefix(url, "sqlite:")
+	switch {
 	case path == "":
 		return location{path: dir.Ledger()}, nil
-	case named:
+	case isSQLite:
 		return location{path: strings.TrimPrefix(path, "//")}, nil
 	case strings.HasPrefix(url, "postgres://") || strings.HasPrefix(url, "postgresql://"):
 		return location{postgres: url}, nil
-	case strings.Contains(url, "://") || strings.ContainsAny(url, "@="): // a slip in a database's URL must not start a new file
-		return location{}, errors.New("the store is not one that Interlock knows\nhint: write postgres://USER@HOST/DATABASE, or sqlite:PATH")
+	case strings.Contains(url, "://") || strings.ContainsAny(url, "@="):
+		// A slip in a database's URL must not start a new file.
+		return location{}, errors.New("the store is not one that Interlock knows\n" +
+			"hint: write postgres://USER@HOST/DATABASE, or sqlite:PATH")
 	default:
 		return location{path: path}, nil
 	}
@@ -62,7 +65,9 @@ func storeName(url string, dir datadir.Dir) string {
 
 // openStore opens a ledger for a server that signs with key. The digests of
 // secrets derive from that key, so a server with another would decide differently.
-func openStore(ctx context.Context, url string, dir datadir.Dir, key ed25519.PrivateKey) (ledger.Store, error) {
+func openStore(
+	ctx context.Context, url string, dir datadir.Dir, key ed25519.PrivateKey,
+) (ledger.Store, error) {
 	at, err := locate(url, dir)
 	if err != nil {
 		return nil, err
@@ -75,7 +80,9 @@ func openStore(ctx context.Context, url string, dir datadir.Dir, key ed25519.Pri
 	recorded, err := db.SigningKey(ctx, own)
 	if err == nil && !bytes.Equal(recorded, own) {
 		err = fmt.Errorf("the ledger %s belongs to another signing key than the one in %s\n"+
-			"hint: copy signing.key and signing.pub there from the server that first used the ledger; if that key is lost, run interlock ledger rekey", at, dir)
+			"hint: copy signing.key and signing.pub there "+
+			"from the server that first used the ledger; "+
+			"if that key is lost, run interlock ledger rekey", at, dir)
 	}
 	if err != nil {
 		return nil, errors.Join(err, db.Close())

@@ -12,6 +12,7 @@ type storeError struct{ error }
 
 func (e storeError) Unwrap() error { return e.error }
 
+// mark makes an error a storeError, with a hint if there is one.
 func mark(err error) error {
 	if err == nil {
 		return nil
@@ -45,7 +46,9 @@ func (m markedStore) ListRuns(ctx context.Context, f ledger.Filter) ([]ledger.Ru
 	return marked(m.store.ListRuns(ctx, f))
 }
 
-func (m markedStore) Waiting(ctx context.Context, now time.Time, after string, limit int) ([]string, error) {
+func (m markedStore) Waiting(
+	ctx context.Context, now time.Time, after string, limit int,
+) ([]string, error) {
 	return marked(m.store.Waiting(ctx, now, after, limit))
 }
 
@@ -57,7 +60,9 @@ func (m markedStore) OpenRuns(ctx context.Context, caller string) (int, error) {
 	return marked(m.store.OpenRuns(ctx, caller))
 }
 
-func (m markedStore) PendingApprovals(ctx context.Context, caller string, now time.Time) (int, error) {
+func (m markedStore) PendingApprovals(
+	ctx context.Context, caller string, now time.Time,
+) (int, error) {
 	return marked(m.store.PendingApprovals(ctx, caller, now))
 }
 

@@ -1,4 +1,4 @@
-package server
+package runstore
 
 import (
 	"context"
@@ -48,13 +48,13 @@ func (h *history) add(entry *pb.Entry, event *pb.Event) {
 	h.stateBytes += stateBytes(entry, event)
 }
 
-// refold brings a run that has no state up to the end of its history.
-func (rs *runs) refold(ctx context.Context, r *run) error {
+// foldHistory brings a run that has no state up to the end of its history.
+func (s *Store) foldHistory(ctx context.Context, r *Run) error {
 	if len(r.history.events) == 0 {
 		return nil
 	}
 	// A ledger that failed over to a standby may have lost entries.
-	page, err := rs.store.Read(ctx, r.chain.RunID, int64(r.history.chain.Sequence-1))
+	page, err := s.ledger.Read(ctx, r.chain.RunID, int64(r.history.chain.Sequence-1))
 	if err != nil {
 		return err
 	}
@@ -63,13 +63,14 @@ func (rs *runs) refold(ctx context.Context, r *run) error {
 		return nil
 	}
 	for _, past := range r.history.events {
-		if err := rs.fold(ctx, r, past.event, past.at); err != nil {
+		if err := s.fold(ctx, r, past.event, past.at); err != nil {
 			return err
 		}
 	}
 	// This matches the runbooks now. Left to the decision, it would fall between the
 	// last read and the append, and give other writers time to win again.
 	r.state.Retrieve()
-	r.chain, r.bytes = r.history.chain, r.history.stateBytes
+	r.chain = r.history.chain
+	r.bytes = r.history.stateBytes
 	return nil
 }

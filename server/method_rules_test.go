@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/server/internal/auth"
 )
 
 // Who may make each call with an empty request, and use each route: a stranger,
@@ -78,7 +79,7 @@ func TestEveryCallAndRouteWithEveryRole(t *testing.T) {
 	for service, info := range f.server.grpc.GetServiceInfo() {
 		for _, m := range info.Methods {
 			name := "/" + service + "/" + m.Name
-			if _, ruled := rules[name]; !ruled {
+			if _, ruled := methodRules[name]; !ruled {
 				t.Errorf("%s has no rule", name)
 			}
 			equal(t, name, admitted(func(token string) bool { return f.admits(name, token) }), mayCall[m.Name])
@@ -123,7 +124,8 @@ func (f *fixture) admits(method, token string) bool {
 
 func TestACallWithNoRuleIsRefusedToEveryone(t *testing.T) {
 	for role := range pb.Role_name {
-		if (&caller{Token: &pb.Token{Role: pb.Role(role)}}).among(rules["/new/Call"].who, "call it") == nil {
+		caller := &auth.Caller{Token: &pb.Token{Role: pb.Role(role)}}
+		if caller.Require(methodRules["/new/Call"].who, "call it") == nil {
 			t.Errorf("role %d was let in", role)
 		}
 	}

@@ -1,0 +1,66 @@
+package runstore
+
+import (
+	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/server/internal/footprint"
+	"example.com/interlock/server/internal/ledger"
+)
+
+const (
+	// entryBytes is a run's own record of any entry, such as the permit of an ALLOW.
+	entryBytes = 256
+	// printBytes is a secret's print, and its place in the run's search for secrets.
+	printBytes = 192
+)
+
+// size estimates the memory that a run takes.
+func (r *Run) size() int {
+	if r.history == nil {
+		return r.bytes
+	}
+	return r.bytes + r.history.bytes
+}
+
+// stateBytes estimates what a run's state grows by when it folds an entry's event.
+func stateBytes(entry *pb.Entry, event *pb.Event) int {
+	withheld := event.Withheld
+	bytes := entryBytes + printBytes*len(withheld.GetSecretPrints())
+	if !stateKeeps(event) {
+		return bytes
+	}
+	bytes += keptBytes(entry.Payload)
+	if len(withheld.GetUnscreened()) > 0 || len(withheld.GetContestedIds()) > 0 {
+		bytes += keptBytes(entry.Withheld)
+	}
+	return bytes
+}
+
+// stateKeeps is false of plain proposals and results, which may be most of a run.
+func stateKeeps(event *pb.Event) bool {
+	if decision := event.GetDecision(); decision != nil {
+		return decision.Finding != nil
+	}
+	if result := event.GetActionResult(); result != nil {
+		return result.Evidence != nil
+	}
+	return true
+}
+
+// keptBytes estimates JSON text that a state keeps. Conditions make a smaller copy of
+// the values that they read.
+func keptBytes(text string) int { return len(text) + footprint.OfJSON(text)*3/2 }
+
+// eventBytes estimates the whole of an entry's event, once it is decoded.
+func eventBytes(entry *pb.Entry) int {
+	payload := len(entry.Payload) + footprint.OfJSON(entry.Payload)
+	withheld := len(entry.Withheld) + footprint.OfJSON(entry.Withheld)
+	return payload + withheld
+}
+
+func pageBytes(page []ledger.Record) int {
+	bytes := 0
+	for _, record := range page {
+		bytes += eventBytes(record.Entry)
+	}
+	return bytes
+}

@@ -1,0 +1,91 @@
+package server
+
+import (
+	"context"
+	"time"
+
+	"example.com/interlock/policy"
+	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/server/internal/auth"
+	"example.com/interlock/server/internal/runstore"
+)
+
+// Reads and writes load a run in the same two steps: checkOut, and then prepare. They are
+// two so that the run's release is deferred before anything can change it.
+
+// A subject is what a call works on: a run in the ledger, or else a new run of
+// a pack, which starts from the incident if oneCall is set.
+type subject struct {
+	runID    string
+	pack     string
+	incident *pb.Incident
+	oneCall  bool
+	test     bool
+}
+
+func (sub subject) isNewRun() bool { return sub.runID == "" }
+
+func (sub subject) check() error {
+	switch {
+	case !sub.isNewRun() && (sub.pack != "" || sub.incident != nil):
+		return invalid("run_id",
+			"send either a run_id, or a pack and an incident; AddEvidence adds events to a run")
+	case !sub.isNewRun() && sub.test:
+		return invalid("test", "a run is marked as a test when it is opened")
+	case sub.isNewRun() && sub.pack == "":
+		return invalid("", "the request names no pack, run, decision or approval to work on")
+	}
+	return nil
+}
+
+// checkOut returns the subject's run, which no other call in this process has until it
+// is released. It is up to date with the ledger, or else new and empty.
+func (s *service) checkOut(ctx context.Context, sub subject) (*runstore.Run, error) {
+	if err := sub.check(); err != nil {
+		return nil, err
+	}
+	if !sub.isNewRun() {
+		return s.runs.CheckOut(ctx, sub.runID)
+	}
+	pack, err := s.packs.named(sub.pack, auth.CallerOf(ctx))
+	if err != nil {
+		return nil, err
+	}
+	return runstore.NewRun(pack), nil
+}
+
+// prepare makes a run ready for the caller's call of package policy, and returns the
+// time of that call.
+func (s *service) prepare(ctx context.Context, sub subject, run *runstore.Run) (time.Time, error) {
+	caller := auth.CallerOf(ctx)
+	if !sub.isNewRun() && !caller.MayReach(run.StartedBy()) {
+		return time.Time{}, runstore.ErrUnknown
+	}
+	now := run.Clamp(s.now())
+	state := run.State()
+	state.As(s.policyCaller(caller, sub))
+
+	if sub.isNewRun() {
+		if sub.oneCall {
+			return now, state.StartOneCall(sub.incident, sub.test, now)
+		}
+		return now, nil
+	}
+
+	// A run that has been idle too long expires here, so that no answer depends on when
+	// the last sweep was. That is recorded first, whatever becomes of the call.
+	expired := state.Expire(now)
+	if expired {
+		return now, s.commit(ctx, run, now, nil)
+	}
+	return now, nil
+}
+
+// policyCaller returns the caller as package policy knows it.
+func (s *service) policyCaller(caller *auth.Caller, sub subject) policy.Caller {
+	as := policy.Caller{Name: caller.Name, Sources: caller.Sources, Key: s.keys.secrets}
+	if caller.Role == pb.Role_ROLE_AUDITOR && !sub.isNewRun() {
+		as.Key = nil // or it could test guesses at the run's secrets with Validate
+	}
+	return as
+}

@@ -1,0 +1,42 @@
+package server
+
+import (
+	"context"
+	"errors"
+
+	"example.com/interlock/server/internal/ledger"
+)
+
+// read serves every RPC that looks at a run's state and records nothing of its own. It
+// can still conflict, because to load a run that has been idle too long expires it.
+func read[Resp any](
+	ctx context.Context, s *service, sub subject, look policyCall[Resp],
+) (Resp, error) {
+	var none Resp
+	var retries backoff
+	for {
+		resp, err := attemptRead(ctx, s, sub, look)
+		if !errors.Is(err, ledger.ErrConflict) {
+			return resp, err
+		}
+		if err := retries.wait(ctx); err != nil {
+			return none, err
+		}
+	}
+}
+
+func attemptRead[Resp any](
+	ctx context.Context, s *service, sub subject, look policyCall[Resp],
+) (_ Resp, err error) {
+	var none Resp
+	run, err := s.checkOut(ctx, sub)
+	if err != nil {
+		return none, err
+	}
+	defer s.runs.Release(run, &err)
+	now, err := s.prepare(ctx, sub, run)
+	if err != nil {
+		return none, err
+	}
+	return look(run.State(), now)
+}

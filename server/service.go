@@ -1,0 +1,99 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/ed25519"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+
+	"example.com/interlock/internal/datadir"
+	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/server/internal/auth"
+	"example.com/interlock/server/internal/footprint"
+	"example.com/interlock/server/internal/ledger"
+	"example.com/interlock/server/internal/runstore"
+)
+
+// service implements the RPCs.
+type service struct {
+	pb.UnimplementedPolicyServiceServer
+	dataFolder
+	keys keys
+
+	store   ledger.Store
+	callers *auth.Callers
+	packs   *packCatalog
+	runs    *runstore.Store
+	changes *changes
+	sweeper sweeper
+
+	limits  Limits
+	calls   pool
+	bytes   pool // of requests, in their wire size
+	decoded *footprint.Budget
+	working working
+
+	ready   atomic.Bool
+	metrics *metrics
+	log     *zap.Logger
+	now     func() time.Time
+}
+
+// A dataFolder is a server's folder, and the credentials in it.
+type dataFolder struct {
+	dir   datadir.Dir
+	token string // the first operator's
+	key   ed25519.PrivateKey
+}
+
+// prepareDataFolder creates what is missing in a folder, and reads it.
+func prepareDataFolder(path string) (dataFolder, error) {
+	dir := datadir.Dir(path)
+	token, key, err := dir.Prepare()
+	if err != nil {
+		return dataFolder{}, fmt.Errorf("prepare the data folder: %w", err)
+	}
+	return dataFolder{dir: dir, token: token, key: key}, nil
+}
+
+// newService returns a service with no packs. Its waiters give up when stopping is closed.
+func newService(
+	ctx context.Context,
+	cfg Config,
+	folder dataFolder,
+	store ledger.Store,
+	stopping <-chan struct{},
+) (*service, error) {
+	store = markedStore{store}
+	callers, err := auth.NewCallers(ctx, store, folder.token, cfg.Limits.Rate)
+	if err != nil {
+		return nil, fmt.Errorf("read the tokens: %w", err)
+	}
+	now := cfg.Now
+	if now == nil {
+		now = time.Now
+	}
+	packs := newPackCatalog(store)
+	s := &service{
+		dataFolder: folder,
+		keys:       deriveKeys(folder.key),
+		store:      store,
+		callers:    callers,
+		packs:      packs,
+		runs:       runstore.New(store, packs, cfg.RunCacheBytes),
+		changes:    newChanges(store, now, stopping),
+		sweeper:    sweeper{stuck: map[string]bool{}},
+		limits:     cfg.Limits,
+		calls:      pool{size: cfg.Limits.Calls},
+		bytes:      pool{size: requestBytes},
+		decoded:    footprint.NewBudget(),
+		log:        cmp.Or(cfg.Logger, zap.NewNop()),
+		now:        now,
+	}
+	s.metrics = newMetrics(s)
+	return s, nil
+}

@@ -1,0 +1,133 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"example.com/interlock/policy"
+	"example.com/interlock/server/internal/auth"
+	"example.com/interlock/server/internal/ledger"
+	"example.com/interlock/server/internal/runstore"
+)
+
+// A policyCall is the call of package policy that an RPC makes on a run's state.
+type policyCall[Resp any] func(state *policy.Run, now time.Time) (Resp, error)
+
+// A writeRequest is a request that may be retried under a request id.
+type writeRequest interface {
+	proto.Message
+	GetRequestId() string
+}
+
+// write serves every RPC that records something, and returns the reply once its events
+// are durable. If another writer moved the run first, or answered a twin of the request,
+// nothing was recorded, and it starts again.
+func write[Resp proto.Message](
+	ctx context.Context, s *service, req writeRequest, sub subject, decide policyCall[Resp],
+) (Resp, error) {
+	var none Resp
+
+	// Identify: a request is known again by its caller, its id and its content.
+	key, err := s.answerKeyFor(auth.CallerOf(ctx), req)
+	if err != nil {
+		return none, err
+	}
+
+	var retries backoff
+	for {
+		resp, err := attemptWrite(ctx, s, key, sub, decide)
+		if !errors.Is(err, ledger.ErrConflict) {
+			return resp, err
+		}
+		if err := retries.wait(ctx); err != nil {
+			return none, err
+		}
+	}
+}
+
+// attemptWrite loads the run, replays or decides, appends, and returns the reply.
+func attemptWrite[Resp proto.Message](
+	ctx context.Context, s *service, key *answerKey, sub subject, decide policyCall[Resp],
+) (_ Resp, err error) {
+	var none Resp
+
+	// A retry that would open a run is replayed before anything is loaded, so that it gets
+	// its answer even if the pack has gone.
+	if sub.isNewRun() {
+		stored, found, err := replay[Resp](ctx, s.store, key)
+		if found || err != nil {
+			return stored, err
+		}
+	}
+
+	// Load.
+	run, err := s.checkOut(ctx, sub)
+	if err != nil {
+		return none, err
+	}
+	defer s.runs.Release(run, &err)
+	now, err := s.prepare(ctx, sub, run)
+	if err != nil {
+		return none, err
+	}
+
+	// Replay. This follows the load, so that a retry which raced the first request cannot
+	// see its events and miss its answer.
+	if !sub.isNewRun() {
+		stored, found, err := replay[Resp](ctx, s.store, key)
+		if found || err != nil {
+			return stored, err
+		}
+	}
+
+	// Decide. The run's state folds the new events, and holds them for commit.
+	resp, err := decide(run.State(), now)
+	if err != nil {
+		return none, err
+	}
+
+	// Append the events, together with the answer that a retry will get.
+	answer, err := key.seal(resp)
+	if err != nil {
+		return none, err
+	}
+	if err := s.commit(ctx, run, now, answer); err != nil {
+		return none, err
+	}
+
+	// Reply.
+	return resp, nil
+}
+
+// commit makes durable the events that package policy left in a run's state, and the
+// answer if there is one.
+func (s *service) commit(
+	ctx context.Context, run *runstore.Run, now time.Time, answer *ledger.Answer,
+) error {
+	events := run.State().Drain()
+	if len(events) == 0 { // what was asked for was so already
+		return nil
+	}
+	summary := run.State().Summary(now)
+
+	reserved, err := s.reserveQuota(ctx, summary, events, now)
+	if err != nil {
+		run.RollBack()
+		return err
+	}
+	defer reserved.release()
+
+	update := runstore.Update{Events: events, Summary: summary, Answer: answer, Time: now}
+	if err := s.runs.Append(ctx, run, update); err != nil {
+		return err
+	}
+
+	// The caller is waiting, so none of these may block.
+	s.logUnfinished(summary, events)
+	s.metrics.count(summary, events)
+	annotateSpan(ctx, summary, events)
+	return nil
+}
