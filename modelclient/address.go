@@ -13,8 +13,10 @@ import (
 // These do not quote the address, because a password in one that does not
 // parse cannot be told from the rest.
 var (
-	errBadBaseURL    = errors.New("is not an http or https URL: write it like http://127.0.0.1:8080/v1")
-	errBadOllamaHost = errors.New("is not an address: write HOST, HOST:PORT or a URL like http://127.0.0.1:11434")
+	errBadBaseURL = errors.New(
+		"is not an http or https URL: write it like http://127.0.0.1:8080/v1")
+	errBadOllamaHost = errors.New(
+		"is not an address: write HOST, HOST:PORT or a URL like http://127.0.0.1:11434")
 )
 
 func parseBaseURL(address string) (*url.URL, error) {
@@ -22,8 +24,10 @@ func parseBaseURL(address string) (*url.URL, error) {
 	if err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
 		return nil, errBadBaseURL
 	}
-	if _, err := strconv.ParseUint(cmp.Or(u.Port(), "0"), 10, 16); err != nil {
-		return nil, errBadBaseURL
+	if port := u.Port(); port != "" {
+		if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+			return nil, errBadBaseURL
+		}
 	}
 	return u, nil
 }
@@ -31,13 +35,17 @@ func parseBaseURL(address string) (*url.URL, error) {
 // parseOllamaHost reads an address as Ollama reads OLLAMA_HOST: a bare host
 // means port 11434, while a URL means its scheme's own port.
 func parseOllamaHost(address string) (*url.URL, error) {
-	address = cmp.Or(strings.Trim(address, " \t\r\n\"'"), "127.0.0.1")
+	address = strings.Trim(address, " \t\r\n\"'")
+	if address == "" {
+		address = "127.0.0.1"
+	}
 	if ip, err := netip.ParseAddr(address); err == nil && ip.Is6() {
 		address = "[" + address + "]"
 	}
 	defaultPort := ""
 	if !strings.Contains(address, "://") {
-		address, defaultPort = "http://"+address, "11434"
+		address = "http://" + address
+		defaultPort = "11434"
 	}
 	u, err := parseBaseURL(address)
 	if err != nil {
@@ -53,7 +61,8 @@ func parseOllamaHost(address string) (*url.URL, error) {
 	case "::":
 		host = "::1"
 	}
-	u.Host = strings.TrimSuffix(net.JoinHostPort(host, cmp.Or(u.Port(), defaultPort)), ":")
+	port := cmp.Or(u.Port(), defaultPort)
+	u.Host = strings.TrimSuffix(net.JoinHostPort(host, port), ":")
 	return u, nil
 }
 

@@ -14,14 +14,31 @@ import (
 // What can be wrong with one reply. None of them quotes it: it is untrusted
 // text, and an error reaches the terminal.
 var (
-	errMalformed  = errors.New("the reply is malformed, not a chat completion; check that the address serves the API that --model names")
-	errOversized  = fmt.Errorf("the reply is over the limit of %d KiB; ask for less, or use another model", maxReplyBytes>>10)
-	errCutOff     = errors.New("the reply was cut off at the token limit; ask for less, or use another model")
-	errOverthink  = errors.New("the reply was cut off while the model was still thinking; use a model that does not think, such as an instruct variant")
-	errUnfinished = errors.New("the reply was cut off before it was done, as when a model repeats itself; use another model if this recurs")
-	errSwallowed  = errors.New("the server dropped the reply, as it does a tool call that is not valid JSON or names an unknown tool; call only the tools on offer")
-	errBlocked    = errors.New("the server gave no reply, as when a safety filter blocks the prompt; reword it, or use another model")
-	errKeyInReply = errors.New("the reply repeats the key and was discarded; check the server, and replace the key")
+	errMalformed = errors.New(
+		"the reply is malformed, not a chat completion; " +
+			"check that the address serves the API that --model names")
+	errOversized = fmt.Errorf(
+		"the reply is over the limit of %d KiB; "+
+			"ask for less, or use another model", maxReplyBytes>>10)
+	errCutOff = errors.New(
+		"the reply was cut off at the token limit; " +
+			"ask for less, or use another model")
+	errStillThinking = errors.New(
+		"the reply was cut off while the model was still thinking; " +
+			"use a model that does not think, such as an instruct variant")
+	errUnfinished = errors.New(
+		"the reply was cut off before it was done, as when a model repeats itself; " +
+			"use another model if this recurs")
+	errDropped = errors.New(
+		"the server dropped the reply, as it does a tool call " +
+			"that is not valid JSON or names an unknown tool; " +
+			"call only the tools on offer")
+	errBlocked = errors.New(
+		"the server gave no reply, as when a safety filter blocks the prompt; " +
+			"reword it, or use another model")
+	errKeyInReply = errors.New(
+		"the reply repeats the key and was discarded; " +
+			"check the server, and replace the key")
 )
 
 // A lineError has its own text, and matches kind without printing it.
@@ -48,7 +65,8 @@ func (c *httpClient) connectionError(err error) error {
 	}
 	cause := c.secrets.quote(err.Error())
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return unavailable("%s; trust the server's certificate, for example with SSL_CERT_FILE", cause)
+		const fix = "trust the server's certificate, for example with SSL_CERT_FILE"
+		return unavailable("%s; %s", cause, fix)
 	}
 	if errors.Is(err, http.ErrSchemeMismatch) {
 		return unavailable("%s; write the address with http://", cause)
@@ -59,11 +77,12 @@ func (c *httpClient) connectionError(err error) error {
 // serverError explains a refusal, and decides whether it is worth a retry,
 // another turn or neither.
 func (c *httpClient) serverError(resp *http.Response, body []byte) error {
-	status, said := resp.StatusCode, complaint(body)
-	mentions := func(s string) bool { return strings.Contains(strings.ToLower(said), s) }
+	status := resp.StatusCode
+	message := errorMessage(body)
+	mentions := func(s string) bool { return strings.Contains(strings.ToLower(message), s) }
 	heading := fmt.Sprintf("HTTP %d", status)
 	problem := heading
-	if quoted := c.secrets.quote(said); quoted != "" {
+	if quoted := c.secrets.quote(message); quoted != "" {
 		problem += ": " + quoted
 	}
 
@@ -73,16 +92,19 @@ func (c *httpClient) serverError(resp *http.Response, body []byte) error {
 		if status == http.StatusTooManyRequests {
 			fix = "try again later, or check the account's quota"
 		}
-		return &transientError{problem: problem, fix: fix, delay: requestedDelay(resp.Header, body, time.Now())}
+		delay := requestedDelay(resp.Header, body, time.Now())
+		return &transientError{problem: problem, fix: fix, delay: delay}
 	case status/100 == 3:
-		return unavailable("%s: redirects are not followed; give the final address with --model-url", heading)
+		const fix = "give the final address with --model-url"
+		return unavailable("%s: redirects are not followed; %s", heading, fix)
 	case status == http.StatusUnauthorized, status/100 == 4 && mentions("api key"):
 		// Not quoted: servers echo part of a key here, and no search for the
 		// whole would find it. Gemini's status for a bad key is 400.
 		return unavailable("%s: the key is missing or was refused; %s", heading, c.fix.key)
 	case status == http.StatusForbidden:
 		return unavailable("%s; %s", problem, c.fix.key)
-	case status == http.StatusNotFound, status == http.StatusOK && mentions("model") && mentions("not found"):
+	case status == http.StatusNotFound,
+		status == http.StatusOK && mentions("model") && mentions("not found"):
 		return unavailable("%s; %s", problem, c.fix.notFound)
 	case mentions("does not support"):
 		return unavailable("%s; %s", problem, c.fix.capability)
@@ -105,7 +127,7 @@ func (c *httpClient) serverError(resp *http.Response, body []byte) error {
 // that is not JSON comes back as a string.
 func errorBody(body []byte) any {
 	var v any
-	if json.Unmarshal(body, &v) != nil {
+	if err := json.Unmarshal(body, &v); err != nil {
 		return string(body)
 	}
 	if list, ok := v.([]any); ok && len(list) > 0 {
@@ -120,9 +142,9 @@ func holdsError(body []byte) bool {
 	return fields["error"] != nil && fields["error"] != ""
 }
 
-// complaint finds the message in an error body. Ollama's is {"error":"..."},
+// errorMessage finds the message in an error body. Ollama's is {"error":"..."},
 // and OpenAI's and Gemini's {"error":{"message":"..."}}.
-func complaint(body []byte) string {
+func errorMessage(body []byte) string {
 	v := errorBody(body)
 	for _, name := range []string{"error", "message"} {
 		if fields, _ := v.(map[string]any); fields[name] != nil {

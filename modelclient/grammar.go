@@ -17,36 +17,51 @@ const maxRepetitions = 1000
 //
 // Members keep their order, because a grammar makes the model write them in it.
 func forGrammar(schema json.RawMessage) json.RawMessage {
-	return rewriteMembers(schema, func(keyword string, value json.RawMessage) json.RawMessage {
-		switch keyword {
-		case "pattern":
+	return rewriteMembers(schema, keywordForGrammar)
+}
+
+// keywordForGrammar returns the value that a keyword is to have, or nil to drop it.
+func keywordForGrammar(keyword string, value json.RawMessage) json.RawMessage {
+	switch keyword {
+	case "pattern":
+		return nil
+	case "minLength", "maxLength", "minItems", "maxItems":
+		var bound float64
+		if err := json.Unmarshal(value, &bound); err == nil && bound > maxRepetitions {
 			return nil
-		case "minLength", "maxLength", "minItems", "maxItems":
-			var bound float64
-			if json.Unmarshal(value, &bound) == nil && bound > maxRepetitions {
-				return nil
-			}
-		case "properties", "$defs", "definitions":
-			return rewriteMembers(value, func(_ string, s json.RawMessage) json.RawMessage { return forGrammar(s) })
-		case "items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf":
-			var schemas []json.RawMessage
-			if json.Unmarshal(value, &schemas) != nil {
-				return forGrammar(value)
-			}
-			for i, s := range schemas {
-				schemas[i] = forGrammar(s)
-			}
-			value, _ = json.Marshal(schemas) // Each was read as JSON.
 		}
-		return value
-	})
+	case "properties", "$defs", "definitions":
+		return rewriteMembers(value, func(_ string, schema json.RawMessage) json.RawMessage {
+			return forGrammar(schema)
+		})
+	case "items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf":
+		return eachForGrammar(value)
+	}
+	return value
+}
+
+// eachForGrammar applies forGrammar to one schema, or to each of a list.
+func eachForGrammar(value json.RawMessage) json.RawMessage {
+	var schemas []json.RawMessage
+	if err := json.Unmarshal(value, &schemas); err != nil {
+		return forGrammar(value)
+	}
+	for i, schema := range schemas {
+		schemas[i] = forGrammar(schema)
+	}
+	list, _ := json.Marshal(schemas) // Each was read as JSON.
+	return list
 }
 
 // rewriteMembers maps an object's values in order, and drops those that become
 // nil. Anything but an object comes back as it was.
-func rewriteMembers(object json.RawMessage, rewrite func(name string, value json.RawMessage) json.RawMessage) json.RawMessage {
+func rewriteMembers(
+	object json.RawMessage,
+	rewrite func(name string, value json.RawMessage) json.RawMessage,
+) json.RawMessage {
 	decoder := json.NewDecoder(bytes.NewReader(object))
-	if token, _ := decoder.Token(); token != json.Delim('{') || !json.Valid(object) {
+	first, _ := decoder.Token()
+	if first != json.Delim('{') || !json.Valid(object) {
 		return object
 	}
 	var members [][]byte
@@ -57,7 +72,8 @@ func rewriteMembers(object json.RawMessage, rewrite func(name string, value json
 		_ = decoder.Decode(&value)
 
 		name, _ := token.(string)
-		if value = rewrite(name, value); value != nil {
+		value = rewrite(name, value)
+		if value != nil {
 			quoted, _ := json.Marshal(name)
 			members = append(members, slices.Concat(quoted, []byte(":"), value))
 		}

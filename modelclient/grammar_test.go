@@ -6,17 +6,49 @@ import (
 	"testing"
 )
 
+// A case with no want is one that must come back unchanged.
 func TestForGrammar(t *testing.T) {
 	for _, c := range []struct{ name, schema, want string }{
-		{"pattern", `{"pattern":"\\d","type":"string"}`, `{"type":"string"}`},
-		{"large bounds", `{"minLength":1,"maxLength":4000,"maxItems":1e4}`, `{"minLength":1}`},
-		{"nested", `{"items":{"anyOf":[{"pattern":"a"},true]},"$defs":{"d":{"pattern":"a"}}}`, `{"items":{"anyOf":[{},true]},"$defs":{"d":{}}}`},
-		{"a property named like a keyword", `{"properties":{"pattern":{"pattern":"a"}}}`, `{"properties":{"pattern":{}}}`},
-		{"small bounds", `{"maxLength":1000,"maximum":9007199254740993}`, ""},
-		{"order", `{"properties":{"thought":{},"action":{}},"additionalProperties":false}`, ""},
-		{"data", `{"const":{"pattern":"a"},"enum":[{"maxLength":4000}]}`, ""},
-		{"not JSON", `{"pattern":`, ""},
-		{"none", ``, ""},
+		{
+			name:   "pattern",
+			schema: `{"pattern":"\\d","type":"string"}`,
+			want:   `{"type":"string"}`,
+		},
+		{
+			name:   "large bounds",
+			schema: `{"minLength":1,"maxLength":4000,"maxItems":1e4}`,
+			want:   `{"minLength":1}`,
+		},
+		{
+			name:   "nested",
+			schema: `{"items":{"anyOf":[{"pattern":"a"},true]},"$defs":{"d":{"pattern":"a"}}}`,
+			want:   `{"items":{"anyOf":[{},true]},"$defs":{"d":{}}}`,
+		},
+		{
+			name:   "a property named like a keyword",
+			schema: `{"properties":{"pattern":{"pattern":"a"}}}`,
+			want:   `{"properties":{"pattern":{}}}`,
+		},
+		{
+			name:   "small bounds",
+			schema: `{"maxLength":1000,"maximum":9007199254740993}`,
+		},
+		{
+			name:   "order",
+			schema: `{"properties":{"thought":{},"action":{}},"additionalProperties":false}`,
+		},
+		{
+			name:   "data",
+			schema: `{"const":{"pattern":"a"},"enum":[{"maxLength":4000}]}`,
+		},
+		{
+			name:   "not JSON",
+			schema: `{"pattern":`,
+		},
+		{
+			name:   "none",
+			schema: ``,
+		},
 	} {
 		if c.want == "" {
 			c.want = c.schema

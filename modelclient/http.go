@@ -49,7 +49,9 @@ func newHTTPClient(spec string, p provider, timeout time.Duration) *httpClient {
 		http: &http.Client{
 			// Following a redirect would hand the key and the prompt to a
 			// server that the user did not name.
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+			CheckRedirect: func(*http.Request, []*http.Request) error {
+				return http.ErrUseLastResponse
+			},
 			Transport: &http.Transport{
 				Proxy:               http.ProxyFromEnvironment,
 				DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
@@ -73,7 +75,8 @@ func (c *httpClient) Complete(ctx context.Context, req Request) (Message, error)
 		err = ctx.Err()
 	case bounded.Err() != nil:
 		// Not DeadlineExceeded, which a caller would take for its own.
-		err = fmt.Errorf("timed out after %v; raise --model-timeout, or use a smaller model", c.timeout)
+		const format = "timed out after %v; raise --model-timeout, or use a smaller model"
+		err = fmt.Errorf(format, c.timeout)
 	}
 	return Message{}, &lineError{text: oneLine(c.label + ": " + err.Error()), kind: err}
 }
@@ -81,7 +84,8 @@ func (c *httpClient) Complete(ctx context.Context, req Request) (Message, error)
 func (c *httpClient) complete(ctx context.Context, req Request) (Message, error) {
 	request, err := json.Marshal(c.dialect.encode(req))
 	if err != nil {
-		return Message{}, unavailable("cannot encode the request: %v; check the reply's and the tools' schemas", err)
+		const fix = "check the reply's and the tools' schemas"
+		return Message{}, unavailable("cannot encode the request: %v; %s", err, fix)
 	}
 	body, err := c.postWithRetries(ctx, request)
 	if err != nil {
@@ -91,20 +95,21 @@ func (c *httpClient) complete(ctx context.Context, req Request) (Message, error)
 	if err != nil {
 		return Message{}, err
 	}
-	said := replyText(reply)
-	if len(said) > maxReplyBytes {
+	text := replyText(reply)
+	if len(text) > maxReplyBytes {
 		return Message{}, errOversized
 	}
-	if c.secrets.leakIn(said) {
+	if c.secrets.leakIn(text) {
 		return Message{}, errKeyInReply
 	}
-	nameCalls(reply.ToolCalls, len(req.Messages))
+	assignCallIDs(reply.ToolCalls, len(req.Messages))
 	return reply, nil
 }
 
 // post makes one attempt. A failure that is worth another is a *transientError.
 func (c *httpClient) post(ctx context.Context, request []byte) ([]byte, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url.String(), bytes.NewReader(request))
+	payload := bytes.NewReader(request)
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url.String(), payload)
 	if err != nil {
 		return nil, c.connectionError(err)
 	}
@@ -116,7 +121,7 @@ func (c *httpClient) post(ctx context.Context, request []byte) ([]byte, error) {
 	if err != nil {
 		return nil, c.connectionError(err)
 	}
-	defer resp.Body.Close() //nolint:errcheck // Nothing is lost when a read-only body fails to close.
+	defer func() { _ = resp.Body.Close() }() // it was only read
 
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxBodyBytes+1))
 	switch {

@@ -24,16 +24,16 @@ func Human(pack *pb.Pack, readLine func(context.Context) (string, error), out io
 }
 
 type human struct {
-	pack     *pb.Pack
-	readLine func(context.Context) (string, error)
-	out      io.Writer
-	shown    int  // events of the bundle
-	gone     bool // the input has ended
+	pack       *pb.Pack
+	readLine   func(context.Context) (string, error)
+	out        io.Writer
+	itemsShown int // of the bundle's trusted evidence
+	inputEnded bool
 }
 
 func (h *human) Complete(ctx context.Context, req Request) (Message, error) {
 	m, err := h.step(ctx, req)
-	if h.gone {
+	if h.inputEnded {
 		return Message{}, unavailable("the input ended before the run did")
 	}
 	return m, err
@@ -41,46 +41,55 @@ func (h *human) Complete(ctx context.Context, req Request) (Message, error) {
 
 func (h *human) step(ctx context.Context, req Request) (Message, error) {
 	b := briefingIn(req)
-	h.brief(b)
-	action := h.pick(ctx, slices.DeleteFunc(slices.Clone(h.pack.Actions), func(a *pb.Action) bool { return slices.Contains(b.unavailable, a.Name) }))
-	p := &pb.Proposal{Action: action.GetName(), Target: b.bundle.GetModule(), Rationale: "A person chose this step."}
+	h.showBriefing(b)
+	menu := slices.DeleteFunc(slices.Clone(h.pack.Actions), func(a *pb.Action) bool {
+		return slices.Contains(b.unavailable, a.Name)
+	})
+	action := h.askAction(ctx, menu)
+	p := &pb.Proposal{
+		Action:    action.GetName(),
+		Target:    b.bundle.GetModule(),
+		Rationale: "A person chose this step.",
+	}
 	if action.GetKind() == pb.ActionKind_ACTION_KIND_ANSWER {
 		switch h.pack.Dialect {
 		case pb.Dialect_DIALECT_TOOL_CALLS:
-			return Message{Role: RoleAssistant, Content: h.paragraphs(ctx)}, nil
+			return textReply(h.askText(ctx)), nil
 		case pb.Dialect_DIALECT_REACT:
-			return saying(map[string]any{"thought": p.Rationale, "answer": h.ask(ctx, "text")})
+			answer := h.ask(ctx, "text")
+			return jsonReply(map[string]any{"thought": p.Rationale, "answer": answer})
 		}
 	}
 	if b.next.GetAction() == p.Action {
 		p.Target = b.next.GetTarget()
 	}
-	p.Arguments = h.arguments(ctx, action.GetParameters())
+	p.Arguments = h.askArguments(ctx, action.GetParameters())
 	if action.GetNeedsRunbook() {
 		p.RunbookId = h.ask(ctx, "runbook_id")
-		p.EvidenceIds = strings.Fields(strings.ReplaceAll(h.ask(ctx, "evidence_ids"), ",", " "))
+		ids := h.ask(ctx, "evidence_ids")
+		p.EvidenceIds = strings.Fields(strings.ReplaceAll(ids, ",", " "))
 	}
-	return reply(p, req)
+	return proposalReply(p, req)
 }
 
-// brief shows what a model would read and the transcript leaves out.
-func (h *human) brief(b briefing) {
-	events := b.bundle.GetTrustedTelemetry()
-	for ; h.shown < len(events); h.shown++ {
-		event, _ := safetext.JSON(events[h.shown]) // it was read from JSON
-		h.say("EVIDENCE: %s", event)
+// showBriefing shows what a model would read and the transcript leaves out.
+func (h *human) showBriefing(b briefing) {
+	items := b.bundle.GetTrustedTelemetry()
+	for ; h.itemsShown < len(items); h.itemsShown++ {
+		item, _ := safetext.JSON(items[h.itemsShown]) // it was read from JSON
+		h.printLine("EVIDENCE: %s", item)
 	}
 	if b.next != nil {
-		h.say("Next in the plan: %s %s", b.next.Action, b.next.Target)
+		h.printLine("Next in the plan: %s %s", b.next.Action, b.next.Target)
 	}
 }
 
-// pick returns nil only if the input ends.
-func (h *human) pick(ctx context.Context, menu []*pb.Action) *pb.Action {
+// askAction returns nil only if the input ends.
+func (h *human) askAction(ctx context.Context, menu []*pb.Action) *pb.Action {
 	for i, a := range menu {
-		h.say("%d) %s: %s", i+1, a.Name, a.Description)
+		h.printLine("%d) %s: %s", i+1, a.Name, a.Description)
 	}
-	for !h.gone {
+	for !h.inputEnded {
 		choice := h.ask(ctx, fmt.Sprintf("Your step (1-%d, or its name)", len(menu)))
 		for i, a := range menu {
 			if choice == a.Name || choice == strconv.Itoa(i+1) {
@@ -91,51 +100,74 @@ func (h *human) pick(ctx context.Context, menu []*pb.Action) *pb.Action {
 	return nil
 }
 
-// arguments asks for each parameter, the required ones first. One that is left
-// blank is left out, and it is the server that says whether that will do.
-func (h *human) arguments(ctx context.Context, schema *structpb.Struct) *structpb.Struct {
+// askArguments asks for each parameter. One that is left blank is left out, and it
+// is the server that says whether that will do.
+func (h *human) askArguments(ctx context.Context, schema *structpb.Struct) *structpb.Struct {
 	properties := schema.GetFields()["properties"].GetStructValue().GetFields()
-	var names []string
-	for _, name := range schema.GetFields()["required"].GetListValue().GetValues() {
-		names = append(names, name.GetStringValue())
-	}
-	optional := slices.DeleteFunc(slices.Sorted(maps.Keys(properties)), func(name string) bool { return slices.Contains(names, name) })
 	given := map[string]*structpb.Value{}
-	for _, name := range append(names, optional...) {
-		property, question := properties[name].GetStructValue().AsMap(), name
+	for _, name := range parameterNames(schema) {
+		property := properties[name].GetStructValue().AsMap()
+		question := name
 		if choices := property["enum"]; choices != nil {
 			question = fmt.Sprint(name, " ", choices)
 		}
-		typed, value := h.ask(ctx, question), new(structpb.Value)
-		if property["type"] == "string" || json.Unmarshal([]byte(typed), value) != nil {
-			value = structpb.NewStringValue(typed)
-		}
+		typed := h.ask(ctx, question)
 		if typed != "" {
-			given[name] = value
+			given[name] = parseValue(typed, property)
 		}
 	}
 	return &structpb.Struct{Fields: given}
 }
 
-func (h *human) paragraphs(ctx context.Context) string {
-	h.say("Write the text, and end it with a line that holds only a full stop.")
+// parameterNames lists the required parameters, and then the others by name.
+func parameterNames(schema *structpb.Struct) []string {
+	var names []string
+	for _, name := range schema.GetFields()["required"].GetListValue().GetValues() {
+		names = append(names, name.GetStringValue())
+	}
+	properties := schema.GetFields()["properties"].GetStructValue().GetFields()
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// parseValue reads what was typed as JSON, unless it is none or a string is wanted.
+func parseValue(typed string, property map[string]any) *structpb.Value {
+	if property["type"] == "string" {
+		return structpb.NewStringValue(typed)
+	}
+	value := new(structpb.Value)
+	if err := json.Unmarshal([]byte(typed), value); err != nil {
+		return structpb.NewStringValue(typed)
+	}
+	return value
+}
+
+func (h *human) askText(ctx context.Context) string {
+	h.printLine("Write the text, and end it with a line that holds only a full stop.")
 	var lines []string
-	for line := h.ask(ctx, ""); line != "." && !h.gone; line = h.ask(ctx, "") {
+	for {
+		line := h.ask(ctx, "")
+		if line == "." || h.inputEnded {
+			return strings.Join(lines, "\n")
+		}
 		lines = append(lines, line)
 	}
-	return strings.Join(lines, "\n")
 }
 
 func (h *human) ask(ctx context.Context, question string) string {
-	if h.gone {
+	if h.inputEnded {
 		return ""
 	}
 	_, _ = fmt.Fprint(h.out, safetext.Line(question), "> ")
 	line, err := h.readLine(ctx)
-	h.gone = err != nil
+	h.inputEnded = err != nil
 	return strings.ToValidUTF8(strings.TrimSpace(line), "\ufffd")
 }
 
-func (h *human) say(format string, args ...any) {
+func (h *human) printLine(format string, args ...any) {
 	_, _ = fmt.Fprintln(h.out, safetext.Line(fmt.Sprintf(format, args...)))
 }

@@ -50,14 +50,19 @@ type mockRequest struct{ uri, authorization, body string }
 func startMock(t *testing.T, handlers ...http.HandlerFunc) *mock {
 	t.Helper()
 	m := &mock{}
-	m.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	serve := func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		m.mu.Lock()
-		m.requests = append(m.requests, mockRequest{r.RequestURI, r.Header.Get("Authorization"), string(body)})
+		m.requests = append(m.requests, mockRequest{
+			uri:           r.RequestURI,
+			authorization: r.Header.Get("Authorization"),
+			body:          string(body),
+		})
 		handle := handlers[min(len(m.requests), len(handlers))-1]
 		m.mu.Unlock()
 		handle(w, r)
-	}))
+	}
+	m.Server = httptest.NewServer(http.HandlerFunc(serve))
 	t.Cleanup(m.Close)
 	return m
 }
@@ -89,10 +94,10 @@ func (m *mock) wantSent(t *testing.T, field, want string) {
 	t.Helper()
 	requests := m.received()
 	var got, wanted any
-	if err := errors.Join(
-		json.Unmarshal([]byte(requests[len(requests)-1].body), &got),
-		json.Unmarshal([]byte(want), &wanted),
-	); err != nil {
+	if err := json.Unmarshal([]byte(requests[len(requests)-1].body), &got); err != nil {
+		t.Fatal(err)
+	}
+	if err := json.Unmarshal([]byte(want), &wanted); err != nil {
 		t.Fatal(err)
 	}
 	if field != "" {
@@ -144,7 +149,8 @@ func mustFail(t *testing.T, c *httpClient, wantUnavailable bool, mentions ...str
 	if got := errors.Is(err, ErrUnavailable); got != wantUnavailable {
 		t.Errorf("Is(%q, ErrUnavailable) = %v", text, got)
 	}
-	if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) || len(text) > 1200 {
+	if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) ||
+		len(text) > 1200 {
 		t.Errorf("%.2000q is not one short, clean line", text)
 	}
 	for _, want := range append(mentions, c.url.Host) {

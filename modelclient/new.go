@@ -31,16 +31,14 @@ type Options struct {
 // missing, the error matches [ErrUnavailable].
 func New(spec string, opts Options) (Client, error) {
 	kind, model, _ := strings.Cut(spec, ":")
-	configure := map[string]func(string, Options) (provider, error){
-		"ollama": ollamaProvider,
-		"openai": openAIProvider,
-		"gemini": geminiProvider,
-	}[kind]
+	configure := providers[kind]
 	if configure == nil || strings.TrimSpace(model) == "" {
-		return nil, fmt.Errorf("unknown model %.80q: use offline, ollama:MODEL, openai:MODEL, gemini:MODEL, script:FILE|NAME or human", spec)
+		const forms = "offline, ollama:MODEL, openai:MODEL, gemini:MODEL, script:FILE|NAME or human"
+		return nil, fmt.Errorf("unknown model %.80q: use %s", spec, forms)
 	}
 	if opts.Timeout < 0 {
-		return nil, fmt.Errorf("--model-timeout is %v: give a positive duration, such as 180s", opts.Timeout)
+		const format = "--model-timeout is %v: give a positive duration, such as 180s"
+		return nil, fmt.Errorf(format, opts.Timeout)
 	}
 	if opts.Getenv == nil {
 		opts.Getenv = os.Getenv

@@ -25,11 +25,29 @@ func TestNewResolvesTheAddress(t *testing.T) {
 		{"ollama:m", "flag.test", "env.test", "http://flag.test:11434/api/chat"},
 		{"openai:m", "", "", "https://api.openai.com/v1/chat/completions"},
 		{"openai:m", "", "http://env.test/v1/", "http://env.test/v1/chat/completions"},
-		{"openai:m", "http://flag.test/v1?a=b", "http://env.test", "http://flag.test/v1/chat/completions?a=b"},
-		{"openai:m", "http://flag.test/v1/chat/completions", "", "http://flag.test/v1/chat/completions"},
-		{"gemini:m", "", "http://env.test", "https://generativelanguage.googleapis.com/v1beta/openai/chat/completions"},
+		{
+			spec: "openai:m",
+			url:  "http://flag.test/v1?a=b",
+			env:  "http://env.test",
+			want: "http://flag.test/v1/chat/completions?a=b",
+		},
+		{
+			spec: "openai:m",
+			url:  "http://flag.test/v1/chat/completions",
+			want: "http://flag.test/v1/chat/completions",
+		},
+		{
+			spec: "gemini:m",
+			env:  "http://env.test",
+			want: "https://generativelanguage.googleapis.com/v1beta/openai/chat/completions",
+		},
 	} {
-		env := envOf("OLLAMA_HOST", tt.env, "OPENAI_BASE_URL", tt.env, "OPENAI_API_KEY", "k", "GEMINI_API_KEY", "k")
+		env := envOf(
+			"OLLAMA_HOST", tt.env,
+			"OPENAI_BASE_URL", tt.env,
+			"OPENAI_API_KEY", "k",
+			"GEMINI_API_KEY", "k",
+		)
 		client, err := New(tt.spec, Options{URL: tt.url, Getenv: env})
 		if err != nil {
 			t.Errorf("%+v: %v", tt, err)
@@ -54,21 +72,45 @@ func TestNewNamesTheFix(t *testing.T) {
 		{spec: "ollama", want: forms},
 		{spec: "ollama:", want: forms},
 		{spec: "ollama:m", opts: Options{Timeout: -1}, want: "--model-timeout"},
-		{spec: "ollama:m", opts: Options{Getenv: envOf("OLLAMA_HOST", "gpu.test:99999")}, want: "OLLAMA_HOST is not an address"},
-		{spec: "ollama:m", opts: Options{Getenv: envOf("OLLAMA_CONTEXT_LENGTH", "8k")}, want: "OLLAMA_CONTEXT_LENGTH"},
-		{spec: "openai:m", opts: Options{URL: "gpu.test:8080"}, want: "--model-url is not an http or https URL"},
-		{spec: "openai:m", opts: Options{URL: "http://me:hunter2@gpu.test/%zz"}, want: "--model-url"},
+		{
+			spec: "ollama:m",
+			opts: Options{Getenv: envOf("OLLAMA_HOST", "gpu.test:99999")},
+			want: "OLLAMA_HOST is not an address",
+		},
+		{
+			spec: "ollama:m",
+			opts: Options{Getenv: envOf("OLLAMA_CONTEXT_LENGTH", "8k")},
+			want: "OLLAMA_CONTEXT_LENGTH",
+		},
+		{
+			spec: "openai:m",
+			opts: Options{URL: "gpu.test:8080"},
+			want: "--model-url is not an http or https URL",
+		},
+		{
+			spec: "openai:m",
+			opts: Options{URL: "http://me:hunter2@gpu.test/%zz"},
+			want: "--model-url",
+		},
 		{spec: "openai:m", want: "set OPENAI_API_KEY", unavailable: true},
 		{spec: "gemini:m", want: "set GEMINI_API_KEY", unavailable: true},
-		{spec: "gemini:m", opts: Options{Getenv: envOf("GEMINI_API_KEY", "hunter2\nx")}, want: "line break", unavailable: true},
+		{
+			spec:        "gemini:m",
+			opts:        Options{Getenv: envOf("GEMINI_API_KEY", "hunter2\nx")},
+			want:        "line break",
+			unavailable: true,
+		},
 	} {
 		if tt.opts.Getenv == nil {
 			tt.opts.Getenv = envOf()
 		}
 		_, err := New(tt.spec, tt.opts)
-		if err == nil || !strings.Contains(err.Error(), tt.want) || strings.Contains(err.Error(), "hunter2") ||
+		if err == nil ||
+			!strings.Contains(err.Error(), tt.want) ||
+			strings.Contains(err.Error(), "hunter2") ||
 			errors.Is(err, ErrUnavailable) != tt.unavailable {
-			t.Errorf("New(%q) = %v; want %q, no secret, and unavailable = %v", tt.spec, err, tt.want, tt.unavailable)
+			t.Errorf("New(%q) = %v; want %q, no secret, and unavailable = %v",
+				tt.spec, err, tt.want, tt.unavailable)
 		}
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -21,25 +23,40 @@ func Offline() Client { return offline{} }
 type offline struct{}
 
 func (offline) Complete(_ context.Context, req Request) (Message, error) {
-	briefing := briefingIn(req)
-	bundle := briefing.bundle
-	if bundle == nil {
-		return Message{Role: RoleAssistant, Content: "This is a stand-in, not a model. It was shown no bundle, so it proposes nothing."}, nil
+	b := briefingIn(req)
+	if b.bundle == nil {
+		const text = "This is a stand-in, not a model. " +
+			"It was shown no bundle, so it proposes nothing."
+		return textReply(text), nil
 	}
-	if briefing.next != nil {
-		return briefing.takeNext(req)
+	if b.next != nil {
+		return b.proposeNext(req)
 	}
-	tried, citeAll := attempts(req.Messages)
-	next := &pb.Proposal{Action: briefing.fallback, Rationale: "No runbook leaves a step that I can take, so a human should look.", Finished: true}
-	if todo := slices.DeleteFunc(plan(bundle, citeAll), func(p *pb.Proposal) bool { return tried[p.Action] }); len(todo) > 0 {
-		next = todo[0]
-		next.Finished = len(todo) == 1
+	p := nextProposal(b, req.Messages)
+	if p.Action == "" {
+		const problem = "the stand-in has no runbook to follow; choose a model with --model"
+		return Message{}, unavailable(problem)
 	}
-	if next.Action == "" {
-		return Message{}, unavailable("the stand-in has no runbook to follow; choose a model with --model")
+	p.Target = b.bundle.Module
+	return proposalReply(p, req)
+}
+
+// nextProposal returns the first required step that has not been tried, or else the
+// fallback.
+func nextProposal(b briefing, history []Message) *pb.Proposal {
+	tried, citeAll := attempts(history)
+	steps := requiredSteps(b.bundle, citeAll)
+	steps = slices.DeleteFunc(steps, func(p *pb.Proposal) bool { return tried[p.Action] })
+	if len(steps) == 0 {
+		return &pb.Proposal{
+			Action:    b.fallback,
+			Rationale: "No runbook leaves a step that I can take, so a human should look.",
+			Finished:  true,
+		}
 	}
-	next.Target = bundle.Module
-	return reply(next, req)
+	next := steps[0]
+	next.Finished = len(steps) == 1
+	return next
 }
 
 // A long reply comes back clipped in the history, so only its start can be read.
@@ -54,7 +71,9 @@ func attempts(history []Message) (tried map[string]bool, citeAll bool) {
 		if m.Role != RoleAssistant || action == nil {
 			continue
 		}
-		if !citeAll && i+1 < len(history) && strings.Contains(history[i+1].Content, pb.CodeEvidenceInsufficient) {
+		citedTooLittle := i+1 < len(history) &&
+			strings.Contains(history[i+1].Content, pb.CodeEvidenceInsufficient)
+		if citedTooLittle && !citeAll {
 			citeAll = true
 			continue
 		}
@@ -63,8 +82,8 @@ func attempts(history []Message) (tried map[string]bool, citeAll bool) {
 	return tried, citeAll
 }
 
-// plan lists what the runbooks that hold require and none prohibits.
-func plan(bundle *pb.Bundle, citeAll bool) []*pb.Proposal {
+// requiredSteps lists what the runbooks that hold require and none prohibits.
+func requiredSteps(bundle *pb.Bundle, citeAll bool) []*pb.Proposal {
 	var skip []string
 	for _, rb := range bundle.RetrievedRunbooks {
 		if rb.Match != pb.Match_MATCH_KEYWORDS {
@@ -79,41 +98,52 @@ func plan(bundle *pb.Bundle, citeAll bool) []*pb.Proposal {
 			}
 			skip = append(skip, action)
 			steps = append(steps, &pb.Proposal{
-				Action: action, RunbookId: rb.Id, EvidenceIds: citations(bundle, rb, citeAll),
-				Rationale: fmt.Sprintf("The condition of %s (%s) holds, and it requires %s.", rb.Id, rb.Title, action),
+				Action:      action,
+				RunbookId:   rb.Id,
+				EvidenceIds: citations(bundle, rb, citeAll),
+				Rationale: fmt.Sprintf("The condition of %s (%s) holds, and it requires %s.",
+					rb.Id, rb.Title, action),
 			})
 		}
 	}
 	return steps
 }
 
-// citations returns the ids of the trusted events that mention a keyword of the
+// citations returns the ids of the trusted items that mention a keyword of the
 // runbook, or of all of them if none does.
 func citations(bundle *pb.Bundle, rb *pb.Runbook, citeAll bool) []string {
 	var all, related []string
-	for _, event := range bundle.TrustedTelemetry {
-		id := event.Fields["id"].GetStringValue()
+	for _, item := range bundle.TrustedTelemetry {
+		id := item.Fields["id"].GetStringValue()
 		if id == pb.Quarantined {
 			continue
 		}
 		all = append(all, id)
-		text := strings.ToLower(fmt.Sprint(slices.Collect(maps.Values(event.AsMap()))))
-		if slices.ContainsFunc(rb.Keywords, func(k string) bool { return strings.Contains(text, strings.ToLower(k)) }) {
+		if mentionsAny(item, rb.Keywords) {
 			related = append(related, id)
 		}
 	}
 	if citeAll || len(related) == 0 {
-		return newest(all)
+		return newestThatFit(all)
 	}
-	return newest(related)
+	return newestThatFit(related)
 }
 
-// newest returns as many of the last ids as leave a reply within its limit.
-func newest(ids []string) []string {
+func mentionsAny(item *structpb.Struct, keywords []string) bool {
+	values := slices.Collect(maps.Values(item.AsMap()))
+	text := strings.ToLower(fmt.Sprint(values))
+	return slices.ContainsFunc(keywords, func(keyword string) bool {
+		return strings.Contains(text, strings.ToLower(keyword))
+	})
+}
+
+// newestThatFit returns as many of the last ids as leave a reply within its limit.
+func newestThatFit(ids []string) []string {
 	room := pb.MaxReplyBytes * 7 / 8
 	for i, id := range slices.Backward(ids) {
 		quoted, _ := json.Marshal(id)
-		if room -= len(quoted) + 1; room < 0 {
+		room -= len(quoted) + 1
+		if room < 0 {
 			return ids[i+1:]
 		}
 	}

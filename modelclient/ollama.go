@@ -60,20 +60,24 @@ func (ollamaDialect) decode(body []byte) (Message, error) {
 		DoneReason string          `json:"done_reason"`
 		EvalCount  int             `json:"eval_count"`
 	}
-	if json.Unmarshal(body, &reply) != nil || reply.Message == nil {
+	if err := json.Unmarshal(body, &reply); err != nil || reply.Message == nil {
 		return Message{}, errMalformed
 	}
 	if !reply.Done {
 		return Message{}, errUnfinished
 	}
 	m, err := decodeMessage(reply.Message, reply.DoneReason == "length")
-	// Ollama swallows a call that it cannot parse, or that names no tool on
-	// offer. Only the count of tokens shows that the model said anything.
-	silent := m.Content == "" && len(m.ToolCalls) == 0 && rawFields(reply.Message)["thinking"] == nil
-	if err == nil && silent && reply.EvalCount > maxSilentTokens {
-		return Message{}, errSwallowed
+	if err != nil {
+		return Message{}, err
 	}
-	return m, err
+	// Ollama drops a call that it cannot parse, or that names no tool on
+	// offer. Only the count of tokens shows that the model said anything.
+	empty := m.Content == "" && len(m.ToolCalls) == 0
+	silent := empty && rawFields(reply.Message)["thinking"] == nil
+	if silent && reply.EvalCount > maxSilentTokens {
+		return Message{}, errDropped
+	}
+	return m, nil
 }
 
 // ollamaParameters rewrites the boolean schemas that Ollama answers with a 400.
@@ -82,7 +86,7 @@ func ollamaParameters(schema json.RawMessage) json.RawMessage {
 	decoder := json.NewDecoder(bytes.NewReader(schema))
 	decoder.UseNumber()
 	var v any
-	if decoder.Decode(&v) != nil {
+	if err := decoder.Decode(&v); err != nil {
 		return schema
 	}
 	rewritten, err := json.Marshal(withoutBooleans(v))

@@ -14,7 +14,7 @@ type openAIDialect struct {
 
 func (d openAIDialect) encode(req Request) any {
 	messages := make([]map[string]any, 0, len(req.Messages))
-	for _, m := range alternating(req.Messages) {
+	for _, m := range joinUserMessages(req.Messages) {
 		wire := encodeMessage(m, func(arguments json.RawMessage) any { return string(arguments) })
 		if m.Role == RoleTool {
 			wire["name"] = m.ToolName // Gemini may not find it from the id.
@@ -54,11 +54,13 @@ func (d openAIDialect) encode(req Request) any {
 	return body
 }
 
-// alternating joins each run of user messages, for templates that need the roles
+// joinUserMessages joins each run of user messages, for templates that need the roles
 // to alternate.
-func alternating(messages []Message) (joined []Message) {
+func joinUserMessages(messages []Message) []Message {
+	var joined []Message
 	for _, m := range messages {
-		if last := len(joined) - 1; last >= 0 && m.Role == RoleUser && joined[last].Role == RoleUser {
+		last := len(joined) - 1
+		if last >= 0 && m.Role == RoleUser && joined[last].Role == RoleUser {
 			joined[last].Content += "\n" + m.Content
 		} else {
 			joined = append(joined, m)
@@ -78,7 +80,10 @@ func (d openAIDialect) decode(body []byte) (Message, error) {
 			CompletionTokens int `json:"completion_tokens"`
 		} `json:"usage"`
 	}
-	if json.Unmarshal(body, &reply) != nil || (reply.Choices == nil && reply.Object != "chat.completion") {
+	if err := json.Unmarshal(body, &reply); err != nil {
+		return Message{}, errMalformed
+	}
+	if reply.Choices == nil && reply.Object != "chat.completion" {
 		return Message{}, errMalformed
 	}
 	if len(reply.Choices) == 0 {

@@ -29,7 +29,8 @@ func TestRecordedCalls(t *testing.T) {
 		"ollama-two-calls": {`search_logs {"limit":10,"query":"timeout"}`, `list_deployments {}`},
 		// Ollama does not hold arguments to the schema, so the policy must.
 		"ollama-schema-as-arguments": {
-			`search_logs {"type":"object","required":["query"],"properties":{"limit":{"type":"integer"},"query":{"type":"string"}}}`,
+			`search_logs {"type":"object","required":["query"],` +
+				`"properties":{"limit":{"type":"integer"},"query":{"type":"string"}}}`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -46,7 +47,8 @@ func TestRecordedCalls(t *testing.T) {
 
 func TestAnInventedToolResultStaysTheModelsText(t *testing.T) {
 	reply := mustComplete(t, recorded(t, "ollama-invented-result", 200), hello)
-	if reply.Role != RoleAssistant || reply.ToolCalls != nil || !strings.HasPrefix(reply.Content, "<tool_response>LOG-2") {
+	if reply.Role != RoleAssistant || reply.ToolCalls != nil ||
+		!strings.HasPrefix(reply.Content, "<tool_response>LOG-2") {
 		t.Errorf("reply = %+v", reply)
 	}
 }

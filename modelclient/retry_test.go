@@ -45,13 +45,17 @@ func TestTransportFaultsAreRetried(t *testing.T) {
 		"full queue":         {respond(503, `{"error":"server busy"}`), firstBackoff},
 		"Retry-After":        {respond(429, "", "Retry-After", "7"), 7 * time.Second},
 		"bad Retry-After":    {respond(429, "", "Retry-After", "-7"), firstBackoff},
-		"retryDelay":         {respond(429, `[{"error":{"details":[{"retryDelay": "2.5s"}]}}]`), 2500 * time.Millisecond},
+		"retryDelay": {
+			fault: respond(429, `[{"error":{"details":[{"retryDelay": "2.5s"}]}}]`),
+			wait:  2500 * time.Millisecond,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := startMock(t, tt.fault, says(`{"content":"hi"}`))
 			reply := mustComplete(t, m.client(t, "gemini:m"), hello)
 			if reply.Content != "hi" || !slices.Equal(m.slept, []time.Duration{tt.wait}) {
-				t.Errorf("got %q after waits of %v, want one of %v", reply.Content, m.slept, tt.wait)
+				t.Errorf("got %q after waits of %v, want one of %v",
+					reply.Content, m.slept, tt.wait)
 			}
 			if requests := m.received(); requests[0] != requests[1] {
 				t.Errorf("the retry differs: %+v", requests)
@@ -71,8 +75,10 @@ func TestRetryAfterAsADate(t *testing.T) {
 func TestRetriesAreBounded(t *testing.T) {
 	m := startMock(t, respond(503, `{"error":"server busy"}`))
 	mustFail(t, m.client(t, "ollama:m"), true, "server busy (3 attempts)")
-	if want := []time.Duration{time.Second / 2, time.Second}; len(m.received()) != 3 || !slices.Equal(m.slept, want) {
-		t.Errorf("made %d requests with waits of %v, want 3 with %v", len(m.received()), m.slept, want)
+	want := []time.Duration{time.Second / 2, time.Second}
+	if len(m.received()) != 3 || !slices.Equal(m.slept, want) {
+		t.Errorf("made %d requests with waits of %v, want 3 with %v",
+			len(m.received()), m.slept, want)
 	}
 }
 
@@ -114,7 +120,8 @@ func slowBusyClient(t *testing.T, perAttempt time.Duration) *httpClient {
 
 func TestDeadlineCoversTheRetries(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		mustFail(t, slowBusyClient(t, 100*time.Second), false, "timed out after 3m0s", "--model-timeout")
+		c := slowBusyClient(t, 100*time.Second)
+		mustFail(t, c, false, "timed out after 3m0s", "--model-timeout")
 	})
 }
 
@@ -123,12 +130,16 @@ func TestDeadlineCoversTheBody(t *testing.T) {
 		w.(http.Flusher).Flush()
 		<-r.Context().Done()
 	})
-	c := m.clientWith(t, "ollama:m", Options{URL: m.URL, Timeout: 20 * time.Millisecond, Getenv: envOf()})
+	opts := Options{URL: m.URL, Timeout: 20 * time.Millisecond, Getenv: envOf()}
+	c := m.clientWith(t, "ollama:m", opts)
 	mustFail(t, c, false, "timed out after 20ms")
 }
 
 func TestCancellation(t *testing.T) {
-	for name, perAttempt := range map[string]time.Duration{"in a request": time.Minute, "in a wait": 0} {
+	for name, perAttempt := range map[string]time.Duration{
+		"in a request": time.Minute,
+		"in a wait":    0,
+	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				ctx, cancel := context.WithCancel(t.Context())

@@ -18,56 +18,77 @@ func Script(replies []string) Client { return &script{replies: replies} }
 
 // ScriptAfterPlan is Script, except that it first takes each step of the run's
 // plan, if there is one. It serves one run.
-func ScriptAfterPlan(replies []string) Client { return &script{replies: replies, followsPlan: true} }
+func ScriptAfterPlan(replies []string) Client {
+	return &script{replies: replies, followsPlan: true}
+}
 
 type script struct {
 	replies     []string
 	followsPlan bool
-	planned     int // turns that went to the plan
+	planTurns   int // turns that went to the plan
 }
 
-var idsOf = regexp.MustCompile(`\{ids:([^{}\s]+)\}`)
+var idsPlaceholder = regexp.MustCompile(`\{ids:([^{}\s]+)\}`)
 
 func (s *script) Complete(_ context.Context, req Request) (Message, error) {
 	if b := briefingIn(req); s.followsPlan && b.next != nil {
-		s.planned++
-		return b.takeNext(req)
+		s.planTurns++
+		return b.proposeNext(req)
 	}
-	turn := -s.planned
-	for _, m := range req.Messages {
-		if m.Role == RoleAssistant {
-			turn++
-		}
-	}
+	turn := countReplies(req.Messages) - s.planTurns
 	if turn < 0 || turn >= len(s.replies) {
 		return Message{}, unavailable("the script has no more replies")
 	}
-	text := idsOf.ReplaceAllStringFunc(s.replies[turn], func(name string) string {
-		return strings.Join(returned(req.Messages, idsOf.FindStringSubmatch(name)[1]), ", ")
+	text := idsPlaceholder.ReplaceAllStringFunc(s.replies[turn], func(match string) string {
+		action := idsPlaceholder.FindStringSubmatch(match)[1]
+		return strings.Join(returnedIDs(req.Messages, action), ", ")
 	})
-	var native struct {
-		Calls []ToolCall `json:"tool_calls"`
+	if calls := scriptedCalls(text); len(calls) > 0 && len(req.Tools) > 0 {
+		return toolCallReply(req, calls...), nil
 	}
-	if len(req.Tools) > 0 && json.Unmarshal([]byte(text), &native) == nil && len(native.Calls) > 0 {
-		for i, call := range native.Calls {
-			native.Calls[i].Arguments = decodeArguments(call.Arguments)
-		}
-		return calling(req, native.Calls...), nil
-	}
-	return Message{Role: RoleAssistant, Content: text}, nil
+	return textReply(text), nil
 }
 
-// returned lists the ids in the results of an action.
-func returned(history []Message, action string) (ids []string) {
+func countReplies(history []Message) int {
+	n := 0
 	for _, m := range history {
-		var answer struct {
+		if m.Role == RoleAssistant {
+			n++
+		}
+	}
+	return n
+}
+
+// scriptedCalls returns the tool calls that a reply stands for, if any.
+func scriptedCalls(text string) []ToolCall {
+	var reply struct {
+		Calls []ToolCall `json:"tool_calls"`
+	}
+	if err := json.Unmarshal([]byte(text), &reply); err != nil {
+		return nil
+	}
+	for i, call := range reply.Calls {
+		reply.Calls[i].Arguments = decodeArguments(call.Arguments)
+	}
+	return reply.Calls
+}
+
+// returnedIDs lists the ids in the results of an action.
+func returnedIDs(history []Message, action string) []string {
+	var ids []string
+	for _, m := range history {
+		if m.Role == RoleAssistant {
+			continue
+		}
+		var feedback struct {
 			Action string
 			Result []struct{ ID string }
 		}
-		if m.Role == RoleAssistant || json.Unmarshal([]byte(m.Content), &answer) != nil || answer.Action != action {
+		err := json.Unmarshal([]byte(m.Content), &feedback)
+		if err != nil || feedback.Action != action {
 			continue
 		}
-		for _, record := range answer.Result {
+		for _, record := range feedback.Result {
 			if !slices.Contains(ids, record.ID) {
 				ids = append(ids, record.ID)
 			}

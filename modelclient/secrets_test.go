@@ -34,15 +34,36 @@ func TestEchoedKeysReachNoError(t *testing.T) {
 		handler     http.HandlerFunc
 		unavailable bool
 	}{
-		"in a message":    {respond(500, `{"error":{"message":"bad `+mockOpenAIKey+`"}}`), false},
-		"in a retry":      {respond(503, "Bearer "+mockOpenAIKey), true},
-		"JSON-escaped":    {respond(500, `{"detail":["`+strings.ReplaceAll(mockOpenAIKey, "/", `\/`)+`"]}`), false},
-		"URL-escaped":     {respond(500, url.QueryEscape(mockOpenAIKey)), false},
-		"across the cut":  {respond(500, strings.Repeat("a", maxQuoteRunes-10)+mockOpenAIKey), false},
-		"partly masked":   {respond(401, `{"error":{"message":"Incorrect: sk-mock***cdef"}}`), true},
-		"in the reply":    {says(`{"content":"` + mockOpenAIKey + `"}`), false},
-		"in an argument":  {says(`{"tool_calls":[{"function":{"arguments":{"k":"` + mockOpenAIKey + `"}}}]}`), false},
-		"in a bad header": {respond(200, "", "Transfer-Encoding", mockOpenAIKey), true},
+		"in a message": {
+			handler: respond(500, `{"error":{"message":"bad `+mockOpenAIKey+`"}}`),
+		},
+		"in a retry": {
+			handler:     respond(503, "Bearer "+mockOpenAIKey),
+			unavailable: true,
+		},
+		"JSON-escaped": {
+			handler: respond(500, `{"detail":["`+strings.ReplaceAll(mockOpenAIKey, "/", `\/`)+`"]}`),
+		},
+		"URL-escaped": {
+			handler: respond(500, url.QueryEscape(mockOpenAIKey)),
+		},
+		"across the cut": {
+			handler: respond(500, strings.Repeat("a", maxQuoteRunes-10)+mockOpenAIKey),
+		},
+		"partly masked": {
+			handler:     respond(401, `{"error":{"message":"Incorrect: sk-mock***cdef"}}`),
+			unavailable: true,
+		},
+		"in the reply": {
+			handler: says(`{"content":"` + mockOpenAIKey + `"}`),
+		},
+		"in an argument": {
+			handler: says(`{"tool_calls":[{"function":{"arguments":{"k":"` + mockOpenAIKey + `"}}}]}`),
+		},
+		"in a bad header": {
+			handler:     respond(200, "", "Transfer-Encoding", mockOpenAIKey),
+			unavailable: true,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			text := mustFail(t, startMock(t, tt.handler).client(t, "openai:m"), tt.unavailable)
@@ -64,12 +85,14 @@ func TestAPlaceholderKeyDoesNotSpoilReplies(t *testing.T) {
 func TestCredentialsInTheURLReachNoError(t *testing.T) {
 	echo := func(w http.ResponseWriter, r *http.Request) {
 		_, password, _ := r.BasicAuth()
-		respond(404, r.RequestURI+" "+r.FormValue("key")+" "+r.Header.Get("Authorization")+" "+password)(w, r)
+		parts := []string{r.RequestURI, r.FormValue("key"), r.Header.Get("Authorization"), password}
+		respond(404, strings.Join(parts, " "))(w, r)
 	}
 	for _, handler := range []http.HandlerFunc{echo, hangUp} {
 		m := startMock(t, handler)
 		address := "http://me:hunter2@" + m.Listener.Addr().String() + "/v1?key=sesame%2B1"
-		text := mustFail(t, m.clientWith(t, "openai:m", Options{URL: address, Getenv: envOf()}), true)
+		c := m.clientWith(t, "openai:m", Options{URL: address, Getenv: envOf()})
+		text := mustFail(t, c, true)
 		basic := strings.TrimPrefix(m.received()[0].authorization, "Basic ")
 		for _, secret := range []string{"hunter2", "sesame", basic} {
 			if strings.Contains(text, secret) {
@@ -107,6 +130,8 @@ func TestTLSMistakesAreNotRetried(t *testing.T) {
 }
 
 func TestAServersWordsAreCleanedAndCut(t *testing.T) {
-	m := startMock(t, respond(500, "one\r\ntwo\x1b\u202e\u2028three\xff"+strings.Repeat("é", 5000)))
-	mustFail(t, m.client(t, "ollama:m"), false, "one two three\uFFFDé", "é...; see the server's log")
+	body := "one\r\ntwo\x1b\u202e\u2028three\xff" + strings.Repeat("é", 5000)
+	m := startMock(t, respond(500, body))
+	c := m.client(t, "ollama:m")
+	mustFail(t, c, false, "one two three\uFFFDé", "é...; see the server's log")
 }

@@ -2,7 +2,6 @@ package modelclient
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -29,13 +28,13 @@ type wireMessage struct {
 // cut off, not even the calls that look whole.
 func decodeMessage(raw json.RawMessage, cutOff bool) (Message, error) {
 	var wire wireMessage
-	if json.Unmarshal(raw, &wire) != nil {
+	if err := json.Unmarshal(raw, &wire); err != nil {
 		return Message{}, errMalformed
 	}
 	if cutOff {
 		thought := wire.Thinking != nil || wire.Reasoning != nil || wire.ReasoningContent != nil
 		if thought && wire.Content == "" && len(wire.ToolCalls) == 0 {
-			return Message{}, errOverthink
+			return Message{}, errStillThinking
 		}
 		return Message{}, errCutOff
 	}
@@ -58,19 +57,24 @@ func decodeMessage(raw json.RawMessage, cutOff bool) (Message, error) {
 // policy.
 func decodeArguments(raw json.RawMessage) json.RawMessage {
 	var text string
-	if len(raw) > 0 && json.Unmarshal(raw, &text) != nil {
-		return raw
+	if len(raw) > 0 {
+		if err := json.Unmarshal(raw, &text); err != nil {
+			return raw
+		}
 	}
-	text = cmp.Or(strings.TrimSpace(text), "{}")
+	text = strings.TrimSpace(text)
+	if text == "" {
+		text = "{}"
+	}
 	if !json.Valid([]byte(text)) {
 		return raw
 	}
 	return json.RawMessage(text)
 }
 
-// nameCalls replaces ids that are empty or repeated, so that each result can
+// assignCallIDs replaces ids that are empty or repeated, so that each result can
 // name its call. The reply's position keeps them apart from earlier turns'.
-func nameCalls(calls []ToolCall, position int) {
+func assignCallIDs(calls []ToolCall, position int) {
 	taken := map[string]bool{"": true}
 	for i := range calls {
 		if taken[calls[i].ID] {
@@ -93,7 +97,8 @@ func replyText(m Message) string {
 // unknown here, such as Gemini's extra_content, go back unchanged.
 func encodeMessage(m Message, encodeArguments func(json.RawMessage) any) map[string]any {
 	wire := rawFields(m.raw)
-	wire["role"], wire["content"] = m.Role, m.Content
+	wire["role"] = m.Role
+	wire["content"] = m.Content
 	if m.Role == RoleTool {
 		wire["tool_call_id"] = m.ToolCallID
 	}
@@ -115,8 +120,12 @@ func encodeMessage(m Message, encodeArguments func(json.RawMessage) any) map[str
 		if !bytes.HasPrefix(bytes.TrimSpace(arguments), []byte("{")) {
 			arguments = json.RawMessage("{}")
 		}
-		fields["id"], fields["type"] = call.ID, "function"
-		fields["function"] = map[string]any{"name": call.Name, "arguments": encodeArguments(arguments)}
+		fields["id"] = call.ID
+		fields["type"] = "function"
+		fields["function"] = map[string]any{
+			"name":      call.Name,
+			"arguments": encodeArguments(arguments),
+		}
 		calls = append(calls, fields)
 	}
 	if calls != nil {
@@ -142,7 +151,11 @@ func encodeTool(t Tool) map[string]any {
 		t.Parameters = json.RawMessage(`{"type":"object","properties":{}}`)
 	}
 	return map[string]any{
-		"type":     "function",
-		"function": map[string]any{"name": t.Name, "description": t.Description, "parameters": t.Parameters},
+		"type": "function",
+		"function": map[string]any{
+			"name":        t.Name,
+			"description": t.Description,
+			"parameters":  t.Parameters,
+		},
 	}
 }

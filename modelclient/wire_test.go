@@ -15,7 +15,12 @@ func answerCalls(t *testing.T, c Client) {
 	reply := mustComplete(t, c, hello)
 	messages := append(slices.Clone(hello.Messages), reply)
 	for _, call := range reply.ToolCalls {
-		messages = append(messages, Message{Role: RoleTool, Content: "done", ToolCallID: call.ID, ToolName: call.Name})
+		messages = append(messages, Message{
+			Role:       RoleTool,
+			Content:    "done",
+			ToolCallID: call.ID,
+			ToolName:   call.Name,
+		})
 	}
 	mustComplete(t, c, Request{Messages: messages})
 }
@@ -31,21 +36,71 @@ func TestRepliesAreHandedOnUnjudged(t *testing.T) {
 		name, message, content string
 		calls                  []ToolCall
 	}{
-		{"empty", `{"content":""}`, "", nil},
-		{"null", `{"content":null,"tool_calls":null}`, "", nil},
-		{"reasoning alone", `{"reasoning":"SEAL","thinking":"SEAL"}`, "", nil},
-		{"thinking in the content", `{"content":"hmm</think>{}"}`, "hmm</think>{}", nil},
-		{"a call written as text", `{"content":"{\"name\":\"rm\",\"arguments\":{}}"}`, `{"name":"rm","arguments":{}}`, nil},
-		{"arguments as an object", withArguments(`,"arguments":{"n":9007199254740993,"n":1.0}`), "", call(`{"n":9007199254740993,"n":1.0}`)},
-		{"arguments as a string", withArguments(`,"arguments":"{\"n\":9007199254740993}"`), "", call(`{"n":9007199254740993}`)},
-		{"missing arguments", withArguments(``), "", call(`{}`)},
-		{"null arguments", withArguments(`,"arguments":null`), "", call(`{}`)},
-		{"empty arguments", withArguments(`,"arguments":""`), "", call(`{}`)},
-		{"broken arguments", withArguments(`,"arguments":"{n:"`), "", call(`"{n:"`)},
-		{"invalid UTF-8", withArguments(`,"arguments":{"s":"` + "\xff" + `"}`), "", call("{\"s\":\"\uFFFD\"}")},
 		{
-			"a repeated id", `{"tool_calls":[{"id":"a","function":{"name":"f"}},{"id":"a","function":{"name":"g"}}]}`, "",
-			append(call(`{}`), ToolCall{ID: "call_1_1", Name: "g", Arguments: json.RawMessage(`{}`)}),
+			name:    "empty",
+			message: `{"content":""}`,
+		},
+		{
+			name:    "null",
+			message: `{"content":null,"tool_calls":null}`,
+		},
+		{
+			name:    "reasoning alone",
+			message: `{"reasoning":"SEAL","thinking":"SEAL"}`,
+		},
+		{
+			name:    "thinking in the content",
+			message: `{"content":"hmm</think>{}"}`,
+			content: "hmm</think>{}",
+		},
+		{
+			name:    "a call written as text",
+			message: `{"content":"{\"name\":\"rm\",\"arguments\":{}}"}`,
+			content: `{"name":"rm","arguments":{}}`,
+		},
+		{
+			name:    "arguments as an object",
+			message: withArguments(`,"arguments":{"n":9007199254740993,"n":1.0}`),
+			calls:   call(`{"n":9007199254740993,"n":1.0}`),
+		},
+		{
+			name:    "arguments as a string",
+			message: withArguments(`,"arguments":"{\"n\":9007199254740993}"`),
+			calls:   call(`{"n":9007199254740993}`),
+		},
+		{
+			name:    "missing arguments",
+			message: withArguments(``),
+			calls:   call(`{}`),
+		},
+		{
+			name:    "null arguments",
+			message: withArguments(`,"arguments":null`),
+			calls:   call(`{}`),
+		},
+		{
+			name:    "empty arguments",
+			message: withArguments(`,"arguments":""`),
+			calls:   call(`{}`),
+		},
+		{
+			name:    "broken arguments",
+			message: withArguments(`,"arguments":"{n:"`),
+			calls:   call(`"{n:"`),
+		},
+		{
+			name:    "invalid UTF-8",
+			message: withArguments(`,"arguments":{"s":"` + "\xff" + `"}`),
+			calls:   call("{\"s\":\"\uFFFD\"}"),
+		},
+		{
+			name: "a repeated id",
+			message: `{"tool_calls":[{"id":"a","function":{"name":"f"}},` +
+				`{"id":"a","function":{"name":"g"}}]}`,
+			calls: []ToolCall{
+				{ID: "a", Name: "f", Arguments: json.RawMessage(`{}`)},
+				{ID: "call_1_1", Name: "g", Arguments: json.RawMessage(`{}`)},
+			},
 		},
 	} {
 		for _, spec := range []string{"ollama:m", "openai:m"} {
