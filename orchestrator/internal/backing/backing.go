@@ -39,14 +39,15 @@ type Result struct {
 // Note is the notes as one text.
 func (r Result) Note() string { return strings.Join(r.Notes, "; ") }
 
-func (r *Result) note(format string, args ...any) {
+func (r *Result) addNote(format string, args ...any) {
 	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
 }
 
-func (r Result) capped(limit int) Result {
+// limitedTo leaves out the records past limit, and says so.
+func (r Result) limitedTo(limit int) Result {
 	if n := len(r.Records); n > limit {
 		r.Records = r.Records[:limit]
-		r.note("%d of %d records were left out", n-limit, n)
+		r.addNote("%d of %d records were left out", n-limit, n)
 	}
 	return r
 }
@@ -57,7 +58,8 @@ type Values map[string]string
 // Names lists the values that a call of a can have.
 func Names(a *pb.Action) []string {
 	names := []string{"target"}
-	for name := range a.GetParameters().GetFields()["properties"].GetStructValue().GetFields() {
+	properties := a.GetParameters().GetFields()["properties"].GetStructValue()
+	for name := range properties.GetFields() {
 		names = append(names, name)
 	}
 	return names
@@ -79,7 +81,8 @@ func ValuesOf(a *pb.Action, p *pb.Proposal) Values {
 var placeholder = regexp.MustCompile(`\{([\w.-]+)\}`)
 
 // Placeholders lists the name in each {name} of a template.
-func Placeholders(template string) (names []string) {
+func Placeholders(template string) []string {
+	var names []string
 	for _, match := range placeholder.FindAllStringSubmatch(template, -1) {
 		names = append(names, match[1])
 	}
@@ -88,7 +91,10 @@ func Placeholders(template string) (names []string) {
 
 // Fill replaces each {name}. What a value holds is never itself replaced.
 func (v Values) Fill(template string) string {
-	return placeholder.ReplaceAllStringFunc(template, func(name string) string { return v[name[1:len(name)-1]] })
+	return placeholder.ReplaceAllStringFunc(template, func(match string) string {
+		name := match[1 : len(match)-1]
+		return v[name]
+	})
 }
 
 // Text returns a string as it is, and any other decoded JSON value as JSON.

@@ -16,37 +16,40 @@ type Command struct {
 }
 
 // Call implements Backing.
-func (c Command) Call(ctx context.Context, values Values) (result Result, _ error) {
+func (c Command) Call(ctx context.Context, values Values) (Result, error) {
 	output, err := c.Run(ctx, values)
 	if err != nil {
-		return result, err
+		return Result{}, err
 	}
+	var result Result
 	if output.Cut {
 		// Half a line could be quoted as if it were the whole.
 		output.Text = output.Text[:strings.LastIndexByte(output.Text, '\n')+1]
-		result.note("the output was cut at its cap, and the rest was not read")
+		result.addNote("the output was cut at its cap, and the rest was not read")
 	}
-	misfits := 0
+	unmatched := 0
 	for line := range strings.Lines(output.Text) {
-		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) == "" {
+		line = strings.TrimRight(line, "\r\n")
+		if strings.TrimSpace(line) == "" {
 			continue
 		}
-		if record := c.record(line); record != nil {
+		if record := c.parseLine(line); record != nil {
 			result.Records = append(result.Records, record)
 		} else {
-			misfits++
+			unmatched++
 		}
 	}
-	if misfits > 0 {
-		result.note("lines that do not fit the tool's pattern were left out: %d", misfits)
+	if unmatched > 0 {
+		result.addNote("lines that do not fit the tool's pattern were left out: %d", unmatched)
 	}
-	return result.capped(maxRecords), nil
+	return result.limitedTo(maxRecords), nil
 }
 
 // All implements Backing. A command runs only when it is allowed, so this is empty.
 func (Command) All(context.Context) (Result, error) { return Result{}, nil }
 
-func (c Command) record(line string) map[string]any {
+// parseLine returns the record in a line, or nil if the line does not fit.
+func (c Command) parseLine(line string) map[string]any {
 	match := c.Line.FindStringSubmatch(line)
 	if match == nil {
 		return nil

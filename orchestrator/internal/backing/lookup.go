@@ -20,47 +20,51 @@ type Lookup struct {
 
 // Call implements Backing.
 func (l Lookup) Call(_ context.Context, values Values) (Result, error) {
-	var at any = l.Data
+	var node any = l.Data
 	for _, step := range l.Path {
-		children, _ := at.(map[string]any)
-		key, found := values.Fill(step), false
-		if at, found = children[key]; !found {
-			return Result{}, fmt.Errorf("there is no %q; %s", safetext.Clip(key, 100), document.Choices("the data has", keys(children)))
+		children, _ := node.(map[string]any)
+		key := values.Fill(step)
+		child, found := children[key]
+		if !found {
+			choices := document.Choices("the data has", sortedKeys(children))
+			return Result{}, fmt.Errorf("there is no %q; %s", safetext.Clip(key, 100), choices)
 		}
+		node = child
 	}
-	return Result{Records: l.records(at, values)}.capped(maxRecords), nil
+	return Result{Records: l.recordsAt(node, values)}.limitedTo(maxRecords), nil
 }
 
 // All implements Backing.
 func (l Lookup) All(context.Context) (Result, error) {
-	return Result{Records: l.Records()}.capped(maxAll), nil
+	return Result{Records: l.Records()}.limitedTo(maxAll), nil
 }
 
 // Records returns every record that the path leads to. A step that is a
 // placeholder takes each key in turn.
-func (l Lookup) Records() []any { return l.below(l.Data, l.Path, Values{}) }
+func (l Lookup) Records() []any { return l.recordsBelow(l.Data, l.Path, Values{}) }
 
-func (l Lookup) below(at any, path []string, values Values) (records []any) {
+func (l Lookup) recordsBelow(node any, path []string, values Values) []any {
 	if len(path) == 0 {
-		return l.records(at, values)
+		return l.recordsAt(node, values)
 	}
-	children, _ := at.(map[string]any)
+	children, _ := node.(map[string]any)
 	names := Placeholders(path[0])
-	for _, key := range keys(children) {
+	var records []any
+	for _, key := range sortedKeys(children) {
 		if len(names) > 0 {
 			values[names[0]] = key
 		} else if key != path[0] {
 			continue
 		}
-		records = append(records, l.below(children[key], path[1:], values)...)
+		records = append(records, l.recordsBelow(children[key], path[1:], values)...)
 	}
 	return records
 }
 
-func (l Lookup) records(at any, values Values) []any {
-	items, isList := at.([]any)
-	if !isList && at != nil {
-		items = []any{at}
+func (l Lookup) recordsAt(node any, values Values) []any {
+	items, isList := node.([]any)
+	if !isList && node != nil {
+		items = []any{node}
 	}
 	records := slices.Clone(items)
 	for i, item := range items {
@@ -75,4 +79,4 @@ func (l Lookup) records(at any, values Values) []any {
 	return records
 }
 
-func keys(m map[string]any) []string { return slices.Sorted(maps.Keys(m)) }
+func sortedKeys(m map[string]any) []string { return slices.Sorted(maps.Keys(m)) }

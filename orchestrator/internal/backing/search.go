@@ -9,7 +9,7 @@ import (
 	"example.com/interlock/orchestrator/internal/logs"
 )
 
-const narrow = "%d of %d matches were left out; search for something narrower"
+const tooManyMatches = "%d of %d matches were left out; search for something narrower"
 
 // A Search finds a keyword in a list of records, whatever its case and the space
 // around it, and returns each match with the records beside it.
@@ -19,40 +19,46 @@ type Search struct {
 }
 
 // Call implements Backing.
-func (s Search) Call(_ context.Context, values Values) (result Result, _ error) {
+func (s Search) Call(_ context.Context, values Values) (Result, error) {
 	keyword := strings.ToLower(strings.TrimSpace(values.Fill(s.Keyword)))
 	if keyword == "" {
-		return result, errors.New("the keyword is blank")
+		return Result{}, errors.New("the keyword is blank")
 	}
-	matches, next := 0, 0
+	var result Result
+	matches := 0
+	taken := 0 // no record before this index is added again
 	for i, record := range s.Records {
-		if !holds(record, keyword) {
+		if !containsKeyword(record, keyword) {
 			continue
 		}
-		if matches++; matches <= maxMatches {
-			end := min(i+2, len(s.Records))
-			result.Records, next = append(result.Records, s.Records[max(i-1, next):end]...), end
+		matches++
+		if matches > maxMatches {
+			continue
 		}
+		start := max(i-1, taken)
+		end := min(i+2, len(s.Records))
+		result.Records = append(result.Records, s.Records[start:end]...)
+		taken = end
 	}
 	if matches > maxMatches {
-		result.note(narrow, matches-maxMatches, matches)
+		result.addNote(tooManyMatches, matches-maxMatches, matches)
 	}
 	return result, nil
 }
 
 // All implements Backing.
 func (s Search) All(context.Context) (Result, error) {
-	return Result{Records: slices.Clone(s.Records)}.capped(maxAll), nil
+	return Result{Records: slices.Clone(s.Records)}.limitedTo(maxAll), nil
 }
 
-// holds looks in every field but the id, which names a record and says nothing.
-func holds(record any, keyword string) bool {
+// containsKeyword looks in every field but the id, which names a record and says nothing.
+func containsKeyword(record any, keyword string) bool {
 	fields, ok := record.(map[string]any)
 	if !ok {
 		return strings.Contains(strings.ToLower(Text(record)), keyword)
 	}
 	for name, v := range fields {
-		if name != "id" && holds(v, keyword) {
+		if name != "id" && containsKeyword(v, keyword) {
 			return true
 		}
 	}
@@ -70,7 +76,7 @@ type Files struct {
 // Call implements Backing.
 func (f Files) Call(ctx context.Context, values Values) (Result, error) {
 	found, err := f.Logs.Search(ctx, values.Fill(f.Keyword), maxMatches)
-	return f.result(found, narrow), err
+	return f.result(found, tooManyMatches), err
 }
 
 // All implements Backing.
@@ -79,19 +85,25 @@ func (f Files) All(ctx context.Context) (Result, error) {
 	return f.result(found, "%d of %d lines were left out"), err
 }
 
-func (f Files) result(found logs.Result, leftOut string) (result Result) {
+func (f Files) result(found logs.Result, leftOutFormat string) Result {
+	var result Result
 	for _, line := range found.Lines {
-		result.Records = append(result.Records, map[string]any{"id": line.ID, "text": line.Text, "file": line.File, "line": line.Number})
+		result.Records = append(result.Records, map[string]any{
+			"id":   line.ID,
+			"text": line.Text,
+			"file": line.File,
+			"line": line.Number,
+		})
 	}
 	if found.LeftOut > 0 {
-		result.note(leftOut, found.LeftOut, found.Matches)
+		result.addNote(leftOutFormat, found.LeftOut, found.Matches)
 	}
 	for _, problem := range found.Problems {
 		f.OnProblem(problem)
 	}
 	// Only a count, because a name that the screen flags would take the note with it.
 	if n := len(f.Logs.Problems()) + len(found.Problems); n > 0 {
-		result.note("files that could not be searched in full: %d", n)
+		result.addNote("files that could not be searched in full: %d", n)
 	}
 	return result
 }

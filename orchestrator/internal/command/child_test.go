@@ -10,18 +10,18 @@ import (
 	"testing"
 )
 
-// TestMain lets the test binary play the program that a command runs.
+// TestMain lets the test binary act as the program that a command runs.
 func TestMain(m *testing.M) {
 	if len(os.Args) < 3 || os.Args[1] != "child" {
 		os.Exit(m.Run())
 	}
-	if err := play(os.Args[2], os.Args[3:]); err != nil {
+	if err := runChild(os.Args[2], os.Args[3:]); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(3)
 	}
 }
 
-func play(role string, args []string) error {
+func runChild(role string, args []string) error {
 	switch role {
 	case "arguments":
 		fmt.Printf("%q", args)

@@ -31,25 +31,34 @@ var (
 
 // checkNotCode refuses a placeholder where a known program would run its value.
 func checkNotCode(argv []template) error {
-	for i, t := range argv {
-		name, rest := programName(t.source), argv[i+1:]
-		var code []template
-		switch {
-		case i == 0 && slices.Contains(evaluators, name):
-			code = rest
-		case i == 0 && codeOptions[name] != nil:
-			code = optionValues(rest, codeOptions[name])
-		case !slices.Contains(interpreters, name):
-		// Further on, an option tells "kubectl exec pod -- sh -c" from "kubectl get node".
-		case i == 0, len(rest) > 0 && isOption(rest[0].source):
-			code = throughScript(rest)
-		}
-		for _, c := range code {
-			if !c.fixed() {
-				return fmt.Errorf("%s could run argument %q as code\nhint: put the code in a script, and pass the value to that, as in [sh, script.sh, \"{%s}\"]",
-					t.source, c.source, c.names[0])
+	for i, program := range argv {
+		for _, argument := range codeArguments(argv, i) {
+			if !argument.isLiteral() {
+				return fmt.Errorf("%s could run argument %q as code\n"+
+					"hint: put the code in a script, and pass the value to that, "+
+					`as in [sh, script.sh, "{%s}"]`,
+					program.source, argument.source, argument.names[0])
 			}
 		}
+	}
+	return nil
+}
+
+// codeArguments returns the arguments that argv[i] could run as code, if it names a
+// known program.
+func codeArguments(argv []template, i int) []template {
+	name := programName(argv[i].source)
+	rest := argv[i+1:]
+	if i == 0 && slices.Contains(evaluators, name) {
+		return rest
+	}
+	if i == 0 && codeOptions[name] != nil {
+		return optionValues(rest, codeOptions[name])
+	}
+	// Further on, an option tells "kubectl exec pod -- sh -c" from "kubectl get node".
+	isProgram := i == 0 || len(rest) > 0 && isOption(rest[0].source)
+	if isProgram && slices.Contains(interpreters, name) {
+		return throughScript(rest)
 	}
 	return nil
 }

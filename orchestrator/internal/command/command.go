@@ -61,7 +61,8 @@ func (c Command) Run(ctx context.Context, values map[string]string) (Output, err
 	}
 	argv := make([]string, len(templates))
 	for i, t := range templates {
-		if argv[i], err = t.expand(values); err != nil {
+		argv[i], err = t.expand(values)
+		if err != nil {
 			return Output{}, err
 		}
 	}
@@ -74,16 +75,20 @@ func (c Command) Run(ctx context.Context, values map[string]string) (Output, err
 
 func (c Command) execute(ctx context.Context, argv []string) (Output, error) {
 	timeout := cmp.Or(c.Timeout, defaultTimeout)
-	ctx, stop := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("not finished after %v: %w", timeout, context.DeadlineExceeded))
+	timedOut := fmt.Errorf("not finished after %v: %w", timeout, context.DeadlineExceeded)
+	ctx, stop := context.WithTimeoutCause(ctx, timeout, timedOut)
 	defer stop()
-	stdout := capped{limit: cmp.Or(c.MaxBytes, defaultMaxBytes), onCut: stop}
-	stderr := capped{limit: stderrBytes, onCut: func() {}}
+	stdout := cappedBuffer{limit: cmp.Or(c.MaxBytes, defaultMaxBytes), onCut: stop}
+	stderr := cappedBuffer{limit: stderrBytes, onCut: func() {}}
 
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, pipeGrace
-	cmd.Env = slices.DeleteFunc(cmd.Environ(), private)
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = pipeGrace
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), isPrivate)
 
-	switch err := runGroup(cmd); {
+	err := runGroup(cmd)
+	switch {
 	case err == nil, stdout.cut, errors.Is(err, exec.ErrWaitDelay):
 		return Output{Text: stdout.text(), Cut: stdout.cut}, nil
 	case ctx.Err() != nil:
@@ -108,9 +113,11 @@ func runGroup(cmd *exec.Cmd) error {
 	return cmd.Wait()
 }
 
-// private reports whether a NAME=value of the environment is kept from commands,
+// isPrivate reports whether a NAME=value of the environment is kept from commands,
 // whose output a model will read.
-func private(variable string) bool {
+func isPrivate(variable string) bool {
 	name, _, _ := strings.Cut(strings.ToUpper(variable), "=")
-	return strings.HasPrefix(name, "INTERLOCK_") || strings.Contains(name, "API_KEY") || strings.Contains(name, "APIKEY")
+	return strings.HasPrefix(name, "INTERLOCK_") ||
+		strings.Contains(name, "API_KEY") ||
+		strings.Contains(name, "APIKEY")
 }

@@ -12,7 +12,8 @@ import (
 
 func TestValuesFillArgumentsInOnePass(t *testing.T) {
 	c := child(t, "arguments", "{a}", "--grep={b}", "x{b}{c}", "@{{u}}", "{{{c}}}", "{c}")
-	got, err := c.Run(t.Context(), map[string]string{"a": "two words; $(id) {b}", "b": "-v", "c": ""})
+	values := map[string]string{"a": "two words; $(id) {b}", "b": "-v", "c": ""}
+	got, err := c.Run(t.Context(), values)
 	must(t, err)
 	if want := `["two words; $(id) {b}" "--grep=-v" "x-v" "@{u}" "{}" ""]`; got.Text != want {
 		t.Errorf("got %s, want %s", got.Text, want)
@@ -33,7 +34,8 @@ func TestRefusedValues(t *testing.T) {
 		{"{x}", "b\rc", "NUL or a line break"},
 		{"{missing}", "", "needs {missing}"},
 	} {
-		_, err := child(t, "arguments", c.argument).Run(t.Context(), map[string]string{"x": c.value, "empty": ""})
+		values := map[string]string{"x": c.value, "empty": ""}
+		_, err := child(t, "arguments", c.argument).Run(t.Context(), values)
 		wantError(t, err, c.want)
 	}
 }
@@ -61,13 +63,16 @@ func TestOutput(t *testing.T) {
 }
 
 func TestKeysAreNotPassedOn(t *testing.T) {
-	for _, name := range []string{"OPENAI_API_KEY", "GEMINI_API_KEY", "other_apikey", "INTERLOCK_TOKEN"} {
+	keys := []string{"OPENAI_API_KEY", "GEMINI_API_KEY", "other_apikey", "INTERLOCK_TOKEN"}
+	for _, name := range keys {
 		t.Setenv(name, "not-for-children")
 	}
 	t.Setenv("ORDINARY", "kept")
 	got, err := child(t, "environment").Run(t.Context(), nil)
 	must(t, err)
-	if leaked, kept := strings.Contains(got.Text, "not-for-children"), strings.Contains(got.Text, "ORDINARY=kept"); leaked || !kept {
+	leaked := strings.Contains(got.Text, "not-for-children")
+	kept := strings.Contains(got.Text, "ORDINARY=kept")
+	if leaked || !kept {
 		t.Errorf("a key was passed on: %v; an ordinary variable was: %v", leaked, kept)
 	}
 }

@@ -36,13 +36,15 @@ func TestNothingOutlivesTheCommand(t *testing.T) {
 				if c.err != nil {
 					cancel()
 				}
-				err = conn.SetDeadline(time.Now().Add(time.Minute)) // so that a failure is not a hang
+				// With a deadline, a failure is not a hang.
+				err = conn.SetDeadline(time.Now().Add(time.Minute))
 				_, survived := io.ReadAll(conn)
 				return errors.Join(err, survived, conn.Close())
 			})
 
 			command := child(t, "spawn", listener.Addr().String(), c.then)
-			command.MaxBytes, command.Timeout = 5, time.Minute
+			command.MaxBytes = 5
+			command.Timeout = time.Minute
 			if got, err := command.Run(ctx, nil); got != c.want || !errors.Is(err, c.err) {
 				t.Fatalf("got %+v, %v, want %+v, %v", got, err, c.want, c.err)
 			}

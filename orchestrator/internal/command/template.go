@@ -35,23 +35,28 @@ func (c Command) compile(parameters []string) ([]template, error) {
 	}
 	argv := make([]template, len(c.Argv))
 	for i, source := range c.Argv {
-		var err error
-		if argv[i], err = parse(source, parameters); err != nil {
+		t, err := parseTemplate(source, parameters)
+		if err != nil {
 			return nil, err
 		}
+		argv[i] = t
 	}
-	if !argv[0].fixed() {
-		return nil, fmt.Errorf("the program %q holds a placeholder, and a model may not choose the program", c.Argv[0])
+	if !argv[0].isLiteral() {
+		return nil, fmt.Errorf("the program %q holds a placeholder, "+
+			"and a model may not choose the program", c.Argv[0])
 	}
 	return argv, checkNotCode(argv)
 }
 
-func parse(source string, parameters []string) (template, error) {
+func parseTemplate(source string, parameters []string) (template, error) {
 	t := template{source: source}
-	literal, at := "", 0
+	literal := "" // the text since the last placeholder
+	parsed := 0   // bytes of source
 	for _, span := range braces.FindAllStringIndex(source, -1) {
-		literal, at = literal+source[at:span[0]], span[1]
-		switch token := source[span[0]:span[1]]; token {
+		start, end := span[0], span[1]
+		literal += source[parsed:start]
+		parsed = end
+		switch token := source[start:end]; token {
 		case "{{", "}}":
 			literal += token[:1]
 		case "{", "}":
@@ -59,25 +64,30 @@ func parse(source string, parameters []string) (template, error) {
 		default:
 			name := token[1 : len(token)-1]
 			if !slices.Contains(parameters, name) {
-				return t, fmt.Errorf("argument %q needs %s, which is not among the parameters %q\n%s", source, token, parameters, braceHint)
+				const format = "argument %q needs %s, which is not among the parameters %q\n%s"
+				return t, fmt.Errorf(format, source, token, parameters, braceHint)
 			}
-			t.literals, t.names, literal = append(t.literals, literal), append(t.names, name), ""
+			t.literals = append(t.literals, literal)
+			t.names = append(t.names, name)
+			literal = ""
 		}
 	}
-	t.literals = append(t.literals, literal+source[at:])
+	t.literals = append(t.literals, literal+source[parsed:])
 	if t.completesOption() {
-		return t, fmt.Errorf("argument %q lets {%s} complete an option\nhint: write --option={%[2]s}, or make {%[2]s} an argument of its own", source, t.names[0])
+		const format = "argument %q lets {%s} complete an option\n" +
+			"hint: write --option={%[2]s}, or make {%[2]s} an argument of its own"
+		return t, fmt.Errorf(format, source, t.names[0])
 	}
 	return t, nil
 }
 
-func (t template) fixed() bool { return len(t.names) == 0 }
+func (t template) isLiteral() bool { return len(t.names) == 0 }
 
 // completesOption counts -n{x} too: only the program knows whether that is -n
 // with a value or the start of a cluster of flags.
 func (t template) completesOption() bool {
 	prefix := t.literals[0]
-	if t.fixed() || strings.HasPrefix(prefix, "@{") { // git's @{2}
+	if t.isLiteral() || strings.HasPrefix(prefix, "@{") { // git's @{2}
 		return false
 	}
 	return isOption(prefix) && !strings.Contains(prefix, "=")
@@ -94,7 +104,8 @@ func (t template) expand(values map[string]string) (string, error) {
 	}
 	// The result is judged, not the value: an empty {a} exposes what follows it.
 	if t.literals[0] == "" && isOption(argument) {
-		return "", fmt.Errorf("argument %q would start with %q, and a value may not become an option", t.source, argument[:1])
+		const format = "argument %q would start with %q, and a value may not become an option"
+		return "", fmt.Errorf(format, t.source, argument[:1])
 	}
 	return argument, nil
 }

@@ -22,14 +22,14 @@ func BenchmarkSearch(b *testing.B) {
 				b.Skip("writes a large file")
 			}
 			size := megabytes * 1e6
-			path := generate(b, size)
-			b.Run("rare", func(b *testing.B) { race(b, path, size, "Pool Exhausted") })
-			b.Run("common", func(b *testing.B) { race(b, path, size, "Checkout") })
+			path := generateLog(b, size)
+			b.Run("rare", func(b *testing.B) { compareWithGrep(b, path, size, "Pool Exhausted") })
+			b.Run("common", func(b *testing.B) { compareWithGrep(b, path, size, "Checkout") })
 		})
 	}
 }
 
-func race(b *testing.B, path string, size int, keyword string) {
+func compareWithGrep(b *testing.B, path string, size int, keyword string) {
 	set := open(b, path)
 	var grepTime time.Duration
 	b.ReportAllocs()
@@ -59,12 +59,13 @@ func grep(b *testing.B, path, keyword string) int {
 	return count
 }
 
-// generate writes a mix of plain and JSON lines, some with escapes or accents.
-func generate(b *testing.B, size int) string {
+// generateLog writes a mix of plain and JSON lines, some with escapes or accents.
+func generateLog(b *testing.B, size int) string {
 	path := filepath.Join(b.TempDir(), "app.log")
 	file, err := os.Create(path)
 	must(b, err)
-	w, random := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 2))
+	w := bufio.NewWriter(file)
+	random := rand.New(rand.NewPCG(1, 2))
 	services := []string{"checkout", "payments", "inventory", "gateway"}
 	at := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 	for n, written := 1, 0; written < size; n++ {
@@ -75,12 +76,16 @@ func generate(b *testing.B, size int) string {
 		case n%101 == 0:
 			format = "%s WARN service=%s request=%016x paiement refusé après %d ms\n"
 		case n%103 == 0:
-			format = `{"time":"%s","service":"%s","request":"%016x","path":"\/caf\u00e9","ms":%d}` + "\n"
+			format = `{"time":"%s","service":"%s","request":"%016x",` +
+				`"path":"\/caf\u00e9","ms":%d}` + "\n"
 		case n%3 == 0:
 			format = `{"time":"%s","level":"info","service":"%s","request":"%016x","ms":%d}` + "\n"
 		}
 		at = at.Add(7 * time.Millisecond)
-		length, err := fmt.Fprintf(w, format, at.Format(time.RFC3339Nano), services[random.IntN(len(services))], random.Uint64(), random.IntN(900))
+		service := services[random.IntN(len(services))]
+		request := random.Uint64()
+		millis := random.IntN(900)
+		length, err := fmt.Fprintf(w, format, at.Format(time.RFC3339Nano), service, request, millis)
 		must(b, err)
 		written += length
 	}

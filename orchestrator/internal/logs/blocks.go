@@ -11,9 +11,9 @@ import (
 
 var newline = []byte{'\n'}
 
-// blocks reads a file many whole lines at a time, so that the lines that do
-// not match cost a few passes over memory and no work of their own.
-type blocks struct {
+// A blockReader reads a file many whole lines at a time, so that the lines that
+// do not match cost a few passes over memory and no work of their own.
+type blockReader struct {
 	size      int // bytes to read before looking for the end of a line
 	lineBytes int // how much of one line to hold; at least size
 
@@ -23,55 +23,65 @@ type blocks struct {
 
 	ctx       context.Context
 	r         bufio.Reader
-	quota     io.LimitedReader // a field, so that a block allocates nothing
+	limited   io.LimitedReader // a field, so that a block allocates nothing
 	err       error
 	raw       bytes.Buffer
 	unescaped []byte
 }
 
 // reset starts on another file, keeping the buffers.
-func (b *blocks) reset(ctx context.Context, r io.Reader) {
-	b.r.Reset(plain(ctx, r))
-	b.ctx, b.err, b.last, b.overlong = ctx, nil, 0, 0
+func (b *blockReader) reset(ctx context.Context, r io.Reader) {
+	b.r.Reset(normalized(ctx, r))
+	b.ctx = ctx
+	b.err = nil
+	b.last = 0
+	b.overlong = 0
 }
 
 // next reads a block, and reports whether there was one. The text that precedes
 // an error is delivered: the end of a truncated log is often what matters.
-func (b *blocks) next() bool {
+func (b *blockReader) next() bool {
 	if b.err != nil || b.ctx.Err() != nil {
 		return false
 	}
 	b.raw.Reset()
-	b.quota = io.LimitedReader{R: &b.r, N: int64(b.size)}
-	if _, b.err = b.raw.ReadFrom(&b.quota); b.err == nil {
+	b.limited = io.LimitedReader{R: &b.r, N: int64(b.size)}
+	_, b.err = b.raw.ReadFrom(&b.limited)
+	if b.err == nil {
 		b.finishLine() // which also meets the end of the file
 	}
-	b.raw.Truncate(len(dropTerminalCodes(b.raw.Bytes())))
+	kept := dropTerminalCodes(b.raw.Bytes())
+	b.raw.Truncate(len(kept))
 	if b.raw.Len() == 0 {
 		return false
 	}
 	if !bytes.HasSuffix(b.raw.Bytes(), newline) {
 		b.raw.Write(newline)
 	}
-	if b.text = b.raw.Bytes(); bytes.IndexByte(b.text, '\\') >= 0 {
+	b.text = b.raw.Bytes()
+	if bytes.IndexByte(b.text, '\\') >= 0 {
 		b.unescaped = appendReadable(b.unescaped[:0], b.text)
 		b.text = b.unescaped
 	}
-	b.first, b.last = b.last+1, b.last+bytes.Count(b.text, newline)
+	b.first = b.last + 1
+	b.last += bytes.Count(b.text, newline)
 	return true
 }
 
 // finishLine reads to the end of the current line, dropping what exceeds
 // lineBytes: a small gzip can hold a line larger than memory.
-func (b *blocks) finishLine() {
+func (b *blockReader) finishLine() {
 	room := b.lineBytes - len(lastLine(b.raw.Bytes()))
-	for more := true; more && b.ctx.Err() == nil; {
+	for b.ctx.Err() == nil {
 		var piece []byte
 		piece, b.err = b.r.ReadSlice('\n')
-		more = errors.Is(b.err, bufio.ErrBufferFull)
 		piece = bytes.TrimSuffix(piece, newline)
-		b.raw.Write(piece[:max(0, min(room, len(piece)))])
+		fits := max(0, min(room, len(piece)))
+		b.raw.Write(piece[:fits])
 		room -= len(piece)
+		if !errors.Is(b.err, bufio.ErrBufferFull) {
+			break
+		}
 	}
 	if b.err == nil {
 		b.raw.Write(newline)
@@ -82,11 +92,11 @@ func (b *blocks) finishLine() {
 }
 
 // failure returns what ended the file early, if anything did.
-func (b *blocks) failure() error {
+func (b *blockReader) failure() error {
 	if b.err == nil || errors.Is(b.err, io.EOF) {
 		return nil
 	}
-	return fmt.Errorf("%s; read as far as line %d", cause(b.err), b.last)
+	return fmt.Errorf("%s; read as far as line %d", describeError(b.err), b.last)
 }
 
 // cutLine splits text around its first \n.

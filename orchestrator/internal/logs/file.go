@@ -22,7 +22,12 @@ type file struct {
 }
 
 func (f file) line(number int, text string) Line {
-	return Line{ID: fmt.Sprintf("LOG-%s-%d", f.digest, number), File: f.name, Number: number, Text: text}
+	return Line{
+		ID:     fmt.Sprintf("LOG-%s-%d", f.digest, number),
+		File:   f.name,
+		Number: number,
+		Text:   text,
+	}
 }
 
 // read hands use the file's text. Logs are rotated while they are searched, so
@@ -35,9 +40,11 @@ func (f file) read(use func(io.Reader) error) error {
 	defer func() { _ = root.Close() }()
 
 	// Ask first, because opening a FIFO waits for a writer.
-	if info, err := root.Stat(f.path); err != nil {
+	info, err := root.Stat(f.path)
+	if err != nil {
 		return err
-	} else if !info.Mode().IsRegular() {
+	}
+	if !info.Mode().IsRegular() {
 		return errors.New("not a regular file")
 	}
 	opened, err := root.Open(f.path)
@@ -58,8 +65,8 @@ func (f file) read(use func(io.Reader) error) error {
 	return use(document.Decoded(unzipped))
 }
 
-// cause words an error for a Problem, which names the file already.
-func cause(err error) string {
+// describeError words an error for a Problem, which names the file already.
+func describeError(err error) string {
 	if path, ok := errors.AsType[*fs.PathError](err); ok {
 		return "unreadable: " + path.Err.Error()
 	}

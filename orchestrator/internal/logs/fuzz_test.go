@@ -17,13 +17,15 @@ func FuzzSearch(f *testing.F) {
 	f.Add("İȺK\xff ſς\n\xe2\x82\nⱥk", "ⱥk", uint8(2), uint8(1))
 	f.Add(`{"a":"\u00c9\/\\\ud83d\ude00"}`+"\n{\\\n\\u00e9", "é", uint8(5), uint8(2))
 	f.Add(strings.Repeat("é", 400)+"X"+strings.Repeat("\xff", 400), "x", uint8(200), uint8(1))
-	f.Add("\x1b[31mer\x00ror\x1b(B\r\r\n\x1b]0;error\a\x1b]\n\x1b[\n\x1b[m", "error", uint8(1), uint8(5))
+	const terminalOutput = "\x1b[31mer\x00ror\x1b(B\r\r\n\x1b]0;error\a\x1b]\n\x1b[\n\x1b[m"
+	f.Add(terminalOutput, "error", uint8(1), uint8(5))
 	dir := folder(f, nil)
 	f.Fuzz(func(t *testing.T, content, keyword string, block, limit uint8) {
 		if k := strings.TrimSpace(keyword); k == "" || strings.Contains(k, "\n") {
 			t.Skip("not a keyword")
 		}
-		content = "first\n" + strings.Repeat(".", sniffBytes) + "\n" + content // not empty, binary, gzip or UTF-16
+		// With this start, the file is not empty, binary, gzip or UTF-16.
+		content = "first\n" + strings.Repeat(".", sniffBytes) + "\n" + content
 		must(t, os.WriteFile(filepath.Join(dir, "a"), []byte(content), 0o600))
 		set := open(t, dir)
 		set.blockBytes = int(block) + 1
@@ -50,7 +52,8 @@ func FuzzSearch(f *testing.F) {
 				text = excerpt([]byte(text+"\r"), needle)
 			}
 			if kept[n-1] || kept[n] || kept[n+1] {
-				want.Lines = append(want.Lines, Line{File: "a", Number: n, Text: text, Match: kept[n]})
+				line := Line{File: "a", Number: n, Text: text, Match: kept[n]}
+				want.Lines = append(want.Lines, line)
 			}
 		}
 		equal(t, listing(got), listing(want))

@@ -18,7 +18,7 @@ type Set struct {
 	files    []file
 	problems []Problem
 
-	blockBytes, lineBytes int // see blocks
+	blockBytes, lineBytes int // see blockReader
 }
 
 // A Result is the part of the logs that answers one request.
@@ -57,10 +57,14 @@ func (s *Set) Search(ctx context.Context, keyword string, limit int) (Result, er
 	var result Result
 	files := sample[[]hit]{size: limit}
 	search := searcher{needle: needle}
-	result.Problems, err = s.read(ctx, func(f file, b *blocks) {
-		hits := search.file(f, b, limit)
+	result.Problems, err = s.read(ctx, func(f file, b *blockReader) {
+		hits := search.searchFile(f, b, limit)
+		if hits.seen == 0 {
+			return
+		}
 		result.Matches += hits.seen
-		if hits.seen > 0 && files.wantsNext() {
+		wanted := files.offer()
+		if wanted {
 			files.keep(hits.kept)
 		}
 	})
@@ -68,7 +72,7 @@ func (s *Set) Search(ctx context.Context, keyword string, limit int) (Result, er
 		return Result{}, err
 	}
 	result.LeftOut = result.Matches
-	for _, hits := range share(files.kept, limit) {
+	for _, hits := range shareLimit(files.kept, limit) {
 		result.LeftOut -= len(hits)
 		result.Lines = append(result.Lines, merge(hits)...)
 	}
@@ -79,10 +83,11 @@ func (s *Set) Search(ctx context.Context, keyword string, limit int) (Result, er
 // apart, every line counts towards Matches and none is marked as one.
 func (s *Set) Head(ctx context.Context, limit int) (Result, error) {
 	var result Result
-	problems, err := s.read(ctx, func(f file, b *blocks) {
+	problems, err := s.read(ctx, func(f file, b *blockReader) {
 		for b.next() {
 			result.Matches += b.last - b.first + 1
-			for n, rest := b.first, b.text; n <= b.last && len(result.Lines) < limit; n++ {
+			rest := b.text
+			for n := b.first; n <= b.last && len(result.Lines) < limit; n++ {
 				var text []byte
 				text, rest = cutLine(rest)
 				result.Lines = append(result.Lines, f.line(n, excerpt(text, nil)))
@@ -92,22 +97,22 @@ func (s *Set) Head(ctx context.Context, limit int) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result.LeftOut, result.Problems = result.Matches-len(result.Lines), problems
+	result.LeftOut = result.Matches - len(result.Lines)
+	result.Problems = problems
 	return result, nil
 }
 
 // read visits each file in turn. A file that fails is a Problem and the others
 // are still read; only the end of ctx is an error.
-func (s *Set) read(ctx context.Context, visit func(file, *blocks)) ([]Problem, error) {
+func (s *Set) read(ctx context.Context, visit func(file, *blockReader)) ([]Problem, error) {
 	var problems []Problem
-	b := blocks{size: s.blockBytes, lineBytes: s.lineBytes}
+	b := blockReader{size: s.blockBytes, lineBytes: s.lineBytes}
 	for _, f := range s.files {
 		err := f.read(func(r io.Reader) error {
 			b.reset(ctx, r)
 			visit(f, &b)
 			if b.overlong > 0 {
-				problems = append(problems, Problem{f.name, fmt.Sprintf(
-					"only the first %d bytes of a line are searched; lines longer than that: %d", s.lineBytes, b.overlong)})
+				problems = append(problems, s.overlongProblem(f, b.overlong))
 			}
 			return b.failure()
 		})
@@ -115,8 +120,13 @@ func (s *Set) read(ctx context.Context, visit func(file, *blocks)) ([]Problem, e
 			return nil, ctx.Err()
 		}
 		if err != nil {
-			problems = append(problems, Problem{f.name, cause(err)})
+			problems = append(problems, Problem{f.name, describeError(err)})
 		}
 	}
 	return problems, nil
+}
+
+func (s *Set) overlongProblem(f file, lines int) Problem {
+	const format = "only the first %d bytes of a line are searched; lines longer than that: %d"
+	return Problem{File: f.name, Cause: fmt.Sprintf(format, s.lineBytes, lines)}
 }

@@ -12,11 +12,13 @@ import (
 
 // newNeedle returns what to look for in folded text.
 func newNeedle(keyword string) ([]byte, error) {
-	switch keyword = strings.TrimSpace(keyword); {
+	keyword = strings.TrimSpace(keyword)
+	switch {
 	case keyword == "":
 		return nil, errors.New("the keyword is blank")
 	case strings.Contains(keyword, "\n"):
-		return nil, errors.New("the keyword holds a line break, and logs are searched a line at a time")
+		return nil, errors.New("the keyword holds a line break, " +
+			"and logs are searched a line at a time")
 	default:
 		return appendFolded(nil, []byte(keyword)), nil
 	}
@@ -32,12 +34,15 @@ func appendFolded(dst, text []byte) []byte {
 	for len(text) > 0 {
 		dst = slices.Grow(dst, len(text))
 		n := foldASCII(dst[len(dst):len(dst)+len(text)], text)
-		dst, text = dst[:len(dst)+n], text[n:]
+		dst = dst[:len(dst)+n]
+		text = text[n:]
 
 		// One at a time, past whatever stopped foldASCII.
-		for stop := max(len(text)-8, 0); len(text) > stop; {
+		stop := max(len(text)-8, 0)
+		for len(text) > stop {
 			r, size := utf8.DecodeRune(text)
-			dst, text = utf8.AppendRune(dst, fold(r)), text[size:]
+			dst = utf8.AppendRune(dst, fold(r))
+			text = text[size:]
 		}
 	}
 	return dst
@@ -69,7 +74,8 @@ func find(line, needle []byte) (start, end int) {
 	}
 	// Folding can change a rune's width, but never the number of runes.
 	start = skipRunes(line, 0, utf8.RuneCount(folded[:at]))
-	return start, skipRunes(line, start, utf8.RuneCount(needle))
+	end = skipRunes(line, start, utf8.RuneCount(needle))
+	return start, end
 }
 
 func skipRunes(text []byte, at, n int) int {

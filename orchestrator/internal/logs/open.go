@@ -42,10 +42,11 @@ func (l *lister) walk(given string) {
 	// The user chose this path, so it may be a link to anywhere.
 	top, err := resolve(given)
 	if err != nil {
-		l.report(given, err)
+		l.addProblem(given, err)
 		return
 	}
-	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error { // reports each error itself
+	// Each error is reported as it is met, so the walk returns none.
+	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && (entry.IsDir() || l.visited[path]) {
 			return nil
 		}
@@ -57,11 +58,13 @@ func (l *lister) walk(given string) {
 		l.names[f.name] = true
 		switch {
 		case err != nil:
-			l.report(fullName, err)
+			l.addProblem(fullName, err)
 		case entry.Type()&fs.ModeSymlink != 0:
-			l.report(f.name, checkLink(top, path))
+			if err := checkLink(top, path); err != nil {
+				l.addProblem(f.name, err)
+			}
 		default:
-			l.report(f.name, l.add(f))
+			l.addFile(f)
 		}
 		return nil
 	})
@@ -70,42 +73,55 @@ func (l *lister) walk(given string) {
 // locate describes the file at path, found under top, which the user called given.
 func locate(given, top, path string) (f file, fullName string) {
 	if path == top {
-		return file{root: filepath.Dir(top), path: filepath.Base(top), name: display(filepath.Base(given))}, display(given)
+		f = file{
+			root: filepath.Dir(top),
+			path: filepath.Base(top),
+			name: displayName(filepath.Base(given)),
+		}
+		return f, displayName(given)
 	}
 	below := strings.TrimPrefix(path[len(top):], string(filepath.Separator))
-	return file{root: top, path: below, name: display(below)}, display(filepath.Join(given, below))
+	f = file{root: top, path: below, name: displayName(below)}
+	return f, displayName(filepath.Join(given, below))
 }
 
-func (l *lister) add(f file) error {
+// addFile lists f if it holds text, and otherwise says why not.
+func (l *lister) addFile(f file) {
 	if err := f.read(checkText); err != nil {
-		return err
+		l.addProblem(f.name, err)
+		return
 	}
-	// Six digits can collide. The later file then hashes again, so that an id
-	// never means two lines.
-	for sum := sha256.Sum256([]byte(f.name)); ; sum = sha256.Sum256(sum[:]) {
-		if f.digest = fmt.Sprintf("%x", sum[:3]); !l.digests[f.digest] {
-			break
-		}
-	}
+	f.digest = l.unusedDigest(f.name)
 	l.digests[f.digest] = true
 	l.files = append(l.files, f)
-	return nil
 }
 
-func (l *lister) report(name string, err error) {
-	if err != nil {
-		l.problems = append(l.problems, Problem{display(name), cause(err)})
+// unusedDigest hashes a name to six digits. Those can collide, and the later file
+// then hashes again, so that an id never means two lines.
+func (l *lister) unusedDigest(name string) string {
+	sum := sha256.Sum256([]byte(name))
+	for {
+		digest := fmt.Sprintf("%x", sum[:3])
+		if !l.digests[digest] {
+			return digest
+		}
+		sum = sha256.Sum256(sum[:])
 	}
+}
+
+func (l *lister) addProblem(name string, err error) {
+	l.problems = append(l.problems, Problem{File: displayName(name), Cause: describeError(err)})
 }
 
 // checkLink says what is wrong with a link, if anything. A good one is not
 // followed either: the walk reaches its target under the target's own name.
 func checkLink(top, link string) error {
-	switch target, err := resolve(link); {
+	target, err := resolve(link)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return errors.New("a link to nothing")
 	case err != nil:
-		return fmt.Errorf("a link that loops or cannot be followed: %s", cause(err))
+		return fmt.Errorf("a link that loops or cannot be followed: %s", describeError(err))
 	case !within(top, target):
 		return errors.New("a link that leaves the folder; name its target to search it")
 	case within(target, link):
@@ -128,4 +144,6 @@ func within(folder, path string) bool {
 	return err == nil && filepath.IsLocal(below)
 }
 
-func display(path string) string { return strings.ToValidUTF8(filepath.ToSlash(path), "\uFFFD") }
+func displayName(path string) string {
+	return strings.ToValidUTF8(filepath.ToSlash(path), "\uFFFD")
+}

@@ -44,7 +44,8 @@ func TestUnusableFilesAreNamed(t *testing.T) {
 		{"stub.gz", "a truncated gzip"},
 	}
 	_, err := Open(folder(t, files), "no-such-folder")
-	for _, part := range []string{want[0].String(), want[3].String(), "no-such-folder: unreadable"} {
+	parts := []string{want[0].String(), want[3].String(), "no-such-folder: unreadable"}
+	for _, part := range parts {
 		if err == nil || !strings.Contains(err.Error(), part) {
 			t.Errorf("%v lacks %q", err, part)
 		}
@@ -73,7 +74,8 @@ func TestAFileThatBecomesUnreadableIsNamed(t *testing.T) {
 
 func TestAnIDDependsOnlyOnPathAndLine(t *testing.T) {
 	alone := folder(t, tree{"app.log": "\nx"})
-	for _, path := range []string{alone, filepath.Join(alone, "app.log"), folder(t, tree{"a": "other", "app.log": "\nx"})} {
+	withOther := folder(t, tree{"a": "other", "app.log": "\nx"})
+	for _, path := range []string{alone, filepath.Join(alone, "app.log"), withOther} {
 		equal(t, search(t, open(t, path), "x", 1).Lines[1].ID, "LOG-eb032c-2")
 	}
 }
@@ -94,5 +96,6 @@ func TestNoTwoFilesShareAnID(t *testing.T) {
 			t.Errorf("ids: %q", both)
 		}
 	}
-	equal(t, search(t, open(t, first, second), "x", 9).Lines[1].File, filepath.ToSlash(filepath.Join(second, a)))
+	result := search(t, open(t, first, second), "x", 9)
+	equal(t, result.Lines[1].File, filepath.ToSlash(filepath.Join(second, a)))
 }

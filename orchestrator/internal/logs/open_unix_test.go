@@ -35,7 +35,8 @@ func TestLinksAndSpecialFiles(t *testing.T) {
 		{"self", "a link that loops or cannot be followed: EvalSymlinks: too many links"},
 		{"up", "a link that loops back to a folder above it"},
 	})
-	equal(t, listing(search(t, open(t, filepath.Join(dir, "out")), "x", 9)), []string{"out:1:x outside"})
+	named := open(t, filepath.Join(dir, "out"))
+	equal(t, listing(search(t, named, "x", 9)), []string{"out:1:x outside"})
 }
 
 func TestAFileSwappedForALinkStaysInTheFolder(t *testing.T) {
@@ -43,5 +44,6 @@ func TestAFileSwappedForALinkStaysInTheFolder(t *testing.T) {
 	set := open(t, dir)
 	must(t, os.Remove(filepath.Join(dir, "a")))
 	must(t, os.Symlink(filepath.Join(outside, "secret"), filepath.Join(dir, "a")))
-	equal(t, search(t, set, "x", 1), Result{Problems: []Problem{{"a", "unreadable: path escapes from parent"}}})
+	want := Result{Problems: []Problem{{"a", "unreadable: path escapes from parent"}}}
+	equal(t, search(t, set, "x", 1), want)
 }

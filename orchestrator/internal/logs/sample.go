@@ -16,12 +16,13 @@ type sample[T any] struct {
 	kept     []T
 }
 
-// wantsNext counts an item, and reports whether to keep it. Asking first saves
+// offer counts an item, and reports whether to keep it. Asking first saves
 // building the many items that are only counted.
-func (s *sample[T]) wantsNext() bool {
+func (s *sample[T]) offer() bool {
 	index := s.seen
 	s.seen++
-	return s.size > 0 && index&(1<<s.halvings-1) == 0
+	strideMask := 1<<s.halvings - 1
+	return s.size > 0 && index&strideMask == 0
 }
 
 func (s *sample[T]) keep(item T) {
@@ -44,15 +45,17 @@ func spread[T any](items []T, n int) []T {
 	return picked
 }
 
-// share thins groups to limit items in all. Each group gets an equal part, and
+// shareLimit thins groups to limit items in all. Each group gets an equal part, and
 // what a small one cannot use goes to the larger ones.
-func share[T any](groups [][]T, limit int) [][]T {
+func shareLimit[T any](groups [][]T, limit int) [][]T {
 	groups = slices.Clone(spread(groups, limit))
 	smallestFirst := make([]*[]T, len(groups))
 	for i := range groups {
 		smallestFirst[i] = &groups[i]
 	}
-	slices.SortStableFunc(smallestFirst, func(a, b *[]T) int { return cmp.Compare(len(*a), len(*b)) })
+	slices.SortStableFunc(smallestFirst, func(a, b *[]T) int {
+		return cmp.Compare(len(*a), len(*b))
+	})
 	for i, group := range smallestFirst {
 		*group = spread(*group, limit/(len(groups)-i))
 		limit -= len(*group)

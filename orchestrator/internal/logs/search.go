@@ -12,8 +12,8 @@ type searcher struct {
 	before []byte // the last line of the block before it
 }
 
-// file counts the matches in f and keeps a sample of them.
-func (s *searcher) file(f file, b *blocks, limit int) sample[hit] {
+// searchFile counts the matches in f and keeps a sample of them.
+func (s *searcher) searchFile(f file, b *blockReader, limit int) sample[hit] {
 	hits := sample[hit]{size: limit}
 	show := func(number int, text []byte) Line { return f.line(number, excerpt(text, s.needle)) }
 	for b.next() {
@@ -22,25 +22,35 @@ func (s *searcher) file(f file, b *blocks, limit int) sample[hit] {
 			text, _ := cutLine(b.text)
 			hits.kept[n-1] = append(hits.kept[n-1], show(b.first, text))
 		}
-
-		// Folding moves offsets but not line ends, so a line's number is what
-		// leads from the folded text back to the original.
-		s.folded = appendFolded(s.folded[:0], b.text)
-		original := cursor{before: s.before, rest: b.text, number: b.first}
-		number, counted := b.first, 0
-		for at := 0; ; at += bytes.IndexByte(s.folded[at:], '\n') {
-			i := bytes.Index(s.folded[at:], s.needle)
-			if i < 0 {
-				break
-			}
-			if at += i; hits.wantsNext() {
-				number, counted = number+bytes.Count(s.folded[counted:at], newline), at
-				hits.keep(original.hit(number, show))
-			}
-		}
+		s.searchBlock(b, &hits, show)
 		s.before = append(s.before[:0], lastLine(b.text[:len(b.text)-1])...)
 	}
 	return hits
+}
+
+// searchBlock offers hits each matching line of the current block.
+func (s *searcher) searchBlock(b *blockReader, hits *sample[hit], show func(int, []byte) Line) {
+	// Folding moves offsets but not line ends, so a line's number is what leads from
+	// the folded text back to the original.
+	s.folded = appendFolded(s.folded[:0], b.text)
+	original := cursor{before: s.before, rest: b.text, number: b.first}
+	number := b.first // of the line that holds the offset counted
+	counted := 0
+	at := 0
+	for {
+		i := bytes.Index(s.folded[at:], s.needle)
+		if i < 0 {
+			return
+		}
+		at += i
+		wanted := hits.offer()
+		if wanted {
+			number += bytes.Count(s.folded[counted:at], newline)
+			counted = at
+			hits.keep(original.hitAt(number, show))
+		}
+		at += bytes.IndexByte(s.folded[at:], '\n') // a line matches once
+	}
 }
 
 func (h hit) endsInMatch() bool { return h[len(h)-1].Match }
@@ -51,8 +61,8 @@ type cursor struct {
 	number       int // of the first line of rest
 }
 
-// hit advances to the numbered line and returns it with its neighbours.
-func (c *cursor) hit(number int, show func(int, []byte) Line) hit {
+// hitAt advances to the numbered line and returns it with its neighbours.
+func (c *cursor) hitAt(number int, show func(int, []byte) Line) hit {
 	for ; c.number < number; c.number++ {
 		c.before, c.rest = cutLine(c.rest)
 	}

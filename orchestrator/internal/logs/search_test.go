@@ -16,8 +16,9 @@ func TestMatchesComeWithTheirNeighbours(t *testing.T) {
 	}))
 	result := search(t, set, "  timeOUT\n", math.MaxInt)
 	equal(t, listing(result), []string{
-		"api.log:1:Timeout", "api.log:2:timeout, TIMEOUT", "api.log-3-ok", "api.log:4:timeout", "api.log-5-ok",
-		"api.log-7-near", "api.log:8:timeout", "db/pg.log-1-start", "db/pg.log:2:timeout",
+		"api.log:1:Timeout", "api.log:2:timeout, TIMEOUT", "api.log-3-ok",
+		"api.log:4:timeout", "api.log-5-ok", "api.log-7-near", "api.log:8:timeout",
+		"db/pg.log-1-start", "db/pg.log:2:timeout",
 	})
 	equal(t, []int{result.Matches, result.LeftOut}, []int{5, 0})
 }
@@ -31,14 +32,19 @@ func TestWhatAKeywordMatches(t *testing.T) {
 		{"`{", "@[", ""},
 		{"bad \xff\xfe byte", "BYTE", "bad \uFFFD\uFFFD byte"},
 		{`{"m":"caf\u00E9 \/pay \ud83d\ude00"}`, "CAFÉ /pay", `{"m":"café /pay 😀"}`},
-		{`{"m":"\\u00e9 \" \u0022 \n \u000a \ud83d \uZZZZ"}`, `"m"`, `{"m":"\\u00e9 \" \u0022 \n \u000a \ud83d \uZZZZ"}`},
+		{
+			line:    `{"m":"\\u00e9 \" \u0022 \n \u000a \ud83d \uZZZZ"}`,
+			keyword: `"m"`,
+			shown:   `{"m":"\\u00e9 \" \u0022 \n \u000a \ud83d \uZZZZ"}`,
+		},
 		{`C:\u00e9`, "é", ""},
 	} {
 		var want []string
 		if c.shown != "" {
 			want = []string{"a:1:" + c.shown}
 		}
-		equal(t, listing(search(t, open(t, folder(t, tree{"a": c.line})), c.keyword, 1)), want)
+		set := open(t, folder(t, tree{"a": c.line}))
+		equal(t, listing(search(t, set, c.keyword, 1)), want)
 	}
 }
 
@@ -61,7 +67,9 @@ func TestNeitherANoisyFileNorAnEarlyHourHidesTheRest(t *testing.T) {
 			kept = append(kept, fmt.Sprint(l.File, ":", l.Number))
 		}
 	}
-	equal(t, kept, []string{"noisy:1", "noisy:16385", "noisy:49153", "noisy:65537", "noisy:98305", "quiet:1"})
+	equal(t, kept, []string{
+		"noisy:1", "noisy:16385", "noisy:49153", "noisy:65537", "noisy:98305", "quiet:1",
+	})
 }
 
 func TestMoreFilesThanTheLimit(t *testing.T) {
@@ -70,7 +78,8 @@ func TestMoreFilesThanTheLimit(t *testing.T) {
 		files[fmt.Sprintf("%02d", hour)] = "error"
 	}
 	set := open(t, folder(t, files))
-	equal(t, listing(search(t, set, "error", 3)), []string{"00:1:error", "08:1:error", "24:1:error"})
+	want := []string{"00:1:error", "08:1:error", "24:1:error"}
+	equal(t, listing(search(t, set, "error", 3)), want)
 	equal(t, search(t, set, "error", 0), Result{Matches: 25, LeftOut: 25})
 }
 
@@ -90,7 +99,9 @@ func TestALineTooLongToHoldIsReported(t *testing.T) {
 	set.blockBytes, set.lineBytes = 4, 10
 	result := search(t, set, "needle", 5)
 	equal(t, listing(result), []string{"a-1-0123456789", "a:2:0123needle"})
-	equal(t, result.Problems, []Problem{{"a", "only the first 10 bytes of a line are searched; lines longer than that: 1"}})
+	equal(t, result.Problems, []Problem{
+		{"a", "only the first 10 bytes of a line are searched; lines longer than that: 1"},
+	})
 }
 
 func TestHead(t *testing.T) {
@@ -103,7 +114,8 @@ func TestHead(t *testing.T) {
 func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := open(t, folder(t, tree{"a": "x"})).Search(ctx, "x", 1); !errors.Is(err, context.Canceled) {
+	set := open(t, folder(t, tree{"a": "x"}))
+	if _, err := set.Search(ctx, "x", 1); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -16,7 +16,8 @@ var (
 	errEmpty    = errors.New("an empty file")
 	errBinary   = errors.New("a binary file (it holds NUL bytes)")
 	errOnlyNULs = errors.New("only NUL bytes, as far as it was read (1 GiB at most)")
-	errUnmarked = errors.New("every other byte is NUL, as in UTF-16 with no byte-order mark; save it as UTF-8")
+	errUnmarked = errors.New("every other byte is NUL, as in UTF-16 with no byte-order mark; " +
+		"save it as UTF-8")
 )
 
 // checkText refuses what has no lines to offer. An error that comes after some
@@ -38,13 +39,15 @@ func checkText(r io.Reader) error {
 // skipHole returns the start of what follows the leading NULs, and their number.
 // They are what a writer leaves when its log is rotated by truncation.
 func skipHole(r io.Reader) (start []byte, hole int, _ error) {
-	buffer, nuls := make([]byte, sniffBytes), make([]byte, sniffBytes)
+	buffer := make([]byte, sniffBytes)
+	nuls := make([]byte, sniffBytes)
 	for hole < holeBytes {
 		n, err := r.Read(buffer)
 		if !bytes.Equal(buffer[:n], nuls[:n]) {
 			start = bytes.TrimLeft(buffer[:n], "\x00")
+			hole += n - len(start)
 			rest, _ := io.ReadAll(io.LimitReader(r, int64(sniffBytes-len(start))))
-			return append(start, rest...), hole + n - len(start), nil
+			return append(start, rest...), hole, nil
 		}
 		hole += n
 		if err != nil {

@@ -23,7 +23,8 @@ func dropTerminalCodes(text []byte) []byte {
 		if next < 0 {
 			next = len(rest)
 		}
-		kept, rest = append(kept, rest[:next]...), rest[next:]
+		kept = append(kept, rest[:next]...)
+		rest = rest[next:]
 	}
 	return kept
 }

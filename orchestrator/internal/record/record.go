@@ -33,7 +33,7 @@ type Record struct {
 	Evidence   map[string]message `json:"evidence"`
 	Findings   []message          `json:"findings"`
 	Rejections []rejection        `json:"rejections"`
-	Events     []event            `json:"events"`
+	Events     []entry            `json:"events"`
 }
 
 // An outcome is what became of a row of the plan.
@@ -54,7 +54,8 @@ type rejection struct {
 	Reason    string `json:"reason"`
 }
 
-type event struct {
+// An entry is the report's account of one event of the run.
+type entry struct {
 	Sequence   int    `json:"sequence"`
 	Stage      string `json:"stage"`
 	Event      string `json:"event"`
@@ -72,7 +73,8 @@ func (m message) MarshalJSON() ([]byte, error) {
 	if m.Message == nil {
 		return []byte("null"), nil
 	}
-	return protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: true}.Marshal(m.Message)
+	options := protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: true}
+	return options.Marshal(m.Message)
 }
 
 // Write writes the record as indented JSON.

@@ -10,12 +10,12 @@ import (
 // lineEndBytes is how much of a file is read to learn what ends its lines.
 const lineEndBytes = 64 << 10
 
-// plain returns the text of r with no NULs, and with a \n at the end of each line.
+// normalized returns the text of r with no NULs, and with a \n at the end of each line.
 //
 // A lone \r ends a line only in a file that does not use \n. In one that does, it
 // redraws a progress bar, and counting it would put line numbers out of step with
 // those of grep and of editors.
-func plain(ctx context.Context, r io.Reader) io.Reader {
+func normalized(ctx context.Context, r io.Reader) io.Reader {
 	text := bufio.NewReaderSize(withoutNULs{ctx, r}, lineEndBytes)
 	start, _ := text.Peek(lineEndBytes)      // the next read meets the error again
 	start = bytes.TrimSuffix(start, newline) // an editor adds one to any file

@@ -75,11 +75,13 @@ func TestAProgressBarLeavesLinesNumberedAsGrepDoes(t *testing.T) {
 
 func TestALargeFileWithCRLineEnds(t *testing.T) {
 	set := open(t, folder(t, tree{"a": strings.Repeat("fine\r", 100_000) + "one\r\nerror\ntwo\r"}))
-	equal(t, listing(search(t, set, "error", 1)), []string{"a-100001-one", "a:100002:error", "a-100003-two"})
+	want := []string{"a-100001-one", "a:100002:error", "a-100003-two"}
+	equal(t, listing(search(t, set, "error", 1)), want)
 }
 
 func TestACRLFSplitBetweenReadsIsOneLineEnd(t *testing.T) {
-	text, err := io.ReadAll(&crToLF{r: iotest.OneByteReader(strings.NewReader("a\r\nb\r\rc\n\n"))})
+	source := iotest.OneByteReader(strings.NewReader("a\r\nb\r\rc\n\n"))
+	text, err := io.ReadAll(&crToLF{r: source})
 	must(t, err)
 	equal(t, string(text), "a\nb\n\nc\n\n")
 }
@@ -120,7 +122,8 @@ func TestAnEndlessHoleHoldsNothingUp(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	if _, err := io.ReadAll(plain(ctx, endlessNULs{cancel})); !errors.Is(err, context.Canceled) {
+	_, err := io.ReadAll(normalized(ctx, endlessNULs{cancel}))
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("the search: %v", err)
 	}
 }
