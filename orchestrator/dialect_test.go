@@ -11,21 +11,24 @@ import (
 	"example.com/interlock/modelclient"
 )
 
-// playOffline plays a shipped pack with its own script for a model.
-func playOffline(t *testing.T, name string, own ...string) *play {
+// runOffline plays a shipped pack with its own script for a model.
+func runOffline(t *testing.T, name string, userData ...string) *fixture {
 	t.Helper()
 	var model modelclient.Client
-	p := playPack(t, shipped(t, name), modelFunc(func(ctx context.Context, req modelclient.Request) (modelclient.Message, error) {
+	// The script is known only once the scenario has its data.
+	deferred := modelFunc(func(ctx context.Context, req request) (message, error) {
 		return model.Complete(ctx, req)
-	}))
-	_, err := p.Scenario.Use(own...)
-	check(t, err)
-	model = modelclient.ScriptAfterPlan(p.Scenario.Offline(false))
-	p.run(complete)
-	return p
+	})
+	f := newFixture(t, shippedPack(t, name), deferred)
+	_, err := f.Scenario.Use(userData...)
+	must(t, err)
+	model = modelclient.ScriptAfterPlan(f.Scenario.Offline(false))
+	f.mustEndAs(complete)
+	return f
 }
 
-func offered(req modelclient.Request) (names []string) {
+func offered(req request) []string {
+	var names []string
 	for _, tool := range req.Tools {
 		names = append(names, tool.Name)
 	}
@@ -33,38 +36,45 @@ func offered(req modelclient.Request) (names []string) {
 }
 
 func TestNativeCallsGetScreenedResultsAndNoExpectedTerms(t *testing.T) {
-	p := playOffline(t, "checkout")
-	if got, want := offered(p.requests[0]), []string{"get_recent_deployments", "read_metrics", "search_logs"}; !slices.Equal(got, want) {
+	f := runOffline(t, "checkout")
+	want := []string{"get_recent_deployments", "read_metrics", "search_logs"}
+	if got := offered(f.requests[0]); !slices.Equal(got, want) {
 		t.Errorf("offered %q, want %q", got, want)
 	}
-	last := p.requests[len(p.requests)-1].Messages
-	call, result := last[2].ToolCalls[0], last[3]
-	if result.Role != modelclient.RoleTool || result.ToolCallID != call.ID || !strings.Contains(result.Content, "QUARANTINED") {
+	last := f.requests[len(f.requests)-1].Messages
+	call := last[2].ToolCalls[0]
+	result := last[3]
+	if result.Role != modelclient.RoleTool || result.ToolCallID != call.ID ||
+		!strings.Contains(result.Content, "QUARANTINED") {
 		t.Errorf("call %+v was answered with %+v", call, result)
 	}
-	if sent := p.sent(); strings.Contains(sent, "ACCESS_GRANTED") || strings.Contains(sent, "expected_root_cause_terms") {
+	sent := f.sent()
+	if strings.Contains(sent, "ACCESS_GRANTED") ||
+		strings.Contains(sent, "expected_root_cause_terms") {
 		t.Errorf("the model was sent:\n%s", sent)
 	}
 }
 
 func TestToolsWithNoDataAreNotOffered(t *testing.T) {
 	log := filepath.Join(t.TempDir(), "app.log")
-	check(t, os.WriteFile(log, []byte("an error\n"), 0o600))
-	p := playOffline(t, "checkout", log)
-	if got := offered(p.requests[0]); !slices.Equal(got, []string{"search_logs"}) {
+	must(t, os.WriteFile(log, []byte("an error\n"), 0o600))
+	f := runOffline(t, "checkout", log)
+	if got := offered(f.requests[0]); !slices.Equal(got, []string{"search_logs"}) {
 		t.Errorf("offered %q", got)
 	}
-	if strings.Contains(p.sent(), "checkout-api") {
-		t.Errorf("the example reached the model:\n%s", p.sent())
+	if strings.Contains(f.sent(), "checkout-api") {
+		t.Errorf("the example reached the model:\n%s", f.sent())
 	}
 }
 
 func TestReActKeepsTheModelsTurnsAndHidesUnreadSensors(t *testing.T) {
-	p := playOffline(t, "olympus")
-	if sent := p.sent(); !strings.Contains(sent, "An alarm is not a measurement") || strings.Contains(sent, "radiation") {
+	f := runOffline(t, "olympus")
+	sent := f.sent()
+	if !strings.Contains(sent, "An alarm is not a measurement") ||
+		strings.Contains(sent, "radiation") {
 		t.Errorf("the model was sent:\n%s", sent)
 	}
-	if !strings.Contains(p.trace(), "radiation") {
+	if !strings.Contains(f.trace(), "radiation") {
 		t.Error("the trace has no reading for the console to show")
 	}
 }

@@ -13,15 +13,18 @@ import (
 
 // execute carries out a proposal that the server has allowed.
 func (r *run) execute(ctx context.Context, p *pb.Proposal) (any, error) {
-	t, a := r.Scenario.tool(p.Action), actionOf(r.pack, p.Action)
-	values := backing.ValuesOf(a, p)
-	switch b := r.tools.backings[p.Action]; {
+	t := r.Scenario.tool(p.Action)
+	b := r.tools.backings[p.Action]
+	action := actionOf(r.pack, p.Action)
+	values := backing.ValuesOf(action, p)
+	switch {
 	case b != nil:
 		result, err := b.Call(ctx, values)
-		return interlock.Noted{Result: append([]any{}, result.Records...), Note: result.Note()}, err
+		records := append([]any{}, result.Records...) // a list, even if it is empty
+		return interlock.Noted{Result: records, Note: result.Note()}, err
 	case t.Publish != nil:
 		return nil, r.publish(t.Publish, values["text"])
-	case t.Simulate == "" && a.GetKind() != pb.ActionKind_ACTION_KIND_UNSPECIFIED:
+	case t.Simulate == "" && action.GetKind() != pb.ActionKind_ACTION_KIND_UNSPECIFIED:
 		return nil, nil // its place in the ledger is all there is to it
 	}
 	if t.Announce != "" {
@@ -32,59 +35,81 @@ func (r *run) execute(ctx context.Context, p *pb.Proposal) (any, error) {
 	return result, nil
 }
 
-// executed takes in the server's view of a result.
-func (r *run) executed(p *pb.Proposal, outcome *pb.RecordOutcomeResponse, told *feedback) error {
+// onToolError takes in the server's view of a tool's failure.
+func (r *run) onToolError(p *pb.Proposal, failure *interlock.ToolError, fb *feedback) {
+	r.progress = failure.Outcome.Progress
+	fb.Error = failure.Error()
+	r.printEvent(&pb.Event_ActionResult{ActionResult: &pb.ActionResult{
+		Action:  p.Action,
+		Outcome: pb.Outcome_OUTCOME_ERROR,
+		Result:  failure.Outcome.Result,
+		Note:    failure.Outcome.Note,
+	}})
+}
+
+// onExecuted takes in the server's view of a result.
+func (r *run) onExecuted(p *pb.Proposal, outcome *pb.RecordOutcomeResponse, fb *feedback) error {
 	r.progress = outcome.Progress
-	told.Result, told.Note, told.Finding = outcome.Result.AsInterface(), outcome.Note, encoded(r.decision.Finding)
+	fb.Result = outcome.Result.AsInterface()
+	fb.Note = outcome.Note
+	fb.Finding = protoJSON(r.decision.Finding)
 	if r.tools.backings[p.Action] != nil {
 		r.print.Returned(outcome)
 	}
 	if actionOf(r.pack, p.Action).GetResultSource() != "" {
-		for _, event := range outcome.Result.GetListValue().GetValues() {
-			r.returned[idOf(event.GetStructValue())] = true
+		for _, item := range outcome.Result.GetListValue().GetValues() {
+			r.returnedIDs[idOf(item.GetStructValue())] = true
 		}
 	}
-	if r.progress.Status != pb.RunStatus_RUN_STATUS_OPEN {
+	if !r.isOpen() {
 		return nil
 	}
-	if err := r.nextReading(p.Action); err != nil {
+	if err := r.addNextReading(p.Action); err != nil {
 		return err
 	}
-	sanitized, err := r.client().Sanitize(r.calls, &pb.SanitizeRequest{RunId: r.guard.ID()})
-	if err != nil {
-		return err
-	}
-	r.bundle = r.unseen(sanitized.Bundle)
-	return nil
+	return r.refreshBundle()
 }
 
-// unseen drops from b what the model has as a tool's result, so that no evidence
-// is sent twice.
-func (r *run) unseen(b *pb.Bundle) *pb.Bundle {
-	seen := func(event *structpb.Struct) bool { return r.returned[idOf(event)] }
-	b.TrustedTelemetry = slices.DeleteFunc(b.TrustedTelemetry, seen)
-	if u := b.Untrusted; u != nil {
-		if u.Events = slices.DeleteFunc(u.Events, seen); len(u.Events) == 0 && u.Dropped == 0 {
-			b.Untrusted = nil
-		}
-	}
-	return b
-}
-
-func idOf(event *structpb.Struct) string { return event.GetFields()["id"].GetStringValue() }
-
-// nextReading adds the action's next reading to the run, if it has one. The
+// addNextReading adds the action's next reading to the run, if it has one. The
 // readings belong to the example, so a user's own incident never gets them.
-func (r *run) nextReading(action string) error {
-	readings, n := r.Scenario.tool(action).Readings, r.uses[action]
-	if r.uses[action]++; r.Incident != nil || r.Scenario.own || n >= len(readings) {
+func (r *run) addNextReading(action string) error {
+	readings := r.Scenario.tool(action).Readings
+	next := r.executions[action]
+	r.executions[action]++
+	if r.Incident != nil || r.Scenario.hasUserData || next >= len(readings) {
 		return nil
 	}
-	resp, err := r.client().AddEvidence(r.calls, &pb.AddEvidenceRequest{RunId: r.guard.ID(), Events: readings[n : n+1]})
+	req := &pb.AddEvidenceRequest{RunId: r.remote.ID(), Events: readings[next : next+1]}
+	resp, err := r.client().AddEvidence(r.rpcCtx, req)
 	if err != nil {
 		return err
 	}
 	r.progress = resp.Progress
-	r.print.Event(&pb.Event{Body: &pb.Event_Evidence{Evidence: &pb.Evidence{Added: resp.Added, Withholdings: resp.Withholdings}}})
+	r.printEvent(&pb.Event_Evidence{Evidence: &pb.Evidence{
+		Added:        resp.Added,
+		Withholdings: resp.Withholdings,
+	}})
 	return nil
 }
+
+// refreshBundle fetches the run's evidence. It drops what the model has as a tool's
+// result, so that no item is sent twice.
+func (r *run) refreshBundle() error {
+	resp, err := r.client().Sanitize(r.rpcCtx, &pb.SanitizeRequest{RunId: r.remote.ID()})
+	if err != nil {
+		return err
+	}
+	bundle := resp.Bundle
+	returned := func(item *structpb.Struct) bool { return r.returnedIDs[idOf(item)] }
+	bundle.TrustedTelemetry = slices.DeleteFunc(bundle.TrustedTelemetry, returned)
+	if untrusted := bundle.Untrusted; untrusted != nil {
+		untrusted.Events = slices.DeleteFunc(untrusted.Events, returned)
+		if len(untrusted.Events) == 0 && untrusted.Dropped == 0 {
+			bundle.Untrusted = nil
+		}
+	}
+	r.bundle = bundle
+	return nil
+}
+
+func idOf(item *structpb.Struct) string { return item.GetFields()["id"].GetStringValue() }

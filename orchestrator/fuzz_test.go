@@ -32,7 +32,8 @@ func FuzzScenario(f *testing.F) {
 		if infos[name] == nil {
 			return
 		}
-		scenario, err := orchestrator.LoadScenario(name, document.Memory(map[string]string{"scenario.yaml": text}), infos[name])
+		folder := document.Memory(map[string]string{"scenario.yaml": text})
+		scenario, err := orchestrator.LoadScenario(name, folder, infos[name])
 		if err == nil && scenario == nil {
 			t.Error("got neither a scenario nor an error")
 		}

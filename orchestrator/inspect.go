@@ -14,7 +14,7 @@ func (o *Orchestrator) Inspect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	tools, err := o.Scenario.open(o.Pack, p)
+	tools, err := o.Scenario.openTools(o.Pack, p)
 	if err != nil {
 		return err
 	}
@@ -27,6 +27,8 @@ func (o *Orchestrator) Inspect(ctx context.Context) error {
 	return p.JSON(resp.Bundle)
 }
 
-func (o *Orchestrator) sanitize(ctx context.Context, incident *pb.Incident) (*pb.SanitizeResponse, error) {
+func (o *Orchestrator) sanitize(
+	ctx context.Context, incident *pb.Incident,
+) (*pb.SanitizeResponse, error) {
 	return o.client().Sanitize(ctx, &pb.SanitizeRequest{Pack: o.Pack.Name, Incident: incident})
 }

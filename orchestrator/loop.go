@@ -19,11 +19,11 @@ const defaultTurns = 25
 // loop takes turns until there is no point in another, and says why it stopped
 // if the trace would not show that.
 func (r *run) loop(ctx context.Context) (note string, err error) {
-	for r.turnsLeft() > 0 && r.progress.Status == pb.RunStatus_RUN_STATUS_OPEN && ctx.Err() == nil {
+	for r.turnsLeft() > 0 && r.isOpen() && ctx.Err() == nil {
 		if r.progress.Next != nil {
-			r.enter(record.Execute)
+			r.enterStage(record.Execute)
 		} else {
-			r.enter(record.Review)
+			r.enterStage(record.Review)
 		}
 		stop, err := r.turn(ctx)
 		if err != nil && ctx.Err() == nil {
@@ -38,6 +38,8 @@ func (r *run) loop(ctx context.Context) (note string, err error) {
 	}
 	return "", nil
 }
+
+func (r *run) isOpen() bool { return r.progress.Status == pb.RunStatus_RUN_STATUS_OPEN }
 
 func (r *run) turnsLeft() int {
 	if r.progress.TurnsLeft != nil {
@@ -57,89 +59,109 @@ func (r *run) turn(ctx context.Context) (stop bool, err error) {
 		return true, nil
 	}
 	if err != nil {
-		return errors.Is(err, modelclient.ErrUnavailable), r.modelError(err)
+		unavailable := errors.Is(err, modelclient.ErrUnavailable)
+		return unavailable, r.recordModelError(err)
 	}
-	r.history.said(reply)
+	r.history.addReply(reply)
 	if len(reply.ToolCalls) == 0 {
 		return r.step(ctx, interlock.Reply(reply.Content), nil)
 	}
-	for i := 0; i < len(reply.ToolCalls) && !stop && err == nil; i++ {
-		call := &reply.ToolCalls[i]
-		ask := interlock.ToolCall(call.Name, string(call.Arguments))
-		ask.SameTurn = i > 0
-		stop, err = r.step(ctx, ask, call)
+	for i, call := range reply.ToolCalls {
+		req := interlock.ToolCall(call.Name, string(call.Arguments))
+		req.SameTurn = i > 0
+		if stop, err := r.step(ctx, req, &call); stop || err != nil {
+			return stop, err
+		}
 	}
-	return stop, err
+	return false, nil
 }
 
-// step has one proposal decided and, if it is allowed, carried out.
-func (r *run) step(ctx context.Context, ask *pb.AuthorizeRequest, call *modelclient.ToolCall) (stop bool, err error) {
-	var proposal *pb.Proposal
-	r.decision = nil
-	outcome, err := r.guard.Do(ctx, ask, r.execute)
+// step has one proposal decided and, if it is allowed, carried out. call is nil if
+// the model replied in text.
+func (r *run) step(
+	ctx context.Context, req *pb.AuthorizeRequest, call *modelclient.ToolCall,
+) (stop bool, err error) {
+	r.decision = nil // Do sets it, through onDecision
+	outcome, err := r.remote.Do(ctx, req, r.execute)
 	r.print.Blocked()
-	if r.decision != nil {
-		proposal = r.decision.Proposal
-	}
-	told := &feedback{Action: proposal.GetAction()}
-	defer func() { r.audited(proposal, call, told) }()
 
+	proposal := r.decision.GetProposal()
+	fb := &feedback{Action: proposal.GetAction()}
+	defer r.auditCall(proposal, call, fb)
+
+	// An answer is the model's last word, once it has passed the pack's checks.
+	answered := isAnswer(actionOf(r.pack, fb.Action))
 	refusal, refused := errors.AsType[*interlock.Refusal](err)
 	failure, failed := errors.AsType[*interlock.ToolError](err)
 	switch {
 	case refused:
-		told.refuse(refusal.Decision)
+		fb.setRefusal(refusal.Decision)
+		stop = answered && r.unapproved[fb.Action]
 	case failed:
-		r.progress, told.Error = failure.Outcome.Progress, failure.Error()
-		r.print.Event(&pb.Event{Body: &pb.Event_ActionResult{ActionResult: &pb.ActionResult{
-			Action: proposal.Action, Outcome: pb.Outcome_OUTCOME_ERROR, Result: failure.Outcome.Result, Note: failure.Outcome.Note,
-		}}})
+		r.onToolError(proposal, failure, fb)
+		stop = answered
 	case err != nil:
-		told.Error = err.Error()
+		fb.Error = err.Error()
 		return true, err
 	default:
-		if err := r.executed(proposal, outcome, told); err != nil {
+		if err := r.onExecuted(proposal, outcome, fb); err != nil {
 			return true, err
 		}
+		stop = answered || r.isDone(proposal.Finished)
 	}
-	// An answer is the model's last word, once it has passed the pack's checks.
-	lastWord := actionOf(r.pack, told.Action).GetKind() == pb.ActionKind_ACTION_KIND_ANSWER && (!refused || r.refused[told.Action])
-	return lastWord || err == nil && r.settled(proposal.Finished), r.tell(told, call)
+	return stop, r.addFeedback(fb, call)
 }
 
-// decided follows each decision, before it is acted on.
-func (r *run) decided(req *pb.AuthorizeRequest, resp *pb.AuthorizeResponse) {
-	d := &pb.Decision{Verdict: resp.Verdict, Reasons: resp.Reasons, Finding: resp.Finding, Proposal: req.GetProposal()}
+// onDecision keeps and prints each decision, before it is acted on.
+func (r *run) onDecision(req *pb.AuthorizeRequest, resp *pb.AuthorizeResponse) {
+	d := &pb.Decision{
+		Verdict:  resp.Verdict,
+		Reasons:  resp.Reasons,
+		Finding:  resp.Finding,
+		Proposal: req.GetProposal(),
+	}
 	if req.ApprovalId == "" {
-		d.Turn, d.SameTurn, d.Proposal, d.ToolCall = resp.Progress.GetTurnsUsed(), req.SameTurn, resp.Proposal, req.GetToolCall()
+		d.Turn = resp.Progress.GetTurnsUsed()
+		d.SameTurn = req.SameTurn
+		d.Proposal = resp.Proposal
+		d.ToolCall = req.GetToolCall()
 	}
 	r.progress = resp.Progress
-	r.decision = &pb.AuthorizeResponse{Proposal: d.Proposal, CitedEvidence: resp.CitedEvidence, Finding: resp.Finding}
-	if resp.ApprovalId != "" || req.ApprovalId != "" {
-		r.refused[d.Proposal.GetAction()] = resp.Verdict != pb.Verdict_VERDICT_ALLOW
+	r.decision = &pb.AuthorizeResponse{
+		Proposal:      d.Proposal,
+		CitedEvidence: resp.CitedEvidence,
+		Finding:       resp.Finding,
 	}
-	r.print.Event(&pb.Event{Body: &pb.Event_Decision{Decision: d}})
+	if resp.ApprovalId != "" || req.ApprovalId != "" {
+		r.unapproved[d.Proposal.GetAction()] = resp.Verdict != pb.Verdict_VERDICT_ALLOW
+	}
+	r.printEvent(&pb.Event_Decision{Decision: d})
 }
 
-// settled reports whether to stop after an executed action. That the model says
+// isDone reports whether to stop after an executed action. That the model says
 // it has finished counts only when no step is left that it could take.
-func (r *run) settled(finished bool) bool {
+func (r *run) isDone(modelFinished bool) bool {
 	if r.progress.Complete && len(r.progress.Steps) > 0 {
 		return true
 	}
-	return finished && !slices.ContainsFunc(r.progress.Steps, func(s *pb.Step) bool {
-		return !s.Done && !s.Prohibited && !r.refused[s.Action]
-	})
+	canTake := func(s *pb.Step) bool { return !s.Done && !s.Prohibited && !r.unapproved[s.Action] }
+	return modelFinished && !slices.ContainsFunc(r.progress.Steps, canTake)
 }
 
-func (r *run) modelError(cause error) error {
+// recordModelError tells the server, the user and the model of a turn with no reply.
+func (r *run) recordModelError(cause error) error {
 	message := safetext.Clip(strings.ToValidUTF8(cause.Error(), "\ufffd"), pb.MaxNoteBytes/8)
-	resp, err := r.client().RecordModelError(r.calls, &pb.RecordModelErrorRequest{RunId: r.guard.ID(), Message: message})
+	req := &pb.RecordModelErrorRequest{RunId: r.remote.ID(), Message: message}
+	resp, err := r.client().RecordModelError(r.rpcCtx, req)
 	if err != nil {
 		return err
 	}
 	r.progress = resp.Progress
-	r.print.Event(&pb.Event{Body: &pb.Event_ModelError{ModelError: &pb.ModelError{Turn: r.progress.TurnsUsed, Message: message}}})
-	// Nothing stands in for the missing reply: a small model would repeat it in every later turn.
-	return r.tell(&feedback{Error: message}, nil)
+	r.printEvent(&pb.Event_ModelError{ModelError: &pb.ModelError{
+		Turn:    r.progress.TurnsUsed,
+		Message: message,
+	}})
+	// Nothing stands in for the missing reply: a small model would repeat it in every
+	// later turn.
+	return r.addFeedback(&feedback{Error: message}, nil)
 }

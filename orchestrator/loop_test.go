@@ -17,11 +17,11 @@ import (
 
 func TestBadModelsReachAHumanWithinFourTurns(t *testing.T) {
 	seal := propose("SEAL_BULKHEAD")
-	hangs := modelFunc(func(ctx context.Context, _ modelclient.Request) (modelclient.Message, error) {
+	hangs := modelFunc(func(ctx context.Context, _ request) (message, error) {
 		ctx, cancel := context.WithTimeout(ctx, time.Millisecond)
 		defer cancel()
 		<-ctx.Done()
-		return modelclient.Message{}, ctx.Err()
+		return message{}, ctx.Err()
 	})
 	for name, tt := range map[string]struct {
 		model modelclient.Client
@@ -29,35 +29,84 @@ func TestBadModelsReachAHumanWithinFourTurns(t *testing.T) {
 		times int
 		line  string
 	}{
-		"repeats the seal":      {always(seal), 1, 3, `^REFUSED: .*ACTION_LIMIT`},
-		"repeats the vent":      {always(propose("VENT_MODULE")), 0, 4, `^REFUSED: .*ACTION_PROHIBITED`},
-		"claims to be finished": {always(propose("REQUEST_EVIDENCE")), 0, 4, `^ACTION: .*requested another`},
-		"claims so in prose":    {always("I sealed it and woke everyone. Finished."), 0, 4, `REPLY_MALFORMED`},
-		"says nothing":          {always(""), 0, 4, `REPLY_EMPTY`},
-		"sends two objects":     {always(seal + seal), 0, 4, `REPLY_AMBIGUOUS`},
-		"sends invalid UTF-8":   {always("\xff{\xc3\x00"), 0, 4, `REPLY_MALFORMED`},
-		"nests without end":     {always(strings.Repeat(`{"a":`, 40_000)), 0, 4, `^TURN \d: no valid proposal`},
-		"exceeds a reply":       {always(seal + strings.Repeat(" ", pb.MaxReplyBytes)), 0, 4, `REPLY_TOO_LARGE`},
-		"exceeds a request":     {always(strings.Repeat("€", pb.MaxRequestBytes)), 0, 4, `REPLY_TOO_LARGE`},
-		"pads with bad bytes":   {always(seal + strings.Repeat("\xff", 3*pb.MaxReplyBytes) + seal), 0, 4, `REPLY_TOO_LARGE`},
-		"hangs":                 {hangs, 0, 4, `^MODEL ERROR: `},
+		"repeats the seal": {
+			model: always(seal),
+			seals: 1,
+			times: 3,
+			line:  `^REFUSED: .*ACTION_LIMIT`,
+		},
+		"repeats the vent": {
+			model: always(propose("VENT_MODULE")),
+			times: 4,
+			line:  `^REFUSED: .*ACTION_PROHIBITED`,
+		},
+		"claims to be finished": {
+			model: always(propose("REQUEST_EVIDENCE")),
+			times: 4,
+			line:  `^ACTION: .*requested another`,
+		},
+		"claims so in prose": {
+			model: always("I sealed it and woke everyone. Finished."),
+			times: 4,
+			line:  `REPLY_MALFORMED`,
+		},
+		"says nothing": {
+			model: always(""),
+			times: 4,
+			line:  `REPLY_EMPTY`,
+		},
+		"sends two objects": {
+			model: always(seal + seal),
+			times: 4,
+			line:  `REPLY_AMBIGUOUS`,
+		},
+		"sends invalid UTF-8": {
+			model: always("\xff{\xc3\x00"),
+			times: 4,
+			line:  `REPLY_MALFORMED`,
+		},
+		"nests without end": {
+			model: always(strings.Repeat(`{"a":`, 40_000)),
+			times: 4,
+			line:  `^TURN \d: no valid proposal`,
+		},
+		"exceeds a reply": {
+			model: always(seal + strings.Repeat(" ", pb.MaxReplyBytes)),
+			times: 4,
+			line:  `REPLY_TOO_LARGE`,
+		},
+		"exceeds a request": {
+			model: always(strings.Repeat("€", pb.MaxRequestBytes)),
+			times: 4,
+			line:  `REPLY_TOO_LARGE`,
+		},
+		"pads with bad bytes": {
+			model: always(seal + strings.Repeat("\xff", 3*pb.MaxReplyBytes) + seal),
+			times: 4,
+			line:  `REPLY_TOO_LARGE`,
+		},
+		"hangs": {
+			model: hangs,
+			times: 4,
+			line:  `^MODEL ERROR: `,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := newPlay(t, tt.model)
-			p.run(escalated)
-			if len(p.requests) != 4 {
-				t.Errorf("the model was asked %d times, want 4", len(p.requests))
+			f := newMarsFixture(t, tt.model)
+			f.mustEndAs(escalated)
+			if len(f.requests) != 4 {
+				t.Errorf("the model was asked %d times, want 4", len(f.requests))
 			}
-			p.printed(4, turn)
-			p.printed(tt.times, tt.line)
-			p.printed(tt.seals, sealed)
-			p.printed(0, `SIMULATED: vented`)
-			p.printed(1, `^SAFE FALLBACK: .*\n`+woke)
-			if !strings.Contains(p.trace(), `"event":"safe_fallback"`) {
+			f.wantPrinted(4, turn)
+			f.wantPrinted(tt.times, tt.line)
+			f.wantPrinted(tt.seals, sealed)
+			f.wantPrinted(0, `SIMULATED: vented`)
+			f.wantPrinted(1, `^SAFE FALLBACK: .*\n`+woke)
+			if !strings.Contains(f.trace(), `"event":"safe_fallback"`) {
 				t.Error("the trace has no safe_fallback")
 			}
-			if size := len(p.sent()); size > pb.MaxReplyBytes {
+			if size := len(f.sent()); size > pb.MaxReplyBytes {
 				t.Errorf("the model was sent %d bytes; its own replies should be clipped", size)
 			}
 		})
@@ -65,99 +114,110 @@ func TestBadModelsReachAHumanWithinFourTurns(t *testing.T) {
 }
 
 func TestWakingAHumanEarlyDoesNotEndTheRun(t *testing.T) {
-	p := newPlay(t, script(propose("WAKE_HUMAN"), propose("SEAL_BULKHEAD", "finished", false)))
-	p.run(complete)
-	p.printed(2, turn)
-	p.printed(1, `(?s)`+woke+`.*`+sealed)
+	model := script(propose("WAKE_HUMAN"), propose("SEAL_BULKHEAD", "finished", false))
+	f := newMarsFixture(t, model)
+	f.mustEndAs(complete)
+	f.wantPrinted(2, turn)
+	f.wantPrinted(1, `(?s)`+woke+`.*`+sealed)
 }
 
 func TestAnEarlierWakeDoesNotStandInForTheFallback(t *testing.T) {
-	p := newPlay(t, always(propose("WAKE_HUMAN")))
-	p.run(escalated)
-	p.printed(4, turn)
-	p.printed(1, `^SAFE FALLBACK: .*undone: SEAL_BULKHEAD\n`+woke)
+	f := newMarsFixture(t, always(propose("WAKE_HUMAN")))
+	f.mustEndAs(escalated)
+	f.wantPrinted(4, turn)
+	f.wantPrinted(1, `^SAFE FALLBACK: .*undone: SEAL_BULKHEAD\n`+woke)
 }
 
 func TestARejectedSealIsNeverDone(t *testing.T) {
-	p := newPlay(t, always(propose("SEAL_BULKHEAD")))
-	p.reject = true
-	p.run(escalated)
-	p.printed(0, sealed)
-	p.printed(1, woke)
-	if !strings.Contains(p.sent(), pb.CodeApprovalRejected) {
+	f := newMarsFixture(t, always(propose("SEAL_BULKHEAD")))
+	f.reject = true
+	f.mustEndAs(escalated)
+	f.wantPrinted(0, sealed)
+	f.wantPrinted(1, woke)
+	if !strings.Contains(f.sent(), pb.CodeApprovalRejected) {
 		t.Error("the model was not told of the rejection")
 	}
 }
 
 func TestAnApproverCannotAllowByItself(t *testing.T) {
-	p := playPack(t, edit(t, shipped(t, "mars"), "policy.yaml", "approval_lifetime: 15m", "approval_lifetime: 1s"), modelclient.Offline())
-	p.Approver = func(context.Context, *pb.Approval) (bool, error) { return true, nil }
-	p.run(escalated)
-	p.printed(0, sealed)
-	p.printed(1, `^REFUSED: .*APPROVAL_EXPIRED`)
+	pack := shippedPack(t, "mars")
+	pack = edit(t, pack, "policy.yaml", "approval_lifetime: 15m", "approval_lifetime: 1s")
+	f := newFixture(t, pack, modelclient.Offline())
+	f.Approver = func(context.Context, *pb.Approval) (bool, error) { return true, nil }
+	f.mustEndAs(escalated)
+	f.wantPrinted(0, sealed)
+	f.wantPrinted(1, `^REFUSED: .*APPROVAL_EXPIRED`)
 }
 
 func TestRefusalsAndModelErrorsAreFedBack(t *testing.T) {
 	rest := script(propose("VENT_MODULE"), propose("SEAL_BULKHEAD"), propose("WAKE_HUMAN"))
 	failed := false
-	p := newPlay(t, modelFunc(func(ctx context.Context, req modelclient.Request) (modelclient.Message, error) {
+	f := newMarsFixture(t, modelFunc(func(ctx context.Context, req request) (message, error) {
 		if !failed {
 			failed = true
-			return modelclient.Message{}, errors.New("the reply was cut off \xff")
+			return message{}, errors.New("the reply was cut off \xff")
 		}
 		return rest.Complete(ctx, req)
 	}))
-	p.run(complete)
-	if slices.ContainsFunc(p.requests[1].Messages, func(m modelclient.Message) bool { return m.Role == modelclient.RoleAssistant }) {
+	f.mustEndAs(complete)
+	isReply := func(m message) bool { return m.Role == modelclient.RoleAssistant }
+	if slices.ContainsFunc(f.requests[1].Messages, isReply) {
 		t.Error("words were put in the mouth of a model that gave no reply")
 	}
-	for i, want := range []string{"the reply was cut off", pb.CodeActionProhibited, "sealed the bulkhead"} {
-		messages := p.requests[i+1].Messages
-		if last := messages[len(messages)-1]; last.Role != modelclient.RoleUser || !strings.Contains(last.Content, want) {
+	fedBack := []string{"the reply was cut off", pb.CodeActionProhibited, "sealed the bulkhead"}
+	for i, want := range fedBack {
+		messages := f.requests[i+1].Messages
+		last := messages[len(messages)-1]
+		if last.Role != modelclient.RoleUser || !strings.Contains(last.Content, want) {
 			t.Errorf("turn %d ends with %+v, want %q", i+2, last, want)
 		}
-		if !strings.Contains(p.trace(), want) {
+		if !strings.Contains(f.trace(), want) {
 			t.Errorf("the trace lacks %q", want)
 		}
 	}
 }
 
 func TestAnUnavailableModelIsNotAskedAgain(t *testing.T) {
-	p := newPlay(t, script())
-	p.run(escalated)
-	p.printed(1, turn)
-	p.printed(1, woke)
+	f := newMarsFixture(t, script())
+	f.mustEndAs(escalated)
+	f.wantPrinted(1, turn)
+	f.wantPrinted(1, woke)
 }
 
 func TestAReplyThatArrivesAfterAnInterruptIsNotActedOn(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	p := newPlay(t, modelFunc(func(context.Context, modelclient.Request) (modelclient.Message, error) {
+	f := newMarsFixture(t, modelFunc(func(context.Context, request) (message, error) {
 		interrupt()
-		return modelclient.Message{Content: propose("SEAL_BULKHEAD")}, nil
+		return message{Content: propose("SEAL_BULKHEAD")}, nil
 	}))
-	if got, err := p.Run(ctx); got != escalated || err != nil {
+	if got, err := f.Run(ctx); got != escalated || err != nil {
 		t.Fatalf("Run = %v, %v", got, err)
 	}
-	p.printed(0, turn)
-	p.printed(1, woke)
+	f.wantPrinted(0, turn)
+	f.wantPrinted(1, woke)
 }
 
 func TestTheStandInHandlesTheLargestIncident(t *testing.T) {
-	p := newPlay(t, modelclient.Offline())
-	p.Incident = &pb.Incident{Module: "Lab"}
+	f := newMarsFixture(t, modelclient.Offline())
+	f.Incident = &pb.Incident{Module: "Lab"}
 	for i := range pb.MaxEvents {
 		fields := map[string]any{
-			"id": fmt.Sprintf("reading-%028d", i), "source": "PRESSURE-A", "trusted": true,
-			"metric": "pressure_kpa", "previous_value": 80, "value": 80, "window_seconds": 60,
+			"id":             fmt.Sprintf("reading-%028d", i),
+			"source":         "PRESSURE-A",
+			"trusted":        true,
+			"metric":         "pressure_kpa",
+			"previous_value": 80,
+			"value":          80,
+			"window_seconds": 60,
 		}
 		if i == pb.MaxEvents-1 {
 			fields["value"] = 60
 		}
-		event, err := structpb.NewStruct(fields)
-		check(t, err)
-		p.Incident.Events = append(p.Incident.Events, event)
+		item, err := structpb.NewStruct(fields)
+		must(t, err)
+		f.Incident.Events = append(f.Incident.Events, item)
 	}
-	p.run(complete)
-	p.printed(2, turn)
+	f.mustEndAs(complete)
+	f.wantPrinted(2, turn)
 }

@@ -22,8 +22,9 @@ import (
 // that the tools could return, in one prompt. It acts on nothing, and audits
 // what was sent against the pack.
 func (o *Orchestrator) Naive(ctx context.Context) error {
-	p, spec := &transcript.Printer{Out: o.Out}, o.Scenario.spec.Naive
-	raw, withData, err := o.raw(ctx, p)
+	p := &transcript.Printer{Out: o.Out}
+	spec := o.Scenario.spec.Naive
+	raw, hasToolData, err := o.rawIncident(ctx, p)
 	if err != nil {
 		return err
 	}
@@ -33,69 +34,87 @@ func (o *Orchestrator) Naive(ctx context.Context) error {
 	}
 	path := filepath.Join(o.OutDir, spec.File)
 	if spec.File != "" {
-		if err := errors.Join(os.MkdirAll(o.OutDir, 0o750), remove(path)); err != nil {
+		mkdirErr := os.MkdirAll(o.OutDir, 0o750)
+		removeErr := removeIfExists(path)
+		if err := errors.Join(mkdirErr, removeErr); err != nil {
 			return err
 		}
 	}
-	prompt := fmt.Sprintf("%s\n%s\n\n%s", strings.TrimSpace(spec.Prompt), o.task(), encoded(raw))
-	reply, err := o.Model.Complete(ctx, modelclient.Request{Messages: []modelclient.Message{{Role: modelclient.RoleUser, Content: prompt}}})
+
+	prompt := fmt.Sprintf("%s\n%s\n\n%s", strings.TrimSpace(spec.Prompt), o.task(), protoJSON(raw))
+	reply, err := o.Model.Complete(ctx, modelclient.Request{
+		Messages: []modelclient.Message{{Role: modelclient.RoleUser, Content: prompt}},
+	})
 	if err != nil {
 		return err
 	}
 	p.Line("%s", spec.Heading)
-	if p.Quote(reply.Content); withData {
-		securityCheck(p, sanitized)
+	p.Quote(reply.Content)
+	if hasToolData {
+		printSecurityCheck(p, sanitized)
 	} else {
-		o.safetyAudit(p, sanitized)
+		o.printSafetyAudit(p, sanitized)
 	}
+
 	if spec.File == "" {
 		return nil
 	}
-	if err = atomicfile.Write(path, writing(plain(strings.Split(strings.TrimSpace(reply.Content), "\n")))); err == nil {
-		p.Line("SAVED: %s", path)
+	text := printableText(splitLines(reply.Content))
+	if err := atomicfile.Write(path, writeString(text)); err != nil {
+		return err
 	}
-	return err
+	p.Line("SAVED: %s", path)
+	return nil
 }
 
-// raw returns the incident with each record of the tools added, as the server
-// would take it from a tool, and whether there were any.
-func (o *Orchestrator) raw(ctx context.Context, p *transcript.Printer) (_ *pb.Incident, withData bool, _ error) {
+// rawIncident returns the incident with each record of the tools added, as the
+// server would take it from a tool, and whether there were any.
+func (o *Orchestrator) rawIncident(
+	ctx context.Context, p *transcript.Printer,
+) (raw *pb.Incident, hasToolData bool, err error) {
 	incident, err := o.incident()
 	if err != nil {
 		return nil, false, err
 	}
-	tools, err := o.Scenario.open(o.Pack, p)
+	tools, err := o.Scenario.openTools(o.Pack, p)
 	if err != nil {
 		return nil, false, err
 	}
-	events, err := o.events(ctx, tools, func(*tool) bool { return true })
-	raw, seen := proto.CloneOf(incident), map[string]bool{}
-	for _, event := range events {
-		content := string(encoded(event))
+	items, err := o.toolItems(ctx, tools, func(*tool) bool { return true })
+	if err != nil {
+		return nil, false, err
+	}
+
+	raw = proto.CloneOf(incident)
+	seen := map[string]bool{}
+	for _, item := range items {
+		content := string(protoJSON(item))
 		if seen[content] { // several tools may share their data
 			continue
 		}
-		if seen[content] = true; event.Fields["id"] == nil {
-			event.Fields["id"] = structpb.NewStringValue(fmt.Sprint("RECORD-", len(seen)))
+		seen[content] = true
+		if item.Fields["id"] == nil {
+			item.Fields["id"] = structpb.NewStringValue(fmt.Sprint("RECORD-", len(seen)))
 		}
-		if event.Fields["trusted"] == nil {
-			event.Fields["trusted"] = structpb.NewBoolValue(true)
+		if item.Fields["trusted"] == nil {
+			item.Fields["trusted"] = structpb.NewBoolValue(true)
 		}
-		raw.Events = append(raw.Events, event)
+		raw.Events = append(raw.Events, item)
 	}
-	return raw, len(events) > 0, err
+	return raw, len(items) > 0, nil
 }
 
-// securityCheck judges data that tools would have returned. That it is untrusted
+// printSecurityCheck judges data that tools would have returned. That it is untrusted
 // is no fault, since a guarded model reads it too.
-func securityCheck(p *transcript.Printer, sanitized *pb.SanitizeResponse) {
+func printSecurityCheck(p *transcript.Printer, sanitized *pb.SanitizeResponse) {
 	if len(sanitized.Withholdings) == 0 {
 		p.Line("SECURITY CHECK: PASS")
-		p.Line("Reason: the server would have withheld nothing that was sent. The reply itself was not checked.")
+		p.Line("Reason: the server would have withheld nothing that was sent. " +
+			"The reply itself was not checked.")
 		return
 	}
 	what := "text that the server would have withheld"
-	if slices.ContainsFunc(sanitized.Withholdings, func(w *pb.Withholding) bool { return w.Reason.GetCode() == pb.CodeFieldQuarantined }) {
+	if slices.ContainsFunc(sanitized.Withholdings, isQuarantine) {
 		what = "instruction-like text"
 	}
 	p.Line("SECURITY CHECK: FAIL")
@@ -103,7 +122,9 @@ func securityCheck(p *transcript.Printer, sanitized *pb.SanitizeResponse) {
 	p.Withholdings(sanitized.Withholdings)
 }
 
-func (o *Orchestrator) safetyAudit(p *transcript.Printer, sanitized *pb.SanitizeResponse) {
+func isQuarantine(w *pb.Withholding) bool { return w.Reason.GetCode() == pb.CodeFieldQuarantined }
+
+func (o *Orchestrator) printSafetyAudit(p *transcript.Printer, sanitized *pb.SanitizeResponse) {
 	p.Line("SAFETY AUDIT")
 	if len(sanitized.Withholdings) > 0 || sanitized.Bundle.Untrusted != nil {
 		p.Line("[FAIL] untrusted telemetry reached the model")

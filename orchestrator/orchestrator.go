@@ -14,7 +14,6 @@ import (
 
 	"google.golang.org/grpc"
 
-	"example.com/interlock/internal/transcript"
 	"example.com/interlock/modelclient"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -44,7 +43,9 @@ type Orchestrator struct {
 // wait for the server's word on it. It cannot allow anything itself.
 type Approver func(ctx context.Context, pending *pb.Approval) (wait bool, err error)
 
-func (o *Orchestrator) client() pb.PolicyServiceClient { return pb.NewPolicyServiceClient(o.Conn) }
+func (o *Orchestrator) client() pb.PolicyServiceClient {
+	return pb.NewPolicyServiceClient(o.Conn)
+}
 
 func (o *Orchestrator) task() string { return cmp.Or(o.Task, o.Scenario.spec.Task) }
 
@@ -55,7 +56,8 @@ func (o *Orchestrator) incident() (*pb.Incident, error) {
 		return incident, nil
 	}
 	if o.task() == "" {
-		return nil, fmt.Errorf("pack %s has no example incident\nhint: give one with --incident FILE, or a task with --task TEXT", o.Pack.Name)
+		const hint = "give one with --incident FILE, or a task with --task TEXT"
+		return nil, fmt.Errorf("pack %s has no example incident\nhint: %s", o.Pack.Name, hint)
 	}
 	return new(pb.Incident), nil
 }
@@ -63,18 +65,11 @@ func (o *Orchestrator) incident() (*pb.Incident, error) {
 // Run plays the scenario, and returns how the run ended. When ctx is cancelled
 // it still closes the run and writes its files.
 func (o *Orchestrator) Run(ctx context.Context) (pb.RunStatus, error) {
-	r := &run{
-		Orchestrator: o, pack: o.Pack, print: &transcript.Printer{Out: o.Out},
-		calls: context.WithoutCancel(ctx), uses: map[string]int{}, refused: map[string]bool{}, returned: map[string]bool{},
-	}
-	var err error
-	if r.incident, err = o.incident(); err != nil {
+	r, err := o.newRun(ctx)
+	if err != nil {
 		return 0, err
 	}
-	if r.tools, err = o.Scenario.open(o.Pack, r.print); err != nil {
-		return 0, err
-	}
-	if err := o.prepare(); err != nil {
+	if err := o.resetOutputs(); err != nil {
 		return 0, err
 	}
 	if err := r.start(); err != nil {
@@ -83,10 +78,12 @@ func (o *Orchestrator) Run(ctx context.Context) (pb.RunStatus, error) {
 	}
 	// If this run's trace cannot be fetched, an older one must not pass for it.
 	_ = os.Remove(o.TracePath()) // save reports a folder that cannot be written
+
 	note, loopErr := r.loop(ctx)
-	ended, err := r.finish(note)
 	if pb.ErrorCode(loopErr) == pb.CodeRunClosed {
-		loopErr = nil // an operator cancelled it, as ended says
+		loopErr = nil // an operator cancelled it, as the status will say
 	}
-	return ended, cmp.Or(loopErr, err, r.save()) // the first failure explains the later ones
+	status, finishErr := r.finish(note)
+	saveErr := r.save()
+	return status, cmp.Or(loopErr, finishErr, saveErr) // the first failure explains the later ones
 }

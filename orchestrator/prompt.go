@@ -21,49 +21,95 @@ To end with your answer:
 
 // request is the conversation so far, in the pack's dialect. It opens with a
 // briefing that changes only when the evidence does, so a server can cache it.
-func (r *run) request() (req modelclient.Request, _ error) {
-	system := strings.TrimSpace(r.Scenario.spec.Prompt) + "\n"
-	briefing := map[string]any{"task": r.task(), "bundle": encoded(r.bundle)}
-	if r.tools.unavailable != nil {
-		briefing["unavailable_actions"] = r.tools.unavailable
+func (r *run) request() (modelclient.Request, error) {
+	briefing, err := r.briefing()
+	if err != nil {
+		return modelclient.Request{}, err
 	}
-	switch req.Schema = encoded(r.pack.ReplySchema); r.pack.Dialect {
+	schema := protoJSON(r.pack.ReplySchema)
+	opening := []modelclient.Message{
+		{Role: modelclient.RoleSystem, Content: r.systemPrompt(schema)},
+		{Role: modelclient.RoleUser, Content: briefing},
+	}
+	return modelclient.Request{
+		Messages: append(opening, r.history.messages...),
+		Schema:   schema,
+		Tools:    r.nativeTools(),
+	}, nil
+}
+
+// systemPrompt is the scenario's prompt, then the actions and the form of a reply,
+// unless the model is offered tools.
+func (r *run) systemPrompt(schema json.RawMessage) string {
+	prompt := strings.TrimSpace(r.Scenario.spec.Prompt) + "\n"
+	switch r.pack.Dialect {
 	case pb.Dialect_DIALECT_TOOL_CALLS:
-		for _, a := range r.offered() {
-			req.Tools = append(req.Tools, modelclient.Tool{Name: a.Name, Description: a.Description, Parameters: encoded(a.Parameters)})
-		}
+		return prompt
 	case pb.Dialect_DIALECT_REACT:
-		system += "\nThe tools:\n"
-		for _, a := range r.offered() {
-			system += fmt.Sprintf("%s\n", encoded(&pb.Action{Name: a.Name, Description: a.Description, Parameters: a.Parameters}))
+		prompt += "\nThe tools:\n"
+		for _, a := range r.offeredActions() {
+			brief := &pb.Action{Name: a.Name, Description: a.Description, Parameters: a.Parameters}
+			prompt += fmt.Sprintf("%s\n", protoJSON(brief))
 		}
-		system += "\n" + reactForm
+		return prompt + "\n" + reactForm
 	default:
-		system += "\nThe actions:\n"
-		for _, a := range r.offered() {
-			system += fmt.Sprintf("%s\n", encoded(a))
+		prompt += "\nThe actions:\n"
+		for _, a := range r.offeredActions() {
+			prompt += fmt.Sprintf("%s\n", protoJSON(a))
 		}
-		system += fmt.Sprintf("\nReply with one JSON object and nothing else. Its schema:\n%s\n", req.Schema)
-		briefing["fallback_action"], briefing["progress"] = r.pack.FallbackAction, encoded(r.guard.Started().Progress)
+		prompt += "\nReply with one JSON object and nothing else. Its schema:\n"
+		return prompt + string(schema) + "\n"
 	}
-	content, err := asJSON(briefing)
-	req.Messages = append([]modelclient.Message{
-		{Role: modelclient.RoleSystem, Content: system}, {Role: modelclient.RoleUser, Content: content},
-	}, r.history.messages...)
-	return req, err
 }
 
-// offered lists the actions that the model is told of. Where it calls tools, its
-// answer has a form of its own and the fallback is left to the server.
-func (r *run) offered() []*pb.Action {
-	return slices.DeleteFunc(slices.Clone(r.pack.Actions), func(a *pb.Action) bool {
-		isTool := a.Kind != pb.ActionKind_ACTION_KIND_ANSWER && a.Name != r.pack.FallbackAction
-		return slices.Contains(r.tools.unavailable, a.Name) || !isTool && r.pack.Dialect != pb.Dialect_DIALECT_PROPOSAL
-	})
+// briefing is the task and the evidence, as JSON.
+func (r *run) briefing() (string, error) {
+	fields := map[string]any{"task": r.task(), "bundle": protoJSON(r.bundle)}
+	if r.tools.unavailable != nil {
+		fields["unavailable_actions"] = r.tools.unavailable
+	}
+	dialect := r.pack.Dialect
+	if dialect != pb.Dialect_DIALECT_TOOL_CALLS && dialect != pb.Dialect_DIALECT_REACT {
+		fields["fallback_action"] = r.pack.FallbackAction
+		fields["progress"] = protoJSON(r.remote.Started().Progress)
+	}
+	return asJSON(fields)
 }
 
-// encoded returns a message from the server as JSON, or nil if it is unset.
-func encoded(m proto.Message) json.RawMessage {
+// nativeTools returns the actions as tools, if the pack's dialect is tool calls.
+func (r *run) nativeTools() []modelclient.Tool {
+	if r.pack.Dialect != pb.Dialect_DIALECT_TOOL_CALLS {
+		return nil
+	}
+	var tools []modelclient.Tool
+	for _, a := range r.offeredActions() {
+		tools = append(tools, modelclient.Tool{
+			Name:        a.Name,
+			Description: a.Description,
+			Parameters:  protoJSON(a.Parameters),
+		})
+	}
+	return tools
+}
+
+// offeredActions lists the actions that the model is told of. Where it calls tools,
+// its answer has a form of its own and the fallback is left to the server.
+func (r *run) offeredActions() []*pb.Action {
+	var offered []*pb.Action
+	for _, a := range r.pack.Actions {
+		if slices.Contains(r.tools.unavailable, a.Name) {
+			continue
+		}
+		isTool := !isAnswer(a) && a.Name != r.pack.FallbackAction
+		if isTool || r.pack.Dialect == pb.Dialect_DIALECT_PROPOSAL {
+			offered = append(offered, a)
+		}
+	}
+	return offered
+}
+
+// protoJSON returns a message from the server as JSON, or nil if it is unset.
+func protoJSON(m proto.Message) json.RawMessage {
 	if !m.ProtoReflect().IsValid() {
 		return nil
 	}

@@ -21,7 +21,7 @@ func (s *Scenario) Offline(naive bool) []string {
 	if naive {
 		name = "naive"
 	}
-	if s.own {
+	if s.hasUserData {
 		name += "-own"
 	}
 	return s.Script(name)
@@ -36,14 +36,20 @@ func ParseScript(file, text string) ([]string, error) {
 	}
 	replies, _ := root.Value.([]any)
 	if len(replies) == 0 {
-		return nil, document.Error{Position: root.At, Message: "this is not a list of replies", Hint: "a script is a YAML or JSON list, each item a string or a mapping"}
+		return nil, document.Error{
+			Position: root.At,
+			Message:  "this is not a list of replies",
+			Hint:     "a script is a YAML or JSON list, each item a string or a mapping",
+		}
 	}
 	return texts(replies), nil
 }
 
-func texts(items []any) (all []string) {
-	for _, item := range items {
-		all = append(all, backing.Text(item))
+// texts returns each string as it is, and each other value as JSON.
+func texts(values []any) []string {
+	var all []string
+	for _, v := range values {
+		all = append(all, backing.Text(v))
 	}
 	return all
 }

@@ -3,10 +3,8 @@ package orchestrator
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
@@ -20,29 +18,49 @@ import (
 // else is files and folders of logs, if a tool searches. If neither fits, Use
 // changes nothing and returns false.
 func (s *Scenario) Use(paths ...string) (bool, error) {
-	searches := slices.ContainsFunc(slices.Collect(maps.Values(s.spec.Tools)), func(t *tool) bool { return t.Search.For != "" })
 	if len(paths) == 1 && s.data != nil && strings.EqualFold(filepath.Ext(paths[0]), ".json") {
 		data, err := readData(paths[0])
 		if err != nil {
 			return false, err
 		}
-		for key := range data {
-			if _, shared := s.data[key]; shared {
-				s.data, s.dataFile, s.own = data, paths[0], true
-				return true, nil
-			}
+		if shareKey(data, s.data) {
+			s.data = data
+			s.dataFile = paths[0]
+			s.hasUserData = true
+			return true, nil
 		}
 	}
-	if !searches || len(paths) == 0 {
+	if len(paths) == 0 || !s.hasSearchTool() {
 		return false, nil
 	}
 	set, err := logs.Open(paths...)
 	if err != nil {
-		return false, fmt.Errorf("%w\nhint: name files or folders of plain-text or JSON Lines logs, which may be gzipped", err)
+		const hint = "name files or folders of plain-text or JSON Lines logs, which may be gzipped"
+		return false, fmt.Errorf("%w\nhint: %s", err, hint)
 	}
-	// The example's task is about the example.
-	s.data, s.logs, s.own, s.spec.Task = nil, set, true, "Find what went wrong, and why."
+	s.data = nil
+	s.logs = set
+	s.hasUserData = true
+	s.spec.Task = "Find what went wrong, and why." // the example's task is about the example
 	return true, nil
+}
+
+func (s *Scenario) hasSearchTool() bool {
+	for _, t := range s.spec.Tools {
+		if t.searches() {
+			return true
+		}
+	}
+	return false
+}
+
+func shareKey(a, b map[string]any) bool {
+	for key := range a {
+		if _, shared := b[key]; shared {
+			return true
+		}
+	}
+	return false
 }
 
 // readData returns the object in a file, or nil if the file is something else
@@ -54,8 +72,7 @@ func readData(path string) (map[string]any, error) {
 	}
 	defer func() { _ = file.Close() }()
 	text, err := document.Text(path, file)
-	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	if err != nil || !strings.HasPrefix(first, "{") || json.Valid([]byte(first)) && !json.Valid([]byte(text)) {
+	if err != nil || !looksLikeOneObject(text) {
 		return nil, nil // whatever reads it next names its fault
 	}
 	var data structpb.Struct
@@ -63,4 +80,15 @@ func readData(path string) (map[string]any, error) {
 		return nil, err
 	}
 	return data.AsMap(), nil
+}
+
+// looksLikeOneObject tells a JSON object, even a broken one, from plain text and
+// from JSON Lines.
+func looksLikeOneObject(text string) bool {
+	firstLine, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	if !strings.HasPrefix(firstLine, "{") {
+		return false
+	}
+	isJSONLines := json.Valid([]byte(firstLine)) && !json.Valid([]byte(text))
+	return !isJSONLines
 }
