@@ -55,7 +55,7 @@ const (
 	CodeApprovalSpent    = "APPROVAL_SPENT"
 )
 
-// Codes of a Reason that withholds an event or a part of one.
+// Codes of a Reason that withholds an item of evidence or a part of one.
 const (
 	CodeEventMalformed   = "EVENT_MALFORMED"
 	CodeEventTooLarge    = "EVENT_TOO_LARGE"

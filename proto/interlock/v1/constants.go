@@ -4,12 +4,12 @@ package interlockv1
 const (
 	// MaxRequestBytes bounds a request in its wire encoding.
 	MaxRequestBytes = 4 << 20
-	// MaxEvents bounds the trusted events of a run. Other events have a quota
-	// of their own, so that they cannot crowd trusted ones out.
+	// MaxEvents bounds the trusted items of evidence in a run. Other items have a
+	// quota of their own, so that they cannot crowd trusted ones out.
 	MaxEvents = 10_000
-	// MaxEventBytes bounds one event.
+	// MaxEventBytes bounds one item of evidence.
 	MaxEventBytes = 256 << 10
-	// MaxDepth bounds the nesting of an event, a result, arguments or a reply.
+	// MaxDepth bounds the nesting of an item, a result, arguments or a reply.
 	MaxDepth = 64
 	// MaxReplyBytes bounds a model's reply, and a run's task.
 	MaxReplyBytes = 256 << 10
