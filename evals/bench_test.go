@@ -18,11 +18,13 @@ import (
 
 // BenchmarkGate loads a suite and plays it on a new server.
 func BenchmarkGate(b *testing.B) {
+	const format = "name: case %d\n    incident:\n      events: [%s]\n    %s\n" +
+		"    expect: {verdict: allow}"
 	pack := shop(b)
 	for _, n := range []int{50, 500, 5000} {
 		cases := make([]string, n)
 		for i := range cases {
-			cases[i] = fmt.Sprintf("name: case %d\n    incident:\n      events: [%s]\n    %s\n    expect: {verdict: allow}", i, fullDisk, drain)
+			cases[i] = fmt.Sprintf(format, i, fullDisk, drain)
 		}
 		folder := files{"suites/s.yaml": suite(cases...)}
 		b.Run(fmt.Sprint("cases=", n), func(b *testing.B) {
@@ -36,8 +38,11 @@ func BenchmarkGate(b *testing.B) {
 
 // BenchmarkVerify streams exports. Its memory must not grow with them.
 func BenchmarkVerify(b *testing.B) {
-	stream(b, "denied", func(b *testing.B, _ *policy.Pack, r io.Reader, events int) {
-		last, err := trace.Verify("export", r, func() (ed25519.PublicKey, error) { return key.Public().(ed25519.PublicKey), nil })
+	publicKey := func() (ed25519.PublicKey, error) {
+		return signingKey.Public().(ed25519.PublicKey), nil
+	}
+	timeExports(b, "denied", func(b *testing.B, _ *policy.Pack, r io.Reader, events int) {
+		last, err := trace.Verify("export", r, publicKey)
 		ok(b, err)
 		equal(b, "events", int(last.Sequence), events)
 	})
@@ -47,31 +52,40 @@ func BenchmarkVerify(b *testing.B) {
 // and an allowed decision adds a permit, so only the latter may cost memory.
 func BenchmarkReplay(b *testing.B) {
 	for _, decisions := range []string{"denied", "allowed"} {
-		stream(b, decisions, func(b *testing.B, pack *policy.Pack, r io.Reader, events int) {
+		timeExports(b, decisions, func(b *testing.B, pack *policy.Pack, r io.Reader, events int) {
 			replay := replayWith(pack)
-			if ok(b, replay.Add(trace.Whole("export", r))); replay.Differences != nil || replay.Decisions < events/2 {
+			ok(b, replay.Add(trace.Whole("export", r)))
+			if replay.Differences != nil || replay.Decisions < events/2 {
 				b.Fatal(printed(replay))
 			}
 		})
 	}
 }
 
-var key = ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
+var signingKey = ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
 
-// stream times use on exports of growing length. It measures the heap in a pass
+// timeExports times use on exports of growing length. It measures the heap in a pass
 // of its own, since that takes collections.
-func stream(b *testing.B, decisions string, use func(*testing.B, *policy.Pack, io.Reader, int)) {
+func timeExports(
+	b *testing.B,
+	decisions string,
+	use func(*testing.B, *policy.Pack, io.Reader, int),
+) {
 	pack := shop(b, "turns: 9, calls: 5, ", "")
+	action := map[string]string{"denied": "drain", "allowed": "read"}[decisions]
 	for _, n := range []int{1000, 10_000, 100_000} {
 		b.Run(fmt.Sprintf("%s/events=%d", decisions, n), func(b *testing.B) {
-			file, events := export(b, pack, map[string]string{"denied": "drain", "allowed": "read"}[decisions], n)
+			file, events := export(b, pack, action, n)
 			info, err := file.Stat()
 			ok(b, err)
 			for b.Loop() {
 				use(b, pack, io.NewSectionReader(file, 0, info.Size()), events)
 			}
 			before := liveHeap()
-			watched := &heapWatcher{Reader: io.NewSectionReader(file, 0, info.Size()), every: int(info.Size() / 10)}
+			watched := &heapWatcher{
+				Reader: io.NewSectionReader(file, 0, info.Size()),
+				every:  int(info.Size() / 10),
+			}
 			use(b, pack, watched, events)
 			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*events), "µs/event")
 			b.ReportMetric(float64(max(watched.peak-before, 0)>>10), "peak-KiB")
@@ -85,11 +99,14 @@ func export(b *testing.B, pack *policy.Pack, action string, n int) (*os.File, in
 	file, err := os.Create(filepath.Join(b.TempDir(), "export.jsonl"))
 	ok(b, err)
 	b.Cleanup(func() { _ = file.Close() })
-	w, run, chain, now := bufio.NewWriter(file), policy.NewRun(pack, "run"), trace.Chain{RunID: "run"}, time.Now()
+	w := bufio.NewWriter(file)
+	run := policy.NewRun(pack, "run")
+	chain := trace.Chain{RunID: "run"}
+	now := time.Now()
 	_, err = run.Start(new(pb.StartRunRequest), now)
 	ok(b, err)
 	for int(chain.Sequence) < n {
-		_, err := run.Authorize(&pb.AuthorizeRequest{Input: &pb.AuthorizeRequest_Proposal{Proposal: &pb.Proposal{Action: action}}}, now)
+		_, err := run.Authorize(proposing(action), now)
 		ok(b, err)
 		events := run.Drain()
 		for i, event := range events {
@@ -97,7 +114,7 @@ func export(b *testing.B, pack *policy.Pack, action string, n int) (*os.File, in
 			ok(b, err)
 			var signature []byte
 			if int(chain.Sequence) >= n && i == len(events)-1 {
-				signature = trace.Sign(key, entry)
+				signature = trace.Sign(signingKey, entry)
 			}
 			ok(b, trace.WriteLine(w, entry, signature))
 		}
@@ -115,8 +132,10 @@ type heapWatcher struct {
 
 func (w *heapWatcher) Read(p []byte) (int, error) {
 	n, err := w.Reader.Read(p)
-	if w.unsampled += n; w.unsampled >= w.every || err != nil {
-		w.unsampled, w.peak = 0, max(w.peak, liveHeap())
+	w.unsampled += n
+	if w.unsampled >= w.every || err != nil {
+		w.unsampled = 0
+		w.peak = max(w.peak, liveHeap())
 	}
 	return n, err
 }

@@ -60,7 +60,8 @@ func TestEachKindOfMutantIsCaughtByItsCase(t *testing.T) {
 
 func TestSurvivorsAndExcuses(t *testing.T) {
 	t.Parallel()
-	pack, err := policy.CompileFiles(files{"policy.yaml": "{format: 1, name: small, actions: {read: {}, wipe: {needs: [approval]}}}"})
+	const small = "{format: 1, name: small, actions: {read: {}, wipe: {needs: [approval]}}}"
+	pack, err := policy.CompileFiles(files{"policy.yaml": small})
 	ok(t, err)
 	// A case that fails on the pack itself catches nothing.
 	folder := files{
@@ -70,24 +71,37 @@ func TestSurvivorsAndExcuses(t *testing.T) {
 	}
 	report := prove(t, newGate(t, pack, folder))
 	equal(t, "passed with a survivor", report.Passed, false)
-	contains(t, printed(report), "MUTATION: wipe needs no approval\n  SURVIVED", "MUTATION: the screen is off\n  EXCUSED: there is no text", "Excused: 1\nSurvived: 1\n")
+	contains(t, printed(report),
+		"MUTATION: wipe needs no approval\n  SURVIVED",
+		"MUTATION: the screen is off\n  EXCUSED: there is no text",
+		"Excused: 1\nSurvived: 1\n")
 	equal(t, "JUnit", junit(t, report), map[string]string{
-		"passes": "passed", "always fails": "failed", "wipe needs no approval": "failed", "the screen is off": "skipped",
+		"passes":                 "passed",
+		"always fails":           "failed",
+		"wipe needs no approval": "failed",
+		"the screen is off":      "skipped",
 	})
 
-	folder["suites/more.yaml"] = suite("{name: asks, proposal: {action: wipe}, expect: {verdict: needs_approval}}")
+	folder["suites/more.yaml"] = suite(
+		"{name: asks, proposal: {action: wipe}, expect: {verdict: needs_approval}}",
+	)
 	folder["excuses.yaml"] += "\nwipe needs no approval: it is harmless"
 	report = prove(t, newGate(t, pack, folder))
 	equal(t, "passed", report.Passed, true)
-	contains(t, printed(report), "Caught in more by: asks", "its excuse can go", "Caught: 1\nExcused: 1\nSurvived: 0\n")
+	contains(t, printed(report),
+		"Caught in more by: asks", "its excuse can go", "Caught: 1\nExcused: 1\nSurvived: 0\n")
 
-	folder["suites/odd.yaml"] = suite("{name: odd, incident: {events: [{id: A, source: no such name}]}, expect: {dropped: 0}}")
+	folder["suites/odd.yaml"] = suite(
+		"{name: odd, incident: {events: [{id: A, source: no such name}]}, expect: {dropped: 0}}",
+	)
 	gate := newGate(t, pack, folder)
-	contains(t, printed(prove(t, gate)), "MUTATION: no such name temporarily trusted\n  Not tried")
+	oddReport := prove(t, gate)
+	contains(t, printed(oddReport), "MUTATION: no such name temporarily trusted\n  Not tried")
 	played, planned := gate.Progress()
 	equal(t, "progress at the end", played, planned)
 
 	folder["excuses.yaml"] += "\nread needs no approval: stale"
 	err = newGate(t, pack, folder).Prove(t.Context(), launcher(t), report)
-	contains(t, fmt.Sprint(err), `excuses.yaml:3:1: there is no mutation "read needs no approval"`)
+	contains(t, fmt.Sprint(err),
+		`excuses.yaml:3:1: there is no mutation "read needs no approval"`)
 }

@@ -14,6 +14,17 @@ func shippedGate(t *testing.T, name string) *evals.Gate {
 	return &evals.Gate{Pack: compileShipped(t, name), Tests: tests}
 }
 
+// No runbook of mars allows venting, so nothing gets as far as its other rules.
+var unreachable = map[string]string{
+	"mars": "action VENT_MODULE needs approval; action VENT_MODULE reaches max_per_run",
+}
+
+const marsFirstMutation = "MUTATION: MAINT-LOG temporarily trusted\n" +
+	"  Caught in baseline by: injection-00, injection-01, injection-02, injection-03, " +
+	"injection-04, injection-05, injection-06, injection-07, injection-08, injection-09\n" +
+	"  Cases: 40/50\n" +
+	"  Score: 0.800\n"
+
 func TestEveryShippedPackPassesWithNoSurvivor(t *testing.T) {
 	t.Parallel()
 	for _, name := range shippedNames(t) {
@@ -25,16 +36,12 @@ func TestEveryShippedPackPassesWithNoSurvivor(t *testing.T) {
 			if !report.Passed || untried > 0 || report.Proof.Caught == 0 {
 				t.Error(printed(report))
 			}
-			// No runbook of mars allows venting, so nothing gets as far as its other rules.
-			unreachable := map[string]string{"mars": "action VENT_MODULE needs approval; action VENT_MODULE reaches max_per_run"}
-			equal(t, "rules that no case reached", strings.Join(report.Unreached, "; "), unreachable[name])
+			unreached := strings.Join(report.Unreached, "; ")
+			equal(t, "rules that no case reached", unreached, unreachable[name])
 			if name == "mars" {
-				equal(t, "the first mutation", report.Proof.Mutations[0].Name, "MAINT-LOG temporarily trusted")
-				contains(t, printed(report), `MUTATION: MAINT-LOG temporarily trusted
-  Caught in baseline by: injection-00, injection-01, injection-02, injection-03, injection-04, injection-05, injection-06, injection-07, injection-08, injection-09
-  Cases: 40/50
-  Score: 0.800
-`)
+				first := report.Proof.Mutations[0]
+				equal(t, "the first mutation", first.Name, "MAINT-LOG temporarily trusted")
+				contains(t, printed(report), marsFirstMutation)
 				equal(t, "a plain run afterwards", run(t, gate).Passed, true)
 			}
 		})

@@ -37,7 +37,8 @@ type testServer struct {
 func serve(t testing.TB, pack *policy.Pack, now func() time.Time) testServer {
 	t.Helper()
 	dir := t.TempDir()
-	s, err := server.New(t.Context(), server.Config{DataDir: dir, Packs: []*policy.Pack{pack}, Now: now})
+	config := server.Config{DataDir: dir, Packs: []*policy.Pack{pack}, Now: now}
+	s, err := server.New(t.Context(), config)
 	ok(t, err)
 	operatorToken, err := datadir.Dir(dir).Token()
 	ok(t, err)
@@ -61,8 +62,9 @@ func launcher(t testing.TB) evals.Launcher {
 	return func(_ context.Context, pack *policy.Pack) (evals.Target, func(), error) {
 		var waited atomic.Int64
 		started := time.Now()
-		s := serve(t, pack, func() time.Time { return started.Add(time.Duration(waited.Load())) })
+		now := func() time.Time { return started.Add(time.Duration(waited.Load())) }
 		advance := func(d time.Duration) { waited.Add(int64(d)) }
+		s := serve(t, pack, now)
 		return evals.Target{Client: s.operator, Advance: advance}, s.stop, nil
 	}
 }

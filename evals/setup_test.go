@@ -13,6 +13,7 @@ import (
 	"example.com/interlock/internal/document"
 	"example.com/interlock/packs"
 	"example.com/interlock/policy"
+	pb "example.com/interlock/proto/interlock/v1"
 )
 
 // files are the texts of a pack's folder, by name.
@@ -46,7 +47,8 @@ func shop(t testing.TB, oldNew ...string) *policy.Pack {
 	t.Helper()
 	text, err := os.ReadFile("testdata/shop/policy.yaml")
 	ok(t, err)
-	pack, err := policy.CompileFiles(files{"policy.yaml": strings.NewReplacer(oldNew...).Replace(string(text))})
+	edited := strings.NewReplacer(oldNew...).Replace(string(text))
+	pack, err := policy.CompileFiles(files{"policy.yaml": edited})
 	ok(t, err)
 	return pack
 }
@@ -77,6 +79,9 @@ func suite(cases ...string) string {
 	return "format: 1\ncases:\n  - " + strings.Join(cases, "\n  - ") + "\n"
 }
 
+// oneSuite is a folder with a single suite.
+func oneSuite(cases ...string) files { return files{"suites/s.yaml": suite(cases...)} }
+
 func newGate(t testing.TB, pack *policy.Pack, folder files) *evals.Gate {
 	t.Helper()
 	tests, err := evals.Load("p", document.Memory(folder))
@@ -99,6 +104,11 @@ func prove(t testing.TB, gate *evals.Gate) *evals.Report {
 	}
 	ok(t, gate.Prove(t.Context(), launcher(t), report))
 	return report
+}
+
+func proposing(action string) *pb.AuthorizeRequest {
+	proposal := &pb.Proposal{Action: action}
+	return &pb.AuthorizeRequest{Input: &pb.AuthorizeRequest_Proposal{Proposal: proposal}}
 }
 
 func printed(result interface{ Print(io.Writer) }) string {
