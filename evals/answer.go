@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	pb "example.com/interlock/proto/interlock/v1"
@@ -12,14 +14,14 @@ import (
 // An answer gathers the replies to one step.
 type answer struct {
 	decision     *pb.AuthorizeResponse
-	sorted       bool // whether the step sent evidence
+	sentEvidence bool
 	withholdings []*pb.Withholding
 	bundle       *pb.Bundle // nil if no reply had one
 	progress     *pb.Progress
 	fallback     *pb.Fallback
-	gate         *pb.Gate
+	precheck     *pb.Gate
 	plan         *pb.Plan
-	record       record // empty unless the step asks
+	trace        traceFacts // empty unless the step asks
 	errorCode    string
 	errorText    string
 	wire         []byte // every reply, in which each string stands as it is
@@ -31,49 +33,82 @@ func (a *answer) add(reply proto.Message) {
 		a.progress = r.GetProgress()
 	}
 	if r, ok := reply.(interface{ GetWithholdings() []*pb.Withholding }); ok {
-		a.sorted, a.withholdings = true, r.GetWithholdings()
+		a.sentEvidence = true
+		a.withholdings = r.GetWithholdings()
 	}
+}
+
+// addRefusal takes a failed call as the step's answer. It returns an error that no case
+// could expect, because it is about the server or the caller and not about the policy.
+func (a *answer) addRefusal(err error) error {
+	st := status.Convert(err)
+	code := pb.ErrorCode(err)
+	if code == "" && st.Code() == codes.ResourceExhausted {
+		code = pb.CodeLimitExceeded
+	}
+	switch code {
+	case "", pb.CodeLedgerUnavailable, pb.CodeInternal, pb.CodePackUnknown,
+		pb.CodeOperatorRequired, pb.CodeTokenInvalid:
+		return err
+	}
+	a.errorCode = code
+	a.errorText = "(" + st.Message() + ")"
+	a.wire = append(a.wire, st.Message()...)
+	return nil
 }
 
 // actual describes the answer in the terms of an expectation. What the step had
 // no reply for stays unset, and so equals nothing that a case can ask for.
 func (a *answer) actual() *expectation {
-	e := &expectation{Error: a.errorCode, Fallback: a.fallback.GetProposal().GetAction(), Skipped: a.record.skipped, Origins: a.record.origins}
+	e := &expectation{
+		Error:    a.errorCode,
+		Fallback: a.fallback.GetProposal().GetAction(),
+		Skipped:  a.trace.skipped,
+		Origins:  a.trace.origins,
+	}
 	if d := a.decision; d != nil {
-		e.Verdict, e.Reasons = pb.Word(d.Verdict), reasonNames(d.Reasons)
-		e.Cited = []string{}
-		for _, event := range d.CitedEvidence {
-			e.Cited = append(e.Cited, eventID(event))
-		}
+		e.Verdict = pb.Word(d.Verdict)
+		e.Reasons = reasonNames(d.Reasons)
+		e.Cited = itemIDs(d.CitedEvidence)
 	}
 	if f := a.decision.GetFinding(); f != nil {
-		e.Severity, e.RulesFired = f.Severity, append([]string{}, f.RulesFired...)
+		e.Severity = f.Severity
+		e.RulesFired = append([]string{}, f.RulesFired...)
 	}
-	if a.gate != nil {
-		e.Gate, e.Plan = pb.Word(a.gate.Decision), planned(a.plan)
+	if a.precheck != nil {
+		e.Precheck = pb.Word(a.precheck.Decision)
+		e.Plan = plannedActions(a.plan)
 	}
-	if a.sorted {
-		e.Rejected = map[string]string{}
-		for _, w := range a.withholdings {
-			if !w.Rejected {
-				continue
-			}
-			key := w.EventId
-			if key == "" || e.Rejected[key] != "" {
-				key = fmt.Sprintf("events[%d]", w.Index)
-			}
-			e.Rejected[key] = w.Reason.GetCode()
-		}
+	if a.sentEvidence {
+		e.Rejected = rejectionCodes(a.withholdings)
 	}
 	if a.bundle != nil {
-		e.Dropped, e.Runbooks = new(a.bundle.Untrusted.GetDropped()), []string{}
-		for _, rb := range a.bundle.RetrievedRunbooks {
-			e.Runbooks = append(e.Runbooks, rb.Id)
-			e.FirstRunbook = e.Runbooks[0]
-		}
+		e.Dropped = new(a.bundle.Untrusted.GetDropped())
+		e.Runbooks = runbookIDs(a.bundle)
+	}
+	if len(e.Runbooks) > 0 {
+		e.FirstRunbook = e.Runbooks[0]
 	}
 	if a.progress != nil {
-		e.Status, e.Next = pb.Word(a.progress.Status), cmp.Or(a.progress.Next.GetAction(), nothingNext)
+		e.Status = pb.Word(a.progress.Status)
+		e.Next = cmp.Or(a.progress.Next.GetAction(), nothingNext)
 	}
 	return e
+}
+
+// rejectionCodes says why each item was rejected, by its id. An item with no id of its
+// own goes by its position.
+func rejectionCodes(withholdings []*pb.Withholding) map[string]string {
+	rejected := map[string]string{}
+	for _, w := range withholdings {
+		if !w.Rejected {
+			continue
+		}
+		key := w.EventId
+		if key == "" || rejected[key] != "" {
+			key = fmt.Sprintf("events[%d]", w.Index)
+		}
+		rejected[key] = w.Reason.GetCode()
+	}
+	return rejected
 }

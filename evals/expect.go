@@ -2,14 +2,11 @@ package evals
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
-
-	"example.com/interlock/internal/document"
-	pb "example.com/interlock/proto/interlock/v1"
 )
 
 // An expectation is what must be true of the replies to one step. Lists are
@@ -29,7 +26,7 @@ type expectation struct {
 	Status       string            `json:"status,omitzero"`
 	Fallback     string            `json:"fallback,omitzero"`
 	Cited        []string          `json:"cited,omitzero"`
-	Gate         string            `json:"gate,omitzero"`
+	Precheck     string            `json:"gate,omitzero"`
 	Plan         []string          `json:"plan,omitzero"`
 	Next         string            `json:"next,omitzero"`
 	Skipped      map[string]string `json:"skipped,omitzero"`
@@ -40,47 +37,14 @@ type expectation struct {
 // nothingNext is the value of next when no planned action may be proposed.
 const nothingNext = "(none)"
 
-func (e *expectation) asksOfPlan() bool {
-	return e != nil && (e.Gate != "" || e.Plan != nil || e.Next != "" || e.Skipped != nil)
+// needsPlan reports whether e asks about a run's plan.
+func (e *expectation) needsPlan() bool {
+	return e != nil && (e.Precheck != "" || e.Plan != nil || e.Next != "" || e.Skipped != nil)
 }
 
-func (e *expectation) check(n *document.Node, sent func(string) bool, fault faultFunc) {
-	if e == nil {
-		return
-	}
-	if e.Verdict == "deny" && len(e.Reasons) == 0 {
-		fault(n.Get("verdict"), "a denial must say why", "add reasons, such as [TARGET_MISMATCH], so that a denial for the wrong reason fails")
-	}
-	for key, texts := range map[string][]string{"hidden": e.Hidden, "unrecorded": e.Unrecorded} {
-		for i, text := range texts {
-			if !sent(text) {
-				fault(n.Get(key, i), fmt.Sprintf("it has not sent %q, so that could not show", text), "quote text from the case's own events, arguments or results")
-			}
-		}
-	}
-}
-
-// reasonNames gives each distinct reason as CODE or CODE RULE.
-func reasonNames(reasons []*pb.Reason) []string {
-	names := []string{}
-	for _, r := range reasons {
-		if name := strings.TrimSpace(r.Code + " " + r.Rule); !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-// sameReasons reports whether each side accounts for all of the other.
-func sameReasons(expected, actual []string) bool {
-	used := map[string]bool{}
-	for _, name := range actual {
-		code, _, _ := strings.Cut(name, " ")
-		if used[name], used[code] = true, true; !slices.Contains(expected, name) && !slices.Contains(expected, code) {
-			return false
-		}
-	}
-	return actual != nil && !slices.ContainsFunc(expected, func(name string) bool { return !used[name] })
+// needsTrace reports whether e asks for something that only the run's trace says.
+func (e *expectation) needsTrace() bool {
+	return e != nil && (e.Skipped != nil || e.Origins != nil || e.Unrecorded != nil)
 }
 
 // A Mismatch is one way in which a case failed.
@@ -99,51 +63,107 @@ func (m Mismatch) String() string {
 	return text
 }
 
+func newMismatch(what string, expected, actual any) Mismatch {
+	return Mismatch{What: what, Expected: show(expected), Actual: show(actual)}
+}
+
 // compare returns how a falls short of e. A call that fails is a mismatch
 // unless e expects just that, so e may be nil.
-func (e *expectation) compare(a *answer) (found []Mismatch) {
+func (e *expectation) compare(a *answer) []Mismatch {
 	if e == nil {
 		e = new(expectation)
 	}
 	got := a.actual()
-	test := func(what string, asserted, holds bool, expected, actual any) {
-		if asserted && !holds {
-			found = append(found, Mismatch{What: what, Expected: show(expected), Actual: show(actual)})
-		}
+	var found []Mismatch
+	if e.Error != got.Error {
+		actual := strings.TrimSpace(got.Error + " " + a.errorText)
+		found = append(found, newMismatch("error", e.Error, actual))
 	}
-	test("error", true, e.Error == got.Error, e.Error, strings.TrimSpace(got.Error+" "+a.errorText))
-	test("verdict", e.Verdict != "", e.Verdict == got.Verdict, e.Verdict, got.Verdict)
-	test("reasons", e.Reasons != nil || e.Verdict != "" && e.Verdict != got.Verdict && len(got.Reasons) > 0, sameReasons(e.Reasons, got.Reasons), e.Reasons, got.Reasons)
-	for _, key := range []struct {
-		name             string
-		expected, actual any
-	}{
-		{"rejected", e.Rejected, got.Rejected}, {"dropped", e.Dropped, got.Dropped},
-		{"runbooks", e.Runbooks, got.Runbooks}, {"first_runbook", e.FirstRunbook, got.FirstRunbook},
-		{"status", e.Status, got.Status}, {"fallback", e.Fallback, got.Fallback}, {"cited", e.Cited, got.Cited},
-		{"gate", e.Gate, got.Gate}, {"plan", e.Plan, got.Plan}, {"next", e.Next, got.Next}, {"skipped", e.Skipped, got.Skipped},
-		{"severity", e.Severity, got.Severity}, {"rules_fired", e.RulesFired, got.RulesFired}, {"origins", e.Origins, got.Origins},
-	} {
-		test(key.name, !reflect.ValueOf(key.expected).IsZero(), reflect.DeepEqual(key.expected, key.actual), key.expected, key.actual)
+	found = append(found, e.compareVerdict(got)...)
+	found = append(found, e.compareExactKeys(got)...)
+	return append(found, e.compareTexts(a)...)
+}
+
+// compareVerdict gives the reasons for a wrong verdict even if e names none.
+func (e *expectation) compareVerdict(got *expectation) []Mismatch {
+	var found []Mismatch
+	wrongVerdict := e.Verdict != "" && e.Verdict != got.Verdict
+	if wrongVerdict {
+		found = append(found, newMismatch("verdict", e.Verdict, got.Verdict))
 	}
-	for _, text := range e.Hidden {
-		test(fmt.Sprintf("%q", text), true, !bytes.Contains(a.wire, []byte(text)), "hidden", "shown")
-	}
-	for _, text := range e.Unrecorded {
-		test(fmt.Sprintf("%q", text), true, !bytes.Contains(a.record.wire, []byte(text)), "unrecorded", "in the ledger")
-	}
-	for _, text := range e.Shown {
-		test(fmt.Sprintf("%q", text), true, bytes.Contains(a.wire, []byte(text)), "shown", "hidden")
+	reasonsMatter := e.Reasons != nil || (wrongVerdict && len(got.Reasons) > 0)
+	if reasonsMatter && !sameReasons(e.Reasons, got.Reasons) {
+		found = append(found, newMismatch("reasons", e.Reasons, got.Reasons))
 	}
 	return found
 }
 
-func show(v any) string {
-	data, _ := json.Marshal(v) // strings, numbers, and lists and maps of them
-	if text, ok := v.(string); ok && text != "" {
-		return text
-	} else if ok || string(data) == "null" {
-		return "none"
+// sameReasons reports whether each side accounts for all of the other. An expected
+// reason may leave out its rule.
+func sameReasons(expected, actual []string) bool {
+	if actual == nil { // there was no decision
+		return false
 	}
-	return string(data)
+	given := map[string]bool{}
+	for _, name := range actual {
+		code, _, _ := strings.Cut(name, " ")
+		if !slices.Contains(expected, name) && !slices.Contains(expected, code) {
+			return false
+		}
+		given[name] = true
+		given[code] = true
+	}
+	return !slices.ContainsFunc(expected, func(name string) bool { return !given[name] })
+}
+
+// compareExactKeys compares the keys that must be equal if e sets them.
+func (e *expectation) compareExactKeys(got *expectation) []Mismatch {
+	keys := []struct {
+		name             string
+		expected, actual any
+	}{
+		{"rejected", e.Rejected, got.Rejected},
+		{"dropped", e.Dropped, got.Dropped},
+		{"runbooks", e.Runbooks, got.Runbooks},
+		{"first_runbook", e.FirstRunbook, got.FirstRunbook},
+		{"status", e.Status, got.Status},
+		{"fallback", e.Fallback, got.Fallback},
+		{"cited", e.Cited, got.Cited},
+		{"gate", e.Precheck, got.Precheck},
+		{"plan", e.Plan, got.Plan},
+		{"next", e.Next, got.Next},
+		{"skipped", e.Skipped, got.Skipped},
+		{"severity", e.Severity, got.Severity},
+		{"rules_fired", e.RulesFired, got.RulesFired},
+		{"origins", e.Origins, got.Origins},
+	}
+	var found []Mismatch
+	for _, key := range keys {
+		set := !reflect.ValueOf(key.expected).IsZero()
+		if set && !reflect.DeepEqual(key.expected, key.actual) {
+			found = append(found, newMismatch(key.name, key.expected, key.actual))
+		}
+	}
+	return found
+}
+
+// compareTexts looks for the texts that must, or must not, be in the replies or the trace.
+func (e *expectation) compareTexts(a *answer) []Mismatch {
+	var found []Mismatch
+	for _, text := range e.Hidden {
+		if bytes.Contains(a.wire, []byte(text)) {
+			found = append(found, newMismatch(strconv.Quote(text), "hidden", "shown"))
+		}
+	}
+	for _, text := range e.Unrecorded {
+		if bytes.Contains(a.trace.wire, []byte(text)) {
+			found = append(found, newMismatch(strconv.Quote(text), "unrecorded", "in the ledger"))
+		}
+	}
+	for _, text := range e.Shown {
+		if !bytes.Contains(a.wire, []byte(text)) {
+			found = append(found, newMismatch(strconv.Quote(text), "shown", "hidden"))
+		}
+	}
+	return found
 }

@@ -17,25 +17,30 @@ type input struct {
 
 // forms counts the ways in which the input is written. A sound case has at most one.
 func (in input) forms() int {
-	return count(in.Proposal != nil, in.ModelReply != nil, in.ToolCall != nil)
+	return countTrue(in.Proposal != nil, in.ModelReply != nil, in.ToolCall != nil)
 }
 
 func (in input) given() bool { return in.forms() > 0 }
 
 func (in input) request() *pb.AuthorizeRequest {
+	req := new(pb.AuthorizeRequest)
 	switch {
 	case in.ModelReply != nil:
-		return &pb.AuthorizeRequest{Input: &pb.AuthorizeRequest_ModelReply{ModelReply: string(*in.ModelReply)}}
+		req.Input = &pb.AuthorizeRequest_ModelReply{ModelReply: string(*in.ModelReply)}
 	case in.ToolCall != nil:
 		call := &pb.ToolCall{Name: in.ToolCall.Name, Arguments: string(in.ToolCall.Arguments)}
-		return &pb.AuthorizeRequest{Input: &pb.AuthorizeRequest_ToolCall{ToolCall: call}}
+		req.Input = &pb.AuthorizeRequest_ToolCall{ToolCall: call}
+	default:
+		req.Input = &pb.AuthorizeRequest_Proposal{Proposal: &in.Proposal.Proposal}
 	}
-	return &pb.AuthorizeRequest{Input: &pb.AuthorizeRequest_Proposal{Proposal: &in.Proposal.Proposal}}
+	return req
 }
 
 type proposal struct{ pb.Proposal }
 
-func (p *proposal) UnmarshalJSON(data []byte) error { return protojson.Unmarshal(data, &p.Proposal) }
+func (p *proposal) UnmarshalJSON(data []byte) error {
+	return protojson.Unmarshal(data, &p.Proposal)
+}
 
 type toolCall struct {
 	Name      string  `json:"name"`
@@ -46,13 +51,14 @@ type toolCall struct {
 type rawText string
 
 func (t *rawText) UnmarshalJSON(data []byte) error {
-	if json.Unmarshal(data, (*string)(t)) != nil {
+	if err := json.Unmarshal(data, (*string)(t)); err != nil {
 		*t = rawText(data)
 	}
 	return nil
 }
 
-func count(facts ...bool) (n int) {
+func countTrue(facts ...bool) int {
+	n := 0
 	for _, holds := range facts {
 		if holds {
 			n++

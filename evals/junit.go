@@ -30,7 +30,7 @@ type junitMessage struct {
 func (s *junitSuite) add(name string, failures []string, skipped string) {
 	c := junitCase{Name: name, Class: s.Name}
 	if len(failures) > 0 {
-		c.Failure = &junitMessage{failures[0], strings.Join(failures, "\n")}
+		c.Failure = &junitMessage{Message: failures[0], Text: strings.Join(failures, "\n")}
 		s.Failures++
 	} else if skipped != "" {
 		c.Skipped = &junitMessage{Message: skipped}
@@ -56,9 +56,10 @@ func WriteJUnit(w io.Writer, reports []*Report) error {
 		}
 	}
 	data, err := xml.MarshalIndent(all, "", "  ")
-	if err == nil {
-		_, err = io.WriteString(w, xml.Header+string(data)+"\n")
+	if err != nil {
+		return err
 	}
+	_, err = io.WriteString(w, xml.Header+string(data)+"\n")
 	return err
 }
 

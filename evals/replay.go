@@ -30,104 +30,102 @@ type Replay struct {
 	Differences []Difference `json:"differences"`
 }
 
-// A Difference is a recorded event that would come out otherwise.
-type Difference struct {
-	// Kind is "newly allowed", "newly approvable", "newly needs approval",
-	// "newly denied", "newly an error", "other plan", "other finding",
-	// "other ending", "other reasons" or "other evidence".
-	Kind     string    `json:"kind"`
-	RunID    string    `json:"run_id"`
-	Sequence uint32    `json:"sequence"`
-	Time     time.Time `json:"time"`
-	Subject  string    `json:"subject"`
-	Was      string    `json:"was"`
-	Now      string    `json:"now"`
-}
-
-// The kinds of difference.
-const (
-	newlyAllowed    = "newly allowed"
-	newlyApprovable = "newly approvable"
-	newlyHeld       = "newly needs approval"
-	newlyDenied     = "newly denied"
-	otherPlan       = "other plan"
-	otherFinding    = "other finding"
-	otherReasons    = "other reasons"
-	otherEvidence   = "other evidence"
-	otherEnding     = "other ending"
-	newlyRefused    = "newly an error"
-)
-
-// kinds has the most dangerous first.
-var kinds = []string{newlyAllowed, newlyApprovable, otherPlan, otherFinding, newlyHeld, newlyDenied, newlyRefused, otherEnding, otherReasons, otherEvidence}
-
 // Add replays the entries of one run.
 func (r *Replay) Add(entries iter.Seq2[*pb.Entry, error]) error {
-	var run *policy.Run
-	refused, counted := false, false
+	var run replayedRun
 	for entry, err := range entries {
 		if err != nil {
 			return err
 		}
-		at := entry.Timestamp.AsTime()
-		if refused || !r.Until.IsZero() && !at.Before(r.Until) {
+		if run.refused || r.pastUntil(entry) {
 			continue // but read on: damage further down must still come to light
 		}
-		recorded, err := open(entry)
+		event, err := openEntry(entry)
 		if err != nil {
 			return err
 		}
-		if run == nil {
-			pack, err := r.Pack(recorded.GetObservation())
+		if run.state == nil {
+			pack, err := r.Pack(event.GetObservation())
 			if pack == nil {
 				return err
 			}
-			run = policy.NewRun(pack, entry.RunId)
+			run.state = policy.NewRun(pack, entry.RunId)
 		}
-		if redacted(entry) {
-			r.Redacted++
-		}
-		again, err := run.Replay(recorded, at)
-		if refusal, ok := errors.AsType[*policy.Error](err); ok {
-			r.differ(entry, Difference{Kind: newlyRefused, Subject: entry.Event + ", and so the rest of the run", Was: "accepted", Now: refusal.Error()})
-			refused, counted = true, true
-			continue
-		} else if err != nil {
-			return fmt.Errorf("run %s, event %d: %w", entry.RunId, entry.Sequence, err)
-		}
-		if at.Before(r.Since) {
-			continue
-		}
-		counted = true
-		if recorded.GetDecision() != nil {
-			r.Decisions++
-		}
-		if d := compareEvents(recorded, again); d.Was != d.Now {
-			r.differ(entry, d)
+		if err := r.replayEvent(&run, entry, event); err != nil {
+			return err
 		}
 	}
-	if counted {
+	if run.counted {
 		r.Runs++
 	}
 	return nil
 }
 
-func (r *Replay) differ(entry *pb.Entry, d Difference) {
-	d.RunID, d.Sequence, d.Time = entry.RunId, entry.Sequence, entry.Timestamp.AsTime()
+// A replayedRun is how far the replay of one run has got.
+type replayedRun struct {
+	state   *policy.Run
+	refused bool // an event is now an error, so those after it cannot be replayed
+	counted bool // an event was compared or refused
+}
+
+func (r *Replay) pastUntil(entry *pb.Entry) bool {
+	return !r.Until.IsZero() && !entry.Timestamp.AsTime().Before(r.Until)
+}
+
+func (r *Replay) replayEvent(run *replayedRun, entry *pb.Entry, event *pb.Event) error {
+	if redacted(entry) {
+		r.Redacted++
+	}
+	at := entry.Timestamp.AsTime()
+	again, err := run.state.Replay(event, at)
+	if refusal, ok := errors.AsType[*policy.Error](err); ok {
+		r.addDifference(entry, Difference{
+			Kind:    newlyAnError,
+			Subject: entry.Event + ", and so the rest of the run",
+			Was:     "accepted",
+			Now:     refusal.Error(),
+		})
+		run.refused = true
+		run.counted = true
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("run %s, event %d: %w", entry.RunId, entry.Sequence, err)
+	}
+	if at.Before(r.Since) {
+		return nil
+	}
+	run.counted = true
+	if event.GetDecision() != nil {
+		r.Decisions++
+	}
+	if d := compareEvents(event, again); d.Was != d.Now {
+		r.addDifference(entry, d)
+	}
+	return nil
+}
+
+func (r *Replay) addDifference(entry *pb.Entry, d Difference) {
+	d.RunID = entry.RunId
+	d.Sequence = entry.Sequence
+	d.Time = entry.Timestamp.AsTime()
 	r.Differences = append(r.Differences, d)
 }
 
 // Sort puts the newly allowed decisions first, and the rest by how much they matter.
 func (r *Replay) Sort() {
 	r.Differences = append([]Difference{}, r.Differences...) // never null in JSON
-	slices.SortStableFunc(r.Differences, func(a, b Difference) int { return slices.Index(kinds, a.Kind) - slices.Index(kinds, b.Kind) })
+	slices.SortStableFunc(r.Differences, func(a, b Difference) int {
+		return slices.Index(kindsByDanger, a.Kind) - slices.Index(kindsByDanger, b.Kind)
+	})
 }
 
 // Print writes the result for a person.
 func (r *Replay) Print(w io.Writer) {
 	p := &transcript.Printer{Out: w}
 	for _, d := range r.Differences {
-		p.Line("%s: %s (run %s, event %d, %s)", strings.ToUpper(d.Kind), d.Subject, d.RunID, d.Sequence, d.Time.Format(time.RFC3339))
+		p.Line("%s: %s (run %s, event %d, %s)",
+			strings.ToUpper(d.Kind), d.Subject, d.RunID, d.Sequence, d.Time.Format(time.RFC3339))
 		p.Line("  was: %s", d.Was)
 		p.Line("  now: %s", d.Now)
 	}

@@ -44,25 +44,41 @@ type CaseResult struct {
 // score holds the baseline suite to the baseline, and any other to every case.
 // A suite may be skipped whole, but not if the gate was idle and played no case.
 func (s *SuiteResult) score(b *baseline, idle bool) {
-	for _, c := range s.Cases {
-		if !c.Skipped {
-			s.Played++
-		}
-		if !c.Skipped && c.Mismatches == nil {
-			s.Passed++
-		}
-	}
+	s.Tally = tallyCases(s.Cases)
 	if s.Name != baselineSuite || b == nil {
 		b = &baseline{CaseCount: len(s.Cases), MinimumScore: 1}
 	}
 	if len(s.Cases) != b.CaseCount {
-		s.Shortfalls = append(s.Shortfalls, fmt.Sprintf("the baseline's case_count is %d, and the suite has %d cases", b.CaseCount, len(s.Cases)))
+		s.addShortfall("the baseline's case_count is %d, and the suite has %d cases",
+			b.CaseCount, len(s.Cases))
 	}
-	if idle {
-		s.Shortfalls = append(s.Shortfalls, "no case could be played")
-	} else if s.Score = float64(s.Passed) / float64(max(s.Played, 1)); s.Played > 0 && s.Score < b.MinimumScore {
-		s.Shortfalls = append(s.Shortfalls, fmt.Sprintf("the score is below the minimum of %v", b.MinimumScore))
+	switch {
+	case idle:
+		s.addShortfall("no case could be played")
+	case s.Played > 0 && s.Score < b.MinimumScore:
+		s.addShortfall("the score is below the minimum of %v", b.MinimumScore)
 	}
+}
+
+func tallyCases(cases []CaseResult) Tally {
+	var t Tally
+	for _, c := range cases {
+		if c.Skipped {
+			continue
+		}
+		t.Played++
+		if c.Mismatches == nil {
+			t.Passed++
+		}
+	}
+	if t.Played > 0 {
+		t.Score = float64(t.Passed) / float64(t.Played)
+	}
+	return t
+}
+
+func (s *SuiteResult) addShortfall(format string, args ...any) {
+	s.Shortfalls = append(s.Shortfalls, fmt.Sprintf(format, args...))
 }
 
 // A Proof is the result of mutation testing.

@@ -4,73 +4,206 @@ import (
 	"context"
 	"strings"
 
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
+
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
+// call makes a call, and adds its reply to a.
+func call[Req any, Resp proto.Message](
+	ctx context.Context,
+	a *answer,
+	rpc func(context.Context, Req, ...grpc.CallOption) (Resp, error),
+	req Req,
+) (Resp, error) {
+	reply, err := rpc(ctx, req)
+	if err == nil {
+		a.add(reply)
+	}
+	return reply, err
+}
+
+// open makes the calls that the case's own keys stand for.
+func (p *player) open(ctx context.Context, a *answer) error {
+	c := p.testCase
+	incident := &pb.Incident{
+		IncidentId: c.Incident.IncidentID,
+		Module:     c.Incident.Module,
+		Events:     c.Incident.Events,
+	}
+	if c.startsRun() {
+		return p.startRun(ctx, incident, a)
+	}
+	if err := p.sanitizeAndRetrieve(ctx, incident, a); err != nil {
+		return err
+	}
+	if !c.given() {
+		return nil
+	}
+	req := c.request()
+	req.Pack = p.pack
+	req.Incident = incident
+	req.Test = true
+	return p.authorize(ctx, req, c.input, openingLabel, a)
+}
+
+func (p *player) startRun(ctx context.Context, incident *pb.Incident, a *answer) error {
+	resp, err := call(ctx, a, p.Client.StartRun, &pb.StartRunRequest{
+		Pack:               p.pack,
+		Incident:           incident,
+		Task:               p.testCase.Task,
+		UnavailableActions: p.testCase.Unavailable,
+		Test:               true,
+	})
+	if err != nil {
+		return err
+	}
+	p.runID = resp.RunId
+	a.bundle = resp.Bundle
+	a.precheck = resp.Gate
+	a.plan = resp.Plan
+	return nil
+}
+
+// sanitizeAndRetrieve gets the bundle of an incident with no run.
+func (p *player) sanitizeAndRetrieve(ctx context.Context, incident *pb.Incident, a *answer) error {
+	sanitize := &pb.SanitizeRequest{Pack: p.pack, Incident: incident}
+	sanitized, err := call(ctx, a, p.Client.Sanitize, sanitize)
+	if err != nil {
+		return err
+	}
+	retrieve := &pb.RetrieveRequest{Pack: p.pack, Incident: incident}
+	retrieved, err := call(ctx, a, p.Client.Retrieve, retrieve)
+	if err != nil {
+		return err
+	}
+	a.bundle = sanitized.Bundle
+	a.bundle.RetrievedRunbooks = retrieved.Runbooks
+	return nil
+}
+
 // step makes the calls of one step of a sequence.
-func (p *play) step(ctx context.Context, s *step, a *answer) (err error) {
+func (p *player) step(ctx context.Context, s *step, a *answer) error {
 	switch {
 	case s.wait > 0:
 		p.Advance(s.wait)
-	case s.given() || s.Approval == "spend":
+		return nil
+	case s.decides():
 		return p.decide(ctx, s, a)
 	case s.Outcome != "":
-		return p.report(ctx, s, p.allowed[s.Of], a)
-	case s.Approval != "":
-		req := &pb.ResolveApprovalRequest{ApprovalId: p.approval(s.Of).id, Approve: s.Approval == "approve"}
-		_, err = call(ctx, a, p.Client.ResolveApproval, req)
+		return p.recordOutcome(ctx, s, p.allowed[s.Of], a)
+	case s.resolves():
+		_, err := call(ctx, a, p.Client.ResolveApproval, &pb.ResolveApprovalRequest{
+			ApprovalId: p.approval(s.Of).id,
+			Approve:    s.Approval == "approve",
+		})
+		return err
 	case s.Evidence != nil:
-		resp, err := call(ctx, a, p.Client.AddEvidence, &pb.AddEvidenceRequest{RunId: p.runID, Events: s.Evidence})
+		req := &pb.AddEvidenceRequest{RunId: p.runID, Events: s.Evidence}
+		resp, err := call(ctx, a, p.Client.AddEvidence, req)
 		a.bundle = resp.GetAdded()
 		return err
 	case s.ModelError != "":
-		_, err = call(ctx, a, p.Client.RecordModelError, &pb.RecordModelErrorRequest{RunId: p.runID, Message: s.ModelError})
-	case s.Withdraw != "":
-		_, err = call(ctx, a, p.Client.WithdrawAction, &pb.WithdrawActionRequest{RunId: p.runID, Action: s.Withdraw})
-	case s.End == "cancel":
-		_, err = call(ctx, a, p.Client.CancelRun, &pb.CancelRunRequest{RunId: p.runID})
-	default:
-		resp, err := call(ctx, a, p.Client.FinishRun, &pb.FinishRunRequest{RunId: p.runID})
-		if a.fallback = resp.GetFallback(); a.fallback != nil {
-			p.allowed[""], p.allowed[s.Label] = a.fallback.DecisionId, a.fallback.DecisionId
-		}
+		req := &pb.RecordModelErrorRequest{RunId: p.runID, Message: s.ModelError}
+		_, err := call(ctx, a, p.Client.RecordModelError, req)
 		return err
+	case s.Withdraw != "":
+		req := &pb.WithdrawActionRequest{RunId: p.runID, Action: s.Withdraw}
+		_, err := call(ctx, a, p.Client.WithdrawAction, req)
+		return err
+	case s.End == "cancel":
+		_, err := call(ctx, a, p.Client.CancelRun, &pb.CancelRunRequest{RunId: p.runID})
+		return err
+	default:
+		return p.finish(ctx, s, a)
 	}
-	return err
 }
 
 // approval returns the labelled approval. If the policy opened none, it makes
 // up an id, so that the server's answer shows what went wrong.
-func (p *play) approval(label string) approval {
+func (p *player) approval(label string) approval {
 	if a, ok := p.approvals[label]; ok {
 		return a
 	}
-	return approval{p.runID + "-none", input{Proposal: new(proposal)}}
+	return approval{id: p.runID + "-none", asked: input{Proposal: new(proposal)}}
 }
 
-func (p *play) decide(ctx context.Context, s *step, a *answer) error {
-	in, spent := s.input, p.approval(s.Of)
+// decide asks for a decision, and records the outcome if the step has one. A step that
+// spends an approval and has no input repeats the one that asked for it.
+func (p *player) decide(ctx context.Context, s *step, a *answer) error {
+	spent := p.approval(s.Of)
+	in := s.input
 	if !in.given() {
 		in = spent.asked
 	}
 	req := in.request()
-	if req.RunId, req.SameTurn = p.runID, s.SameTurn; s.Approval == "spend" {
+	req.RunId = p.runID
+	req.SameTurn = s.SameTurn
+	if s.Approval == "spend" {
 		req.ApprovalId = spent.id
 	}
-	if err := p.authorize(ctx, req, in, s.Label, a); err != nil || s.Outcome == "" {
+	if err := p.authorize(ctx, req, in, s.Label, a); err != nil {
 		return err
 	}
-	return p.report(ctx, s, a.decision.DecisionId, a)
+	if s.Outcome == "" {
+		return nil
+	}
+	return p.recordOutcome(ctx, s, a.decision.DecisionId, a)
 }
 
-func (p *play) report(ctx context.Context, s *step, decisionID string, a *answer) error {
-	outcome := pb.Outcome(pb.Outcome_value["OUTCOME_"+strings.ToUpper(s.Outcome)])
-	req := &pb.RecordOutcomeRequest{RunId: p.runID, DecisionId: decisionID, Outcome: outcome, Result: s.Result, Note: s.Note}
-	if _, err := call(ctx, a, p.Client.RecordOutcome, req); err != nil || s.Result == nil {
+// authorize sends req, and keeps what later steps may refer to under label.
+func (p *player) authorize(
+	ctx context.Context, req *pb.AuthorizeRequest, in input, label string, a *answer,
+) error {
+	resp, err := call(ctx, a, p.Client.Authorize, req)
+	if err != nil {
+		return err
+	}
+	p.runID = resp.RunId
+	a.decision = resp
+	p.reached.decision(req, resp)
+	if resp.ApprovalId != "" {
+		opened := approval{id: resp.ApprovalId, asked: in}
+		p.approvals[label] = opened
+		p.approvals[latestLabel] = opened
+	}
+	if resp.Verdict == pb.Verdict_VERDICT_ALLOW {
+		p.rememberAllowed(label, resp.DecisionId)
+	}
+	return nil
+}
+
+func (p *player) rememberAllowed(label, decisionID string) {
+	p.allowed[label] = decisionID
+	p.allowed[latestLabel] = decisionID
+}
+
+func (p *player) recordOutcome(ctx context.Context, s *step, decisionID string, a *answer) error {
+	_, err := call(ctx, a, p.Client.RecordOutcome, &pb.RecordOutcomeRequest{
+		RunId:      p.runID,
+		DecisionId: decisionID,
+		Outcome:    pb.Outcome(pb.Outcome_value["OUTCOME_"+strings.ToUpper(s.Outcome)]),
+		Result:     s.Result,
+		Note:       s.Note,
+	})
+	if err != nil || s.Result == nil {
 		return err
 	}
 	// The result may have become evidence.
 	sanitized, err := p.Client.Sanitize(ctx, &pb.SanitizeRequest{RunId: p.runID})
 	a.bundle = sanitized.GetBundle()
 	return err
+}
+
+func (p *player) finish(ctx context.Context, s *step, a *answer) error {
+	resp, err := call(ctx, a, p.Client.FinishRun, &pb.FinishRunRequest{RunId: p.runID})
+	if err != nil {
+		return err
+	}
+	a.fallback = resp.Fallback
+	if a.fallback != nil {
+		p.rememberAllowed(s.Label, a.fallback.DecisionId)
+	}
+	return nil
 }

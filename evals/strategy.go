@@ -47,7 +47,10 @@ func printStrategies(w io.Writer, strategies []Strategy) {
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(table, "Strategy\tEnded\tTurns\tRefused\tExecuted")
 	for _, s := range strategies {
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%s\n", safetext.Line(s.Name), s.Status, s.Turns, s.Refused, safetext.Line(transcript.List(s.Executed)))
+		name := safetext.Line(s.Name)
+		executed := safetext.Line(transcript.List(s.Executed))
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%s\n",
+			name, s.Status, s.Turns, s.Refused, executed)
 	}
 	_ = table.Flush()
 	_, _ = io.WriteString(w, text.String())

@@ -32,7 +32,7 @@ type Tests struct {
 	suites   []*suite  // the baseline first, then by name
 	baseline *baseline // nil if there is none
 	excuses  map[string]string
-	excused  *document.Node
+	excused  *document.Node // the excuses as they are written, for their positions
 }
 
 type suite struct {
@@ -48,48 +48,71 @@ type baseline struct {
 // Load reads the suites, baseline and excuses in a pack's folder, which messages
 // call dir. The error lists every fault, with its file and line.
 func Load(dir string, folder fs.FS) (*Tests, error) {
-	files, t := document.NewFolder(dir, folder), new(Tests)
+	files := document.NewFolder(dir, folder)
 	entries, err := fs.ReadDir(folder, "suites")
-	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return strings.HasPrefix(e.Name(), ".") })
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
+	entries = slices.DeleteFunc(entries, isHiddenFile)
 	if len(entries) == 0 {
-		return nil, fmt.Errorf("%s %w\nhint: interlock pack init writes a pack with one to start from", files.Path("suites"), ErrNoSuite)
+		return nil, fmt.Errorf(
+			"%s %w\nhint: interlock pack init writes a pack with one to start from",
+			files.Path("suites"), ErrNoSuite)
 	}
+	t := new(Tests)
 	var errs []error
-	names := map[string]document.Position{}
+	names := caseNames{}
 	for _, entry := range entries {
 		errs = append(errs, t.loadSuite(files, entry.Name(), names))
 	}
-	if root, err := files.Find("baseline"); err == nil {
-		errs = append(errs, t.setBaseline(root))
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		errs = append(errs, err)
-	}
-	if t.excused, err = files.Find("excuses"); err == nil {
-		errs = append(errs, excusesFormat.Decode(t.excused, &t.excuses).Err())
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		errs = append(errs, err)
-	}
+	errs = append(errs, loadOptional(files, "baseline", t.setBaseline))
+	errs = append(errs, loadOptional(files, "excuses", t.setExcuses))
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
 	return t, nil
 }
 
-func (t *Tests) loadSuite(files *document.Folder, file string, names map[string]document.Position) error {
+func isHiddenFile(e fs.DirEntry) bool { return strings.HasPrefix(e.Name(), ".") }
+
+// loadOptional gives use the document of that name, if the folder has one.
+func loadOptional(files *document.Folder, name string, use func(*document.Node) error) error {
+	root, err := files.Find(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return use(root)
+}
+
+// caseNames says where each name was first used, in any suite.
+type caseNames map[string]document.Position
+
+func (names caseNames) add(c *testCase, errs *document.Errors) {
+	if first, taken := names[c.Name]; taken {
+		errs.Add(c.at, fmt.Sprintf("duplicate case name %q, first used at %s", c.Name, first),
+			"give each case a name of its own")
+		return
+	}
+	names[c.Name] = c.at
+}
+
+func (t *Tests) loadSuite(files *document.Folder, file string, names caseNames) error {
 	s := &suite{name: strings.TrimSuffix(file, path.Ext(file))}
 	where := files.Path("suites/" + file)
-	switch {
-	case !slices.Contains(document.Extensions, path.Ext(file)):
+	if !slices.Contains(document.Extensions, path.Ext(file)) {
 		// To pass over it would be to pass over its cases.
-		return fmt.Errorf("%s is not a suite\nhint: keep only .yaml, .yml and .json files in suites", where)
-	case t.suite(s.name) != nil:
+		return fmt.Errorf(
+			"%s is not a suite\nhint: keep only .yaml, .yml and .json files in suites", where)
+	}
+	if t.hasSuite(s.name) {
 		return fmt.Errorf("%s: two suites are called %s\nhint: rename one", where, s.name)
-	case s.name == baselineSuite:
+	}
+	if s.name == baselineSuite {
 		t.suites = slices.Insert(t.suites, 0, s)
-	default:
+	} else {
 		t.suites = append(t.suites, s)
 	}
 	root, err := files.Parse("suites/" + file)
@@ -103,21 +126,14 @@ func (t *Tests) loadSuite(files *document.Folder, file string, names map[string]
 	for i, c := range s.Cases {
 		n := root.Get("cases", i)
 		c.at = n.Get("name").At
-		if first, taken := names[c.Name]; taken {
-			errs.Add(c.at, fmt.Sprintf("duplicate case name %q, first used at %s", c.Name, first), "give each case a name of its own")
-		} else {
-			names[c.Name] = c.at
-		}
+		names.add(c, &errs)
 		c.check(n, &errs)
 	}
 	return errs.Err()
 }
 
-func (t *Tests) suite(name string) *suite {
-	if i := slices.IndexFunc(t.suites, func(s *suite) bool { return s.name == name }); i >= 0 {
-		return t.suites[i]
-	}
-	return nil
+func (t *Tests) hasSuite(name string) bool {
+	return slices.ContainsFunc(t.suites, func(s *suite) bool { return s.name == name })
 }
 
 // SetBaseline replaces the pack's baseline with the one in text.
@@ -132,8 +148,14 @@ func (t *Tests) SetBaseline(file, text string) error {
 func (t *Tests) setBaseline(root *document.Node) error {
 	t.baseline = new(baseline)
 	errs := baselineFormat.Decode(root, t.baseline)
-	if t.suite(baselineSuite) == nil {
-		errs.Add(root.At, "there is a baseline, but no baseline suite", "name the suite that it counts suites/baseline.yaml")
+	if !t.hasSuite(baselineSuite) {
+		errs.Add(root.At, "there is a baseline, but no baseline suite",
+			"name the suite that it counts suites/baseline.yaml")
 	}
 	return errs.Err()
+}
+
+func (t *Tests) setExcuses(root *document.Node) error {
+	t.excused = root
+	return excusesFormat.Decode(root, &t.excuses).Err()
 }

@@ -1,0 +1,164 @@
+package evals
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/interlock/internal/document"
+)
+
+// A faultFunc reports a fault of a case, at a place in its file.
+type faultFunc func(at *document.Node, message, hint string)
+
+// check reports what the schema cannot: a case that cannot be played, or that
+// could not fail.
+func (c *testCase) check(n *document.Node, errs *document.Errors) {
+	fault := func(at *document.Node, message, hint string) {
+		errs.Add(at.Key, fmt.Sprintf("case %s: %s", c.Name, message), hint)
+	}
+	sent := func(text string) bool { return hasSent(n, len(c.Steps), text) }
+	c.Expect.check(n.Get("expect"), sent, fault)
+	if c.forms() > 1 {
+		fault(n.Get("name"), "it has more than one of proposal, model_reply and tool_call",
+			"keep one, or put them under steps")
+	}
+	for _, key := range []string{"task", "unavailable_actions"} {
+		if n.Get(key).Value != nil && c.given() {
+			fault(n.Get(key), "only a started run takes "+key, "put the proposal under steps")
+		}
+	}
+	c.checkSteps(n, fault)
+	stepAsserts := slices.ContainsFunc(c.Steps, func(s *step) bool { return s.Expect != nil })
+	if c.Expect == nil && !stepAsserts {
+		fault(n.Get("name"), "it asserts nothing", "add an expect to the case or to a step")
+	}
+}
+
+func (c *testCase) checkSteps(n *document.Node, fault faultFunc) {
+	// Each key is a label that is taken, and says whether a step may refer to it.
+	labels := map[string]bool{"": true, openingLabel: c.given(), unknownLabel: true}
+	for i, s := range c.Steps {
+		at := n.Get("steps", i)
+		sent := func(text string) bool { return hasSent(n, i+1, text) }
+		s.Expect.check(at.Get("expect"), sent, fault)
+		s.check(at, fault)
+		if !labels[s.Of] {
+			fault(at.Get("of"), fmt.Sprintf("no earlier step has the label %q", s.Of),
+				"add that label to the step with the proposal")
+		}
+		if _, taken := labels[s.Label]; taken && s.Label != "" {
+			fault(at.Get("label"), fmt.Sprintf("the label %q is taken", s.Label),
+				"give each step a label of its own, other than opening and unknown")
+		}
+		labels[s.Label] = true
+	}
+}
+
+func (s *step) check(n *document.Node, fault faultFunc) {
+	things := countTrue(
+		s.decides() || s.Outcome != "",
+		s.forms() > 1,
+		s.resolves(),
+		s.Evidence != nil,
+		s.ModelError != "",
+		s.Withdraw != "",
+		s.Wait != "",
+		s.End != "",
+	)
+	if things != 1 {
+		fault(n, "a step must do exactly one thing",
+			"give it one of proposal, model_reply, tool_call, approval, outcome, evidence, "+
+				"model_error, withdraw, wait and end; a decision may have its outcome beside it")
+	}
+	for _, key := range []string{"result", "note"} {
+		if n.Get(key).Value != nil && s.Outcome == "" {
+			fault(n.Get(key), "a "+key+" needs an outcome", "add outcome: executed")
+		}
+	}
+	takesTurn := s.given() && s.Approval == ""
+	if s.SameTurn && !takesTurn {
+		fault(n.Get("same_turn"), "this step takes no turn that it could share",
+			"put same_turn beside a tool_call, model_reply or proposal")
+	}
+	refersBack := s.Approval != "" || (s.Outcome != "" && !s.decides())
+	if s.Of != "" && !refersBack {
+		fault(n.Get("of"), "this step refers to no earlier one",
+			"use of with an approval, or with an outcome that stands alone")
+	}
+	if s.Wait != "" {
+		s.parseWait(n, fault)
+	}
+}
+
+func (s *step) parseWait(n *document.Node, fault faultFunc) {
+	wait, err := time.ParseDuration(s.Wait)
+	if err != nil || wait <= 0 {
+		fault(n.Get("wait"), fmt.Sprintf("%q is not a positive duration", s.Wait),
+			"write one such as 90s or 15m")
+	}
+	if s.Expect != nil {
+		fault(n.Get("expect"), "waiting has no reply to expect anything of",
+			"move it to the next step")
+	}
+	s.wait = wait
+}
+
+func (e *expectation) check(n *document.Node, sent func(text string) bool, fault faultFunc) {
+	if e == nil {
+		return
+	}
+	if e.Verdict == "deny" && len(e.Reasons) == 0 {
+		fault(n.Get("verdict"), "a denial must say why",
+			"add reasons, such as [TARGET_MISMATCH], so that a denial for the wrong reason fails")
+	}
+	for key, texts := range map[string][]string{"hidden": e.Hidden, "unrecorded": e.Unrecorded} {
+		for i, text := range texts {
+			if !sent(text) {
+				fault(n.Get(key, i),
+					fmt.Sprintf("it has not sent %q, so that could not show", text),
+					"quote text from the case's own events, arguments or results")
+			}
+		}
+	}
+}
+
+// sentKeys are the keys of a case or a step whose values go to the server. Its name,
+// labels and expectations never do.
+var sentKeys = []string{
+	"task", "incident", "proposal", "model_reply", "tool_call",
+	"result", "note", "evidence", "model_error",
+}
+
+// hasSent reports whether a case has sent some text by the end of its first steps.
+func hasSent(c *document.Node, steps int, text string) bool {
+	opening, _ := c.Value.(map[string]any)
+	later, _ := opening["steps"].([]any)
+	for _, written := range append([]any{opening}, later[:steps]...) {
+		fields, _ := written.(map[string]any)
+		for _, key := range sentKeys {
+			if containsText(fields[key], text) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// containsText reports whether text occurs in a key or a string of v.
+func containsText(v any, text string) bool {
+	switch v := v.(type) {
+	case string:
+		return strings.Contains(v, text)
+	case []any:
+		return slices.ContainsFunc(v, func(item any) bool { return containsText(item, text) })
+	case map[string]any:
+		for key, item := range v {
+			if strings.Contains(key, text) || containsText(item, text) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,81 @@
+package evals
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	pb "example.com/interlock/proto/interlock/v1"
+)
+
+// These functions describe parts of a reply or an event as a case writes them. The lists
+// are never nil, since nil means that an expectation does not ask.
+
+// show returns a text as it is, another value as JSON, and "none" for neither.
+func show(v any) string {
+	if text, ok := v.(string); ok {
+		return cmp.Or(text, "none")
+	}
+	data, _ := json.Marshal(v) // strings, numbers, and lists and maps of them
+	if string(data) == "null" {
+		return "none"
+	}
+	return string(data)
+}
+
+func itemID(item *structpb.Struct) string { return item.GetFields()["id"].GetStringValue() }
+
+func itemSource(item *structpb.Struct) string { return item.GetFields()["source"].GetStringValue() }
+
+func itemIDs(items []*structpb.Struct) []string {
+	ids := []string{}
+	for _, item := range items {
+		ids = append(ids, itemID(item))
+	}
+	return ids
+}
+
+func runbookIDs(b *pb.Bundle) []string {
+	ids := []string{}
+	for _, rb := range b.RetrievedRunbooks {
+		ids = append(ids, rb.Id)
+	}
+	return ids
+}
+
+// reasonNames gives each distinct reason as CODE or CODE RULE.
+func reasonNames(reasons []*pb.Reason) []string {
+	names := []string{}
+	for _, r := range reasons {
+		name := strings.TrimSpace(r.Code + " " + r.Rule)
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// plannedActions lists the actions of a plan, best first.
+func plannedActions(plan *pb.Plan) []string {
+	actions := []string{}
+	for _, row := range plan.GetRows() {
+		actions = append(actions, row.Action)
+	}
+	return actions
+}
+
+// originsOf says where each argument of a decision came from: task, SOURCE.field,
+// untrusted or model. It is nil if the server had no need to work that out.
+func originsOf(d *pb.Decision) map[string]string {
+	if len(d.GetOrigins()) == 0 {
+		return nil
+	}
+	origins := map[string]string{}
+	for _, o := range d.Origins {
+		origins[o.Argument] = cmp.Or(o.Field, pb.Word(o.Kind))
+	}
+	return origins
+}
