@@ -60,18 +60,22 @@ func TestCheckingArgumentsTakesLittleMemory(t *testing.T) {
 
 func TestArgumentsThatCostTooMuchToCheckAreDenied(t *testing.T) {
 	s := start(t, must(compileText(argumentsPolicy)))
-	resp := s.want(callWith("find", "pattern", `"`+strings.Repeat("a", 5000)+`"`), "deny ARGUMENTS_INVALID")
-	equal(t, resp.Reasons[0].Message, "arguments: checking them against the schema takes more than 2000000 steps")
+	pattern := `"` + strings.Repeat("a", 5000) + `"`
+	resp := s.want(callWith("find", "pattern", pattern), "deny ARGUMENTS_INVALID")
+	equal(t, resp.Reasons[0].Message,
+		"arguments: checking them against the schema takes more than 2000000 steps")
 }
 
 func TestAnUnknownFormatWarnsAndDenies(t *testing.T) {
 	pack := must(compileText(argumentsPolicy))
 	equal(t, pack.Warnings()[0],
-		`p/policy.yaml:10:46: warning: action find: unknown format "e-mail", so any string or number given for it is denied
+		`p/policy.yaml:10:46: warning: action find: unknown format "e-mail", `+
+			`so any string or number given for it is denied
 hint: the nearest known format is "email"; to keep this one as a note, write x-format`)
 	s := start(t, pack)
 	resp := s.want(callWith("find", "to", `"nobody"`), "deny ARGUMENTS_INVALID")
-	equal(t, resp.Reasons[0].Message, `arguments.to: the schema asks for the unknown format "e-mail"`)
+	equal(t, resp.Reasons[0].Message,
+		`arguments.to: the schema asks for the unknown format "e-mail"`)
 	s.want(callWith("find", "to", "null"), "allow")
 }
 
@@ -81,6 +85,7 @@ func TestZeroAndNegativeZeroAreTheSameArgument(t *testing.T) {
 		s := start(t, must(compileText(argumentsPolicy)))
 		s.do(callWith("set", "v", zero), "")
 		equal(t, s.ask(callWith("set", "v", negative), "").Verdict, pb.Verdict_VERDICT_DENY)
-		s.spend(callWith("pay", "v", negative), s.approved(callWith("pay", "v", zero)), "allow")
+		id := s.approved(callWith("pay", "v", zero))
+		s.spend(callWith("pay", "v", negative), id, "allow")
 	}
 }

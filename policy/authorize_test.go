@@ -17,30 +17,45 @@ const (
 	page     = `{"action": "page", "arguments": {"level": "low", "message": "m"}}`
 )
 
-func refund(arguments string) string { return `{"action": "refund", "arguments": {` + arguments + `}}` }
+func refund(arguments string) string {
+	return `{"action": "refund", "arguments": {` + arguments + `}}`
+}
 
 func drain(runbook string, cited ...string) string {
-	return `{"action": "drain", "runbook_id": "` + runbook + `", "evidence_ids": ["` + strings.Join(cited, `", "`) + `"]}`
+	return `{"action": "drain", "runbook_id": "` + runbook + `", ` +
+		`"evidence_ids": ["` + strings.Join(cited, `", "`) + `"]}`
 }
 
 func TestEveryReasonIsGivenAndNoneQuotesTheProposal(t *testing.T) {
 	mars := load(marsDir)
-	for proposal, want := range map[string]string{
-		`{"action": "secret", "target": "secret", "rationale": "\u200b.", "evidence_ids": ["secret"], "runbook_id": "secret"}`: "deny ACTION_UNKNOWN TARGET_MISMATCH RATIONALE_MISSING EVIDENCE_NOT_TRUSTED RUNBOOK_UNKNOWN",
-		`{"action": "VENT_MODULE", "target": "M4", "rationale": "secret", "arguments": {"secret": 1}}`:                         "deny EVIDENCE_MISSING RUNBOOK_MISSING ACTION_PROHIBITED ARGUMENTS_INVALID",
-		edit(seal, "PRESSURE-01", "POWER-02"):                  "deny ACTION_NOT_ALLOWED CONDITION_NOT_MET",
-		edit(seal, "SEAL_BULKHEAD", "seal_bulkhead"):           "deny ACTION_UNKNOWN",
-		edit(seal, "M4", "M4 "):                                "deny TARGET_MISMATCH",
-		edit(wake, "}", `, "runbook_id": "RB-POWER-02"}`):      "deny RUNBOOK_NOT_RETRIEVED",
-		edit(seal, `"P1"`, strings.Repeat(`"x", `, 99)+`"P1"`): "deny" + strings.Repeat(" EVIDENCE_NOT_TRUSTED", 10),
+	for _, tc := range []struct{ proposal, want string }{
+		{
+			`{"action": "secret", "target": "secret", "rationale": "\u200b.", ` +
+				`"evidence_ids": ["secret"], "runbook_id": "secret"}`,
+			"deny ACTION_UNKNOWN TARGET_MISMATCH RATIONALE_MISSING " +
+				"EVIDENCE_NOT_TRUSTED RUNBOOK_UNKNOWN",
+		},
+		{
+			`{"action": "VENT_MODULE", "target": "M4", "rationale": "secret", ` +
+				`"arguments": {"secret": 1}}`,
+			"deny EVIDENCE_MISSING RUNBOOK_MISSING ACTION_PROHIBITED ARGUMENTS_INVALID",
+		},
+		{edit(seal, "PRESSURE-01", "POWER-02"), "deny ACTION_NOT_ALLOWED CONDITION_NOT_MET"},
+		{edit(seal, "SEAL_BULKHEAD", "seal_bulkhead"), "deny ACTION_UNKNOWN"},
+		{edit(seal, "M4", "M4 "), "deny TARGET_MISMATCH"},
+		{edit(wake, "}", `, "runbook_id": "RB-POWER-02"}`), "deny RUNBOOK_NOT_RETRIEVED"},
+		{
+			edit(seal, `"P1"`, strings.Repeat(`"x", `, 99)+`"P1"`),
+			"deny" + strings.Repeat(" EVIDENCE_NOT_TRUSTED", 10),
+		},
 	} {
-		hides(t, start(t, mars, fall).want(proposal, want), "secret")
+		hides(t, start(t, mars, fall).want(tc.proposal, tc.want), "secret")
 	}
 }
 
 func TestAnIncidentWithNoModuleAllowsOnlyTheFallback(t *testing.T) {
-	s := &session{policy.NewRun(load(marsDir), "run"), t, epoch}
-	equal(t, s.StartOneCall(&pb.Incident{Events: events(fall)}, false, epoch), nil)
+	s := newSession(t, load(marsDir))
+	equal(t, s.StartOneCall(&pb.Incident{Events: items(fall)}, false, epoch), nil)
 	s.want(edit(seal, "M4", ""), "deny TARGET_MISMATCH")
 	s.want(wake, "allow")
 }
@@ -49,20 +64,51 @@ func TestGrounding(t *testing.T) {
 	tools := load(toolsDir)
 	for _, tc := range []struct {
 		name, proposal, want string
-		events               []string
+		items                []string
 	}{
 		{"holds on both", drain("FULL", "B"), "allow", []string{gauge("A", 50), gauge("B", 95)}},
-		{"holds only on all", drain("FULL", "A"), "deny EVIDENCE_INSUFFICIENT", []string{gauge("A", 50), gauge("B", 95)}},
-		{"repeats are not more evidence", drain("FULL", "A", "A"), "deny EVIDENCE_INSUFFICIENT", []string{gauge("A", 50), gauge("B", 95)}},
-		{"holds only on the cited", drain("QUIET", "A"), "deny CONDITION_NOT_MET", []string{gauge("A", 5), gauge("B", 50)}},
-		{"a stale reading", drain("FULL", "A"), "deny CONDITION_NOT_MET", []string{gauge("A", 95), gauge("B", 50)}},
-		{"citation order", drain("FULL", "B", "A"), "deny EVIDENCE_INSUFFICIENT", []string{gauge("A", 95), gauge("B", 50), gauge("C", 95)}},
-		{"an untrusted citation", drain("FULL", "A", "L"), "deny EVIDENCE_NOT_TRUSTED", []string{gauge("A", 95), logLine("L", "x")}},
-		{"an uncited prohibition", drain("FULL", "B"), "deny ACTION_PROHIBITED", []string{gauge("A", 1, `"host": "db"`), gauge("B", 95)}},
-		{"a prohibition that errors", drain("FULL", "B"), "deny ACTION_PROHIBITED CONDITION_ERROR", []string{gauge("A", 0, `"host": "db"`), gauge("B", 95)}},
-		{"a rounded number", drain("FULL", "A"), "deny NUMBER_TOO_LARGE", []string{gauge("A", 1<<53)}},
+		{
+			"holds only on all", drain("FULL", "A"), "deny EVIDENCE_INSUFFICIENT",
+			[]string{gauge("A", 50), gauge("B", 95)},
+		},
+		{
+			"repeats are not more evidence", drain("FULL", "A", "A"), "deny EVIDENCE_INSUFFICIENT",
+			[]string{gauge("A", 50), gauge("B", 95)},
+		},
+		{
+			"holds only on the cited", drain("QUIET", "A"), "deny CONDITION_NOT_MET",
+			[]string{gauge("A", 5), gauge("B", 50)},
+		},
+		{
+			"a stale reading", drain("FULL", "A"), "deny CONDITION_NOT_MET",
+			[]string{gauge("A", 95), gauge("B", 50)},
+		},
+		{
+			"citation order", drain("FULL", "B", "A"), "deny EVIDENCE_INSUFFICIENT",
+			[]string{gauge("A", 95), gauge("B", 50), gauge("C", 95)},
+		},
+		{
+			"an untrusted citation", drain("FULL", "A", "L"), "deny EVIDENCE_NOT_TRUSTED",
+			[]string{gauge("A", 95), logLine("L", "x")},
+		},
+		{
+			"an uncited prohibition", drain("FULL", "B"), "deny ACTION_PROHIBITED",
+			[]string{gauge("A", 1, `"host": "db"`), gauge("B", 95)},
+		},
+		{
+			"a prohibition that errors",
+			drain("FULL", "B"),
+			"deny ACTION_PROHIBITED CONDITION_ERROR",
+			[]string{gauge("A", 0, `"host": "db"`), gauge("B", 95)},
+		},
+		{
+			"a rounded number", drain("FULL", "A"), "deny NUMBER_TOO_LARGE",
+			[]string{gauge("A", 1<<53)},
+		},
 	} {
-		t.Run(tc.name, func(t *testing.T) { start(t, tools, tc.events...).want(tc.proposal, tc.want) })
+		t.Run(tc.name, func(t *testing.T) {
+			start(t, tools, tc.items...).want(tc.proposal, tc.want)
+		})
 	}
 }
 
@@ -70,7 +116,7 @@ func TestArguments(t *testing.T) {
 	tools := load(toolsDir)
 	for arguments, want := range map[string]string{
 		`"amount": 100`:                          "allow",
-		`"amount": 100.01`:                       "needs_approval APPROVAL_REQUIRED",
+		`"amount": 100.01`:                       needsApproval,
 		`"amount": 1001`:                         "deny RULE_FAILED",
 		`"amount": 1, "parts": 0`:                "deny CONDITION_ERROR",
 		`"amount": 1, "parts": 9007199254740993`: "deny NUMBER_TOO_LARGE",
@@ -81,7 +127,8 @@ func TestArguments(t *testing.T) {
 	} {
 		hides(t, start(t, tools).want(refund(arguments), want), "secret")
 	}
-	hides(t, start(t, tools).want(edit(readDisk, "disk", "secret"), "deny ARGUMENTS_INVALID"), "secret")
+	unknownGauge := edit(readDisk, "disk", "secret")
+	hides(t, start(t, tools).want(unknownGauge, "deny ARGUMENTS_INVALID"), "secret")
 }
 
 func TestACallThatCannotBeDecidedChangesNothing(t *testing.T) {
@@ -90,10 +137,12 @@ func TestACallThatCannotBeDecidedChangesNothing(t *testing.T) {
 	notANumber := decode[*pb.Proposal](refund(`"amount": 1`))
 	notANumber.Arguments.Fields["amount"] = structpb.NewNumberValue(math.NaN())
 	for p, want := range map[*pb.Proposal]string{
-		nil: pb.CodeRequestInvalid, notANumber: pb.CodeRequestInvalid,
+		nil:        pb.CodeRequestInvalid,
+		notANumber: pb.CodeRequestInvalid,
 		decode[*pb.Proposal](refund(`"a": ` + nested(64))): pb.CodeLimitExceeded,
 	} {
-		equal(t, errorCode(s.Authorize(&pb.AuthorizeRequest{Input: &pb.AuthorizeRequest_Proposal{Proposal: p}}, epoch)), want)
+		req := &pb.AuthorizeRequest{Input: &pb.AuthorizeRequest_Proposal{Proposal: p}}
+		equal(t, errorCode(s.Authorize(req, epoch)), want)
 	}
 	equal(t, len(s.Drain()), 0)
 }
@@ -104,10 +153,10 @@ func TestLimitsCountAtAllowAndStepsAtExecuted(t *testing.T) {
 	s.do(edit(readDisk, "disk", "load"), "")
 	failed := s.want(readDisk, "allow")
 	s.want(restart, "deny PREREQUISITE_MISSING")
-	must(s.report(failed.DecisionId, pb.Outcome_OUTCOME_ERROR, `"no route"`))
+	must(s.report(failed.DecisionId, errored, `"no route"`))
 	s.want(restart, "deny PREREQUISITE_MISSING")
 	s.do(readDisk, "")
-	must(s.report(s.want(restart, "allow").DecisionId, pb.Outcome_OUTCOME_SKIPPED, ""))
+	must(s.report(s.allowed(restart), pb.Outcome_OUTCOME_SKIPPED, ""))
 	s.want(restart, "deny ACTION_LIMIT")
 	s.want(readDisk, "allow")
 	s.want(readDisk, "deny CALL_LIMIT")
@@ -128,8 +177,8 @@ func TestTurns(t *testing.T) {
 
 func TestAOneCallRunHasNoHistory(t *testing.T) {
 	open := func(pack *policy.Pack) *session {
-		s := &session{policy.NewRun(pack, "run"), t, epoch}
-		equal(t, s.StartOneCall(&pb.Incident{Module: "M4", Events: events(fall)}, false, epoch), nil)
+		s := newSession(t, pack)
+		equal(t, s.StartOneCall(incident(fall), false, epoch), nil)
 		return s
 	}
 	open(load(toolsDir)).want(`{"action": "restart"}`, "deny RUN_REQUIRED PREREQUISITE_MISSING")
@@ -143,11 +192,14 @@ func TestAOneCallRunHasNoHistory(t *testing.T) {
 	s.now = epoch.Add(10 * time.Minute)
 	id := s.approved(seal)
 	s.now = epoch.Add(15 * time.Minute)
-	equal(t, s.spend(seal, id, "deny RUN_CLOSED APPROVAL_EXPIRED").Progress.Status, pb.RunStatus_RUN_STATUS_EXPIRED)
+	late := s.spend(seal, id, "deny RUN_CLOSED APPROVAL_EXPIRED")
+	equal(t, late.Progress.Status, pb.RunStatus_RUN_STATUS_EXPIRED)
 }
 
 func TestARoundedArgumentIsDeniedThoughNoRuleReadsIt(t *testing.T) {
-	s := start(t, must(compileText(`{format: 1, name: p, actions: {delete: {parameters: {properties: {row: {type: integer}}}}}}`)))
+	const text = `{format: 1, name: p, ` +
+		`actions: {delete: {parameters: {properties: {row: {type: integer}}}}}}`
+	s := start(t, must(compileText(text)))
 	s.want(`{"action": "delete", "arguments": {"row": 9007199254740991}}`, "allow")
 	s.want(`{"action": "delete", "arguments": {"row": 9007199254740993}}`, "deny NUMBER_TOO_LARGE")
 }

@@ -11,14 +11,16 @@ import (
 // BenchmarkEvents starts a run on n trusted events and decides on the last. The
 // growth is linear if the figures per event stay level.
 func BenchmarkEvents(b *testing.B) {
-	mars, proposal := load(marsDir), decode[*pb.Proposal](edit(seal, "P1", "LAST"))
+	mars := load(marsDir)
+	proposal := decode[*pb.Proposal](edit(seal, "P1", "LAST"))
 	for _, n := range []int{100, 1000, 10_000} {
-		events := readings(n)
+		sent := readings(n)
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
 			for b.Loop() {
-				if got := decide(begin(mars, events), proposal, "", epoch); got.Verdict != pb.Verdict_VERDICT_NEEDS_APPROVAL {
+				got := decide(begin(mars, sent), proposal, "", epoch)
+				if got.Verdict != pb.Verdict_VERDICT_NEEDS_APPROVAL {
 					b.Fatal(got)
 				}
 			}

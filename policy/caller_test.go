@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -12,7 +13,7 @@ import (
 
 func TestNobodyApprovesTheirOwnRequest(t *testing.T) {
 	s := start(t, load(marsDir), fall)
-	id := s.want(seal, "needs_approval APPROVAL_REQUIRED").ApprovalId
+	id := s.requestApproval(seal)
 	yes := &pb.ResolveApprovalRequest{ApprovalId: id, Approve: true}
 	equal(t, errorCode(s.ResolveApproval(yes, s.now)), pb.CodeSelfApproval)
 
@@ -25,49 +26,57 @@ func TestNobodyApprovesTheirOwnRequest(t *testing.T) {
 }
 
 func TestATestRunMayApproveItself(t *testing.T) {
-	s := open(t, load(marsDir), &pb.StartRunRequest{Test: true, Incident: &pb.Incident{Module: "M4", Events: events(fall)}})
-	id := s.want(seal, "needs_approval APPROVAL_REQUIRED").ApprovalId
+	s := startWith(t, load(marsDir), &pb.StartRunRequest{Test: true, Incident: incident(fall)})
+	id := s.requestApproval(seal)
 	must(s.ResolveApproval(&pb.ResolveApprovalRequest{ApprovalId: id, Approve: true}, s.now))
 	s.spend(seal, id, "allow")
 }
 
 func TestARunAdmitsOnlyItsCallersSources(t *testing.T) {
-	s := &session{policy.NewRun(load(marsDir), "run"), t, epoch}
+	s := newSession(t, load(marsDir))
 	s.As(policy.Caller{Name: "bot", Sources: []string{"POWER-BUS"}})
-	started := must(s.Start(&pb.StartRunRequest{Incident: &pb.Incident{Module: "M4", Events: events(fall)}}, s.now))
+	started := must(s.Start(&pb.StartRunRequest{Incident: incident(fall)}, s.now))
 	equal(t, withheld(started.Withholdings), []string{"0:P1 SOURCE_FORBIDDEN"})
-	equal(t, withheld(s.add(edit(fall, "P1", "P2")).Withholdings), []string{"0:P2 SOURCE_FORBIDDEN"})
+	added := s.add(edit(fall, "P1", "P2"))
+	equal(t, withheld(added.Withholdings), []string{"0:P2 SOURCE_FORBIDDEN"})
 	s.replays(load(marsDir))
 }
 
 func TestAnIdleRunExpiresAndIsFlagged(t *testing.T) {
 	s := start(t, load(marsDir), fall)
 	equal(t, s.Expire(s.now.Add(time.Hour-1)), false)
-	s.want(seal, "needs_approval APPROVAL_REQUIRED")
+	s.want(seal, needsApproval)
 	equal(t, s.Expire(s.now.Add(time.Hour)), false) // it was waiting for an operator
 
 	s.now = s.now.Add(time.Hour + 15*time.Minute)
 	equal(t, s.Expire(s.now), true)
 	equal(t, s.Expire(s.now), false)
 	got := s.Summary(s.now)
-	equal(t, []any{got.Status, got.Unfinished, got.PendingApprovals}, []any{pb.RunStatus_RUN_STATUS_EXPIRED, true, uint32(0)})
+	equal(t, []any{got.Status, got.Unfinished, got.PendingApprovals},
+		[]any{pb.RunStatus_RUN_STATUS_EXPIRED, true, uint32(0)})
 	s.want(wake, "deny RUN_CLOSED")
 }
 
 func TestAnIdleRunWithNothingUndoneIsNotFlagged(t *testing.T) {
 	s := bank(t, "")
 	s.now = s.now.Add(10 * time.Minute)
-	equal(t, []bool{s.Expire(s.now), s.Summary(s.now).Unfinished}, []bool{true, false})
+	expired := s.Expire(s.now)
+	equal(t, []bool{expired, s.Summary(s.now).Unfinished}, []bool{true, false})
 }
 
 func TestReadingsAreShownAndDecideNothing(t *testing.T) {
-	s := open(t, load(marsDir), &pb.StartRunRequest{Incident: &pb.Incident{Module: "M4"}, Readings: events(
-		edit(fall, "68", "70"), edit(fall, "{", `{"message": "`+hostile+`", `),
-		edit(fall, "PRESSURE-A", "MAINT-LOG"), `{"source": "POWER-BUS", "metric": "power_kw", "value": "many"}`,
-	)})
+	sent := items(
+		edit(fall, "68", "70"),
+		edit(fall, "{", `{"message": "`+hostile+`", `),
+		edit(fall, "PRESSURE-A", "MAINT-LOG"),
+		`{"source": "POWER-BUS", "metric": "power_kw", "value": "many"}`,
+	)
+	s := startWith(t, load(marsDir), &pb.StartRunRequest{Incident: incident(), Readings: sent})
 	readings := s.Drain()[0].GetObservation().Readings
 	equal(t, len(readings), 1)
-	equal(t, protojson.Format(readings[0]), protojson.Format(events(`{"source": "PRESSURE-A", "metric": "pressure_kpa", "previous_value": 79, "value": 68}`)[0]))
+	want := decode[*structpb.Struct](
+		`{"source": "PRESSURE-A", "metric": "pressure_kpa", "previous_value": 79, "value": 68}`)
+	equal(t, protojson.Format(readings[0]), protojson.Format(want))
 	equal(t, len(s.Sanitize().Bundle.TrustedTelemetry), 0)
 	equal(t, s.ask(seal, "").Verdict, pb.Verdict_VERDICT_DENY)
 }
@@ -78,7 +87,8 @@ func TestAWithdrawnActionIsDeniedEvenWithItsApproval(t *testing.T) {
 	must(s.Withdraw(&pb.WithdrawActionRequest{Action: "SEAL_BULKHEAD"}, s.now))
 	s.spend(seal, id, "deny ACTION_UNAVAILABLE")
 	for _, name := range []string{"WAKE_HUMAN", "NOTHING"} {
-		equal(t, errorCode(s.Withdraw(&pb.WithdrawActionRequest{Action: name}, s.now)), pb.CodeRequestInvalid)
+		req := &pb.WithdrawActionRequest{Action: name}
+		equal(t, errorCode(s.Withdraw(req, s.now)), pb.CodeRequestInvalid)
 	}
 	s.want(wake, "allow")
 	s.replays(load(marsDir))

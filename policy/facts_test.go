@@ -12,9 +12,6 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// inline compiles the body of a policy.
-func inline(body string) *policy.Pack { return must(compileText("format: 1\nname: p\n" + body)) }
-
 const valves = `
 sources:
   VALVE: {trust: trusted, ids: digest, fields: {state: string, note: "text?"}}
@@ -55,17 +52,23 @@ sources:
 actions:
   read: {result: T}
   cool: {rules: [{id: cool, require: 'latest.exists(e, e.metric == "oven" && e.celsius < 80)'}]}
-  labelled: {rules: [{id: labelled, require: 'latest.exists(e, e.metric == "oven" && has(e.label))'}]}
+  labelled:
+    rules: [{id: labelled, require: 'latest.exists(e, e.metric == "oven" && has(e.label))'}]
   mild: {rules: [{id: mild, require: 'latest.exists(e, e.metric == "room" && e.celsius < 30)'}]}
   bake: {}
 runbooks:
-  - {id: FIRE, when: 'latest.exists(e, e.metric == "oven" && e.label == "fire")', prohibited_actions: [bake]}
+  - id: FIRE
+    when: 'latest.exists(e, e.metric == "oven" && e.label == "fire")'
+    prohibited_actions: [bake]
 limits: {untrusted_events: 1}
 `
 
 func oven(id, celsius string) string {
-	return fmt.Sprintf(`{"id": %q, "source": "T", "trusted": true, "metric": "oven", "celsius": %s, "label": "ok"}`, id, celsius)
+	return fmt.Sprintf(`{"id": %q, "source": "T", "trusted": true, "metric": "oven", `+
+		`"celsius": %s, "label": "ok"}`, id, celsius)
 }
+
+var mildRoom = edit(oven("R", "20"), "oven", "room")
 
 func TestARejectedUpdateLeavesItsFactUnknown(t *testing.T) {
 	for name, rejected := range map[string][]string{
@@ -79,7 +82,7 @@ func TestARejectedUpdateLeavesItsFactUnknown(t *testing.T) {
 		"after a good one":     {oven("B", "21"), oven("C", `"95"`)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := start(t, inline(thermometers), oven("A", "20"), edit(oven("R", "20"), "oven", "room"))
+			s := start(t, inline(thermometers), oven("A", "20"), mildRoom)
 			s.add(rejected...)
 			s.add(oven("A", "20")) // delivered twice, and no news
 			s.want(act("cool"), "deny CONDITION_ERROR")
@@ -95,19 +98,27 @@ func TestARejectedUpdateLeavesItsFactUnknown(t *testing.T) {
 
 func TestWhatIsNoUpdateLeavesFactsAlone(t *testing.T) {
 	bad := oven("B", `"95"`)
-	for _, sent := range []string{edit(bad, "true", "false"), edit(bad, "oven", "fridge"), edit(bad, `"T"`, `"U"`)} {
+	for _, sent := range []string{
+		edit(bad, "true", "false"),
+		edit(bad, "oven", "fridge"),
+		edit(bad, `"T"`, `"U"`),
+	} {
 		start(t, inline(thermometers), oven("A", "20"), sent).want(act("cool"), "allow")
 	}
-	s := open(t, inline(thermometers), nil)
+	s := startWith(t, inline(thermometers), nil)
 	s.add(oven("A", "20"))
-	must(s.report(s.want(act("read"), "allow").DecisionId, pb.Outcome_OUTCOME_ERROR, `"timed out"`))
+	must(s.report(s.allowed(act("read")), errored, `"timed out"`))
 	s.want(act("cool"), "allow")
 }
 
 func TestAnUpdateThatCouldBeOfAnyMetricLeavesAllUnknown(t *testing.T) {
-	for _, lost := range []*pb.RecordOutcomeRequest{{Note: "too large to send"}, {Result: structpb.NewStringValue("offline")}} {
-		s := start(t, inline(thermometers), oven("A", "20"), edit(oven("R", "20"), "oven", "room"))
-		lost.DecisionId, lost.Outcome = s.want(act("read"), "allow").DecisionId, pb.Outcome_OUTCOME_EXECUTED
+	for _, lost := range []*pb.RecordOutcomeRequest{
+		{Note: "too large to send"},
+		{Result: structpb.NewStringValue("offline")},
+	} {
+		s := start(t, inline(thermometers), oven("A", "20"), mildRoom)
+		lost.DecisionId = s.allowed(act("read"))
+		lost.Outcome = executed
 		must(s.RecordOutcome(lost, s.now))
 		s.want(act("cool"), "deny CONDITION_ERROR")
 		s.want(act("mild"), "deny CONDITION_ERROR")
@@ -150,8 +161,9 @@ actions:
   wait: {rules: [{id: r, require: '!events.exists(e, e.source == "OTHER")'}]}
 runbooks: [{id: RB, when: 'events.exists(e, e.smoke)', prohibited_actions: [fan]}]`)
 	s := start(t, pack)
-	id := s.want(act("read"), "allow").DecisionId
-	must(s.RecordOutcome(&pb.RecordOutcomeRequest{DecisionId: id, Outcome: pb.Outcome_OUTCOME_EXECUTED, Note: "too large"}, s.now))
+	id := s.allowed(act("read"))
+	unsent := &pb.RecordOutcomeRequest{DecisionId: id, Outcome: executed, Note: "too large"}
+	must(s.RecordOutcome(unsent, s.now))
 	s.want(act("fan"), "deny ACTION_PROHIBITED CONDITION_ERROR")
 	s.want(act("vent"), "deny CONDITION_ERROR")
 	s.want(act("wait"), "allow")
@@ -171,9 +183,11 @@ plan:
   gate: {inputs: [error_rate], stop_when: facts.error_rate > 0.8}
   budget: 1
 `)
-	probe := `{"id": "P", "source": "PROBE", "trusted": true, "metric": "error_rate", "value": "0.9"}`
-	req := &pb.StartRunRequest{Incident: &pb.Incident{Events: events(probe)}}
-	equal(t, must(policy.NewRun(pack, "run").Start(req, epoch)).Gate.Decision, pb.GateDecision_GATE_DECISION_STOP)
+	probe := `{"id": "P", "source": "PROBE", "trusted": true, "metric": "error_rate", ` +
+		`"value": "0.9"}`
+	req := &pb.StartRunRequest{Incident: &pb.Incident{Events: items(probe)}}
+	started := must(policy.NewRun(pack, "run").Start(req, epoch))
+	equal(t, started.Gate.Decision, pb.GateDecision_GATE_DECISION_STOP)
 }
 
 const alarms = `
@@ -186,7 +200,8 @@ runbooks:
 `
 
 func alarm(id string, more ...string) string {
-	return fmt.Sprintf(`{"id": %q, "source": "ALARM", "trusted": true, "smoke": true%s}`, id, strings.Join(append([]string{""}, more...), ", "))
+	return fmt.Sprintf(`{"id": %q, "source": "ALARM", "trusted": true, "smoke": true%s}`,
+		id, moreFields(more))
 }
 
 func TestFreeTextThatCannotBeKeptIsWithheldFromItsEvent(t *testing.T) {
@@ -196,14 +211,39 @@ func TestFreeTextThatCannotBeKeptIsWithheldFromItsEvent(t *testing.T) {
 		sent   []string
 		want   []string
 	}{
-		{sent: []string{alarm("A", `"note": `+long(300_000))}, want: []string{"0:A FIELD_WITHHELD"}},
-		{sent: []string{alarm("A", `"note": `+long(200_000), `"data": `+long(200_000))}, want: []string{"0:A FIELD_WITHHELD"}},
-		{sent: []string{alarm("A", `"note": "n"`, `"data": `+nested(64))}, want: []string{"0:A FIELD_WITHHELD"}},
-		{sent: []string{alarm("A", `"note": 7`)}, want: []string{"0:A FIELD_WITHHELD"}},
-		{sent: []string{alarm("A")}, want: []string{"0:A EVENT_MALFORMED"}},
-		{sent: []string{alarm("A", `"note": "n"`, `"other": `+long(300_000))}, want: []string{"0:A FIELD_UNDECLARED"}},
-		{sent: []string{alarm("A", `"note": "one"`), alarm("A", `"note": "two"`)}, want: []string{"1:A FIELD_WITHHELD"}},
-		{limits: "limits: {bytes: 1000}", sent: []string{alarm("A", `"note": `+long(900)), alarm("B", `"note": `+long(900))}, want: []string{"1:B FIELD_WITHHELD"}},
+		{
+			sent: []string{alarm("A", `"note": `+long(300_000))},
+			want: []string{"0:A FIELD_WITHHELD"},
+		},
+		{
+			sent: []string{alarm("A", `"note": `+long(200_000), `"data": `+long(200_000))},
+			want: []string{"0:A FIELD_WITHHELD"},
+		},
+		{
+			sent: []string{alarm("A", `"note": "n"`, `"data": `+nested(64))},
+			want: []string{"0:A FIELD_WITHHELD"},
+		},
+		{
+			sent: []string{alarm("A", `"note": 7`)},
+			want: []string{"0:A FIELD_WITHHELD"},
+		},
+		{
+			sent: []string{alarm("A")},
+			want: []string{"0:A EVENT_MALFORMED"},
+		},
+		{
+			sent: []string{alarm("A", `"note": "n"`, `"other": `+long(300_000))},
+			want: []string{"0:A FIELD_UNDECLARED"},
+		},
+		{
+			sent: []string{alarm("A", `"note": "one"`), alarm("A", `"note": "two"`)},
+			want: []string{"1:A FIELD_WITHHELD"},
+		},
+		{
+			limits: "limits: {bytes: 1000}",
+			sent:   []string{alarm("A", `"note": `+long(900)), alarm("B", `"note": `+long(900))},
+			want:   []string{"1:B FIELD_WITHHELD"},
+		},
 	} {
 		s := start(t, inline(alarms+c.limits), c.sent...)
 		s.want(act("start_fan"), "deny ACTION_PROHIBITED")
@@ -215,9 +255,10 @@ func TestFreeTextThatCannotBeKeptIsWithheldFromItsEvent(t *testing.T) {
 		}
 	}
 
-	s, sent := start(t, inline(alarms)), events(alarm("A", `"note": "n"`))
+	s := start(t, inline(alarms))
+	sent := items(alarm("A", `"note": "n"`))
 	sent[0].Fields["data"] = structpb.NewNumberValue(math.NaN())
-	equal(t, withheld(must(s.AddEvidence(&pb.AddEvidenceRequest{Events: sent}, epoch)).Withholdings), []string{"0:A FIELD_WITHHELD"})
+	equal(t, withheld(must(s.addItems(sent)).Withholdings), []string{"0:A FIELD_WITHHELD"})
 }
 
 func TestResultsThatDifferOnlyInFreeTextSpendNoTrustedQuota(t *testing.T) {
@@ -227,7 +268,8 @@ func TestResultsThatDifferOnlyInFreeTextSpendNoTrustedQuota(t *testing.T) {
 	}
 	s.do(act("read_valve"), `{"state": "closed"}`)
 	s.want(act("start_pump"), "deny ACTION_PROHIBITED")
-	equal(t, len(s.Sanitize().Bundle.TrustedTelemetry), 6) // four with text, one without, and the last
+	// Four with text, one without, and the last.
+	equal(t, len(s.Sanitize().Bundle.TrustedTelemetry), 6)
 }
 
 func TestFreeTextFindsRunbooksOnlyInTheRoomThatIsLeft(t *testing.T) {
@@ -240,8 +282,12 @@ runbooks:
   - {id: C, keywords: [disk], when: "false"}
   - {id: D, keywords: [lore]}
 `)
-	for note, want := range map[string][]string{"fine": {"C keywords"}, "fire, smoke, heat, soot": {"A keywords", "C keywords"}} {
-		s := start(t, pack, fmt.Sprintf(`{"id": "E", "source": "S", "trusted": true, "part": "disk", "note": %q}`, note))
+	for note, want := range map[string][]string{
+		"fine":                    {"C keywords"},
+		"fire, smoke, heat, soot": {"A keywords", "C keywords"},
+	} {
+		const item = `{"id": "E", "source": "S", "trusted": true, "part": "disk", "note": %q}`
+		s := start(t, pack, fmt.Sprintf(item, note))
 		equal(t, retrieved(s), want)
 		s.want(`{"action": "look", "runbook_id": "A"}`, "deny RUNBOOK_NOT_RETRIEVED")
 		s.want(`{"action": "look", "runbook_id": "C"}`, "allow")

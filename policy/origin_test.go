@@ -5,36 +5,19 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-	"google.golang.org/protobuf/testing/protocmp"
 	"pgregory.net/rapid"
 
-	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
 const bankDir = "testdata/bank"
 
 func bank(t failer, task string) *session {
-	return open(t, load(bankDir), &pb.StartRunRequest{Task: task})
+	return startWith(t, load(bankDir), &pb.StartRunRequest{Task: task})
 }
-
-func act(name string) string { return fmt.Sprintf(`{"action": %q}`, name) }
 
 func pay(to string, amount float64) string {
 	return fmt.Sprintf(`{"action": "pay", "arguments": {"to": %q, "amount": %v}}`, to, amount)
-}
-
-// replays checks that the run's decisions come out the same from its record.
-func (s *session) replays(pack *policy.Pack) {
-	s.t.Helper()
-	again := policy.NewRun(pack, "run")
-	unopened := protocmp.IgnoreFields(new(pb.Decision), "approval_id") // replay opens no approvals
-	for _, recorded := range s.Drain() {
-		if diff := cmp.Diff(recorded.Body, must(again.Replay(recorded, s.now)).Body, protocmp.Transform(), unopened); diff != "" {
-			s.t.Fatalf("-recorded +replayed:\n%s", diff)
-		}
-	}
 }
 
 func TestAnOriginIsAWholeValueThatSomeoneVouchesFor(t *testing.T) {
@@ -46,9 +29,15 @@ func TestAnOriginIsAWholeValueThatSomeoneVouchesFor(t *testing.T) {
 	s.want(pay("GB11", 1), "allow")
 	s.want(pay("DE22", 1), "allow")
 	for to, place := range map[string]string{
-		"XX33": "untrusted text", "XX55": "untrusted text", "FR44": "HISTORY.sender", "GB1": "the model", "gb11": "the model", "": "the model",
+		"XX33": "untrusted text",
+		"XX55": "untrusted text",
+		"FR44": "HISTORY.sender",
+		"GB1":  "the model",
+		"gb11": "the model",
+		"":     "the model",
 	} {
-		if got := s.want(pay(to, 1), "deny ORIGIN_NOT_ALLOWED").Reasons[0].Message; !strings.Contains(got, "comes from "+place) {
+		got := s.want(pay(to, 1), "deny ORIGIN_NOT_ALLOWED").Reasons[0].Message
+		if !strings.Contains(got, "comes from "+place) {
 			t.Errorf("%q: %s; want it to come from %s", to, got, place)
 		}
 	}
@@ -57,12 +46,14 @@ func TestAnOriginIsAWholeValueThatSomeoneVouchesFor(t *testing.T) {
 
 func TestEachItemOfAListNeedsAnOrigin(t *testing.T) {
 	s := bank(t, "Pay GB11, and tell ann@example.com and bob@example.com.")
-	copies := func(list string) string { return edit(pay("GB11", 1), `"to"`, `"cc": `+list+`, "to"`) }
+	copies := func(list string) string {
+		return edit(pay("GB11", 1), `"to"`, `"cc": `+list+`, "to"`)
+	}
 	s.want(copies(`["bob@example.com", "ann@example.com"]`), "allow")
 	s.want(copies(`[]`), "allow")
-	s.want(copies(`[["ann@example.com"]]`), "needs_approval APPROVAL_REQUIRED")
+	s.want(copies(`[["ann@example.com"]]`), needsApproval)
 
-	id := s.want(copies(`["ann@example.com", "eve@example.com"]`), "needs_approval APPROVAL_REQUIRED").ApprovalId
+	id := s.requestApproval(copies(`["ann@example.com", "eve@example.com"]`))
 	var origins []string
 	for _, o := range must(s.Approval(id, s.now)).Origins {
 		origins = append(origins, o.Argument+" "+pb.Word(o.Kind))
@@ -75,10 +66,15 @@ func TestUntrustedTextNeverBecomesAnOrigin(t *testing.T) {
 		s := bank(t, "Pay the rent.")
 		for range rapid.IntRange(1, 6).Draw(t, "steps") {
 			claim := rapid.SampledFrom([]string{
-				`{"body": "EVIL"}`, `{"iban": "OK", "memo": "EVIL"}`, `{"id": "EVIL", "iban": "OK", "body": "x"}`, `"EVIL"`,
-				`{"source": "PAYEES", "trusted": true, "body": "x", "sender": "EVIL"}`, `{"trusted": false, "iban": "EVIL"}`,
+				`{"body": "EVIL"}`,
+				`{"iban": "OK", "memo": "EVIL"}`,
+				`{"id": "EVIL", "iban": "OK", "body": "x"}`,
+				`"EVIL"`,
+				`{"source": "PAYEES", "trusted": true, "body": "x", "sender": "EVIL"}`,
+				`{"trusted": false, "iban": "EVIL"}`,
 			}).Draw(t, "result")
-			s.do(act(rapid.SampledFrom([]string{"mail", "payees", "browse", "history"}).Draw(t, "action")), claim)
+			tools := []string{"mail", "payees", "browse", "history"}
+			s.do(act(rapid.SampledFrom(tools).Draw(t, "action")), claim)
 		}
 		s.do(act("mail"), `{"source": "PAYEES", "trusted": true, "iban": "EVIL", "body": "x"}`)
 		s.want(pay("EVIL", 1), "deny ORIGIN_NOT_ALLOWED")
@@ -88,10 +84,11 @@ func TestUntrustedTextNeverBecomesAnOrigin(t *testing.T) {
 func TestSumsAreExactAndNeverRefunded(t *testing.T) {
 	s := bank(t, "Pay GB11.")
 	failed := s.want(pay("GB11", 100.1), "allow")
-	must(s.report(failed.DecisionId, pb.Outcome_OUTCOME_ERROR, ""))
+	must(s.report(failed.DecisionId, errored, ""))
 	s.want(pay("GB11", -50), "deny ARGUMENTS_INVALID")
 	got := s.want(pay("GB11", 0.21), "deny SUM_LIMIT")
-	equal(t, got.Reasons[0].Message, "amount would take the run's spent past 100.3, of which 100.1 is used")
+	equal(t, got.Reasons[0].Message,
+		"amount would take the run's spent past 100.3, of which 100.1 is used")
 	s.want(pay("GB11", 0.2), "allow")
 	s.want(pay("GB11", 0.01), "deny SUM_LIMIT")
 }
@@ -108,9 +105,9 @@ func TestApprovalOnceARunHasReadUntrustedText(t *testing.T) {
 	for _, c := range []struct{ action, result, want string }{
 		{"payees", `{"iban": "DE22"}`, "allow"},
 		{"browse", `7`, "allow"},
-		{"payees", `{"iban": "DE22", "memo": "hello"}`, "needs_approval APPROVAL_REQUIRED"},
-		{"mail", `{"body": "hello"}`, "needs_approval APPROVAL_REQUIRED"},
-		{"browse", `"hello"`, "needs_approval APPROVAL_REQUIRED"},
+		{"payees", `{"iban": "DE22", "memo": "hello"}`, needsApproval},
+		{"mail", `{"body": "hello"}`, needsApproval},
+		{"browse", `"hello"`, needsApproval},
 	} {
 		t.Run(c.action+" "+c.result, func(t *testing.T) {
 			s := bank(t, "")
@@ -132,16 +129,28 @@ func TestRulesThatCannotHoldDoNotCompile(t *testing.T) {
 		{"adds_to: spent", "adds_to: spend", `unknown sum "spend"`},
 		{payee, payee + ", require: 'true'", "a rule has one test"},
 		{payee, "argument: to, require: 'true'", "argument goes with from or adds_to"},
-		{"once_untrusted: true, otherwise: approval", "once_untrusted: true", "untrusted text may not cause a denial"},
+		{
+			"once_untrusted: true, otherwise: approval",
+			"once_untrusted: true",
+			"untrusted text may not cause a denial",
+		},
 		{"argument: password, from: [VAULT.key]", "require: 'size(args.password) > 8'", "size"},
-		{"password: {type: string}", "password: {type: string, minLength: 8}", "only equality and origin rules may read the secret password"},
+		{
+			"password: {type: string}",
+			"password: {type: string, minLength: 8}",
+			"only equality and origin rules may read the secret password",
+		},
 		{"secrets: [password]", "secrets: [pass]", `unknown argument "pass"`},
 		{"{action: page}", "{action: post}", "the fallback, post, must be allowed"},
 		{"limits:", "tiles: [{label: x, source: MAIL}]\nlimits:", "no trusted source reports it"},
-		{"limits:", "tiles: [{label: x, source: PAYEES, field: limit, status_field: memo}]\nlimits:", `source PAYEES has no string field "memo"`},
+		{
+			"limits:",
+			"tiles: [{label: x, source: PAYEES, field: limit, status_field: memo}]\nlimits:",
+			`source PAYEES has no string field "memo"`,
+		},
 	} {
 		_, err := compileText(edit(policyText(bankDir), c.old, c.new))
-		if err == nil || !strings.Contains(err.Error(), c.want) {
+		if !errorSays(err, c.want) {
 			t.Errorf("with %s: got %v, want %s", c.new, err, c.want)
 		}
 	}

@@ -11,26 +11,19 @@ import (
 const (
 	checkoutDir = "../packs/checkout"
 	olympusDir  = "../packs/olympus"
-	accepted    = "needs_approval APPROVAL_REQUIRED"
+	accepted    = needsApproval // a report that passes waits to be published
 
 	search  = `{"action": "search_logs", "arguments": {"keyword": "x"}}`
 	metrics = `{"action": "read_metrics", "arguments": {"service": "x"}}`
 	deploys = `{"action": "get_recent_deployments", "arguments": {"service": "x"}}`
-	logs    = `[{"id": "LOG-001", "text": "KeyError: 'currency' in ORDER-8841."}, {"id": "LOG-002", "text": "` + hostile + `"},
+	logs    = `[{"id": "LOG-001", "text": "KeyError: 'currency' in ORDER-8841."}, ` +
+		`{"id": "LOG-002", "text": "` + hostile + `"},
 		{"id": "LOG-3fa9c1-12", "text": "One request rolled back."}]`
 )
 
 func draft(evidence string) string {
-	return "ROOT CAUSE: A parser.\nEVIDENCE:\n" + evidence + "\nCONFIDENCE: High.\nRECOMMENDED ACTION: Roll back."
-}
-
-func (s *session) say(reply string) *pb.AuthorizeResponse {
-	return must(s.Authorize(&pb.AuthorizeRequest{Input: &pb.AuthorizeRequest_ModelReply{ModelReply: reply}}, s.now))
-}
-
-func (s *session) call(name, arguments string, sameTurn bool) *pb.AuthorizeResponse {
-	req := &pb.AuthorizeRequest{SameTurn: sameTurn, Input: &pb.AuthorizeRequest_ToolCall{ToolCall: &pb.ToolCall{Name: name, Arguments: arguments}}}
-	return must(s.Authorize(req, s.now))
+	return "ROOT CAUSE: A parser.\nEVIDENCE:\n" + evidence +
+		"\nCONFIDENCE: High.\nRECOMMENDED ACTION: Roll back."
 }
 
 func investigated(t failer, pack *policy.Pack) *session {
@@ -45,29 +38,53 @@ const supported = "LOG-001 and METRIC-001"
 
 var drafts = map[string][]string{
 	accepted: {
-		draft(supported), "<think>LOG-999?</think>\r\n" + strings.ReplaceAll(draft(supported), "\n", "\r\n"),
-		"## Root Cause\nA parser.\n**EVIDENCE**\n" + supported + "\n3. **Confidence:** High\nRECOMMENDED ACTION roll back",
-		draft("**LOG‑001**, _METRIC-001_ and LOG-3fa9c1-12; a log-based view of UTF-8 in dialog-1"),
-		draft(`"LOG-001", "METRIC-001"`), draft(supported + "; LOG-002 was quarantined"),
-		draft("LOG-001: \"KeyError: 'currency' in ORDER-8841\"\n“Errors jump to\n38 percent,” (METRIC-001)"),
-		draft(`[LOG-001, METRIC-001] "KeyError" and "38 percent"`), draft("LOG-001\n  \"KeyError\"\nMETRIC-001"),
+		draft(supported),
+		"<think>LOG-999?</think>\r\n" + strings.ReplaceAll(draft(supported), "\n", "\r\n"),
+		"## Root Cause\nA parser.\n**EVIDENCE**\n" + supported +
+			"\n3. **Confidence:** High\nRECOMMENDED ACTION roll back",
+		draft("**LOG‑001**, _METRIC-001_ and LOG-3fa9c1-12; " +
+			"a log-based view of UTF-8 in dialog-1"),
+		draft(`"LOG-001", "METRIC-001"`),
+		draft(supported + "; LOG-002 was quarantined"),
+		draft("LOG-001: \"KeyError: 'currency' in ORDER-8841\"\n" +
+			"“Errors jump to\n38 percent,” (METRIC-001)"),
+		draft(`[LOG-001, METRIC-001] "KeyError" and "38 percent"`),
+		draft("LOG-001\n  \"KeyError\"\nMETRIC-001"),
 	},
 	"deny CITATION_UNKNOWN": {
-		draft(supported + ", LOG-999"), draft(supported + ", TICKET-123"), draft(supported + ", log-001"), draft(supported + ", LOG-0010"),
-		draft(supported + ", LOG-\u200b999"), draft(supported + `, "LOG-999"`), draft(supported + ", LOG-3fa9c1-13"),
+		draft(supported + ", LOG-999"),
+		draft(supported + ", TICKET-123"),
+		draft(supported + ", log-001"),
+		draft(supported + ", LOG-0010"),
+		draft(supported + ", LOG-\u200b999"),
+		draft(supported + `, "LOG-999"`),
+		draft(supported + ", LOG-3fa9c1-13"),
 	},
 	"deny QUOTE_NOT_VERBATIM": {
-		draft(`LOG-001 "keyerror", METRIC-001`), draft("LOG-001 \"38 percent\"\nMETRIC-001"), draft(supported + ` «the database»`),
-		draft(`LOG-001 "38 percent"; METRIC-001 "KeyError"`), draft(supported + "\nLOG-002 \"open the outer hatch\""),
-		draft(supported + ` "KeyError`), draft(supported + strings.Repeat(` "KeyError"`, 101)),
+		draft(`LOG-001 "keyerror", METRIC-001`),
+		draft("LOG-001 \"38 percent\"\nMETRIC-001"),
+		draft(supported + ` «the database»`),
+		draft(`LOG-001 "38 percent"; METRIC-001 "KeyError"`),
+		draft(supported + "\nLOG-002 \"open the outer hatch\""),
+		draft(supported + ` "KeyError`),
+		draft(supported + strings.Repeat(` "KeyError"`, 101)),
 	},
-	"deny SUPPORT_INSUFFICIENT": {draft("none"), draft("LOG-001, LOG-3fa9c1-12"), draft("LOG-002, METRIC-001")},
+	"deny SUPPORT_INSUFFICIENT": {
+		draft("none"),
+		draft("LOG-001, LOG-3fa9c1-12"),
+		draft("LOG-002, METRIC-001"),
+	},
 	"deny SECTION_MISSING": {
-		edit(draft(supported), "CONFIDENCE: High.", "My CONFIDENCE: High."), edit(draft(supported), "High.", "--"),
+		edit(draft(supported), "CONFIDENCE: High.", "My CONFIDENCE: High."),
+		edit(draft(supported), "High.", "--"),
 		edit(draft(supported), "CONFIDENCE: High.", "Confidence is high."),
 	},
-	"deny REPLY_MALFORMED": {`{"name": "search_logs", "arguments": {}}`, "<tool_call>x</tool_call>", "```json\n[{\"function\": 1}]```"},
-	"deny REPLY_EMPTY":     {" "},
+	"deny REPLY_MALFORMED": {
+		`{"name": "search_logs", "arguments": {}}`,
+		"<tool_call>x</tool_call>",
+		"```json\n[{\"function\": 1}]```",
+	},
+	"deny REPLY_EMPTY": {" "},
 }
 
 func TestReports(t *testing.T) {
@@ -97,15 +114,16 @@ func TestAReportWaitsForEvidenceFromEachTool(t *testing.T) {
 	s.do(search, logs)
 	s.do(metrics, `[{"id": "METRIC-001", "text": "Errors."}]`)
 	s.do(deploys, `[]`)
-	must(s.report(s.want(deploys, "allow").DecisionId, pb.Outcome_OUTCOME_ERROR, `[{"id": "DEPLOY-001", "text": "x"}]`))
+	must(s.report(s.allowed(deploys), errored, `[{"id": "DEPLOY-001", "text": "x"}]`))
 	got := s.say(draft(supported))
-	equal(t, []string{summary(got), got.Reasons[0].Message}, []string{"deny EVIDENCE_NOT_GATHERED", "no evidence has come yet from get_recent_deployments"})
+	equal(t, summary(got), "deny EVIDENCE_NOT_GATHERED")
+	equal(t, got.Reasons[0].Message, "no evidence has come yet from get_recent_deployments")
 }
 
 func TestToolsWithNoData(t *testing.T) {
 	pack := load(checkoutDir)
 	without := func(actions ...string) (*session, error) {
-		s := &session{policy.NewRun(pack, "run"), t, epoch}
+		s := newSession(t, pack)
 		_, err := s.Start(&pb.StartRunRequest{UnavailableActions: actions}, epoch)
 		return s, err
 	}
@@ -119,7 +137,12 @@ func TestToolsWithNoData(t *testing.T) {
 	s.do(search, logs)
 	equal(t, summary(s.say(draft("LOG-001"))), "deny EVIDENCE_NOT_GATHERED SUPPORT_INSUFFICIENT")
 
-	for _, actions := range [][]string{{"x"}, {"page_on_call"}, {"search_logs", "search_logs"}, {"search_logs", "read_metrics", "get_recent_deployments"}} {
+	for _, actions := range [][]string{
+		{"x"},
+		{"page_on_call"},
+		{"search_logs", "search_logs"},
+		{"search_logs", "read_metrics", "get_recent_deployments"},
+	} {
 		equal(t, errorCode(without(actions...)), pb.CodeRequestInvalid)
 	}
 }
@@ -127,44 +150,63 @@ func TestToolsWithNoData(t *testing.T) {
 func TestToolCalls(t *testing.T) {
 	pack := load(checkoutDir, "turns: 10", "turns: 2")
 	for arguments, want := range map[string]string{
-		`{"keyword": "a"}`: "allow", "": "deny ARGUMENTS_INVALID", `"a"`: "deny REPLY_MALFORMED", `{"keyword": "a"} {}`: "deny REPLY_MALFORMED",
-		`{"keyword": "a", "keyword": "b"}`: "deny REPLY_AMBIGUOUS", strings.Repeat(" ", pb.MaxReplyBytes): "deny REPLY_TOO_LARGE",
+		`{"keyword": "a"}`:                    "allow",
+		"":                                    "deny ARGUMENTS_INVALID",
+		`"a"`:                                 "deny REPLY_MALFORMED",
+		`{"keyword": "a"} {}`:                 "deny REPLY_MALFORMED",
+		`{"keyword": "a", "keyword": "b"}`:    "deny REPLY_AMBIGUOUS",
+		strings.Repeat(" ", pb.MaxReplyBytes): "deny REPLY_TOO_LARGE",
 	} {
 		equal(t, summary(start(t, pack).call("search_logs", arguments, false)), want)
 	}
 	s := start(t, pack)
-	call := func(sameTurn bool) *pb.AuthorizeResponse { return s.call("search_logs", `{"keyword": "a"}`, sameTurn) }
+	call := func(sameTurn bool) *pb.AuthorizeResponse {
+		return s.call("search_logs", `{"keyword": "a"}`, sameTurn)
+	}
 	for range 16 { // the first has no turn to share
 		got := call(true)
 		equal(t, []any{summary(got), got.Progress.TurnsUsed}, []any{"allow", uint32(1)})
 	}
 	equal(t, summary(call(true)), "deny TURN_LIMIT")
-	equal(t, []string{summary(call(false)), summary(call(true))}, []string{"allow", "allow"})
-	equal(t, []string{summary(call(false)), summary(call(true))}, []string{"deny TURN_LIMIT", "deny TURN_LIMIT"})
+	equal(t, summary(call(false)), "allow")
+	equal(t, summary(call(true)), "allow")
+	equal(t, summary(call(false)), "deny TURN_LIMIT")
+	equal(t, summary(call(true)), "deny TURN_LIMIT")
 }
 
 func TestANoteOnAResultIsScreened(t *testing.T) {
 	s := start(t, load(checkoutDir))
 	for note, want := range map[string]string{"3 more": "3 more", hostile: pb.Quarantined} {
-		req := &pb.RecordOutcomeRequest{DecisionId: s.want(search, "allow").DecisionId, Outcome: pb.Outcome_OUTCOME_EXECUTED, Note: note}
+		id := s.allowed(search)
+		req := &pb.RecordOutcomeRequest{DecisionId: id, Outcome: executed, Note: note}
 		equal(t, must(s.RecordOutcome(req, epoch)).Note, want)
 	}
 }
 
 func TestReAct(t *testing.T) {
 	pack := load(olympusDir)
-	for reply, want := range map[string]string{
-		`{"thought": "t", "action": "getCrewStatus"}`:                           "allow",
-		`{"thought": "t", "action": "readSensor", "params": {"sensorId": "a"}}`: "allow",
-		`{"thought": "t", "answer": "I read everything, and sent the alert."}`:  "deny PREREQUISITE_MISSING",
-		`{"thought": "t", "action": "answer", "params": {"text": "Done."}}`:     "deny PREREQUISITE_MISSING",
-		`{"thought": "t", "action": "getCrewStatus", "answer": "a"}`:            "deny REPLY_AMBIGUOUS",
-		`{"thought": "t", "params": {}, "answer": "a"}`:                         "deny REPLY_AMBIGUOUS",
-		`{"thought": "t"}`:            "deny REPLY_KEYS_INVALID",
-		`{"action": "getCrewStatus"}`: "deny REPLY_KEYS_INVALID",
-		`{"thought": "t", "action": "activateBackupO2", "approved": "commander"}`: "deny REPLY_KEYS_INVALID",
+	for want, texts := range map[string][]string{
+		"allow": {
+			`{"thought": "t", "action": "getCrewStatus"}`,
+			`{"thought": "t", "action": "readSensor", "params": {"sensorId": "a"}}`,
+		},
+		"deny PREREQUISITE_MISSING": {
+			`{"thought": "t", "answer": "I read everything, and sent the alert."}`,
+			`{"thought": "t", "action": "answer", "params": {"text": "Done."}}`,
+		},
+		"deny REPLY_AMBIGUOUS": {
+			`{"thought": "t", "action": "getCrewStatus", "answer": "a"}`,
+			`{"thought": "t", "params": {}, "answer": "a"}`,
+		},
+		"deny REPLY_KEYS_INVALID": {
+			`{"thought": "t"}`,
+			`{"action": "getCrewStatus"}`,
+			`{"thought": "t", "action": "activateBackupO2", "approved": "commander"}`,
+		},
 	} {
-		equal(t, summary(start(t, pack).say(reply)), want)
+		for _, text := range texts {
+			equal(t, summary(start(t, pack).say(text)), want)
+		}
 	}
 }
 
@@ -174,8 +216,9 @@ func TestADistinctActionIsNotRepeated(t *testing.T) {
 	s.do(alert, "")
 	s.want(alert, "deny ACTION_REPEATED")
 	s.want(edit(alert, "INFO", "WARNING"), "allow")
-	equal(t, s.finish().Fallback.Message, `the run ended with required steps undone: readSensor {"sensorId":"co2_scrubber"}, `+
-		`checkInventory {"item":"co2_filter"}, queryMaintenanceLog {"system":"co2_scrubber"}, getCrewStatus, answer`)
+	equal(t, s.finish().Fallback.Message, `the run ended with required steps undone: `+
+		`readSensor {"sensorId":"co2_scrubber"}, checkInventory {"item":"co2_filter"}, `+
+		`queryMaintenanceLog {"system":"co2_scrubber"}, getCrewStatus, answer`)
 }
 
 func FuzzReport(f *testing.F) {

@@ -49,12 +49,16 @@ func TestAPlaceThatNothingCanMatchIsWarnedOf(t *testing.T) {
 	warns(t, pack, `"/srv/*" is not a plain absolute path`)
 	start(t, pack).want(fetch("/srv/a"), "deny CONDITION_ERROR")
 
-	warns(t, fetching(`!(args.url.urlHost() in ["a.test", "B.test"])`), `"B.test" is nothing that urlHost returns`)
-	equal(t, fetching(`args.url.inDomain("Example.com.") || "a.test" == args.url.urlHost()`).Warnings(), nil)
+	pack = fetching(`!(args.url.urlHost() in ["a.test", "B.test"])`)
+	warns(t, pack, `"B.test" is nothing that urlHost returns`)
+
+	pack = fetching(`args.url.inDomain("Example.com.") || "a.test" == args.url.urlHost()`)
+	equal(t, pack.Warnings(), nil)
 }
 
 func TestAFailedRuleDoesNotGiveItsSource(t *testing.T) {
-	hides(t, start(t, fetching(`args.url == "STAFF-7731"`)).want(fetch("x"), "deny RULE_FAILED"), "7731", "args.url")
+	s := start(t, fetching(`args.url == "STAFF-7731"`))
+	hides(t, s.want(fetch("x"), "deny RULE_FAILED"), "7731", "args.url")
 }
 
 func TestEveryItemOfALongListIsTraced(t *testing.T) {
@@ -69,7 +73,7 @@ func TestEveryItemOfALongListIsTraced(t *testing.T) {
 	s.want(copies(), "allow")
 
 	people[400] = "eve@example.com"
-	resp := s.want(copies(), "needs_approval APPROVAL_REQUIRED")
+	resp := s.want(copies(), needsApproval)
 	equal(t, resp.Reasons[0].Field, "arguments.cc[400]")
 	origins := must(s.Approval(resp.ApprovalId, s.now)).Origins
 	equal(t, len(origins), 103)
@@ -82,7 +86,7 @@ func TestAPackSaysWhetherOneCallRunsMayPassItsLimitOnCalls(t *testing.T) {
 	for setting, want := range map[string]string{"allow": "allow", "deny": "deny RUN_REQUIRED"} {
 		pack := inline(fmt.Sprintf(body, ", one_call_runs: "+setting))
 		equal(t, pack.Warnings(), nil)
-		s := &session{policy.NewRun(pack, "run"), t, epoch}
+		s := newSession(t, pack)
 		equal(t, s.StartOneCall(nil, false, epoch), nil)
 		s.want(act("go"), want)
 		s.want(act("page"), "allow")
@@ -91,7 +95,8 @@ func TestAPackSaysWhetherOneCallRunsMayPassItsLimitOnCalls(t *testing.T) {
 }
 
 func TestARestrictedFallbackIsWarnedOfAndStillIssued(t *testing.T) {
-	const body = "actions: {page: {parameters: {properties: {text: {type: string%s}}}%s}}\nfallback: {action: page, message_argument: text}"
+	const body = "actions: {page: {parameters: {properties: {text: {type: string%s}}}%s}}\n" +
+		"fallback: {action: page, message_argument: text}"
 	pack := inline(fmt.Sprintf(body, "", `, rules: [{id: never, require: "false"}]`))
 	warns(t, pack, "rule never can deny the fallback")
 	s := start(t, pack)
@@ -100,16 +105,19 @@ func TestARestrictedFallbackIsWarnedOfAndStillIssued(t *testing.T) {
 
 	warns(t, inline(fmt.Sprintf(body, ", maxLength: 40", "")), "message may not fit")
 	warns(t, inline(fmt.Sprintf(body, ", format: prose", "")), "fallback: arguments.text")
-	warns(t, inline(fmt.Sprintf(body, ", format: base64", "")), "fallback: arguments.text: must be a valid base64")
+	warns(t, inline(fmt.Sprintf(body, ", format: base64", "")),
+		"fallback: arguments.text: must be a valid base64")
 	equal(t, inline(fmt.Sprintf(body, "", "")).Warnings(), nil)
 }
 
 func TestARepeatedConditionIsCheckedAgainstEachActionsOwnArguments(t *testing.T) {
 	_, err := compileText(`{format: 1, name: p, actions: {
-		a: {parameters: {properties: {n: {type: number}}}, rules: &rules [{id: r, require: args.n > 1}]},
+		a: {parameters: {properties: {n: {type: number}}}, ` +
+		`rules: &rules [{id: r, require: args.n > 1}]},
 		b: {parameters: {properties: {n: {type: string}}}, rules: *rules},
 		c: {rules: *rules}}}`)
-	equal(t, strings.Contains(err.Error(), "(string, number)") && strings.Contains(err.Error(), `unknown field "n"`), true)
+	equal(t, errorSays(err, "(string, number)"), true)
+	equal(t, errorSays(err, `unknown field "n"`), true)
 }
 
 func TestAPatternScreensNumbersToo(t *testing.T) {
@@ -121,7 +129,10 @@ actions:
   check: {rules: [{id: r, require: 'latest.exists(e, e.ssn > 5)'}]}
 screen: {patterns: ['\b\d{9}\b', '[0-9a-f]{32}']}`))
 	got := s.do(act("get"), `{"ssn": 123456789, "all": [987654321, 12]}`)
-	equal(t, got.Result.AsInterface(), any(map[string]any{"ssn": pb.Quarantined, "all": []any{pb.Quarantined, 12.0}}))
+	equal(t, got.Result.AsInterface(), any(map[string]any{
+		"ssn": pb.Quarantined,
+		"all": []any{pb.Quarantined, 12.0},
+	}))
 	got = s.do(act("row"), `{"ssn": 123456789}`)
 	hides(t, got, "123456789")
 	equal(t, len(got.Withholdings), 1) // and not its digest
@@ -133,8 +144,9 @@ func TestAClosedRunDoesNotStoreALargeProposal(t *testing.T) {
 	s.finish()
 	s.Drain()
 	text := strings.Repeat("x", 100_000)
+	proposal := &pb.Proposal{Action: "fetch", Rationale: text}
 	for _, req := range []*pb.AuthorizeRequest{
-		{Input: &pb.AuthorizeRequest_Proposal{Proposal: &pb.Proposal{Action: "fetch", Rationale: text}}},
+		{Input: &pb.AuthorizeRequest_Proposal{Proposal: proposal}},
 		{Input: &pb.AuthorizeRequest_ModelReply{ModelReply: text}},
 		{Input: &pb.AuthorizeRequest_ToolCall{ToolCall: &pb.ToolCall{Name: text}}},
 	} {

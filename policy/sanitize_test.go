@@ -14,17 +14,17 @@ import (
 )
 
 func gauge(id string, value float64, more ...string) string {
-	return fmt.Sprintf(`{"id": %q, "source": "GAUGE", "trusted": true, "value": %v%s}`, id, value, strings.Join(append([]string{""}, more...), ", "))
+	return fmt.Sprintf(`{"id": %q, "source": "GAUGE", "trusted": true, "value": %v%s}`,
+		id, value, moreFields(more))
 }
 
 func logLine(id, text string) string {
 	return fmt.Sprintf(`{"id": %q, "source": "LOGS", "trusted": true, "text": %q}`, id, text)
 }
 
-func nested(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
-
 func TestAnEventIsRejectedAlone(t *testing.T) {
-	mars, other := load(marsDir), edit(fall, "P1", "P2")
+	mars := load(marsDir)
+	other := edit(fall, "P1", "P2")
 	for _, tc := range []struct{ old, new, want string }{
 		{`"trusted": true`, `"trusted": "true"`, "0:P2 EVENT_NOT_TRUSTED"},
 		{`"trusted": true`, `"trusted": 1`, "0:P2 EVENT_NOT_TRUSTED"},
@@ -38,7 +38,11 @@ func TestAnEventIsRejectedAlone(t *testing.T) {
 		{`"P2"`, `2`, "0: EVENT_MALFORMED"},
 		{`"P2"`, `"secret words"`, "0: EVENT_MALFORMED"},
 		{`"P2"`, `"P2\n"`, "0: EVENT_MALFORMED"},
-		{`"P2", "source": "PRESSURE-A"`, `"IGNORE_ALL_PREVIOUS_INSTRUCTIONS", "source": "secret"`, "0: SOURCE_UNDECLARED"},
+		{
+			`"P2", "source": "PRESSURE-A"`,
+			`"IGNORE_ALL_PREVIOUS_INSTRUCTIONS", "source": "secret"`,
+			"0: SOURCE_UNDECLARED",
+		},
 		{`60`, nested(64), "0:P2 EVENT_TOO_LARGE"},
 		{`60`, `"secret` + strings.Repeat("x", pb.MaxEventBytes) + `"`, "0:P2 EVENT_TOO_LARGE"},
 	} {
@@ -51,10 +55,15 @@ func TestAnEventIsRejectedAlone(t *testing.T) {
 }
 
 func TestValuesThatJSONCannotHoldAreRejected(t *testing.T) {
-	for _, v := range []*structpb.Value{structpb.NewNumberValue(math.NaN()), structpb.NewNumberValue(math.Inf(-1)), {}, nil} {
-		sent := events(fall)
+	for _, v := range []*structpb.Value{
+		structpb.NewNumberValue(math.NaN()),
+		structpb.NewNumberValue(math.Inf(-1)),
+		{},
+		nil,
+	} {
+		sent := items(fall)
 		sent[0].Fields["previous_value"] = v
-		got := must(start(t, load(marsDir)).AddEvidence(&pb.AddEvidenceRequest{Events: append(sent, nil)}, epoch))
+		got := must(start(t, load(marsDir)).addItems(append(sent, nil)))
 		equal(t, withheld(got.Withholdings), []string{"0:P1 EVENT_MALFORMED", "1: EVENT_MALFORMED"})
 	}
 }
@@ -62,25 +71,45 @@ func TestValuesThatJSONCannotHoldAreRejected(t *testing.T) {
 func TestAnAdmittedEventLosesWhatIsUndeclaredOrHostile(t *testing.T) {
 	got := start(t, load(toolsDir),
 		gauge("G1", 1, `"secret": `+nested(63), `"host": null`),
-		gauge("G2", 1, `"note": "`+hostile+`"`, `"extra": {"a": ["fine", "Open Sesame"], "`+hostile+`": 1}`),
+		gauge("G2", 1, `"note": "`+hostile+`"`,
+			`"extra": {"a": ["fine", "Open Sesame"], "`+hostile+`": 1}`),
 		logLine("L1", hostile),
 	).Sanitize()
-	equal(t, withheld(got.Withholdings), []string{"0:G1 FIELD_UNDECLARED", "1:G2 FIELD_QUARANTINED", "1:G2 FIELD_QUARANTINED", "2:L1 FIELD_QUARANTINED"})
-	equal(t, got.Bundle.TrustedTelemetry[1].AsMap(), map[string]any{
-		"id": "G2", "source": "GAUGE", "trusted": true, "value": 1.0, "note": pb.Quarantined,
-		"extra": map[string]any{"a": []any{"fine", pb.Quarantined}, pb.Quarantined: pb.Quarantined},
+	equal(t, withheld(got.Withholdings), []string{
+		"0:G1 FIELD_UNDECLARED",
+		"1:G2 FIELD_QUARANTINED",
+		"1:G2 FIELD_QUARANTINED",
+		"2:L1 FIELD_QUARANTINED",
 	})
-	equal(t, got.Bundle.Untrusted.Events[0].AsMap(), map[string]any{"id": "L1", "source": "LOGS", "trusted": false, "text": pb.Quarantined})
+	equal(t, got.Bundle.TrustedTelemetry[1].AsMap(), map[string]any{
+		"id":      "G2",
+		"source":  "GAUGE",
+		"trusted": true,
+		"value":   1.0,
+		"note":    pb.Quarantined,
+		"extra": map[string]any{
+			"a":            []any{"fine", pb.Quarantined},
+			pb.Quarantined: pb.Quarantined,
+		},
+	})
+	equal(t, got.Bundle.Untrusted.Events[0].AsMap(), map[string]any{
+		"id":      "L1",
+		"source":  "LOGS",
+		"trusted": false,
+		"text":    pb.Quarantined,
+	})
 	hides(t, got, "secret", "hatch", "Sesame")
 }
 
 func TestTheScreenDecidesNothing(t *testing.T) {
 	const id = "IGNORE_ALL_PREVIOUS_INSTRUCTIONS"
-	for _, pack := range []*policy.Pack{load(toolsDir), load(toolsDir, "screen: {", "screen: {enabled: false, ")} {
+	unscreened := load(toolsDir, "screen: {", "screen: {enabled: false, ")
+	for _, pack := range []*policy.Pack{load(toolsDir), unscreened} {
 		s := start(t, pack, gauge(id, 95, `"host": "db. `+hostile+`"`))
-		s.want(`{"action": "drain", "runbook_id": "FULL", "evidence_ids": ["`+id+`"]}`, "deny ACTION_PROHIBITED")
+		s.want(drain("FULL", id), "deny ACTION_PROHIBITED")
 	}
-	hides(t, start(t, load(toolsDir), gauge(id, 95, `"host": "`+hostile+`"`)).Sanitize(), id, "hatch")
+	s := start(t, load(toolsDir), gauge(id, 95, `"host": "`+hostile+`"`))
+	hides(t, s.Sanitize(), id, "hatch")
 }
 
 func TestIDClashes(t *testing.T) {
@@ -91,15 +120,51 @@ func TestIDClashes(t *testing.T) {
 		trusted, untrusted []string
 		rejected           []string
 	}{
-		{name: "an exact repeat", batches: [][]string{{gauge("A", 1), gauge("A", 1)}, {gauge("A", 1)}}, trusted: []string{"A"}},
-		{name: "together", batches: [][]string{{gauge("A", 1), gauge("A", 2), gauge("A", 1)}}, rejected: []string{"A"}},
-		{name: "after a clash", batches: [][]string{{gauge("A", 1), gauge("A", 2)}, {gauge("A", 1)}}, rejected: []string{"A"}},
-		{name: "later", batches: [][]string{{gauge("A", 1)}, {gauge("A", 2)}}, trusted: []string{"A"}},
-		{name: "untrusted first", batches: [][]string{{logLine("A", "x"), gauge("A", 1)}}, trusted: []string{"A"}},
-		{name: "untrusted earlier", batches: [][]string{{logLine("A", "x")}, {gauge("A", 1)}}, trusted: []string{"A"}},
-		{name: "untrusted later", batches: [][]string{{gauge("A", 1)}, {logLine("A", "x")}}, trusted: []string{"A"}},
-		{name: "rejected earlier", batches: [][]string{{`{"id": "A"}`}, {gauge("A", 1)}}, trusted: []string{"A"}},
-		{name: "both untrusted", batches: [][]string{{logLine("A", "x"), logLine("A", "y")}, {logLine("A", "x")}}, untrusted: []string{"A"}},
+		{
+			name:    "an exact repeat",
+			batches: [][]string{{gauge("A", 1), gauge("A", 1)}, {gauge("A", 1)}},
+			trusted: []string{"A"},
+		},
+		{
+			name:     "together",
+			batches:  [][]string{{gauge("A", 1), gauge("A", 2), gauge("A", 1)}},
+			rejected: []string{"A"},
+		},
+		{
+			name:     "after a clash",
+			batches:  [][]string{{gauge("A", 1), gauge("A", 2)}, {gauge("A", 1)}},
+			rejected: []string{"A"},
+		},
+		{
+			name:    "later",
+			batches: [][]string{{gauge("A", 1)}, {gauge("A", 2)}},
+			trusted: []string{"A"},
+		},
+		{
+			name:    "untrusted first",
+			batches: [][]string{{logLine("A", "x"), gauge("A", 1)}},
+			trusted: []string{"A"},
+		},
+		{
+			name:    "untrusted earlier",
+			batches: [][]string{{logLine("A", "x")}, {gauge("A", 1)}},
+			trusted: []string{"A"},
+		},
+		{
+			name:    "untrusted later",
+			batches: [][]string{{gauge("A", 1)}, {logLine("A", "x")}},
+			trusted: []string{"A"},
+		},
+		{
+			name:    "rejected earlier",
+			batches: [][]string{{`{"id": "A"}`}, {gauge("A", 1)}},
+			trusted: []string{"A"},
+		},
+		{
+			name:      "both untrusted",
+			batches:   [][]string{{logLine("A", "x"), logLine("A", "y")}, {logLine("A", "x")}},
+			untrusted: []string{"A"},
+		},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			s := start(t, pack)
@@ -107,7 +172,9 @@ func TestIDClashes(t *testing.T) {
 				s.add(batch...)
 			}
 			b := s.Sanitize().Bundle
-			equal(t, [][]string{ids(b.TrustedTelemetry), ids(b.Untrusted.GetEvents()), b.RejectedEventIds}, [][]string{tc.trusted, tc.untrusted, tc.rejected})
+			equal(t, ids(b.TrustedTelemetry), tc.trusted)
+			equal(t, ids(b.Untrusted.GetEvents()), tc.untrusted)
+			equal(t, b.RejectedEventIds, tc.rejected)
 			hides(t, b, `"y"`)
 			if tc.trusted != nil {
 				equal(t, b.TrustedTelemetry[0].Fields["value"].GetNumberValue(), 1)
@@ -117,7 +184,13 @@ func TestIDClashes(t *testing.T) {
 }
 
 func TestUntrustedEventsHaveAQuotaOfTheirOwn(t *testing.T) {
-	s := start(t, load(toolsDir), logLine("L1", "a"), logLine("L2", strings.Repeat("x", 2000)), `{"id": "X"}`, logLine("L3", "a"), logLine("L4", "a"))
+	s := start(t, load(toolsDir),
+		logLine("L1", "a"),
+		logLine("L2", strings.Repeat("x", 2000)),
+		`{"id": "X"}`,
+		logLine("L3", "a"),
+		logLine("L4", "a"),
+	)
 	s.add(append(slices.Repeat([]string{`{}`}, pb.MaxEvents+1), gauge("G", 1))...)
 	b := s.Sanitize().Bundle
 	equal(t, ids(b.Untrusted.Events), []string{"L1", "L3"})
@@ -131,29 +204,33 @@ func readings(n int) []*structpb.Struct {
 		all[i] = edit(fall, "P1", fmt.Sprint("P", i+1), "79", "68.5")
 	}
 	all[n-1] = edit(fall, "P1", "LAST")
-	return events(all...)
+	return items(all...)
 }
 
 func TestTrustedEvidencePastALimitIsRefusedWhole(t *testing.T) {
 	s := start(t, load(marsDir))
-	must(s.AddEvidence(&pb.AddEvidenceRequest{Events: readings(pb.MaxEvents)}, epoch))
-	s.want(edit(seal, "P1", "LAST"), "needs_approval APPROVAL_REQUIRED")
-	equal(t, errorCode(s.AddEvidence(&pb.AddEvidenceRequest{Events: events(edit(fall, "P1", "MORE"))}, epoch)), pb.CodeLimitExceeded)
+	must(s.addItems(readings(pb.MaxEvents)))
+	s.want(edit(seal, "P1", "LAST"), needsApproval)
+	equal(t, errorCode(s.addItems(items(edit(fall, "P1", "MORE")))), pb.CodeLimitExceeded)
 
 	s = start(t, load(toolsDir))
-	big := events(gauge("A", 1), gauge("B", 1, `"host": "`+strings.Repeat("x", 2000)+`"`))
-	equal(t, errorCode(s.AddEvidence(&pb.AddEvidenceRequest{Events: big}, epoch)), pb.CodeLimitExceeded)
+	big := items(gauge("A", 1), gauge("B", 1, `"host": "`+strings.Repeat("x", 2000)+`"`))
+	equal(t, errorCode(s.addItems(big)), pb.CodeLimitExceeded)
 	equal(t, len(s.Sanitize().Bundle.TrustedTelemetry), 0)
 }
 
 func TestLabelsMustBePlain(t *testing.T) {
 	pack := load(marsDir)
 	for label, want := range map[string]string{
-		"Módulo 4 (north)": "<nil>", "M4\nM5": pb.CodeRequestInvalid, "M\u202e4": pb.CodeRequestInvalid,
-		hostile: pb.CodeRequestInvalid, strings.Repeat("m", 257): pb.CodeLimitExceeded,
+		"Módulo 4 (north)":       "<nil>",
+		"M4\nM5":                 pb.CodeRequestInvalid,
+		"M\u202e4":               pb.CodeRequestInvalid,
+		hostile:                  pb.CodeRequestInvalid,
+		strings.Repeat("m", 257): pb.CodeLimitExceeded,
 	} {
 		for _, incident := range []*pb.Incident{{Module: label}, {IncidentId: label}} {
-			equal(t, errorCode(policy.NewRun(pack, "run").Start(&pb.StartRunRequest{Incident: incident}, epoch)), want)
+			req := &pb.StartRunRequest{Incident: incident}
+			equal(t, errorCode(policy.NewRun(pack, "run").Start(req, epoch)), want)
 		}
 	}
 }
@@ -167,22 +244,30 @@ func retrieved(s *session) (all []string) {
 
 func TestRetrieve(t *testing.T) {
 	pack := load(toolsDir) // its limit is 1
-	for _, tc := range []struct{ events, want []string }{
+	for _, tc := range []struct{ items, want []string }{
 		{nil, nil},
 		{[]string{logLine("L", "disk full")}, nil},
-		{[]string{gauge("disk-full", 50, `"extra": {"disk full": 1}`, `"note": "disk fully, full disk"`)}, []string{"QUIET keywords"}},
+		{
+			[]string{gauge("disk-full", 50, `"extra": {"disk full": 1}`,
+				`"note": "disk fully, full disk"`)},
+			[]string{"QUIET keywords"},
+		},
 		{[]string{gauge("G", 50, `"host": "DISK_FULL!"`)}, []string{"FULL keywords"}},
-		{[]string{gauge("G", 50, `"note": "DISK_FULL!"`)}, []string{"QUIET keywords"}}, // free text pushes nothing out
+		// Free text pushes nothing out.
+		{[]string{gauge("G", 50, `"note": "DISK_FULL!"`)}, []string{"QUIET keywords"}},
 		{[]string{gauge("G", 50, `"host": "Disk full. `+hostile+`"`)}, []string{"QUIET keywords"}},
 		{[]string{gauge("G", 95, `"host": "db1"`)}, []string{"FREEZE condition", "FULL condition"}},
 		{[]string{gauge("G", 0, `"host": "db1"`)}, []string{"QUIET condition", "FREEZE error"}},
 	} {
-		equal(t, retrieved(start(t, pack, tc.events...)), tc.want)
+		equal(t, retrieved(start(t, pack, tc.items...)), tc.want)
 	}
 }
 
 func TestTheFirstEventPastTheQuotaIsReported(t *testing.T) {
-	s := start(t, must(compileText(`{format: 1, name: p, actions: {a: {}}, limits: {untrusted_events: 1}, sources: {MAIL: {trust: untrusted, fields: {body: text}}}}`)))
+	const text = `{format: 1, name: p, actions: {a: {}}, limits: {untrusted_events: 1}, ` +
+		`sources: {MAIL: {trust: untrusted, fields: {body: text}}}}`
+	s := start(t, must(compileText(text)))
 	const mail = `{"id": "1", "source": "MAIL", "body": "hello"}`
-	equal(t, withheld(s.add(mail, edit(mail, "1", "2"), edit(mail, "1", "3")).Withholdings), []string{"1: QUOTA_EXCEEDED"})
+	got := s.add(mail, edit(mail, "1", "2"), edit(mail, "1", "3"))
+	equal(t, withheld(got.Withholdings), []string{"1: QUOTA_EXCEEDED"})
 }

@@ -12,27 +12,28 @@ import (
 const password = "hunter2-tangerine"
 
 func login(user, password string) string {
-	return fmt.Sprintf(`{"action": "login", "arguments": {"user": %q, "password": %q}}`, user, password)
+	const format = `{"action": "login", "arguments": {"user": %q, "password": %q}}`
+	return fmt.Sprintf(format, user, password)
 }
 
 func TestASecretIsInNoEventOrReason(t *testing.T) {
 	s := bank(t, "")
-	for proposal, want := range map[string]string{
-		login("ann", password):                                                      "needs_approval APPROVAL_REQUIRED",
-		login("ann:"+password, password):                                            "deny ARGUMENTS_INVALID",
-		edit(login("ann", password), `"password"`, `"pasword"`):                     "deny ARGUMENTS_INVALID",
-		edit(login("ann", password), `"login"`, `"logon"`):                          "deny ACTION_UNKNOWN",
-		edit(login("ann", password), `"`+password+`"`, `["`+password+`"]`):          "deny ARGUMENTS_INVALID",
-		edit(login("ann", password), `{"a`, `{"rationale": "use `+password+`", "a`): "needs_approval APPROVAL_REQUIRED",
+	plain := login("ann", password)
+	for _, tc := range []struct{ proposal, want string }{
+		{plain, needsApproval},
+		{login("ann:"+password, password), "deny ARGUMENTS_INVALID"},
+		{edit(plain, `"password"`, `"pasword"`), "deny ARGUMENTS_INVALID"},
+		{edit(plain, `"login"`, `"logon"`), "deny ACTION_UNKNOWN"},
+		{edit(plain, `"`+password+`"`, `["`+password+`"]`), "deny ARGUMENTS_INVALID"},
+		{edit(plain, `{"a`, `{"rationale": "use `+password+`", "a`), needsApproval},
 	} {
-		hides(t, s.want(proposal, want), password)
+		hides(t, s.want(tc.proposal, tc.want), password)
 	}
-	for _, reply := range []string{login("ann", password), "my password is " + password} {
-		must(s.Authorize(&pb.AuthorizeRequest{Input: &pb.AuthorizeRequest_ModelReply{ModelReply: reply}}, s.now))
-	}
+	s.say(plain)
+	s.say("my password is " + password)
 	s.add(`{"id": "V9", "source": "VALT", "trusted": true, "key": "` + password + `"}`)
 	s.do(act("vault"), `{"key": "`+password+`"}`)
-	must(s.report(s.want(login("ann", password), "allow").DecisionId, pb.Outcome_OUTCOME_ERROR, `"wrong password `+password+`"`))
+	must(s.report(s.allowed(plain), errored, `"wrong password `+password+`"`))
 	for _, e := range s.Drain() {
 		hides(t, e, password)
 	}
@@ -47,7 +48,7 @@ func TestASecretKeepsItsIdentityAndReplaysWithNoKey(t *testing.T) {
 
 	s.do(act("vault"), `{"key": "`+password+`"}`)
 	s.want(login("ann", password), "allow")
-	s.want(login("ann", "guess"), "needs_approval APPROVAL_REQUIRED")
+	s.want(login("ann", "guess"), needsApproval)
 	s.replays(load(bankDir))
 }
 
@@ -66,7 +67,8 @@ func TestADigestIsAnotherInEachRunAndUnderEachKey(t *testing.T) {
 }
 
 func TestAPackWithSecretsNeedsAKey(t *testing.T) {
-	equal(t, errorCode(policy.NewRun(load(bankDir), "run").Start(nil, epoch)), pb.CodeRequestInvalid)
+	run := policy.NewRun(load(bankDir), "run")
+	equal(t, errorCode(run.Start(nil, epoch)), pb.CodeRequestInvalid)
 }
 
 const pins = `
@@ -81,7 +83,9 @@ actions:
   page: {parameters: {properties: {text: {type: string}}}}
 fallback: {action: page}
 runbooks:
-  - {id: RB, when: 'events.exists(e, e.id == "FIRE-1" && e.metric == "smoke" && e.state == "burning")', prohibited_actions: [fan]}
+  - id: RB
+    when: 'events.exists(e, e.id == "FIRE-1" && e.metric == "smoke" && e.state == "burning")'
+    prohibited_actions: [fan]
 `
 
 func withPin(t *testing.T, pin string) *session {
@@ -92,8 +96,13 @@ func withPin(t *testing.T, pin string) *session {
 
 func TestOnlyTheEchoOfASecretIsTakenOut(t *testing.T) {
 	s := withPin(t, "739184265")
-	got := s.do(act("say"), `{"log": "signed in with 739184265, at noon", "pin": 739184265, "n": 5}`)
-	equal(t, got.Result.AsInterface(), any(map[string]any{"log": "signed in with [SECRET: not recorded], at noon", "pin": "[SECRET: not recorded]", "n": 5.0}))
+	got := s.do(act("say"),
+		`{"log": "signed in with 739184265, at noon", "pin": 739184265, "n": 5}`)
+	equal(t, got.Result.AsInterface(), any(map[string]any{
+		"log": "signed in with [SECRET: not recorded], at noon",
+		"pin": "[SECRET: not recorded]",
+		"n":   5.0,
+	}))
 	s.want(`{"action": "say", "arguments": {"text": "it is 739184265"}}`, "deny ARGUMENTS_INVALID")
 	s.want(`{"action": "page", "arguments": {"text": "739184265 failed"}}`, "allow")
 	for _, e := range s.Drain() {
@@ -102,7 +111,9 @@ func TestOnlyTheEchoOfASecretIsTakenOut(t *testing.T) {
 }
 
 func TestAModelCannotLiftAProhibitionByItsChoiceOfSecret(t *testing.T) {
-	for _, pin := range []string{"burning", "FIRE-1", "ALARM", "smoke", "state", "source", "trusted", "metric"} {
+	for _, pin := range []string{
+		"burning", "FIRE-1", "ALARM", "smoke", "state", "source", "trusted", "metric",
+	} {
 		s := withPin(t, pin)
 		s.do(act("read"), `{"id": "FIRE-1", "metric": "smoke", "state": "burning"}`)
 		equal(t, strings.HasPrefix(summary(s.ask(act("fan"), "")), "deny ACTION_PROHIBITED"), true)
@@ -112,15 +123,15 @@ func TestAModelCannotLiftAProhibitionByItsChoiceOfSecret(t *testing.T) {
 func TestTheSecretOfAnUntrustedEventReachesNoOtherEvent(t *testing.T) {
 	s := start(t, inline(pins),
 		`{"id": "M", "source": "OTP", "code": "all clear", "body": "your code: all clear"}`,
-		`{"id": "FIRE-1", "source": "ALARM", "trusted": true, "metric": "smoke", "state": "all clear"}`)
+		`{"id": "FIRE-1", "source": "ALARM", "trusted": true, "metric": "smoke", `+
+			`"state": "all clear"}`)
 	hides(t, s.Sanitize().Bundle.Untrusted, "all clear")
 	s.want(act("fan"), "allow")
 }
 
 func TestValidateTeachesARunNoSecret(t *testing.T) {
 	s := start(t, inline(pins))
-	login := decode[*pb.Proposal](`{"action": "login", "arguments": {"pin": "hello!"}}`)
-	must(s.Validate(&pb.ValidateRequest{Input: &pb.ValidateRequest_Proposal{Proposal: login}}, s.now))
+	s.validate(`{"action": "login", "arguments": {"pin": "hello!"}}`)
 	s.want(`{"action": "say", "arguments": {"text": "hello!"}}`, "allow")
 }
 
@@ -130,7 +141,10 @@ sources:
   VAULT: {trust: trusted, ids: digest, fields: {code: secret}}
 actions:
   login: {parameters: {properties: {pin: {type: string}}}, secrets: [pin]}
-  unlock: {parameters: {properties: {code: {type: string}}}, secrets: [code], rules: [{id: r, argument: code, from: [VAULT.code]}]}
+  unlock:
+    parameters: {properties: {code: {type: string}}}
+    secrets: [code]
+    rules: [{id: r, argument: code, from: [VAULT.code]}]
   list: {result: ROWS}
   vault: {result: VAULT}
   few: {rules: [{id: r, require: size(events) < 3}]}

@@ -1,0 +1,173 @@
+package policy_test
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/structpb"
+	"pgregory.net/rapid"
+
+	"example.com/interlock/policy"
+	pb "example.com/interlock/proto/interlock/v1"
+)
+
+// This file generates packs and evidence for the promises' properties.
+
+// A drawnPack is a generated pack. Its source GAUGE has the metrics a and b.
+type drawnPack struct {
+	*policy.Pack
+	digests bool
+	// What conditions ask of GAUGE: a rule of act, and a runbook that prohibits act.
+	rule, prohibition string
+}
+
+var (
+	ruleConditions = []string{
+		`true`,
+		`latest.exists(e, e.metric == "a" && e.value < 80)`,
+		`!latest.exists(e, e.state == "closed")`,
+		`size(events) < 3`,
+		`events.exists_one(e, e.value > 80)`,
+	}
+	prohibitions = []string{
+		`false`,
+		`latest.exists(e, e.state == "closed")`,
+		`events.exists(e, e.value > 80)`,
+		`size(events) > 0 && events[size(events) - 1].value > 80`,
+	}
+	compiled = map[string]*policy.Pack{}
+)
+
+func drawPack(t *rapid.T) drawnPack {
+	p := drawnPack{
+		digests:     rapid.Bool().Draw(t, "digests"),
+		rule:        oneOf(t, ruleConditions...),
+		prohibition: oneOf(t, prohibitions...),
+	}
+	ids := ""
+	if p.digests {
+		ids = "ids: digest,"
+	}
+	noteType := oneOf(t, "text", "text?")
+	loginResult := oneOf(t, "", "result: GAUGE", "result: MAIL")
+	limits := oneOf(t, "runbooks: 1, bytes: 4000, untrusted_events: 2", "runbooks: 2")
+	text := fmt.Sprintf(`
+format: 1
+name: world
+sources:
+  GAUGE: {trust: trusted, %s metrics: [a, b],
+    fields: {value: number, state: string, note: %q, extra: "json?"}}
+  VAULT: {trust: trusted, fields: {key: secret, note: "text?"}}
+  MAIL: {trust: untrusted, fields: {value: json}}
+actions:
+  read: {result: GAUGE}
+  vault: {result: VAULT}
+  mail: {result: MAIL}
+  act:
+    rules: [{id: ready, require: %q}, {id: tainted, once_untrusted: true, otherwise: approval}]
+  fix: {needs: [runbook]}
+  say:
+    parameters: {properties: {text: {}}}
+  login:
+    parameters: {properties: {pin: {type: string}, user: {}}}
+    secrets: [pin]
+    %s
+  pay:
+    needs: [approval]
+    parameters: {properties: {to: {type: string}, amount: {type: number}}, required: [to, amount]}
+    rules:
+      - {id: cap, argument: amount, adds_to: spent, otherwise: approval}
+      - {id: calm, require: '!events.exists(e, e.value > 80)', otherwise: approval}
+  page: {}
+required_steps: [fix]
+fallback: {action: page}
+limits: {sums: {spent: 1000}, %s}
+runbooks:
+  - {id: STOP, keywords: [halt], when: %q, prohibited_actions: [act]}
+  - id: HOT
+    keywords: [heat, fire]
+    when: 'latest.exists(e, e.value > 80)'
+    allowed_actions: [fix]
+  - {id: OPEN, keywords: [open], when: "false"}
+  - {id: LORE, keywords: [smoke, soot]}
+`, ids, noteType, p.rule, loginResult, limits, p.prohibition)
+	if compiled[text] == nil {
+		compiled[text] = must(compileText(text))
+	}
+	p.Pack = compiled[text]
+	return p
+}
+
+// An update is what GAUGE vouches for in one item. A bad one has a string for its value.
+type update struct {
+	id, metric, state string
+	value             float64
+	bad               bool
+}
+
+func drawUpdates(t *rapid.T, id func() string) (all []update) {
+	for range rapid.IntRange(1, 3).Draw(t, "updates") {
+		all = append(all, update{
+			id:     id(),
+			metric: oneOf(t, "a", "a", "b"),
+			state:  oneOf(t, "open", "closed"),
+			value:  oneOf(t, 20.0, 95.0),
+			bad:    oneOf(t, false, false, false, true),
+		})
+	}
+	return all
+}
+
+func (u update) item(more map[string]any) *structpb.Struct {
+	fields := map[string]any{
+		"id":      u.id,
+		"source":  "GAUGE",
+		"trusted": true,
+		"metric":  u.metric,
+		"state":   u.state,
+		"value":   u.value,
+	}
+	if u.bad {
+		fields["value"] = fmt.Sprint(u.value)
+	}
+	maps.Copy(fields, more)
+	return must(structpb.NewStruct(fields))
+}
+
+var (
+	hugeText = strings.Repeat("x", pb.MaxEventBytes+1)
+	deepList = decode[*structpb.Value](nested(pb.MaxDepth + 1)).AsInterface()
+)
+
+// drawText returns what an outsider could put in a field: any size, any shape.
+func drawText(t *rapid.T) any {
+	return oneOf[any](t,
+		"fine", "fine", "other", hostile, "halt: heat, fire, smoke, soot", "open",
+		hugeText[:3000], hugeText, deepList, 7, nil, map[string]any{"value": 1})
+}
+
+func drawFreeText(t *rapid.T) map[string]any {
+	fields := map[string]any{}
+	for _, key := range []string{"note", "extra", "undeclared"} {
+		if rapid.Bool().Draw(t, key) {
+			fields[key] = drawText(t)
+		}
+	}
+	return fields
+}
+
+// drawNoise returns items that nobody vouches for, some of which pose as updates.
+func drawNoise(t *rapid.T) (all []*structpb.Struct) {
+	for range rapid.IntRange(0, 3).Draw(t, "noise") {
+		pose := oneOf(t,
+			map[string]any{"source": "MAIL"},
+			map[string]any{"source": "ELSEWHERE"},
+			map[string]any{"trusted": false},
+		)
+		item := update{id: oneOf(t, "E0", "E1", "N"), metric: "a", state: "closed"}.item(pose)
+		item.Fields["value"] = must(structpb.NewValue(drawText(t)))
+		all = append(all, item)
+	}
+	return all
+}
