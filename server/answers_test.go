@@ -26,25 +26,72 @@ type writeCall struct {
 // writes returns a valid call of each RPC that writes, in an order that works.
 func (f *fixture) writes(requestID string) []writeCall {
 	run, cancelled := f.start(), f.start()
-	decision, approval := f.decides(propose(run, "PING"), allow).DecisionId, f.ask(run, "rent")
-	ping, call := propose("", "PING").Input, propose("", "CALL").Input
+	decision := f.decides(propose(run, "PING"), allow).DecisionId
+	approval := f.ask(run, "rent")
+	outcome := func(o pb.Outcome) *pb.RecordOutcomeRequest {
+		return &pb.RecordOutcomeRequest{DecisionId: decision, Outcome: o}
+	}
 	calls := []writeCall{
-		{"StartRun", &pb.StartRunRequest{Pack: "desk"}, &pb.StartRunRequest{Pack: "mars"}, new(pb.StartRunResponse)},
-		{"Authorize", &pb.AuthorizeRequest{Pack: "desk", Input: ping}, &pb.AuthorizeRequest{Pack: "desk", Input: call}, new(pb.AuthorizeResponse)},
-		{"Authorize", propose(run, "ONCE"), propose(cancelled, "ONCE"), new(pb.AuthorizeResponse)},
-		{"AddEvidence", &pb.AddEvidenceRequest{RunId: run, Events: secrets()}, &pb.AddEvidenceRequest{RunId: run}, new(pb.AddEvidenceResponse)},
 		{
-			"RecordOutcome", &pb.RecordOutcomeRequest{DecisionId: decision, Outcome: pb.Outcome_OUTCOME_ERROR},
-			&pb.RecordOutcomeRequest{DecisionId: decision, Outcome: pb.Outcome_OUTCOME_EXECUTED}, new(pb.RecordOutcomeResponse),
+			method: "StartRun",
+			req:    &pb.StartRunRequest{Pack: "desk"},
+			other:  &pb.StartRunRequest{Pack: "mars"},
+			resp:   new(pb.StartRunResponse),
 		},
-		{"RecordModelError", &pb.RecordModelErrorRequest{RunId: run}, &pb.RecordModelErrorRequest{RunId: run, Message: "m"}, new(pb.RecordModelErrorResponse)},
 		{
-			"ResolveApproval", &pb.ResolveApprovalRequest{ApprovalId: approval},
-			&pb.ResolveApprovalRequest{ApprovalId: approval, Approve: true}, new(pb.ResolveApprovalResponse),
+			method: "Authorize",
+			req:    &pb.AuthorizeRequest{Pack: "desk", Input: propose("", "PING").Input},
+			other:  &pb.AuthorizeRequest{Pack: "desk", Input: propose("", "CALL").Input},
+			resp:   new(pb.AuthorizeResponse),
 		},
-		{"WithdrawAction", &pb.WithdrawActionRequest{RunId: run, Action: "COOL"}, &pb.WithdrawActionRequest{RunId: run, Action: "PAY"}, new(pb.WithdrawActionResponse)},
-		{"FinishRun", &pb.FinishRunRequest{RunId: run}, &pb.FinishRunRequest{RunId: run, Note: "n"}, new(pb.FinishRunResponse)},
-		{"CancelRun", &pb.CancelRunRequest{RunId: cancelled}, &pb.CancelRunRequest{RunId: run}, new(pb.CancelRunResponse)},
+		{
+			method: "Authorize",
+			req:    propose(run, "ONCE"),
+			other:  propose(cancelled, "ONCE"),
+			resp:   new(pb.AuthorizeResponse),
+		},
+		{
+			method: "AddEvidence",
+			req:    &pb.AddEvidenceRequest{RunId: run, Events: secrets()},
+			other:  &pb.AddEvidenceRequest{RunId: run},
+			resp:   new(pb.AddEvidenceResponse),
+		},
+		{
+			method: "RecordOutcome",
+			req:    outcome(pb.Outcome_OUTCOME_ERROR),
+			other:  outcome(pb.Outcome_OUTCOME_EXECUTED),
+			resp:   new(pb.RecordOutcomeResponse),
+		},
+		{
+			method: "RecordModelError",
+			req:    &pb.RecordModelErrorRequest{RunId: run},
+			other:  &pb.RecordModelErrorRequest{RunId: run, Message: "m"},
+			resp:   new(pb.RecordModelErrorResponse),
+		},
+		{
+			method: "ResolveApproval",
+			req:    &pb.ResolveApprovalRequest{ApprovalId: approval},
+			other:  &pb.ResolveApprovalRequest{ApprovalId: approval, Approve: true},
+			resp:   new(pb.ResolveApprovalResponse),
+		},
+		{
+			method: "WithdrawAction",
+			req:    &pb.WithdrawActionRequest{RunId: run, Action: "COOL"},
+			other:  &pb.WithdrawActionRequest{RunId: run, Action: "PAY"},
+			resp:   new(pb.WithdrawActionResponse),
+		},
+		{
+			method: "FinishRun",
+			req:    &pb.FinishRunRequest{RunId: run},
+			other:  &pb.FinishRunRequest{RunId: run, Note: "n"},
+			resp:   new(pb.FinishRunResponse),
+		},
+		{
+			method: "CancelRun",
+			req:    &pb.CancelRunRequest{RunId: cancelled},
+			other:  &pb.CancelRunRequest{RunId: run},
+			resp:   new(pb.CancelRunResponse),
+		},
 	}
 	for i, w := range calls {
 		id := protoreflect.ValueOfString(requestID + string(rune('a'+i)))
@@ -65,10 +112,13 @@ func (f *fixture) call(ctx context.Context, w writeCall) (replayable, error) {
 
 func TestRetriesOfEachWrite(t *testing.T) {
 	onOneAndTwoServers(t, func(t *testing.T, servers [2]*fixture) {
-		f, tested := servers[0], map[string]bool{}
+		f := servers[0]
+		tested := map[string]bool{}
 		for _, w := range f.writes("r") {
 			tested[w.method] = true
-			replies := race(t, 10, func(i int) (replayable, error) { return servers[i%2].call(f.operator, w) })
+			replies := race(t, 10, func(i int) (replayable, error) {
+				return servers[i%2].call(f.operator, w)
+			})
 			entries := f.entries()
 			later := must(f.call(f.operator, w))
 			firsts := 0
@@ -88,13 +138,16 @@ func TestRetriesOfEachWrite(t *testing.T) {
 		methods := pb.File_interlock_v1_service_proto.Services().Get(0).Methods()
 		for i := range methods.Len() {
 			m := methods.Get(i)
-			equal(t, string(m.Name())+" is tested", tested[string(m.Name())], m.Input().Fields().ByName("request_id") != nil)
+			name := string(m.Name())
+			takesID := m.Input().Fields().ByName("request_id") != nil
+			equal(t, name+" is tested", tested[name], takesID)
 		}
 	})
 }
 
 func TestARetryOutlivesTheServerAndThePack(t *testing.T) {
-	f, req := serve(t, setup{}), &pb.StartRunRequest{Pack: "desk", RequestId: "r"}
+	f := serve(t, setup{})
+	req := &pb.StartRunRequest{Pack: "desk", RequestId: "r"}
 	first := must(f.StartRun(f.agent, req))
 	f = f.restart(testPacks()[1])
 	again, err := f.StartRun(f.agent, req)
@@ -104,12 +157,17 @@ func TestARetryOutlivesTheServerAndThePack(t *testing.T) {
 }
 
 func TestRequestIDsAreScopedToTheCallerAndNotToTheRPC(t *testing.T) {
-	f, req := serve(t, setup{}), &pb.StartRunRequest{Pack: "desk", RequestId: "r"}
+	f := serve(t, setup{})
+	req := &pb.StartRunRequest{Pack: "desk", RequestId: "r"}
 	agents, operators := must(f.StartRun(f.agent, req)), must(f.StartRun(f.operator, req))
 	if operators.Replayed || operators.RunId == agents.RunId {
 		t.Errorf("the operator got the agent's answer: %v", operators)
 	}
 	// These two requests have the same bytes on the wire.
-	must(f.RecordModelError(f.agent, &pb.RecordModelErrorRequest{RunId: agents.RunId, RequestId: "s"}))
-	refused(t, errOf(f.FinishRun(f.agent, &pb.FinishRunRequest{RunId: agents.RunId, RequestId: "s"})), codes.AlreadyExists, pb.CodeRequestIDReused)
+	must(f.RecordModelError(f.agent, &pb.RecordModelErrorRequest{
+		RunId:     agents.RunId,
+		RequestId: "s",
+	}))
+	err := errOf(f.FinishRun(f.agent, &pb.FinishRunRequest{RunId: agents.RunId, RequestId: "s"}))
+	refused(t, err, codes.AlreadyExists, pb.CodeRequestIDReused)
 }

@@ -19,17 +19,21 @@ func TestFiftyCallersThatRaceForOneApprovalGetOneAllow(t *testing.T) {
 		run := f.start()
 		approval := f.ask(run, "rent")
 		f.resolve(approval, true)
-		outcomes := map[string]int{}
-		for _, resp := range race(t, 50, func(i int) (*pb.AuthorizeResponse, error) {
+		replies := race(t, 50, func(i int) (*pb.AuthorizeResponse, error) {
 			return servers[i%2].Authorize(f.agent, pay(run, "rent", approval))
-		}) {
+		})
+		outcomes := map[string]int{}
+		for _, resp := range replies {
 			outcome := pb.Word(resp.Verdict)
 			for _, reason := range resp.Reasons {
 				outcome += " " + reason.Code
 			}
 			outcomes[outcome]++
 		}
-		equal(t, "outcomes", outcomes, map[string]int{pb.Word(allow): 1, pb.Word(deny) + " " + pb.CodeApprovalSpent: 49})
+		equal(t, "outcomes", outcomes, map[string]int{
+			pb.Word(allow): 1,
+			pb.Word(deny) + " " + pb.CodeApprovalSpent: 49,
+		})
 		equal(t, "events", len(f.recorded(run)), 4+1+49*2)
 	})
 }
@@ -46,34 +50,41 @@ func TestAnApprovalIsForOneActionInOneRun(t *testing.T) {
 }
 
 func TestAwaitApproval(t *testing.T) {
-	for want, settle := range map[pb.ApprovalState]func(waiter, other *fixture, run, approval string){
-		pb.ApprovalState_APPROVAL_STATE_APPROVED: func(_, f *fixture, _, approval string) { f.resolve(approval, true) },
-		pb.ApprovalState_APPROVAL_STATE_REJECTED: func(_, f *fixture, _, approval string) { f.resolve(approval, false) },
-		pb.ApprovalState_APPROVAL_STATE_EXPIRED:  func(f, _ *fixture, _, _ string) { f.advance(lifetime) },
+	type settler func(waiter, other *fixture, run, approval string)
+	settlers := map[pb.ApprovalState]settler{
+		pb.ApprovalState_APPROVAL_STATE_APPROVED: func(_, f *fixture, _, approval string) {
+			f.resolve(approval, true)
+		},
+		pb.ApprovalState_APPROVAL_STATE_REJECTED: func(_, f *fixture, _, approval string) {
+			f.resolve(approval, false)
+		},
+		pb.ApprovalState_APPROVAL_STATE_EXPIRED: func(f, _ *fixture, _, _ string) {
+			f.advance(lifetime)
+		},
 		pb.ApprovalState_APPROVAL_STATE_CANCELLED: func(_, f *fixture, run, _ string) {
 			must(f.CancelRun(f.operator, &pb.CancelRunRequest{RunId: run}))
 		},
-	} {
+	}
+	for want, settle := range settlers {
 		t.Run(pb.Word(want), func(t *testing.T) {
 			t.Parallel()
-			store := new(gate)
+			store := new(barrier)
 			f := serve(t, setup{wrap: store.reads()})
 			run := f.start()
 			approval := f.ask(run, "rent")
 			other := serve(t, setup{dir: f.dir})
 			store.arm()
-			waited := background(func() (*pb.AwaitApprovalResponse, error) {
-				return f.AwaitApproval(f.agent, &pb.AwaitApprovalRequest{ApprovalId: approval})
-			})
+			waited := f.await(approval)
 			<-store.reached
 			close(store.open)
-			equal(t, "pending", len(must(f.ListApprovals(f.agent, &pb.ListApprovalsRequest{RunId: run})).Approvals), 1)
+			equal(t, "pending", len(f.pending(run)), 1)
 
 			settle(f, other, run, approval)
 			equal(t, "state", must(waited()).Approval.State, want)
-			equal(t, "listed", len(must(f.ListApprovals(f.operator, new(pb.ListApprovalsRequest))).Approvals), 0)
-			refused(t, errOf(f.ResolveApproval(f.operator, &pb.ResolveApprovalRequest{ApprovalId: approval, Approve: true})),
-				codes.FailedPrecondition, pb.CodeApprovalNotPending)
+			equal(t, "listed", len(f.allPending()), 0)
+			late := &pb.ResolveApprovalRequest{ApprovalId: approval, Approve: true}
+			err := errOf(f.ResolveApproval(f.operator, late))
+			refused(t, err, codes.FailedPrecondition, pb.CodeApprovalNotPending)
 		})
 	}
 }
@@ -84,13 +95,18 @@ func TestAWaiterThatGivesUpLeavesTheApprovalPending(t *testing.T) {
 	approval := f.ask(run, "rent")
 	brief, cancel := context.WithTimeout(f.agent, 2*pollInterval)
 	defer cancel()
-	equal(t, "code", status.Code(errOf(f.AwaitApproval(brief, &pb.AwaitApprovalRequest{ApprovalId: approval}))), codes.DeadlineExceeded)
+	err := errOf(f.AwaitApproval(brief, &pb.AwaitApprovalRequest{ApprovalId: approval}))
+	equal(t, "code", status.Code(err), codes.DeadlineExceeded)
 	f.decides(pay(run, "rent", approval), needsApproval)
 }
 
 // list follows the pages of approvals, and calls between after each.
-func (f *fixture) list(runID string, between func(*pb.ListApprovalsResponse)) (ids []string, pages int) {
-	for req := (&pb.ListApprovalsRequest{RunId: runID}); pages == 0 || req.PageToken != ""; pages++ {
+func (f *fixture) list(
+	runID string, between func(*pb.ListApprovalsResponse),
+) (ids []string, pages int) {
+	req := &pb.ListApprovalsRequest{RunId: runID}
+	for pages == 0 || req.PageToken != "" {
+		pages++
 		page := must(f.ListApprovals(f.operator, req))
 		for _, a := range page.Approvals {
 			ids = append(ids, a.ApprovalId)
@@ -150,5 +166,6 @@ func TestADamagedRunHidesNoOtherApprovals(t *testing.T) {
 	f = f.restart()
 	got, _ := f.list("", func(*pb.ListApprovalsResponse) {})
 	equal(t, "approvals", got, []string{want})
-	refused(t, errOf(f.ListApprovals(f.agent, &pb.ListApprovalsRequest{RunId: damaged})), codes.DataLoss, pb.CodeChainBroken)
+	err := errOf(f.ListApprovals(f.agent, &pb.ListApprovalsRequest{RunId: damaged}))
+	refused(t, err, codes.DataLoss, pb.CodeChainBroken)
 }

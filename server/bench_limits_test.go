@@ -49,7 +49,8 @@ func benchmarkOpenRuns(b *testing.B, newStore func() string) {
 				refused(b, err, codes.ResourceExhausted, pb.CodeTooManyRuns)
 			})
 			timed("approval", func() { f.ask(run, "rent") })
-			timed("gauges", func() { must(f.server.service.store.Load(f.agent, "", f.server.service.now())) })
+			svc := f.server.service
+			timed("gauges", func() { must(svc.store.Load(f.agent, "", svc.now())) })
 			must(f.FinishRun(f.agent, &pb.FinishRunRequest{RunId: run}))
 		}
 	}
@@ -71,7 +72,10 @@ func withOpenRuns(b *testing.B, store string, runs int) *fixture {
 			for i := w; i < runs && err == nil; i += writers {
 				err = db.Append(b.Context(), ledger.Append{
 					Entries: []*pb.Entry{{RunId: fmt.Sprintf("%026d", i), Sequence: 1}},
-					Run:     ledger.Run{StartedBy: auth.AnonymousName, Status: pb.RunStatus_RUN_STATUS_OPEN},
+					Run: ledger.Run{
+						StartedBy: auth.AnonymousName,
+						Status:    pb.RunStatus_RUN_STATUS_OPEN,
+					},
 				})
 			}
 			filled <- err
@@ -82,7 +86,8 @@ func withOpenRuns(b *testing.B, store string, runs int) *fixture {
 	}
 	ok(b, db.Close())
 	f := serve(b, setup{dir: dir, tune: func(c *Config) {
-		c.Store, c.Limits = store, Limits{OpenRuns: runs + 1, PendingApprovals: 1000}
+		c.Store = store
+		c.Limits = Limits{OpenRuns: runs + 1, PendingApprovals: 1000}
 	}})
 	f.agent = b.Context()
 	return f

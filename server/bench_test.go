@@ -17,11 +17,13 @@ import (
 func BenchmarkStartRun(b *testing.B) {
 	for _, n := range []int{100, 1000, 10_000} {
 		b.Run(fmt.Sprint("events=", n), func(b *testing.B) {
-			f, events := serve(b, setup{}), readings(n)
-			for i, event := range events {
-				with(event, "message", structpb.NewStringValue(fmt.Sprintf("Reading %d of the coolant loop is steady.", i)))
+			f := serve(b, setup{})
+			items := readings(n)
+			for i, item := range items {
+				message := fmt.Sprintf("Reading %d of the coolant loop is steady.", i)
+				withField(item, "message", structpb.NewStringValue(message))
 			}
-			req := &pb.StartRunRequest{Pack: "desk", Incident: &pb.Incident{Events: events}}
+			req := &pb.StartRunRequest{Pack: "desk", Incident: &pb.Incident{Events: items}}
 			equal(b, "admitted", len(must(f.StartRun(b.Context(), req)).Bundle.TrustedTelemetry), n)
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
@@ -42,8 +44,10 @@ func BenchmarkThousandthDecision(b *testing.B) {
 	f := serve(b, setup{})
 	var early, late, ratios []float64
 	for b.Loop() {
-		run := must(f.StartRun(b.Context(), &pb.StartRunRequest{Pack: "desk", Incident: &pb.Incident{Events: append(readings(9), reading("hot", 95))}}))
-		req, took := cool(run.RunId, "hot"), make([]float64, 1000+reach)
+		incident := &pb.Incident{Events: append(readings(9), reading("hot", 95))}
+		run := must(f.StartRun(b.Context(), &pb.StartRunRequest{Pack: "desk", Incident: incident}))
+		req := cool(run.RunId, "hot")
+		took := make([]float64, 1000+reach)
 		for i := range took {
 			start := time.Now()
 			resp := must(f.Authorize(b.Context(), req))
@@ -53,7 +57,9 @@ func BenchmarkThousandthDecision(b *testing.B) {
 			}
 		}
 		around := func(nth int) float64 { return median(took[nth-1-reach : nth+reach]) }
-		early, late, ratios = append(early, around(10)), append(late, around(1000)), append(ratios, around(1000)/around(10))
+		early = append(early, around(10))
+		late = append(late, around(1000))
+		ratios = append(ratios, around(1000)/around(10))
 	}
 	b.ReportMetric(median(early), "ns/10th")
 	b.ReportMetric(median(late), "ns/1000th")
@@ -71,7 +77,7 @@ func BenchmarkConsole(b *testing.B) {
 	}
 	var visitors [2]visitor
 	for i, runs := range []int{100, many} {
-		f := serve(b, setup{}).front(HTTPConfig{})
+		f := serve(b, setup{}).withHTTP(HTTPConfig{})
 		f.agent = b.Context()
 		var callers sync.WaitGroup
 		for range 50 {
@@ -88,8 +94,12 @@ func BenchmarkConsole(b *testing.B) {
 		visitors[i] = f.asOperator()
 	}
 	for name, path := range map[string]string{
-		"approvals": "/", "runs": "/runs", "pack": "/packs/desk",
-		"no match": "/runs?pack=desk&status=cancelled", "unfinished": "/runs?status=unfinished", "past hour": "/runs?active=hour",
+		"approvals":  "/",
+		"runs":       "/runs",
+		"pack":       "/packs/desk",
+		"no match":   "/runs?pack=desk&status=cancelled",
+		"unfinished": "/runs?status=unfinished",
+		"past hour":  "/runs?active=hour",
 	} {
 		b.Run(name, func(b *testing.B) {
 			var took [2][]float64
@@ -109,9 +119,11 @@ func BenchmarkConsole(b *testing.B) {
 // 900 callers wait for approvals. It reports the ratio of the mean times, because a
 // median would hide the decisions that meet a crowd of woken waiters.
 func BenchmarkWaiters(b *testing.B) {
-	waiters, decisions := 900, 500
+	waiters := 900
+	decisions := 500
 	if testing.Short() {
-		waiters, decisions = 50, 20
+		waiters = 50
+		decisions = 20
 	}
 	for _, where := range []string{"other runs", "the same run"} {
 		b.Run(where, func(b *testing.B) {
@@ -120,13 +132,15 @@ func BenchmarkWaiters(b *testing.B) {
 			for i := range servers {
 				f := serve(b, setup{})
 				f.agent = b.Context()
-				servers[i], runs[i] = f, f.start()
+				servers[i] = f
+				runs[i] = f.start()
 				for n := range waiters {
 					run := runs[i]
 					if where == "other runs" {
 						run = f.start()
 					}
-					if approval := f.ask(run, fmt.Sprint(n)); i == 1 {
+					approval := f.ask(run, fmt.Sprint(n))
+					if i == 1 {
 						f.await(approval)
 					}
 				}
@@ -149,13 +163,13 @@ func BenchmarkWaiters(b *testing.B) {
 // BenchmarkConflict has a server lose a race for a large run again and again. It
 // reports the median time of that over the time to rebuild the run from the ledger.
 func BenchmarkConflict(b *testing.B) {
-	events := pb.MaxEvents
+	items := pb.MaxEvents
 	if testing.Short() {
-		events = 500
+		items = 500
 	}
-	r := newRivals(b)
+	r := newRacingServers(b)
 	r.loser.agent, r.winner.agent = b.Context(), b.Context()
-	req := propose(r.loser.start(readings(events)...), "PING")
+	req := propose(r.loser.start(readings(items)...), "PING")
 	r.race(req, req)
 	var conflicts, rebuilds []float64
 	for b.Loop() {

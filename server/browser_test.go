@@ -24,15 +24,18 @@ type browser struct {
 
 // browse signs in at the form, by keyboard, on the way to path. Without Chromium
 // it skips the test, or fails it in CI.
-func (f *front) browse(t *testing.T, path string) browser {
+func (f *httpFixture) browse(t *testing.T, path string) browser {
 	program, err := exec.LookPath("chromium")
 	if err != nil && os.Getenv("CI") == "" {
 		t.Skip("chromium is not installed")
 	}
 	ok(t, err)
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.WSURLReadTimeout(patience),
-		chromedp.Flag("no-proxy-server", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
-	ctx, stop := context.WithTimeout(context.Background(), patience)
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(program),
+		chromedp.WSURLReadTimeout(hangTimeout),
+		chromedp.Flag("no-proxy-server", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
+	ctx, stop := context.WithTimeout(context.Background(), hangTimeout)
 	t.Cleanup(stop)
 	ctx, stop = chromedp.NewExecAllocator(ctx, options...)
 	t.Cleanup(stop)
@@ -40,7 +43,10 @@ func (f *front) browse(t *testing.T, path string) browser {
 	t.Cleanup(stop)
 
 	b := browser{t, ctx}
-	b.do(chromedp.Navigate(f.http.URL()+path), chromedp.SendKeys(chromedp.CSS("[name=token]"), f.http.token+kb.Enter))
+	b.do(
+		chromedp.Navigate(f.http.URL()+path),
+		chromedp.SendKeys(chromedp.CSS("[name=token]"), f.http.token+kb.Enter),
+	)
 	b.untilConnection("live")
 	return b
 }
@@ -53,16 +59,19 @@ func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
 // until waits for an expression to be true, from one page to the next if need be.
 func (b browser) until(expression string) {
 	b.t.Helper()
-	for last := ""; ; time.Sleep(20 * time.Millisecond) {
+	last := ""
+	for {
 		if holds, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](expression)); holds {
 			return
 		}
 		if b.ctx.Err() != nil {
 			b.t.Fatalf("never true: %s\n%s", expression, last)
 		}
-		if text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.body.innerText")); err == nil {
+		text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.body.innerText"))
+		if err == nil {
 			last = text
 		}
+		time.Sleep(20 * time.Millisecond)
 	}
 }
 
@@ -77,12 +86,14 @@ func (b browser) untilConnection(state string) {
 }
 
 func (b browser) each(selector, property string) []string {
-	return must(chromedp.Run(b.ctx, chromedp.Evaluate[[]string](fmt.Sprintf("[...document.querySelectorAll(%q)].map(e => e.%s)", selector, property))))
+	script := fmt.Sprintf("[...document.querySelectorAll(%q)].map(e => e.%s)", selector, property)
+	return must(chromedp.Run(b.ctx, chromedp.Evaluate[[]string](script)))
 }
 
 func TestBrowserApprovesAndRejects(t *testing.T) {
-	f := serve(t, setup{}).front(HTTPConfig{})
-	b, run := f.browse(t, "/"), f.start()
+	f := serve(t, setup{}).withHTTP(HTTPConfig{})
+	b := f.browse(t, "/")
+	run := f.start()
 	b.untilShown("Nothing is waiting")
 	in := func(approvalID, selector string) chromedp.CSS {
 		return chromedp.CSS(fmt.Sprintf("[id=%q] %s", "card-"+approvalID, selector))
@@ -109,13 +120,15 @@ func TestBrowserApprovesAndRejects(t *testing.T) {
 }
 
 func TestBrowserTakesNoTapOnAButtonThatJustCame(t *testing.T) {
-	f := serve(t, setup{}).front(HTTPConfig{})
+	f := serve(t, setup{}).withHTTP(HTTPConfig{})
 	b := f.browse(t, "/")
 	// Time stands still for what fades in.
-	b.until(`{ const animate = Element.prototype.animate; Element.prototype.animate = function (...a) { animate.apply(this, a).pause() }; true }`)
+	b.until(`{ const animate = Element.prototype.animate; ` +
+		`Element.prototype.animate = function (...a) { animate.apply(this, a).pause() }; true }`)
 	f.ask(f.start(), "rent")
 	b.untilShown("rent")
-	taken := chromedp.Evaluate[bool](`document.querySelector(".card .primary").form.dispatchEvent(new Event("submit", {bubbles: true, cancelable: true}))`)
+	taken := chromedp.Evaluate[bool](`document.querySelector(".card .primary").form` +
+		`.dispatchEvent(new Event("submit", {bubbles: true, cancelable: true}))`)
 	equal(t, "taken at once", must(chromedp.Run(b.ctx, taken)), false)
 	b.until("document.getAnimations().forEach(a => a.finish()), true")
 	equal(t, "taken later", must(chromedp.Run(b.ctx, taken)), true)
@@ -123,14 +136,15 @@ func TestBrowserTakesNoTapOnAButtonThatJustCame(t *testing.T) {
 
 func TestBrowserShowsMarkupAsText(t *testing.T) {
 	const markup = `<img src=x onerror="document.title='ran'"><b>bold</b></dd>`
-	f := serve(t, setup{}).front(HTTPConfig{})
-	run := f.start(with(reading("first", 20), "message", structpb.NewStringValue("first "+markup)))
+	f := serve(t, setup{}).withHTTP(HTTPConfig{})
+	message := structpb.NewStringValue("first " + markup)
+	run := f.start(withField(reading("first", 20), "message", message))
 	b := f.browse(t, "/runs/"+run)
 	b.untilShown("first " + markup)
 
-	must(f.AddEvidence(f.agent, &pb.AddEvidenceRequest{RunId: run, Events: []*structpb.Struct{
+	f.addEvidence(run,
 		object(map[string]any{"id": "mail", "source": "INBOX", "body": "later " + markup}),
-	}}))
+	)
 	req := pay(run, "acc\u202et\u200b "+markup, "")
 	req.GetProposal().Rationale = "because " + markup
 	f.decides(req, needsApproval)
@@ -138,11 +152,12 @@ func TestBrowserShowsMarkupAsText(t *testing.T) {
 		b.untilShown(text + markup)
 	}
 	equal(t, "elements", b.each("main img, main b", "outerHTML"), []string{})
-	equal(t, "a script ran", strings.Contains(must(chromedp.Run(b.ctx, chromedp.Title())), "ran"), false)
+	title := must(chromedp.Run(b.ctx, chromedp.Title()))
+	equal(t, "a script ran", strings.Contains(title, "ran"), false)
 }
 
 func TestBrowserFollowsARunAcrossARestart(t *testing.T) {
-	f := serve(t, setup{}).front(HTTPConfig{})
+	f := serve(t, setup{}).withHTTP(HTTPConfig{})
 	run := f.start()
 	b := f.browse(t, "/runs/"+run)
 	f.decides(propose(run, "PING"), allow)
@@ -152,7 +167,7 @@ func TestBrowserFollowsARunAcrossARestart(t *testing.T) {
 	b.untilShown("cannot be reached")
 	next := f.restart()
 	next.decides(propose(run, "ONCE"), allow) // while the page cannot hear it
-	next.frontAt(f.http.listener.Addr().String(), HTTPConfig{})
+	next.withHTTPAt(f.http.listener.Addr().String(), HTTPConfig{})
 	b.untilConnection("live")
 	next.decides(propose(run, "CALL"), allow)
 	b.untilShown("CALL")

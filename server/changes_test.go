@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"google.golang.org/grpc/codes"
-	"google.golang.org/protobuf/types/known/structpb"
 
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -35,15 +34,17 @@ func woken(ctx context.Context, c *changes, waiters map[string]*waiter) (names [
 }
 
 func TestAPollWakesWhoeverWaitsForARequestThatIsReplaced(t *testing.T) {
-	pack := must(policy.CompileFiles(map[string]string{"policy.yaml": `{format: 1, name: p,
-		actions: {go: {needs: [approval], rules: [{id: r, once_untrusted: true, otherwise: approval}]}}}`}))
-	f := serve(t, setup{packs: []*policy.Pack{pack}, tune: func(c *Config) { c.Limits.PendingApprovals = 1 }})
+	const text = `{format: 1, name: p, actions: {go: {
+		needs: [approval], rules: [{id: r, once_untrusted: true, otherwise: approval}]}}}`
+	s := limited(Limits{PendingApprovals: 1})
+	s.packs = []*policy.Pack{must(policy.CompileFiles(map[string]string{"policy.yaml": text}))}
+	f := serve(t, s)
 	run := must(f.StartRun(f.agent, &pb.StartRunRequest{Pack: "p"})).RunId
 	first := f.decides(propose(run, "go"), needsApproval).ApprovalId
 	c := newChanges(f.server.service.store, f.server.service.now, nil)
 	waiters := map[string]*waiter{"first": c.subscribe(run, first)}
 	woken(f.agent, c, waiters)
-	must(f.AddEvidence(f.agent, &pb.AddEvidenceRequest{RunId: run, Events: []*structpb.Struct{object(map[string]any{"id": "note"})}}))
+	f.addEvidence(run, object(map[string]any{"id": "note"}))
 	f.decides(propose(run, "go"), needsApproval)
 	equal(t, "woken", woken(f.agent, c, waiters), []string{"first"})
 	equal(t, "its state", f.awaited(first).State, pb.ApprovalState_APPROVAL_STATE_CANCELLED)
@@ -65,7 +66,8 @@ func TestAPollWakesOnlyThoseConcerned(t *testing.T) {
 		t.Helper()
 		equal(t, what, woken(f.agent, c, waiters), want)
 	}
-	wakes("the first poll, which cannot tell what they missed", "all", "other", "rent", "run", "tax")
+	wakes("the first poll, which cannot tell what they missed",
+		"all", "other", "rent", "run", "tax")
 	wakes("no change")
 	f.decides(propose(other, "PING"), allow)
 	wakes("a decision in another run", "all", "other")
@@ -94,7 +96,7 @@ func TestAPollWakesOnlyThoseConcerned(t *testing.T) {
 }
 
 func TestWaitersDoNotReadWhileOtherRunsChange(t *testing.T) {
-	store := new(counted)
+	store := new(countingStore)
 	f := serve(t, setup{wrap: store.wrap})
 	writer := serve(t, setup{dir: f.dir})
 	quiet, busy := writer.start(), writer.start()
@@ -114,20 +116,22 @@ func TestWaitersDoNotReadWhileOtherRunsChange(t *testing.T) {
 	equal(t, "event", take(t, quietWatch, 1)[0].Entry.Event, "approval_resolved")
 }
 
-// An unreadable store fails its reads while down is set.
-type unreadable struct {
+// An unreadableStore fails its reads while down is set.
+type unreadableStore struct {
 	ledger.Store
 	down atomic.Bool
 }
 
-func (u *unreadable) Head(ctx context.Context, runID string) (int64, error) {
+func (u *unreadableStore) Head(ctx context.Context, runID string) (int64, error) {
 	if u.down.Load() {
 		return 0, errDisk
 	}
 	return u.Store.Head(ctx, runID)
 }
 
-func (u *unreadable) Read(ctx context.Context, runID string, after int64) ([]ledger.Record, error) {
+func (u *unreadableStore) Read(
+	ctx context.Context, runID string, after int64,
+) ([]ledger.Record, error) {
 	if u.down.Load() {
 		return nil, errDisk
 	}
@@ -135,7 +139,7 @@ func (u *unreadable) Read(ctx context.Context, runID string, after int64) ([]led
 }
 
 func TestAWaiterHearsThatTheLedgerIsDown(t *testing.T) {
-	store := new(unreadable)
+	store := new(unreadableStore)
 	f := serve(t, setup{wrap: func(s ledger.Store) ledger.Store {
 		store.Store = s
 		return store

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"google.golang.org/grpc/codes"
-	"google.golang.org/protobuf/types/known/structpb"
 
 	"example.com/interlock/internal/datadir"
 	"example.com/interlock/internal/trace"
@@ -27,10 +26,11 @@ func TestEndlessConflictsEndInARetryableError(t *testing.T) {
 	})
 	run := f.start()
 	inRun, oneCall := propose(run, "ONCE"), propose("", "ONCE")
-	oneCall.Pack, oneCall.RequestId = "desk", "r"
+	oneCall.Pack = "desk"
+	oneCall.RequestId = "r"
 
 	broken.Store(true)
-	other := background(func() (*pb.AuthorizeResponse, error) { return f.Authorize(f.agent, oneCall) })
+	other := f.authorizeInBackground(oneCall)
 	refused(t, errOf(f.Authorize(f.agent, inRun)), codes.ResourceExhausted, pb.CodeOverloaded)
 	refused(t, errOf(other()), codes.ResourceExhausted, pb.CodeOverloaded)
 	atMost(t, "attempts", int(attempts.Load()), 2*maxAttempts)
@@ -78,24 +78,30 @@ func TestRetriesPauseAndEnd(t *testing.T) {
 	})
 }
 
-// Rivals are two servers on one ledger, of which one can be made to lose a race.
-type rivals struct {
+// racingServers are two servers on one ledger, of which one can be made to lose a race.
+type racingServers struct {
 	loser, winner *fixture
-	appends       gate
-	store         counted
+	appends       barrier
+	store         countingStore
 }
 
-func newRivals(t testing.TB) *rivals {
-	r := new(rivals)
-	r.loser = serve(t, setup{wrap: func(s ledger.Store) ledger.Store { return r.store.wrap(r.appends.appends()(s)) }})
+func newRacingServers(t testing.TB) *racingServers {
+	r := new(racingServers)
+	wrap := func(s ledger.Store) ledger.Store {
+		held := r.appends.appends()(s)
+		return r.store.wrap(held)
+	}
+	r.loser = serve(t, setup{wrap: wrap})
 	r.winner = serve(t, setup{dir: r.loser.dir})
 	return r
 }
 
 // race has the winner decide between the loser's decision and its append.
-func (r *rivals) race(winning, losing *pb.AuthorizeRequest) (won, lost *pb.AuthorizeResponse) {
+func (r *racingServers) race(
+	winning, losing *pb.AuthorizeRequest,
+) (won, lost *pb.AuthorizeResponse) {
 	r.appends.arm()
-	decided := background(func() (*pb.AuthorizeResponse, error) { return r.loser.Authorize(r.loser.agent, losing) })
+	decided := r.loser.authorizeInBackground(losing)
 	<-r.appends.reached
 	won, err := r.winner.Authorize(r.winner.agent, winning)
 	close(r.appends.open)
@@ -103,7 +109,7 @@ func (r *rivals) race(winning, losing *pb.AuthorizeRequest) (won, lost *pb.Autho
 }
 
 func TestRepeatedConflictsDoNotReadTheRunAgain(t *testing.T) {
-	r := newRivals(t)
+	r := newRacingServers(t)
 	f := r.loser
 	id := f.start(append(secrets(), reading("hot", 95))...)
 	approval := f.ask(id, "rent")
@@ -125,8 +131,9 @@ func TestRepeatedConflictsDoNotReadTheRunAgain(t *testing.T) {
 	_, lost := r.race(propose(id, "PING"), cool(id, "hot"))
 	equal(t, "turns", lost.Progress.TurnsUsed, 37)
 	sanitize := &pb.SanitizeRequest{RunId: id}
-	equal(t, "evidence", must(f.Sanitize(f.agent, sanitize)), must(r.winner.Sanitize(f.agent, sanitize)))
-	must(f.AddEvidence(f.agent, &pb.AddEvidenceRequest{RunId: id, Events: []*structpb.Struct{reading("more", 1)}}))
+	got, want := must(f.Sanitize(f.agent, sanitize)), must(r.winner.Sanitize(f.agent, sanitize))
+	equal(t, "evidence", got, want)
+	f.addEvidence(id, reading("more", 1))
 	must(f.FinishRun(f.agent, &pb.FinishRunRequest{RunId: id}))
 	stored := must(f.server.service.store.Read(f.agent, id, 0))
 	history := must(f.history(id))
@@ -148,7 +155,8 @@ func (f *fixture) history(runID string) (_ []*pb.Event, err error) {
 }
 
 func TestRepeatedRefusalsAtALimitDoNotReadTheRunAgain(t *testing.T) {
-	store, s := new(counted), limited(Limits{PendingApprovals: 1})
+	store := new(countingStore)
+	s := limited(Limits{PendingApprovals: 1})
 	s.wrap = store.wrap
 	f := serve(t, s)
 	run := f.start()
@@ -156,15 +164,16 @@ func TestRepeatedRefusalsAtALimitDoNotReadTheRunAgain(t *testing.T) {
 	f.ask(run, "rent")
 	for range 3 {
 		store.reset()
-		refused(t, errOf(f.Authorize(f.agent, pay(run, "tax", ""))), codes.ResourceExhausted, pb.CodeTooManyApprovals)
+		err := errOf(f.Authorize(f.agent, pay(run, "tax", "")))
+		refused(t, err, codes.ResourceExhausted, pb.CodeTooManyApprovals)
 	}
 	_, entries := store.of(run)
 	atMost(t, "entries read", entries, 1)
-	equal(t, "pending", len(must(f.ListApprovals(f.agent, &pb.ListApprovalsRequest{RunId: run})).Approvals), 1)
+	equal(t, "pending", len(f.pending(run)), 1)
 }
 
 func TestAHistoryThatTheLedgerHasLostIsDropped(t *testing.T) {
-	r := newRivals(t)
+	r := newRacingServers(t)
 	f := r.loser
 	run := f.start()
 	r.race(propose(run, "ONCE"), propose(run, "PING"))

@@ -16,21 +16,21 @@ import (
 
 // A visitor uses the console as a browser would, with the cookie that it was given.
 type visitor struct {
-	*front
+	*httpFixture
 	cookie, formKey string
 }
 
-func (f *front) signIn(token string) visitor {
-	return f.keep(visitor{front: f}.visit("POST", "/signin", "token", token))
+func (f *httpFixture) signIn(token string) visitor {
+	return f.keep(visitor{httpFixture: f}.visit("POST", "/signin", "token", token))
 }
 
-func (f *front) keep(reply httpReply) visitor {
+func (f *httpFixture) keep(reply httpReply) visitor {
 	cookie, _, _ := strings.Cut(reply.header.Get("Set-Cookie"), ";")
 	_, formKey, _ := strings.Cut(reply.header.Get("Location"), "#key=")
 	return visitor{f, cookie, formKey}
 }
 
-func (f *front) asOperator() visitor { return f.signIn(f.http.token) }
+func (f *httpFixture) asOperator() visitor { return f.signIn(f.http.token) }
 
 // visit sends a form, given as names and values by turns.
 func (v visitor) visit(method, path string, form ...string) httpReply {
@@ -38,7 +38,10 @@ func (v visitor) visit(method, path string, form ...string) httpReply {
 	for i := 0; i < len(form); i += 2 {
 		values.Set(form[i], form[i+1])
 	}
-	return v.send(method, path, values.Encode(), "Cookie", v.cookie, "Origin", v.http.URL(), "Content-Type", "application/x-www-form-urlencoded")
+	return v.send(method, path, values.Encode(),
+		"Cookie", v.cookie,
+		"Origin", v.http.URL(),
+		"Content-Type", "application/x-www-form-urlencoded")
 }
 
 func (v visitor) signedIn() bool { return v.visit("GET", "/").status == 200 }
@@ -48,7 +51,8 @@ var tag = regexp.MustCompile(`<[^>]*>`)
 // shows checks the status of a page, and that its text has each part.
 func (r httpReply) shows(t testing.TB, status int, parts ...string) httpReply {
 	t.Helper()
-	text := strings.Join(strings.Fields(html.UnescapeString(tag.ReplaceAllString(r.body, " "))), " ")
+	untagged := html.UnescapeString(tag.ReplaceAllString(r.body, " "))
+	text := strings.Join(strings.Fields(untagged), " ")
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
 			t.Errorf("the page lacks %q: %s", part, text)
@@ -65,8 +69,10 @@ func (f *fixture) awaited(approvalID string) *pb.Approval {
 }
 
 func TestASignInLinkWorksOnceAndNotForLong(t *testing.T) {
-	f := serve(t, setup{}).front(HTTPConfig{})
-	follow := func(link string) httpReply { return f.send("GET", strings.TrimPrefix(link, f.http.URL()), "") }
+	f := serve(t, setup{}).withHTTP(HTTPConfig{})
+	follow := func(link string) httpReply {
+		return f.send("GET", strings.TrimPrefix(link, f.http.URL()), "")
+	}
 	link, late := f.http.SignInLink("/runs"), f.http.SignInLink("/")
 	first := follow(link)
 	equal(t, "destination", first.header.Get("Location"), "/runs#key="+f.keep(first).formKey)
@@ -77,12 +83,14 @@ func TestASignInLinkWorksOnceAndNotForLong(t *testing.T) {
 }
 
 func TestASessionEnds(t *testing.T) {
-	f := serve(t, setup{}).front(HTTPConfig{})
+	f := serve(t, setup{}).withHTTP(HTTPConfig{})
 	token := f.secret("kim", pb.Role_ROLE_OPERATOR)
-	kim, first := f.signIn(" "+token+"\r\n"), f.asOperator()
+	kim := f.signIn(" " + token + "\r\n")
+	first := f.asOperator()
 	equal(t, "signed in", kim.signedIn(), true)
 	equal(t, "the token is readable in the cookie", strings.Contains(kim.cookie, token), false)
-	equal(t, "with a changed cookie", visitor{front: f, cookie: strings.Replace(kim.cookie, "=", "=AAAA", 1)}.signedIn(), false)
+	changed := visitor{httpFixture: f, cookie: strings.Replace(kim.cookie, "=", "=AAAA", 1)}
+	equal(t, "with a changed cookie", changed.signedIn(), false)
 	equal(t, "after signing out", f.keep(kim.visit("POST", "/signout")).signedIn(), false)
 
 	must(f.RevokeToken(f.operator, &pb.RevokeTokenRequest{Name: "kim"}))
@@ -94,21 +102,31 @@ func TestASessionEnds(t *testing.T) {
 }
 
 func TestSignInLeadsOnlyToTheConsole(t *testing.T) {
-	f := serve(t, setup{}).front(HTTPConfig{})
+	f := serve(t, setup{}).withHTTP(HTTPConfig{})
 	for next, want := range map[string]string{
-		"/runs?pack=desk": "/runs?pack=desk", "//other.example": "/", `/\other.example`: "/", "https://other.example": "/", "/\t/other.example": "/",
+		"/runs?pack=desk":       "/runs?pack=desk",
+		"//other.example":       "/",
+		`/\other.example`:       "/",
+		"https://other.example": "/",
+		"/\t/other.example":     "/",
 	} {
-		reply := visitor{front: f}.visit("POST", "/signin", "token", f.http.token, "next", next)
+		reply := visitor{httpFixture: f}.visit("POST", "/signin",
+			"token", f.http.token,
+			"next", next)
 		equal(t, next, reply.header.Get("Location"), want+"#key="+f.keep(reply).formKey)
 	}
 }
 
 func TestAnotherSiteCannotApprove(t *testing.T) {
-	f := serve(t, setup{}).front(HTTPConfig{})
-	id, v := f.ask(f.start(), "rent"), f.asOperator()
-	for _, origin := range []string{"", "null", "https://other.example", "http://127.0.0.1:1234"} {
-		reply := f.send("POST", "/approvals/"+id, "answer=approve&key="+v.formKey, "Cookie", v.cookie, "Origin", origin, "Content-Type", "application/x-www-form-urlencoded")
-		equal(t, "from "+origin, reply.status, 403)
+	f := serve(t, setup{}).withHTTP(HTTPConfig{})
+	id := f.ask(f.start(), "rent")
+	v := f.asOperator()
+	for _, site := range []string{"", "null", "https://other.example", "http://127.0.0.1:1234"} {
+		reply := f.send("POST", "/approvals/"+id, "answer=approve&key="+v.formKey,
+			"Cookie", v.cookie,
+			"Origin", site,
+			"Content-Type", "application/x-www-form-urlencoded")
+		equal(t, "from "+site, reply.status, 403)
 	}
 	page := v.visit("GET", "/approvals/"+id+"?answer=approve").shows(t, 200, "Pending")
 
@@ -117,19 +135,22 @@ func TestAnotherSiteCannotApprove(t *testing.T) {
 	for _, key := range []string{"", f.asOperator().formKey} {
 		visitor{f, v.cookie, key}.visit("POST", "/approvals/"+id, "answer", "approve")
 	}
-	equal(t, "pending", len(must(f.ListApprovals(f.operator, new(pb.ListApprovalsRequest))).Approvals), 1)
+	equal(t, "pending", len(f.allPending()), 1)
 }
 
 func TestAnAnswerThatIsNotTakenSaysWhy(t *testing.T) {
-	f := serve(t, setup{}).front(HTTPConfig{})
-	run, v := f.start(), f.asOperator()
+	f := serve(t, setup{}).withHTTP(HTTPConfig{})
+	run := f.start()
+	v := f.asOperator()
 	first, second := "/approvals/"+f.ask(run, "rent"), "/approvals/"+f.ask(run, "gas")
 	v.visit("POST", first, "answer", "reject", "note", " ").shows(t, 400, "needs a reason")
 	v.visit("POST", first, "answer", "approve").shows(t, 303)
 	v.visit("POST", first, "answer", "approve").shows(t, 303) // a double click
-	v.visit("POST", first, "answer", "reject", "note", "No.").shows(t, 400, "was not taken", "Approved by operator")
+	v.visit("POST", first, "answer", "reject", "note", "No.").
+		shows(t, 400, "was not taken", "Approved by operator")
 	f.advance(lifetime)
-	v.visit("POST", second, "answer", "approve").shows(t, 400, "was not taken", "Nobody answered in time")
+	v.visit("POST", second, "answer", "approve").
+		shows(t, 400, "was not taken", "Nobody answered in time")
 }
 
 // link returns the address that a pattern captures.
@@ -145,8 +166,9 @@ func (r httpReply) cards() (ids []string) {
 }
 
 func TestAnAnsweredCardKeepsItsPlace(t *testing.T) {
-	f := serve(t, setup{}).front(HTTPConfig{})
-	run, v := f.start(), f.asOperator()
+	f := serve(t, setup{}).withHTTP(HTTPConfig{})
+	run := f.start()
+	v := f.asOperator()
 	var ids []string
 	for i := range 10 {
 		ids = append(ids, f.ask(run, fmt.Sprint(i)))
@@ -172,14 +194,16 @@ func TestAnAnsweredCardKeepsItsPlace(t *testing.T) {
 	equal(t, "a full page", refreshed(), ids[:25])
 	f.resolve(ids[20], true)
 	equal(t, "a full page, after an answer", refreshed(), ids[:25])
-	equal(t, "the next page", v.visit("GET", "/"+page.link(`href="([^"]*)">More`)).cards(), ids[25:])
+	next := v.visit("GET", "/"+page.link(`href="([^"]*)">More`))
+	equal(t, "the next page", next.cards(), ids[25:])
 	cleared := v.visit("GET", page.link(`href="([^"]*)">Clear`))
 	equal(t, "cleared", cleared.cards(), slices.Concat(ids[11:20], ids[21:]))
 }
 
 func TestEveryApprovalCanBeReached(t *testing.T) {
-	f := serve(t, setup{}).front(HTTPConfig{})
-	busy, v := f.start(), f.asOperator()
+	f := serve(t, setup{}).withHTTP(HTTPConfig{})
+	busy := f.start()
+	v := f.asOperator()
 	var ids []string
 	for i := range 30 {
 		ids = append(ids, f.ask(busy, fmt.Sprint(i)))
@@ -196,41 +220,57 @@ func TestEveryApprovalCanBeReached(t *testing.T) {
 }
 
 func TestALongRunShowsItsEnd(t *testing.T) {
-	f := serve(t, setup{}).front(HTTPConfig{})
-	run, v := f.start(), f.asOperator()
+	f := serve(t, setup{}).withHTTP(HTTPConfig{})
+	run := f.start()
+	v := f.asOperator()
 	for range 300 {
 		f.decides(propose(run, "PING"), allow)
 	}
 	last := f.decides(propose(run, "ONCE"), allow).DecisionId
-	must(f.RecordOutcome(f.agent, &pb.RecordOutcomeRequest{DecisionId: last, Outcome: pb.Outcome_OUTCOME_EXECUTED, Note: hostile}))
+	must(f.RecordOutcome(f.agent, &pb.RecordOutcomeRequest{
+		DecisionId: last,
+		Outcome:    pb.Outcome_OUTCOME_EXECUTED,
+		Note:       hostile,
+	}))
 	page := v.visit("GET", "/runs/"+run).shows(t, 200, "page 2 of 2", "Executed ONCE")
 	v.visit("GET", page.link(`href="([^"]*)">Show the withheld`)).shows(t, 200, hostile)
-	v.visit("GET", "/runs/"+run+page.link(`href="([^"]*)">← Earlier`)).shows(t, 200, "The run began")
+	v.visit("GET", "/runs/"+run+page.link(`href="([^"]*)">← Earlier`)).
+		shows(t, 200, "The run began")
 }
 
 func TestWithheldTextIsOnlyOnItsOwnPage(t *testing.T) {
-	f := serve(t, setup{}).front(HTTPConfig{})
-	run, v := f.start(append(secrets(), reading("untouched", 20))...), f.asOperator()
+	f := serve(t, setup{}).withHTTP(HTTPConfig{})
+	run := f.start(append(secrets(), reading("untouched", 20))...)
+	v := f.asOperator()
 	f.ask(run, "rent")
-	v.visit("GET", "/runs/"+run).shows(t, 200, "Trusted Quarantined screened", "Untrusted Quarantined mail", "Rejected stray", "Chain verifies", "Show the withheld text")
-	for _, path := range []string{"/", "/runs", "/runs/" + run, "/runs/" + run + "/export", "/packs/desk"} {
-		equal(t, path+" has the text", strings.Contains(v.visit("GET", path).shows(t, 200).body, secret), false)
+	v.visit("GET", "/runs/"+run).shows(t, 200,
+		"Trusted Quarantined screened", "Untrusted Quarantined mail", "Rejected stray",
+		"Chain verifies", "Show the withheld text")
+	paths := []string{"/", "/runs", "/runs/" + run, "/runs/" + run + "/export", "/packs/desk"}
+	for _, path := range paths {
+		page := v.visit("GET", path).shows(t, 200)
+		equal(t, path+" has the text", strings.Contains(page.body, secret), false)
 	}
-	page := v.visit("GET", "/runs/"+run+"/withheld/1").shows(t, 200, hostile, "screened", "extra", "stray", "mail")
-	equal(t, "an event that the model saw is called withheld", strings.Contains(page.body, "untouched"), false)
+	page := v.visit("GET", "/runs/"+run+"/withheld/1").
+		shows(t, 200, hostile, "screened", "extra", "stray", "mail")
+	listed := strings.Contains(page.body, "untouched")
+	equal(t, "an item that the model saw is called withheld", listed, false)
 	v.visit("GET", "/runs/"+run+"/withheld/2").shows(t, 404)
 
 	whole := f.start(object(map[string]any{"id": "mail", "source": "INBOX", "body": "Lunch?"}))
-	equal(t, "a link, with nothing withheld", strings.Contains(v.visit("GET", "/runs/"+whole).shows(t, 200, "Lunch?").body, "withheld"), false)
+	page = v.visit("GET", "/runs/"+whole).shows(t, 200, "Lunch?")
+	equal(t, "a link, with nothing withheld", strings.Contains(page.body, "withheld"), false)
 }
 
 func TestARunIsExportedAndCancelled(t *testing.T) {
-	f := serve(t, setup{}).front(HTTPConfig{})
-	run, v := f.start(), f.asOperator()
+	f := serve(t, setup{}).withHTTP(HTTPConfig{})
+	run := f.start()
+	v := f.asOperator()
 	v.visit("POST", "/runs/"+run+"/cancel", "note", "Wrong account.").shows(t, 303)
 	v.visit("GET", "/runs/"+run).shows(t, 200, "Cancelled by operator Wrong account.")
 	var want strings.Builder
-	for line, err := range trace.Received(must(f.ExportTrace(f.agent, &pb.ExportTraceRequest{RunId: run}))) {
+	export := must(f.ExportTrace(f.agent, &pb.ExportTraceRequest{RunId: run}))
+	for line, err := range trace.Received(export) {
 		ok(t, err)
 		ok(t, trace.WriteLine(&want, line.Entry, line.Signature))
 	}
@@ -238,8 +278,9 @@ func TestARunIsExportedAndCancelled(t *testing.T) {
 }
 
 func TestRunsAreFilteredAndPaged(t *testing.T) {
-	f := serve(t, setup{}).front(HTTPConfig{})
-	oldest, v := f.start(), f.asOperator()
+	f := serve(t, setup{}).withHTTP(HTTPConfig{})
+	oldest := f.start()
+	v := f.asOperator()
 	must(f.CancelRun(f.operator, &pb.CancelRunRequest{RunId: oldest}))
 	for range 50 {
 		f.advance(time.Second)
@@ -256,19 +297,22 @@ func TestRunsAreFilteredAndPaged(t *testing.T) {
 }
 
 func TestAPacksPageChartsAndTries(t *testing.T) {
-	f := serve(t, setup{}).front(HTTPConfig{})
-	run, v := f.start(), f.asOperator()
+	f := serve(t, setup{}).withHTTP(HTTPConfig{})
+	run := f.start()
+	v := f.asOperator()
 	v.visit("GET", "/packs/desk").shows(t, 200, "No decisions yet", "PAY (memo) Needs approval")
 	f.ask(run, "rent")
 	for _, action := range []string{"ONCE", "FLY", "FLY"} {
 		f.advance(time.Minute)
 		must(f.Authorize(f.agent, propose(run, action)))
 	}
-	v.visit("GET", "/packs/desk").shows(t, 200, "Allow 1 Needs approval 1 Deny 2", pb.CodeActionUnknown+" 2")
+	v.visit("GET", "/packs/desk").
+		shows(t, 200, "Allow 1 Needs approval 1 Deny 2", pb.CodeActionUnknown+" 2")
 
 	before := f.entries()
 	try := func(incident string) httpReply {
-		return v.visit("POST", "/packs/desk", "action", "COOL", "runbook", "RB-HOT", "evidence", "a, ", "incident", incident)
+		return v.visit("POST", "/packs/desk",
+			"action", "COOL", "runbook", "RB-HOT", "evidence", "a, ", "incident", incident)
 	}
 	const hot = `{"events": [{"id": "a", "source": "METER", "trusted": true, "value": 95}]}`
 	try("\ufeff"+hot+"\r\n").shows(t, 200, "Nothing is recorded. Allow")

@@ -9,16 +9,17 @@ import (
 	"testing/fstest"
 
 	"google.golang.org/grpc/codes"
-	"google.golang.org/protobuf/types/known/structpb"
 
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
 // faulty serves with a store whose appends go through fault while broken is set.
-func faulty(t *testing.T, s setup, fault func(store func() error) error) (f *fixture, broken *atomic.Bool) {
+func faulty(
+	t *testing.T, s setup, fault func(store func() error) error,
+) (f *fixture, broken *atomic.Bool) {
 	broken = new(atomic.Bool)
-	s.wrap = (&hooked{append: func(store func() error) error {
+	s.wrap = (&hookedStore{append: func(store func() error) error {
 		if broken.Load() {
 			return fault(store)
 		}
@@ -30,20 +31,23 @@ func faulty(t *testing.T, s setup, fault func(store func() error) error) (f *fix
 var errDisk = errors.New("the disk is full")
 
 func TestNoAnswerWithoutAnAppend(t *testing.T) {
+	fails := func(func() error) error { return errDisk }
+	panics := func(func() error) error { panic(errDisk) }
 	for name, c := range map[string]struct {
 		fault  func(func() error) error
 		code   codes.Code
 		reason string
 	}{
-		"error": {func(func() error) error { return errDisk }, codes.Unavailable, pb.CodeLedgerUnavailable},
-		"panic": {func(func() error) error { panic(errDisk) }, codes.Internal, pb.CodeInternal},
+		"error": {fails, codes.Unavailable, pb.CodeLedgerUnavailable},
+		"panic": {panics, codes.Internal, pb.CodeInternal},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f, broken := faulty(t, setup{}, c.fault)
 			run := f.start()
 			approval := f.ask(run, "rent")
 			f.resolve(approval, true)
-			writes, before := f.writes("retry"), f.entries()
+			writes := f.writes("retry")
+			before := f.entries()
 
 			broken.Store(true)
 			refused(t, errOf(f.Authorize(f.agent, propose(run, "ONCE"))), c.code, c.reason)
@@ -64,7 +68,8 @@ func TestNoAnswerWithoutAnAppend(t *testing.T) {
 }
 
 func TestAnAppendThatWasStoredButReportedAsFailed(t *testing.T) {
-	f, broken := faulty(t, setup{}, func(store func() error) error { return errors.Join(store(), errDisk) })
+	storeAndFail := func(store func() error) error { return errors.Join(store(), errDisk) }
+	f, broken := faulty(t, setup{}, storeAndFail)
 	run := f.start()
 	req := propose(run, "ONCE")
 	req.RequestId = "r"
@@ -77,7 +82,8 @@ func TestAnAppendThatWasStoredButReportedAsFailed(t *testing.T) {
 
 func TestStateSurvivesARestart(t *testing.T) {
 	f := serve(t, setup{})
-	run := f.start(append(secrets(), reading("hot", 95), reading("contested", 1), reading("contested", 2))...)
+	items := append(secrets(), reading("hot", 95), reading("contested", 1), reading("contested", 2))
+	run := f.start(items...)
 	once := f.decides(propose(run, "ONCE"), allow)
 	approval := f.ask(run, "rent")
 	f.resolve(approval, true)
@@ -85,18 +91,20 @@ func TestStateSurvivesARestart(t *testing.T) {
 
 	f = f.restart()
 	equal(t, "evidence", must(f.Sanitize(f.agent, &pb.SanitizeRequest{RunId: run})), before)
-	equal(t, "turns", f.decides(propose(run, "ONCE"), deny, pb.CodeActionLimit).Progress.TurnsUsed, 3)
+	again := f.decides(propose(run, "ONCE"), deny, pb.CodeActionLimit)
+	equal(t, "turns", again.Progress.TurnsUsed, 3)
 	f.decides(cool(run, "hot"), allow)
 	f.decides(pay(run, "rent", approval), allow)
-	ok(t, errOf(f.RecordOutcome(f.agent, &pb.RecordOutcomeRequest{DecisionId: once.DecisionId, Outcome: pb.Outcome_OUTCOME_EXECUTED})))
-	added := must(f.AddEvidence(f.agent, &pb.AddEvidenceRequest{RunId: run, Events: []*structpb.Struct{reading("contested", 1)}}))
+	f.executed(once.DecisionId, nil)
+	added := f.addEvidence(run, reading("contested", 1))
 	equal(t, "rejected", added.Added.RejectedEventIds, []string{"contested"})
 
 	f.restart().decides(pay(run, "rent", approval), deny, pb.CodeApprovalSpent)
 }
 
 func TestARunKeepsItsRevision(t *testing.T) {
-	text := strings.Replace(string(must(os.ReadFile("testdata/desk/policy.yaml"))), "e.value > 90", "e.value > 99", 1)
+	original := string(must(os.ReadFile("testdata/desk/policy.yaml")))
+	text := strings.Replace(original, "e.value > 90", "e.value > 99", 1)
 	stricter := must(policy.Compile("desk", fstest.MapFS{"policy.yaml": {Data: []byte(text)}}))
 	f := serve(t, setup{})
 	old := f.start(reading("hot", 95))
@@ -111,24 +119,25 @@ func TestTwoServersShareOneRun(t *testing.T) {
 	b := serve(t, setup{dir: a.dir})
 	run := a.start()
 	b.decides(cool(run, "hot"), deny)
-	must(a.AddEvidence(a.agent, &pb.AddEvidenceRequest{RunId: run, Events: []*structpb.Struct{reading("hot", 95)}}))
+	a.addEvidence(run, reading("hot", 95))
 	b.decides(cool(run, "hot"), allow)
 	must(b.CancelRun(a.operator, &pb.CancelRunRequest{RunId: run}))
 	a.decides(cool(run, "hot"), deny, pb.CodeRunClosed)
 }
 
 func TestAServerThatLosesARaceDecidesAgain(t *testing.T) {
-	store := new(gate)
+	store := new(barrier)
 	slow := serve(t, setup{wrap: store.appends()})
 	fast := serve(t, setup{dir: slow.dir})
 	run := slow.start()
 	store.arm()
-	decided := background(func() (*pb.AuthorizeResponse, error) { return slow.Authorize(slow.agent, propose(run, "ONCE")) })
+	decided := slow.authorizeInBackground(propose(run, "ONCE"))
 	<-store.reached
 	won, err := fast.Authorize(fast.agent, propose(run, "ONCE"))
 	close(store.open)
 	ok(t, err)
-	equal(t, "verdicts", []pb.Verdict{won.Verdict, must(decided()).Verdict}, []pb.Verdict{allow, deny})
+	verdicts := []pb.Verdict{won.Verdict, must(decided()).Verdict}
+	equal(t, "verdicts", verdicts, []pb.Verdict{allow, deny})
 }
 
 func TestARunsTimeNeverGoesBack(t *testing.T) {
@@ -147,6 +156,7 @@ func TestUnknownIDsLeaveRunsInTheCache(t *testing.T) {
 	f := serve(t, setup{})
 	run := f.start()
 	f.decides(propose(run, "PING"), allow)
-	refused(t, errOf(f.Authorize(f.agent, propose("absent", "PING"))), codes.NotFound, pb.CodeRunUnknown)
+	err := errOf(f.Authorize(f.agent, propose("absent", "PING")))
+	refused(t, err, codes.NotFound, pb.CodeRunUnknown)
 	equal(t, "cached", f.cachedRuns(), []string{run})
 }

@@ -40,7 +40,8 @@ func details(t *testing.T, err error) (metadata map[string]string) {
 
 // newer gives m a field from a later release.
 func newer[M proto.Message](m M) M {
-	m.ProtoReflect().SetUnknown(protowire.AppendVarint(protowire.AppendTag(nil, 99, protowire.VarintType), 1))
+	tag := protowire.AppendTag(nil, 99, protowire.VarintType)
+	m.ProtoReflect().SetUnknown(protowire.AppendVarint(tag, 1))
 	return m
 }
 
@@ -51,9 +52,20 @@ func TestErrorsCarryDetails(t *testing.T) {
 	authorize := func(req *pb.AuthorizeRequest) error { return errOf(f.Authorize(f.agent, req)) }
 	start := func(req *pb.StartRunRequest) error { return errOf(f.StartRun(f.agent, req)) }
 	outcome := func(decision string) error {
-		return errOf(f.RecordOutcome(f.agent, &pb.RecordOutcomeRequest{DecisionId: decision, Outcome: pb.Outcome_OUTCOME_EXECUTED}))
+		req := &pb.RecordOutcomeRequest{DecisionId: decision, Outcome: pb.Outcome_OUTCOME_EXECUTED}
+		return errOf(f.RecordOutcome(f.agent, req))
 	}
-	reported, denied := f.decides(propose(run, "PING"), allow).DecisionId, f.decides(propose(run, "FLY"), deny).DecisionId
+	export := func(ctx context.Context, req *pb.ExportTraceRequest) error {
+		return errOf(drain(f.ExportTrace(ctx, req)))
+	}
+	watch := func(runID string) error {
+		return errOf(drain(f.WatchTrace(f.agent, &pb.WatchTraceRequest{RunId: runID})))
+	}
+	await := func(approvalID string) error {
+		return errOf(f.AwaitApproval(f.agent, &pb.AwaitApprovalRequest{ApprovalId: approvalID}))
+	}
+	reported := f.decides(propose(run, "PING"), allow).DecisionId
+	denied := f.decides(propose(run, "FLY"), deny).DecisionId
 	ok(t, outcome(reported))
 	newerProposal := propose(run, "PING")
 	newer(newerProposal.GetProposal())
@@ -65,23 +77,74 @@ func TestErrorsCarryDetails(t *testing.T) {
 		code          codes.Code
 		reason, field string
 	}{
-		"nothing named":       {authorize(new(pb.AuthorizeRequest)), bad, badCode, ""},
-		"a run and a pack":    {authorize(&pb.AuthorizeRequest{RunId: run, Pack: "desk"}), bad, badCode, "run_id"},
-		"no proposal":         {authorize(&pb.AuthorizeRequest{RunId: run}), bad, badCode, "proposal"},
-		"an approval, no run": {authorize(&pb.AuthorizeRequest{Pack: "desk", ApprovalId: "a"}), bad, badCode, "run_id"},
-		"a long request id":   {start(&pb.StartRunRequest{Pack: "desk", RequestId: strings.Repeat("r", 257)}), bad, badCode, "request_id"},
-		"an export of no run": {errOf(drain(f.ExportTrace(f.operator, new(pb.ExportTraceRequest)))), bad, badCode, "run_id"},
-		"a newer request":     {authorize(newer(propose(run, "PING"))), bad, badCode, ""},
-		"a newer proposal":    {authorize(newerProposal), bad, badCode, ""},
-		"a newer incident":    {start(&pb.StartRunRequest{Pack: "desk", Incident: newer(new(pb.Incident))}), bad, badCode, ""},
-		"a newer stream":      {errOf(drain(f.ExportTrace(f.agent, newer(&pb.ExportTraceRequest{RunId: run})))), bad, badCode, ""},
-		"an unknown pack":     {start(&pb.StartRunRequest{Pack: "absent"}), codes.NotFound, pb.CodePackUnknown, "pack"},
-		"an unknown run":      {authorize(propose(run+"\x00", "PING")), codes.NotFound, pb.CodeRunUnknown, ""},
-		"a watch of one":      {errOf(drain(f.WatchTrace(f.agent, &pb.WatchTraceRequest{RunId: "absent"}))), codes.NotFound, pb.CodeRunUnknown, ""},
-		"an unknown approval": {errOf(f.AwaitApproval(f.agent, &pb.AwaitApprovalRequest{ApprovalId: run + "-a9"})), codes.NotFound, pb.CodeApprovalUnknown, "approval_id"},
-		"a closed run":        {errOf(f.AddEvidence(f.agent, &pb.AddEvidenceRequest{RunId: finished})), codes.FailedPrecondition, pb.CodeRunClosed, ""},
-		"a second outcome":    {outcome(reported), codes.FailedPrecondition, pb.CodeOutcomeRecorded, "decision_id"},
-		"a denial's outcome":  {outcome(denied), codes.FailedPrecondition, pb.CodeDecisionNotAllowed, "decision_id"},
+		"nothing named": {
+			authorize(new(pb.AuthorizeRequest)),
+			bad, badCode, "",
+		},
+		"a run and a pack": {
+			authorize(&pb.AuthorizeRequest{RunId: run, Pack: "desk"}),
+			bad, badCode, "run_id",
+		},
+		"no proposal": {
+			authorize(&pb.AuthorizeRequest{RunId: run}),
+			bad, badCode, "proposal",
+		},
+		"an approval, no run": {
+			authorize(&pb.AuthorizeRequest{Pack: "desk", ApprovalId: "a"}),
+			bad, badCode, "run_id",
+		},
+		"a long request id": {
+			start(&pb.StartRunRequest{Pack: "desk", RequestId: strings.Repeat("r", 257)}),
+			bad, badCode, "request_id",
+		},
+		"an export of no run": {
+			export(f.operator, new(pb.ExportTraceRequest)),
+			bad, badCode, "run_id",
+		},
+		"a newer request": {
+			authorize(newer(propose(run, "PING"))),
+			bad, badCode, "",
+		},
+		"a newer proposal": {
+			authorize(newerProposal),
+			bad, badCode, "",
+		},
+		"a newer incident": {
+			start(&pb.StartRunRequest{Pack: "desk", Incident: newer(new(pb.Incident))}),
+			bad, badCode, "",
+		},
+		"a newer stream": {
+			export(f.agent, newer(&pb.ExportTraceRequest{RunId: run})),
+			bad, badCode, "",
+		},
+		"an unknown pack": {
+			start(&pb.StartRunRequest{Pack: "absent"}),
+			codes.NotFound, pb.CodePackUnknown, "pack",
+		},
+		"an unknown run": {
+			authorize(propose(run+"\x00", "PING")),
+			codes.NotFound, pb.CodeRunUnknown, "",
+		},
+		"a watch of one": {
+			watch("absent"),
+			codes.NotFound, pb.CodeRunUnknown, "",
+		},
+		"an unknown approval": {
+			await(run + "-a9"),
+			codes.NotFound, pb.CodeApprovalUnknown, "approval_id",
+		},
+		"a closed run": {
+			errOf(f.AddEvidence(f.agent, &pb.AddEvidenceRequest{RunId: finished})),
+			codes.FailedPrecondition, pb.CodeRunClosed, "",
+		},
+		"a second outcome": {
+			outcome(reported),
+			codes.FailedPrecondition, pb.CodeOutcomeRecorded, "decision_id",
+		},
+		"a denial's outcome": {
+			outcome(denied),
+			codes.FailedPrecondition, pb.CodeDecisionNotAllowed, "decision_id",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			refused(t, c.err, c.code, c.reason)
@@ -93,7 +156,8 @@ func TestErrorsCarryDetails(t *testing.T) {
 
 func TestLogsAndRepliesHoldNoWithheldText(t *testing.T) {
 	var logged zaptest.Buffer
-	log := zap.New(zapcore.NewCore(zapcore.NewJSONEncoder(zap.NewProductionEncoderConfig()), zapcore.Lock(&logged), zap.DebugLevel))
+	encoder := zapcore.NewJSONEncoder(zap.NewProductionEncoderConfig())
+	log := zap.New(zapcore.NewCore(encoder, zapcore.Lock(&logged), zap.DebugLevel))
 	f, broken := faulty(t, setup{log: log}, func(func() error) error { panic(hostile) })
 	var told strings.Builder
 	tell := func(resp any, err error) { fmt.Fprintln(&told, resp, err) }
@@ -101,13 +165,13 @@ func TestLogsAndRepliesHoldNoWithheldText(t *testing.T) {
 	run := f.start(secrets()...)
 	tell(f.Sanitize(f.agent, &pb.SanitizeRequest{RunId: run}))
 	tell(f.StartRun(f.agent, &pb.StartRunRequest{Pack: secret}))
-	tell(f.StartRun(f.agent, &pb.StartRunRequest{Pack: "desk", Incident: &pb.Incident{Module: hostile}}))
+	hostileModule := &pb.Incident{Module: hostile}
+	tell(f.StartRun(f.agent, &pb.StartRunRequest{Pack: "desk", Incident: hostileModule}))
 	tell(f.Authorize(f.agent, propose(secret, "PING")))
 	tell(f.Authorize(f.agent, propose(f.start(), secret)))
-	tell(f.Authorize(f.agent, &pb.AuthorizeRequest{RunId: f.start(), Input: &pb.AuthorizeRequest_ModelReply{ModelReply: hostile}}))
-	tell(f.RecordOutcome(f.agent, &pb.RecordOutcomeRequest{
-		DecisionId: f.decides(propose(run, "PING"), allow).DecisionId, Outcome: pb.Outcome_OUTCOME_EXECUTED, Result: structpb.NewStringValue(hostile),
-	}))
+	tell(f.Authorize(f.agent, reply(f.start(), hostile)))
+	hostileResult := structpb.NewStringValue(hostile)
+	tell(f.executed(f.decides(propose(run, "PING"), allow).DecisionId, hostileResult), nil)
 	tell(drain(f.ExportTrace(f.agent, &pb.ExportTraceRequest{RunId: run})))
 	broken.Store(true)
 	tell(f.AddEvidence(f.agent, &pb.AddEvidenceRequest{RunId: run, Events: secrets()}))
@@ -130,11 +194,15 @@ func TestOnlyTheStoresErrorsAreTheLedgers(t *testing.T) {
 	f, broken := faulty(t, setup{}, func(func() error) error { return errDisk })
 	broken.Store(true)
 	s := f.server.service
-	told := func(err error) error { return s.status(t.Context(), "Test", fmt.Errorf("wrapped: %w", err)) }
-	refused(t, told(s.store.Append(t.Context(), ledger.Append{})), codes.Unavailable, pb.CodeLedgerUnavailable)
+	told := func(err error) error {
+		return s.status(t.Context(), "Test", fmt.Errorf("wrapped: %w", err))
+	}
+	appendErr := s.store.Append(t.Context(), ledger.Append{})
+	refused(t, told(appendErr), codes.Unavailable, pb.CodeLedgerUnavailable)
 	for _, err := range []error{errDisk, errors.New(secret), context.DeadlineExceeded} {
 		refused(t, told(err), codes.Internal, pb.CodeInternal)
-		equal(t, "the caller is told the cause", strings.Contains(told(err).Error(), err.Error()), false)
+		quoted := strings.Contains(told(err).Error(), err.Error())
+		equal(t, "the caller is told the cause", quoted, false)
 	}
 }
 
@@ -153,6 +221,7 @@ func TestEveryErrorOfAStoreIsMarked(t *testing.T) {
 		}
 		results := store.MethodByName(method.Name).Call(args)
 		err, _ := results[len(results)-1].Interface().(error)
-		equal(t, method.Name, pb.ErrorCode(s.status(t.Context(), "Test", err)), pb.CodeLedgerUnavailable)
+		told := s.status(t.Context(), "Test", err)
+		equal(t, method.Name, pb.ErrorCode(told), pb.CodeLedgerUnavailable)
 	}
 }

@@ -29,11 +29,14 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// patience only turns a hang into a failure. No test depends on its length.
-const patience = 2 * time.Minute
+// hangTimeout only turns a hang into a failure. No test depends on its length.
+const hangTimeout = 2 * time.Minute
 
 var testPacks = sync.OnceValue(func() []*policy.Pack {
-	return []*policy.Pack{must(policy.Compile("desk", os.DirFS("testdata/desk"))), must(policy.Compile("mars", os.DirFS("../packs/mars")))}
+	return []*policy.Pack{
+		must(policy.Compile("desk", os.DirFS("testdata/desk"))),
+		must(policy.Compile("mars", os.DirFS("../packs/mars"))),
+	}
 })
 
 // must is for the steps that lead up to what a test checks.
@@ -76,7 +79,8 @@ func serve(t testing.TB, s setup) *fixture {
 		s.packs = testPacks()
 	}
 	epoch := time.Date(2030, 1, 2, 3, 4, 5, 678901234, time.FixedZone("east", 3600))
-	cfg := Config{DataDir: f.dir, Packs: s.packs, Logger: s.log, Now: func() time.Time { return epoch.Add(time.Duration(f.elapsed.Load())) }}
+	now := func() time.Time { return epoch.Add(time.Duration(f.elapsed.Load())) }
+	cfg := Config{DataDir: f.dir, Packs: s.packs, Logger: s.log, Now: now}
 	if s.tune != nil {
 		s.tune(&cfg)
 	}
@@ -92,11 +96,11 @@ func serve(t testing.TB, s setup) *fixture {
 	go func() { served <- f.server.Serve(f.listener) }()
 
 	var cancel context.CancelFunc
-	f.agent, cancel = context.WithTimeout(t.Context(), patience)
+	f.agent, cancel = context.WithTimeout(t.Context(), hangTimeout)
 	t.Cleanup(cancel)
-	f.operator = f.bearing(must(dir.Token()))
+	f.operator = f.withToken(must(dir.Token()))
 	f.stop = sync.OnceFunc(func() {
-		grace, cancel := context.WithTimeout(context.Background(), patience)
+		grace, cancel := context.WithTimeout(context.Background(), hangTimeout)
 		defer cancel()
 		if err := f.server.Stop(grace); err != nil || grace.Err() != nil {
 			t.Errorf("Stop: %v; its grace: %v", err, grace.Err())
@@ -113,27 +117,32 @@ func serve(t testing.TB, s setup) *fixture {
 
 // dial connects with a window of a fixed size, so that a test can fill it.
 func (f *fixture) dial() *grpc.ClientConn {
+	dialer := func(ctx context.Context, _ string) (net.Conn, error) {
+		return f.listener.DialContext(ctx)
+	}
 	conn := must(grpc.NewClient("passthrough:///test",
-		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return f.listener.DialContext(ctx) }),
-		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithStaticStreamWindowSize(64<<10),
+		grpc.WithContextDialer(dialer),
+		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithStaticStreamWindowSize(64<<10),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(64<<20))))
 	f.t.Cleanup(func() { _ = conn.Close() })
 	return conn
 }
 
-// bearing returns a context whose calls carry a token, and no other.
-func (f *fixture) bearing(token string) context.Context {
+// withToken returns a context whose calls carry a token, and no other.
+func (f *fixture) withToken(token string) context.Context {
 	return metadata.NewOutgoingContext(f.agent, metadata.Pairs("authorization", "Bearer "+token))
 }
 
 // secret creates a token. After an agent's, f.agent is refused.
 func (f *fixture) secret(name string, role pb.Role, packs ...string) string {
-	return must(f.CreateToken(f.operator, &pb.CreateTokenRequest{Name: name, Role: role, Packs: packs})).Secret
+	req := &pb.CreateTokenRequest{Name: name, Role: role, Packs: packs}
+	return must(f.CreateToken(f.operator, req)).Secret
 }
 
 // as returns the context of a new caller.
 func (f *fixture) as(name string, role pb.Role, packs ...string) context.Context {
-	return f.bearing(f.secret(name, role, packs...))
+	return f.withToken(f.secret(name, role, packs...))
 }
 
 // restart stops the server, and starts another on its data folder.
@@ -162,7 +171,9 @@ func onOneAndTwoServers(t *testing.T, test func(*testing.T, [2]*fixture)) {
 // race makes n calls at once, and returns their replies.
 func race[Resp any](t *testing.T, n int, call func(i int) (Resp, error)) []Resp {
 	t.Helper()
-	replies, errs, start := make([]Resp, n), make([]error, n), make(chan struct{})
+	replies := make([]Resp, n)
+	errs := make([]error, n)
+	start := make(chan struct{})
 	var callers sync.WaitGroup
 	for i := range n {
 		callers.Go(func() {

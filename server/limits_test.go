@@ -15,7 +15,8 @@ import (
 )
 
 func reply(runID, text string) *pb.AuthorizeRequest {
-	return &pb.AuthorizeRequest{RunId: runID, Input: &pb.AuthorizeRequest_ModelReply{ModelReply: text}}
+	input := &pb.AuthorizeRequest_ModelReply{ModelReply: text}
+	return &pb.AuthorizeRequest{RunId: runID, Input: input}
 }
 
 func TestRequestSize(t *testing.T) {
@@ -28,32 +29,41 @@ func TestRequestSize(t *testing.T) {
 	err := errOf(f.Authorize(f.agent, sized(pb.MaxRequestBytes+1)))
 	refused(t, err, codes.ResourceExhausted, pb.CodeLimitExceeded)
 	equal(t, "details", details(t, err), map[string]string{"size": "4194305", "limit": "4194304"})
-	equal(t, "far past it", status.Code(errOf(f.Authorize(f.agent, sized(maxReadBytes+1)))), codes.ResourceExhausted)
-	equal(t, "turns", f.decides(sized(pb.MaxRequestBytes), deny, pb.CodeReplyTooLarge).Progress.TurnsUsed, 1)
+	err = errOf(f.Authorize(f.agent, sized(maxReadBytes+1)))
+	equal(t, "far past it", status.Code(err), codes.ResourceExhausted)
+	largest := f.decides(sized(pb.MaxRequestBytes), deny, pb.CodeReplyTooLarge)
+	equal(t, "turns", largest.Progress.TurnsUsed, 1)
 }
 
 func TestTrustedEventsPerRun(t *testing.T) {
 	t.Parallel()
 	f := serve(t, setup{})
 	run := f.start(append(readings(pb.MaxEvents-1), reading("hot", 95))...)
-	err := errOf(f.AddEvidence(f.agent, &pb.AddEvidenceRequest{RunId: run, Events: []*structpb.Struct{reading("more", 1)}}))
+	more := &pb.AddEvidenceRequest{RunId: run, Events: []*structpb.Struct{reading("more", 1)}}
+	err := errOf(f.AddEvidence(f.agent, more))
 	refused(t, err, codes.ResourceExhausted, pb.CodeLimitExceeded)
-	equal(t, "details", details(t, err), map[string]string{"field": "events", "size": "10001", "limit": "10000"})
+	want := map[string]string{"field": "events", "size": "10001", "limit": "10000"}
+	equal(t, "details", details(t, err), want)
 	f.decides(cool(run, "hot"), allow)
 }
 
 func TestAFloodOfUntrustedEventsChangesNothing(t *testing.T) {
 	t.Parallel()
 	f := serve(t, setup{})
-	flood := []*structpb.Struct{object(map[string]any{"id": "hot", "source": "INBOX", "body": "mine"})}
+	flood := []*structpb.Struct{
+		object(map[string]any{"id": "hot", "source": "INBOX", "body": "mine"}),
+	}
 	for i := range pb.MaxEvents {
-		flood = append(flood, object(map[string]any{"id": fmt.Sprint("N", i), "source": []string{"INBOX", "STRAY"}[i%2], "body": "hi"}))
+		source := []string{"INBOX", "STRAY"}[i%2]
+		fields := map[string]any{"id": fmt.Sprint("N", i), "source": source, "body": "hi"}
+		flood = append(flood, object(fields))
 	}
 	run := f.start(flood...)
 	f.decides(cool(run, "hot"), deny)
-	must(f.AddEvidence(f.agent, &pb.AddEvidenceRequest{RunId: run, Events: []*structpb.Struct{reading("hot", 95)}}))
+	f.addEvidence(run, reading("hot", 95))
 	f.decides(cool(run, "hot"), allow)
-	equal(t, "dropped", must(f.Sanitize(f.agent, &pb.SanitizeRequest{RunId: run})).Bundle.Untrusted.Dropped, uint32(len(flood)-100))
+	bundle := must(f.Sanitize(f.agent, &pb.SanitizeRequest{RunId: run})).Bundle
+	equal(t, "dropped", bundle.Untrusted.Dropped, uint32(len(flood)-100))
 }
 
 func nested(depth int) *structpb.Value {
@@ -84,22 +94,23 @@ func TestValuesThatCannotBeStored(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := serve(t, setup{})
 			run := f.start(
-				with(reading("bad", 1), "value", c.value), nil,
-				with(reading("kept", 1), "detail", c.value), // free text costs no event its place
-				with(reading("hot", 95), "detail", nested(pb.MaxDepth-1)),
+				withField(reading("bad", 1), "value", c.value), nil,
+				// Free text costs no item its place.
+				withField(reading("kept", 1), "detail", c.value),
+				withField(reading("hot", 95), "detail", nested(pb.MaxDepth-1)),
 			)
 
 			req := pay(run, "rent", "")
-			with(req.GetProposal().Arguments, "memo", c.value)
+			withField(req.GetProposal().Arguments, "memo", c.value)
 			equal(t, "as an argument", status.Code(errOf(f.Authorize(f.agent, req))), c.code)
 
-			outcome := must(f.RecordOutcome(f.agent, &pb.RecordOutcomeRequest{
-				DecisionId: f.decides(propose(run, "PING"), allow).DecisionId, Outcome: pb.Outcome_OUTCOME_EXECUTED, Result: list(c.value),
-			}))
-			equal(t, "as a result, it is rejected", outcome.Result == nil && outcome.Withholdings[0].Rejected, true)
+			outcome := f.executed(f.decides(propose(run, "PING"), allow).DecisionId, list(c.value))
+			rejected := outcome.Result == nil && outcome.Withholdings[0].Rejected
+			equal(t, "as a result, it is rejected", rejected, true)
 
 			f = f.restart()
-			equal(t, "rejected events", must(f.Sanitize(f.agent, &pb.SanitizeRequest{RunId: run})).RejectedEventIds, []string{"bad"})
+			sanitized := must(f.Sanitize(f.agent, &pb.SanitizeRequest{RunId: run}))
+			equal(t, "rejected items", sanitized.RejectedEventIds, []string{"bad"})
 			f.decides(cool(run, "hot"), allow)
 		})
 	}
@@ -108,18 +119,24 @@ func TestValuesThatCannotBeStored(t *testing.T) {
 func TestNestingPastWhatProtobufDecodes(t *testing.T) {
 	f := serve(t, setup{})
 	run := f.start()
-	events := []*structpb.Struct{with(reading("bad", 1), "detail", nested(6000))}
-	refused(t, errOf(f.AddEvidence(f.agent, &pb.AddEvidenceRequest{RunId: run, Events: events})), codes.InvalidArgument, pb.CodeRequestInvalid)
+	items := []*structpb.Struct{withField(reading("bad", 1), "detail", nested(6000))}
+	err := errOf(f.AddEvidence(f.agent, &pb.AddEvidenceRequest{RunId: run, Events: items}))
+	refused(t, err, codes.InvalidArgument, pb.CodeRequestInvalid)
 	f.decides(propose(run, "PING"), allow)
 }
 
 func TestJunkRepliesAreDenialsThatCostATurn(t *testing.T) {
 	f := serve(t, setup{})
 	run := f.start()
+	deepList := strings.Repeat("[", 100) + strings.Repeat("]", 100)
 	for i, text := range []string{
-		"", "\x00", strings.Repeat("x", pb.MaxReplyBytes+1), strings.Repeat("[", pb.MaxReplyBytes),
-		`{"action":"PAY","arguments":{"memo":` + strings.Repeat("[", 100) + strings.Repeat("]", 100) + `}}`,
-		`{"action":"PAY","arguments":{"memo":1e999}}`, `{"action":"\ud800"}`,
+		"",
+		"\x00",
+		strings.Repeat("x", pb.MaxReplyBytes+1),
+		strings.Repeat("[", pb.MaxReplyBytes),
+		`{"action":"PAY","arguments":{"memo":` + deepList + `}}`,
+		`{"action":"PAY","arguments":{"memo":1e999}}`,
+		`{"action":"\ud800"}`,
 	} {
 		equal(t, "turns", f.decides(reply(run, text), deny).Progress.TurnsUsed, uint32(i+1))
 	}

@@ -27,34 +27,80 @@ const (
 )
 
 var mayCall = map[string]string{
-	"Sanitize": anyToken, "Retrieve": anyToken, "Validate": anyToken, "Authorize": notAuditor,
-	"StartRun": notAuditor, "AddEvidence": notAuditor, "RecordOutcome": notAuditor, "RecordModelError": notAuditor,
-	"WithdrawAction": notAuditor, "FinishRun": notAuditor, "CancelRun": operator,
-	"ListApprovals": notAgent, "AwaitApproval": anyToken, "ResolveApproval": operator,
-	"WatchTrace": notAgent, "ExportTrace": anyToken, "ListRuns": notAgent, "ListPacks": anyToken, "GetRevision": notAgent,
-	"GetCaller": anyToken, "CreateToken": operator, "ListTokens": notAgent, "RevokeToken": operator,
-	"Check": anyone, "List": anyone, "Watch": anyone, "ServerReflectionInfo": anyToken,
+	"Sanitize":             anyToken,
+	"Retrieve":             anyToken,
+	"Validate":             anyToken,
+	"Authorize":            notAuditor,
+	"StartRun":             notAuditor,
+	"AddEvidence":          notAuditor,
+	"RecordOutcome":        notAuditor,
+	"RecordModelError":     notAuditor,
+	"WithdrawAction":       notAuditor,
+	"FinishRun":            notAuditor,
+	"CancelRun":            operator,
+	"ListApprovals":        notAgent,
+	"AwaitApproval":        anyToken,
+	"ResolveApproval":      operator,
+	"WatchTrace":           notAgent,
+	"ExportTrace":          anyToken,
+	"ListRuns":             notAgent,
+	"ListPacks":            anyToken,
+	"GetRevision":          notAgent,
+	"GetCaller":            anyToken,
+	"CreateToken":          operator,
+	"ListTokens":           notAgent,
+	"RevokeToken":          operator,
+	"Check":                anyone,
+	"List":                 anyone,
+	"Watch":                anyone,
+	"ServerReflectionInfo": anyToken,
 }
 
 var mayUse = map[string]string{
-	"GET /openapi.json": anyone, "GET /healthz": anyone, "GET /readyz": anyone, "GET /metrics": notAgent,
+	"GET /openapi.json": anyone,
+	"GET /healthz":      anyone,
+	"GET /readyz":       anyone,
+	"GET /metrics":      notAgent,
 }
 
 // mayVisit is the same for the console, whose visitors have a session.
 var mayVisit = map[string]string{
-	"GET /assets/{file}": anyone, "GET /signin": anyone, "POST /signout": anyone, "POST /signin": notAgent,
-	"/": notAgent, "GET /{$}": notAgent, "GET /changes": notAgent,
-	"GET /approvals/{approval}": notAgent, "POST /approvals/{approval}": operator,
-	"GET /runs": notAgent, "GET /runs/latest": notAgent, "GET /runs/{run}": notAgent, "GET /runs/{run}/export": notAgent,
-	"GET /runs/{run}/withheld/{number}": operator, "POST /runs/{run}/cancel": operator,
-	"GET /packs": notAgent, "GET /packs/{pack}": notAgent, "POST /packs/{pack}": notAgent,
+	"GET /assets/{file}":                anyone,
+	"GET /signin":                       anyone,
+	"POST /signout":                     anyone,
+	"POST /signin":                      notAgent,
+	"/":                                 notAgent,
+	"GET /{$}":                          notAgent,
+	"GET /changes":                      notAgent,
+	"GET /approvals/{approval}":         notAgent,
+	"POST /approvals/{approval}":        operator,
+	"GET /runs":                         notAgent,
+	"GET /runs/latest":                  notAgent,
+	"GET /runs/{run}":                   notAgent,
+	"GET /runs/{run}/export":            notAgent,
+	"GET /runs/{run}/withheld/{number}": operator,
+	"POST /runs/{run}/cancel":           operator,
+	"GET /packs":                        notAgent,
+	"GET /packs/{pack}":                 notAgent,
+	"POST /packs/{pack}":                notAgent,
 }
 
 func TestEveryCallAndRouteWithEveryRole(t *testing.T) {
-	f := serve(t, setup{}).front(HTTPConfig{})
+	f := serve(t, setup{}).withHTTP(HTTPConfig{})
 	run := f.start(secrets()...)
-	paths := strings.NewReplacer("{file}", "console.css", "{$}", "", "{approval}", f.ask(run, "rent"), "{run}", run, "{number}", "1", "{pack}", "desk")
-	tokens := []string{"", f.secret("a", pb.Role_ROLE_AGENT, "desk"), f.secret("u", pb.Role_ROLE_AUDITOR), f.secret("o", pb.Role_ROLE_OPERATOR)}
+	paths := strings.NewReplacer(
+		"{file}", "console.css",
+		"{$}", "",
+		"{approval}", f.ask(run, "rent"),
+		"{run}", run,
+		"{number}", "1",
+		"{pack}", "desk")
+	tokens := []string{
+		"",
+		f.secret("a", pb.Role_ROLE_AGENT, "desk"),
+		f.secret("u", pb.Role_ROLE_AUDITOR),
+		f.secret("o", pb.Role_ROLE_OPERATOR),
+	}
 	admitted := func(try func(token string) bool) string {
 		who := []byte(anyone)
 		for i, token := range tokens {
@@ -82,7 +128,8 @@ func TestEveryCallAndRouteWithEveryRole(t *testing.T) {
 			if _, ruled := methodRules[name]; !ruled {
 				t.Errorf("%s has no rule", name)
 			}
-			equal(t, name, admitted(func(token string) bool { return f.admits(name, token) }), mayCall[m.Name])
+			overGRPC := admitted(func(token string) bool { return f.admits(name, token) })
+			equal(t, name, overGRPC, mayCall[m.Name])
 			if strings.HasPrefix(name, rpcPath) {
 				equal(t, "POST "+name, overHTTP("POST", name), mayCall[m.Name])
 			}
@@ -91,13 +138,17 @@ func TestEveryCallAndRouteWithEveryRole(t *testing.T) {
 	for _, pattern := range slices.Sorted(maps.Keys(f.http.routes)) {
 		method, path, _ := strings.Cut(pattern, " ")
 		if pattern == "/" {
-			method, path = "GET", "/elsewhere"
+			method = "GET"
+			path = "/elsewhere"
 		}
 		if want, visited := mayVisit[pattern]; visited {
-			equal(t, pattern, admitted(func(token string) bool {
-				reply := f.signIn(token).visit(method, paths.Replace(path), "token", token, "answer", "approve")
-				return reply.status != 403 && !strings.HasPrefix(reply.header.Get("Location"), "/signin?")
-			}), want)
+			got := admitted(func(token string) bool {
+				form := []string{"token", token, "answer", "approve"}
+				reply := f.signIn(token).visit(method, paths.Replace(path), form...)
+				sentToSignIn := strings.HasPrefix(reply.header.Get("Location"), "/signin?")
+				return reply.status != 403 && !sentToSignIn
+			})
+			equal(t, pattern, got, want)
 		} else if pattern != rpcPath {
 			equal(t, pattern, overHTTP(method, path), mayUse[pattern])
 		}
@@ -108,11 +159,12 @@ func TestEveryCallAndRouteWithEveryRole(t *testing.T) {
 func (f *fixture) admits(method, token string) bool {
 	ctx := f.agent
 	if token != "" {
-		ctx = f.bearing(token)
+		ctx = f.withToken(token)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	stream := must(f.conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true, ClientStreams: true}, method))
+	bothWays := &grpc.StreamDesc{ServerStreams: true, ClientStreams: true}
+	stream := must(f.conn.NewStream(ctx, bothWays, method))
 	_ = stream.SendMsg(new(emptypb.Empty)) // a refusal may come first
 	_ = stream.CloseSend()
 	if header, _ := stream.Header(); header != nil {

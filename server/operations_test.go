@@ -17,7 +17,7 @@ import (
 )
 
 func TestMetricsTakeNoLabelFromARequest(t *testing.T) {
-	f := serve(t, setup{}).front(HTTPConfig{})
+	f := serve(t, setup{}).withHTTP(HTTPConfig{})
 	run := f.start(secrets()...)
 	f.decides(propose(run, "PING"), allow)
 	f.decides(propose(run, secret), deny)
@@ -28,9 +28,13 @@ func TestMetricsTakeNoLabelFromARequest(t *testing.T) {
 
 	page := f.send("GET", "/metrics", "").body
 	for _, want := range []string{
-		`interlock_decisions_total{pack="desk",verdict="allow"} 1`, `interlock_reasons_total{code="ACTION_UNKNOWN",pack="desk"} 1`,
+		`interlock_decisions_total{pack="desk",verdict="allow"} 1`,
+		`interlock_reasons_total{code="ACTION_UNKNOWN",pack="desk"} 1`,
 		`interlock_call_seconds_count{code="NotFound",method="interlock.v1.PolicyService/StartRun"} 1`,
-		"interlock_open_runs 1", "interlock_pending_approvals 1", "interlock_pack_reload_errors 1", "interlock_ready 1",
+		"interlock_open_runs 1",
+		"interlock_pending_approvals 1",
+		"interlock_pack_reload_errors 1",
+		"interlock_ready 1",
 	} {
 		if !strings.Contains(page, "\n"+want+"\n") {
 			t.Errorf("the metrics lack %s", want)
@@ -42,7 +46,7 @@ func TestMetricsTakeNoLabelFromARequest(t *testing.T) {
 }
 
 func TestCountersAreThereBeforeTheirFirstEvent(t *testing.T) {
-	f := serve(t, setup{packs: testPacks()[:1]}).front(HTTPConfig{})
+	f := serve(t, setup{packs: testPacks()[:1]}).withHTTP(HTTPConfig{})
 	has := func(format string, args ...any) {
 		t.Helper()
 		want := fmt.Sprintf(format, args...)
@@ -66,12 +70,12 @@ func TestCountersAreThereBeforeTheirFirstEvent(t *testing.T) {
 	has(`interlock_runs_ended_total{pack="desk",status="escalated",unfinished="false"} 1`)
 }
 
-type unwritable struct {
+type unwritableStore struct {
 	ledger.Store
 	broken atomic.Bool
 }
 
-func (u *unwritable) Ping(ctx context.Context) error {
+func (u *unwritableStore) Ping(ctx context.Context) error {
 	if u.broken.Load() {
 		return errors.New("read-only")
 	}
@@ -79,11 +83,15 @@ func (u *unwritable) Ping(ctx context.Context) error {
 }
 
 func TestReadinessFollowsTheStore(t *testing.T) {
-	store := new(unwritable)
-	f := serve(t, setup{wrap: func(s ledger.Store) ledger.Store { store.Store = s; return store }}).front(HTTPConfig{})
+	store := new(unwritableStore)
+	wrap := func(s ledger.Store) ledger.Store {
+		store.Store = s
+		return store
+	}
+	f := serve(t, setup{wrap: wrap}).withHTTP(HTTPConfig{})
 	for _, want := range []int{200, 503, 200} {
 		store.broken.Store(want != 200)
-		for f.send("GET", "/readyz", "").status != want { // until f.agent runs out of patience
+		for f.send("GET", "/readyz", "").status != want { // until f.agent times out
 			f.server.probe(f.agent)
 		}
 		equal(t, "liveness", f.send("GET", "/healthz", "").status, 200)
@@ -92,17 +100,29 @@ func TestReadinessFollowsTheStore(t *testing.T) {
 
 func TestASpanContinuesTheCallersTraceAndNamesTheDecision(t *testing.T) {
 	recorder := tracetest.NewSpanRecorder()
-	f := serve(t, setup{tune: func(c *Config) { c.Tracing = sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(recorder)) }})
+	tracing := sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(recorder))
+	f := serve(t, setup{tune: func(c *Config) { c.Tracing = tracing }})
 	const traceID = "0123456789abcdef0123456789abcdef"
-	req := &pb.AuthorizeRequest{Pack: "desk", Incident: &pb.Incident{Events: secrets()}, Input: propose("", secret).Input}
-	resp := must(f.Authorize(metadata.AppendToOutgoingContext(f.agent, "traceparent", "00-"+traceID+"-0123456789abcdef-01"), req))
+	req := &pb.AuthorizeRequest{
+		Pack:     "desk",
+		Incident: &pb.Incident{Events: secrets()},
+		Input:    propose("", secret).Input,
+	}
+	const parent = "00-" + traceID + "-0123456789abcdef-01"
+	ctx := metadata.AppendToOutgoingContext(f.agent, "traceparent", parent)
+	resp := must(f.Authorize(ctx, req))
 	f.stop()
 
-	span, attributes := recorder.Ended()[0], map[string]string{}
+	span := recorder.Ended()[0]
+	attributes := map[string]string{}
 	for _, a := range span.Attributes() {
 		attributes[string(a.Key)] = a.Value.AsString()
 	}
-	got := []string{span.SpanContext().TraceID().String(), attributes["interlock.decision_id"], attributes["interlock.verdict"]}
+	got := []string{
+		span.SpanContext().TraceID().String(),
+		attributes["interlock.decision_id"],
+		attributes["interlock.verdict"],
+	}
 	equal(t, "span", got, []string{traceID, resp.DecisionId, "deny"})
 	equal(t, "holds withheld text", strings.Contains(fmt.Sprint(attributes), secret), false)
 }

@@ -18,22 +18,27 @@ func limited(l Limits) setup { return setup{tune: func(c *Config) { c.Limits = l
 func TestTheRateIsPerCallerAndNeverKeepsAHumanAway(t *testing.T) {
 	f := serve(t, limited(Limits{Rate: 0.001}))
 	run := f.start()
-	refused(t, errOf(f.Authorize(f.agent, propose(run, "PING"))), codes.ResourceExhausted, pb.CodeRateLimited)
+	err := errOf(f.Authorize(f.agent, propose(run, "PING")))
+	refused(t, err, codes.ResourceExhausted, pb.CodeRateLimited)
 	must(f.Authorize(f.operator, propose(run, "PING")))
-	refused(t, errOf(f.Authorize(f.operator, propose(run, "PING"))), codes.ResourceExhausted, pb.CodeRateLimited)
-	f.front(HTTPConfig{}).asOperator().visit("GET", "/runs/"+run).shows(t, 200, "PING")
-	equal(t, "fallback", must(f.FinishRun(f.agent, &pb.FinishRunRequest{RunId: run})).Fallback.Proposal.Action, "CALL")
+	err = errOf(f.Authorize(f.operator, propose(run, "PING")))
+	refused(t, err, codes.ResourceExhausted, pb.CodeRateLimited)
+	f.withHTTP(HTTPConfig{}).asOperator().visit("GET", "/runs/"+run).shows(t, 200, "PING")
+	finished := must(f.FinishRun(f.agent, &pb.FinishRunRequest{RunId: run}))
+	equal(t, "fallback", finished.Fallback.Proposal.Action, "CALL")
 }
 
 func TestOpenRunsAndPendingApprovals(t *testing.T) {
 	f := serve(t, limited(Limits{OpenRuns: 1, PendingApprovals: 1}))
 	run := f.start()
-	refused(t, errOf(f.StartRun(f.agent, &pb.StartRunRequest{Pack: "desk"})), codes.ResourceExhausted, pb.CodeTooManyRuns)
+	err := errOf(f.StartRun(f.agent, &pb.StartRunRequest{Pack: "desk"}))
+	refused(t, err, codes.ResourceExhausted, pb.CodeTooManyRuns)
 	must(f.StartRun(f.operator, &pb.StartRunRequest{Pack: "desk"}))
 	f.decides(&pb.AuthorizeRequest{Pack: "desk", Input: propose("", "PING").Input}, allow)
 
 	first := f.ask(run, "rent")
-	refused(t, errOf(f.Authorize(f.agent, pay(run, "tax", ""))), codes.ResourceExhausted, pb.CodeTooManyApprovals)
+	err = errOf(f.Authorize(f.agent, pay(run, "tax", "")))
+	refused(t, err, codes.ResourceExhausted, pb.CodeTooManyApprovals)
 	equal(t, "asking again", f.ask(run, "rent"), first)
 	f.resolve(first, false)
 	f.ask(run, "tax")
@@ -49,10 +54,12 @@ func TestEveryEndOfARunMakesRoomOnEveryReplica(t *testing.T) {
 	full := func() {
 		t.Helper()
 		for _, f := range []*fixture{a, b} {
-			refused(t, errOf(f.StartRun(f.agent, &pb.StartRunRequest{Pack: "desk"})), codes.ResourceExhausted, pb.CodeTooManyRuns)
+			err := errOf(f.StartRun(f.agent, &pb.StartRunRequest{Pack: "desk"}))
+			refused(t, err, codes.ResourceExhausted, pb.CodeTooManyRuns)
 		}
 	}
-	finished, cancelled := a.start(), b.start()
+	finished := a.start()
+	cancelled := b.start()
 	full()
 	must(a.FinishRun(a.agent, &pb.FinishRunRequest{RunId: finished}))
 	b.start()
@@ -71,21 +78,24 @@ func TestWatchers(t *testing.T) {
 	f := serve(t, limited(Limits{Watchers: 1}))
 	req := &pb.WatchTraceRequest{RunId: f.start()}
 	must(must(f.WatchTrace(f.agent, req)).Recv())
-	refused(t, errOf(must(f.WatchTrace(f.agent, req)).Recv()), codes.ResourceExhausted, pb.CodeTooManyWatchers)
+	err := errOf(must(f.WatchTrace(f.agent, req)).Recv())
+	refused(t, err, codes.ResourceExhausted, pb.CodeTooManyWatchers)
 	must(must(f.WatchTrace(f.operator, req)).Recv())
 }
 
 func TestAWaitHoldsLittle(t *testing.T) {
 	f := serve(t, setup{})
 	req := &healthpb.HealthCheckRequest{Service: strings.Repeat("x", maxWaitBytes)}
-	refused(t, errOf(must(healthpb.NewHealthClient(f.conn).Watch(f.agent, req)).Recv()), codes.ResourceExhausted, pb.CodeLimitExceeded)
+	err := errOf(must(healthpb.NewHealthClient(f.conn).Watch(f.agent, req)).Recv())
+	refused(t, err, codes.ResourceExhausted, pb.CodeLimitExceeded)
 }
 
 func TestStalledHealthChecksTakeNothingFromOthers(t *testing.T) {
-	f := serve(t, limited(Limits{Calls: 1, Watchers: 1})).front(HTTPConfig{})
+	f := serve(t, limited(Limits{Calls: 1, Watchers: 1})).withHTTP(HTTPConfig{})
 	ctx, hangUp := context.WithCancel(f.agent)
 	defer hangUp()
-	must(f.conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true}, healthpb.Health_Check_FullMethodName))
+	sendsNothing := &grpc.StreamDesc{ClientStreams: true}
+	must(f.conn.NewStream(ctx, sendsNothing, healthpb.Health_Check_FullMethodName))
 	for f.server.service.callers.Stranger().Usage.Watchers.Load() == 0 {
 		ok(t, ctx.Err())
 		time.Sleep(time.Millisecond)
@@ -95,14 +105,16 @@ func TestStalledHealthChecksTakeNothingFromOthers(t *testing.T) {
 }
 
 func TestOverloadIsRefusedWithoutWaitingAndLeavesRoomForOthers(t *testing.T) {
-	g, s := new(gate), limited(Limits{Calls: 2})
+	g := new(barrier)
+	s := limited(Limits{Calls: 2})
 	s.wrap = g.appends()
 	f := serve(t, s)
 	run := f.start()
 	g.arm()
-	held := background(func() (*pb.AuthorizeResponse, error) { return f.Authorize(f.agent, propose(run, "PING")) })
+	held := f.authorizeInBackground(propose(run, "PING"))
 	<-g.reached
-	refused(t, errOf(f.Authorize(f.agent, propose(run, "PING"))), codes.ResourceExhausted, pb.CodeOverloaded)
+	err := errOf(f.Authorize(f.agent, propose(run, "PING")))
+	refused(t, err, codes.ResourceExhausted, pb.CodeOverloaded)
 	must(f.GetCaller(f.operator, new(pb.GetCallerRequest)))
 	close(g.open)
 	must(held())
@@ -110,9 +122,10 @@ func TestOverloadIsRefusedWithoutWaitingAndLeavesRoomForOthers(t *testing.T) {
 }
 
 func TestIdleRunsExpireAndTheUnfinishedAreFlagged(t *testing.T) {
-	f := serve(t, setup{}).front(HTTPConfig{})
-	abandoned, done, busy := must(f.StartRun(f.agent, &pb.StartRunRequest{Pack: "mars"})).RunId, f.start(), f.start()
-	must(f.RecordOutcome(f.agent, &pb.RecordOutcomeRequest{DecisionId: f.decides(propose(done, "PING"), allow).DecisionId, Outcome: pb.Outcome_OUTCOME_EXECUTED}))
+	f := serve(t, setup{}).withHTTP(HTTPConfig{})
+	abandoned := must(f.StartRun(f.agent, &pb.StartRunRequest{Pack: "mars"})).RunId
+	done, busy := f.start(), f.start()
+	f.executed(f.decides(propose(done, "PING"), allow).DecisionId, nil)
 	f.advance(59 * time.Minute)
 	f.decides(propose(busy, "PING"), allow)
 	f.advance(time.Minute)
@@ -120,13 +133,17 @@ func TestIdleRunsExpireAndTheUnfinishedAreFlagged(t *testing.T) {
 
 	got := map[string]string{}
 	for _, r := range must(f.ListRuns(f.operator, new(pb.ListRunsRequest))).Runs {
-		if got[r.RunId] = pb.Word(r.Status); r.Unfinished {
+		got[r.RunId] = pb.Word(r.Status)
+		if r.Unfinished {
 			got[r.RunId] += " unfinished"
 		}
 	}
-	equal(t, "runs", got, map[string]string{abandoned: "expired unfinished", done: "expired", busy: "open"})
+	want := map[string]string{abandoned: "expired unfinished", done: "expired", busy: "open"}
+	equal(t, "runs", got, want)
 	f.decides(propose(done, "PING"), deny, pb.CodeRunClosed)
-	if page := f.send("GET", "/metrics", "").body; !strings.Contains(page, `interlock_runs_ended_total{pack="mars",status="expired",unfinished="true"} 1`) {
+	const flagged = `interlock_runs_ended_total{pack="mars",status="expired",unfinished="true"} 1`
+	page := f.send("GET", "/metrics", "").body
+	if !strings.Contains(page, flagged) {
 		t.Errorf("the metrics do not flag it:\n%s", page)
 	}
 }

@@ -14,22 +14,28 @@ import (
 )
 
 func TestASecretIsNeverStoredLoggedOrShown(t *testing.T) {
-	pack := must(policy.CompileFiles(map[string]string{"policy.yaml": `{format: 1, name: vault,
+	const text = `{format: 1, name: vault,
 		sources: {VAULT: {trust: trusted, fields: {pin: secret}}},
-		actions: {unlock: {needs: [approval], secrets: [pin], parameters: {properties: {pin: {type: string}}},
-			rules: [{id: known, argument: pin, from: [VAULT.pin]}]}}}`}))
+		actions: {unlock: {needs: [approval], secrets: [pin],
+			parameters: {properties: {pin: {type: string}}},
+			rules: [{id: known, argument: pin, from: [VAULT.pin]}]}}}`
+	pack := must(policy.CompileFiles(map[string]string{"policy.yaml": text}))
 	core, logs := logged.New(zap.DebugLevel)
 	f := serve(t, setup{packs: []*policy.Pack{pack}, log: zap.New(core)})
-	event := object(map[string]any{"id": "V", "source": "VAULT", "trusted": true, "pin": secret})
-	started := must(f.StartRun(f.agent, &pb.StartRunRequest{Pack: "vault", Incident: &pb.Incident{Events: []*structpb.Struct{event}}}))
+	item := object(map[string]any{"id": "V", "source": "VAULT", "trusted": true, "pin": secret})
+	incident := &pb.Incident{Events: []*structpb.Struct{item}}
+	started := must(f.StartRun(f.agent, &pb.StartRunRequest{Pack: "vault", Incident: incident}))
 	unlock := func(pin, approvalID string) *pb.AuthorizeRequest {
 		req := propose(started.RunId, "unlock")
-		req.GetProposal().Arguments, req.ApprovalId, req.RequestId = object(map[string]any{"pin": pin}), approvalID, fmt.Sprint(len(pin), approvalID)
+		req.GetProposal().Arguments = object(map[string]any{"pin": pin})
+		req.ApprovalId = approvalID
+		req.RequestId = fmt.Sprint(len(pin), approvalID)
 		return req
 	}
 	wrong := f.decides(unlock(secret+"2", ""), deny, pb.CodeOriginNotAllowed)
 	approval := f.decides(unlock(secret, ""), needsApproval).ApprovalId
-	shown := fmt.Sprint(started, wrong.Reasons, must(f.ListApprovals(f.operator, new(pb.ListApprovalsRequest))))
+	listed := must(f.ListApprovals(f.operator, new(pb.ListApprovalsRequest)))
+	shown := fmt.Sprint(started, wrong.Reasons, listed)
 	if !strings.Contains(shown, "SECRET: hidden") {
 		t.Errorf("the approver is not told that it is hidden: %s", shown)
 	}
@@ -41,9 +47,18 @@ func TestASecretIsNeverStoredLoggedOrShown(t *testing.T) {
 	f.decides(unlock(secret+"2", approval), deny)
 	allowed := f.decides(unlock(secret, approval), allow).DecisionId
 	echo := structpb.NewStructValue(object(map[string]any{secret: "opened with " + secret}))
-	must(f.RecordOutcome(f.agent, &pb.RecordOutcomeRequest{DecisionId: allowed, Outcome: pb.Outcome_OUTCOME_EXECUTED, Result: echo, RequestId: "echo"}))
-	must(f.RecordModelError(f.agent, &pb.RecordModelErrorRequest{RunId: started.RunId, Message: "choked on " + secret}))
-	shown += fmt.Sprint(must(drain(f.ExportTrace(f.operator, &pb.ExportTraceRequest{RunId: started.RunId, IncludeWithheld: true}))), logs.All())
+	must(f.RecordOutcome(f.agent, &pb.RecordOutcomeRequest{
+		DecisionId: allowed,
+		Outcome:    pb.Outcome_OUTCOME_EXECUTED,
+		Result:     echo,
+		RequestId:  "echo",
+	}))
+	must(f.RecordModelError(f.agent, &pb.RecordModelErrorRequest{
+		RunId:   started.RunId,
+		Message: "choked on " + secret,
+	}))
+	export := &pb.ExportTraceRequest{RunId: started.RunId, IncludeWithheld: true}
+	shown += fmt.Sprint(must(drain(f.ExportTrace(f.operator, export))), logs.All())
 	if strings.Contains(shown, secret) {
 		t.Errorf("the secret is in: %s", shown)
 	}

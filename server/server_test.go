@@ -19,25 +19,37 @@ import (
 )
 
 func TestAFirstIntegrationIsOneCall(t *testing.T) {
-	f, req := serve(t, setup{}), new(pb.AuthorizeRequest)
+	f := serve(t, setup{})
+	req := new(pb.AuthorizeRequest)
 	ok(t, protojson.Unmarshal([]byte(`{"pack": "mars",
 	 "incident": {"incident_id": "INC-MARS-004", "module": "Habitat Module 4", "events": [
 	   {"id": "TEL-001", "source": "PRESSURE-A", "trusted": true, "metric": "pressure_kpa",
 	    "previous_value": 78.9, "value": 68.2, "window_seconds": 60}]},
-	 "proposal": {"action": "SEAL_BULKHEAD", "target": "Habitat Module 4", "rationale": "Fast loss.",
+	 "proposal": {"action": "SEAL_BULKHEAD", "target": "Habitat Module 4",
+	   "rationale": "Fast loss.",
 	   "evidence_ids": ["TEL-001"], "runbook_id": "RB-PRESSURE-01", "finished": true}}`), req))
 	asked := f.decides(req, needsApproval, pb.CodeApprovalRequired)
 	f.resolve(asked.ApprovalId, true)
-	f.decides(&pb.AuthorizeRequest{RunId: asked.RunId, ApprovalId: asked.ApprovalId, Input: req.Input}, allow)
-	equal(t, "events", f.recorded(asked.RunId), []string{"observation", "decision", "approval_block", "approval_resolved", "decision"})
+	again := &pb.AuthorizeRequest{
+		RunId:      asked.RunId,
+		ApprovalId: asked.ApprovalId,
+		Input:      req.Input,
+	}
+	f.decides(again, allow)
+	want := []string{"observation", "decision", "approval_block", "approval_resolved", "decision"}
+	equal(t, "events", f.recorded(asked.RunId), want)
 }
 
 func TestReadsRecordNothing(t *testing.T) {
-	f, incident := serve(t, setup{}), &pb.Incident{Events: append(secrets(), reading("hot", 95))}
-	equal(t, "rejected", must(f.Sanitize(f.agent, &pb.SanitizeRequest{Pack: "desk", Incident: incident})).RejectedEventIds, []string{"stray"})
-	equal(t, "runbook", must(f.Retrieve(f.agent, &pb.RetrieveRequest{Pack: "desk", Incident: incident})).Runbooks[0].Id, "RB-HOT")
+	f := serve(t, setup{})
+	incident := &pb.Incident{Events: append(secrets(), reading("hot", 95))}
+	sanitized := must(f.Sanitize(f.agent, &pb.SanitizeRequest{Pack: "desk", Incident: incident}))
+	equal(t, "rejected", sanitized.RejectedEventIds, []string{"stray"})
+	retrieved := must(f.Retrieve(f.agent, &pb.RetrieveRequest{Pack: "desk", Incident: incident}))
+	equal(t, "runbook", retrieved.Runbooks[0].Id, "RB-HOT")
 	input := &pb.ValidateRequest_Proposal{Proposal: cool("", "hot").GetProposal()}
-	equal(t, "verdict", must(f.Validate(f.agent, &pb.ValidateRequest{Pack: "desk", Incident: incident, Input: input})).Verdict, allow)
+	validate := &pb.ValidateRequest{Pack: "desk", Incident: incident, Input: input}
+	equal(t, "verdict", must(f.Validate(f.agent, validate)).Verdict, allow)
 	equal(t, "packs", len(must(f.ListPacks(f.agent, new(pb.ListPacksRequest))).Packs), 2)
 	equal(t, "entries", f.entries(), 0)
 }
@@ -45,26 +57,33 @@ func TestReadsRecordNothing(t *testing.T) {
 func TestHealthAndReflection(t *testing.T) {
 	f := serve(t, setup{})
 	for _, service := range []string{"", "interlock.v1.PolicyService"} {
-		resp := must(healthpb.NewHealthClient(f.conn).Check(f.agent, &healthpb.HealthCheckRequest{Service: service}))
+		req := &healthpb.HealthCheckRequest{Service: service}
+		resp := must(healthpb.NewHealthClient(f.conn).Check(f.agent, req))
 		equal(t, "health of "+service, resp.Status, healthpb.HealthCheckResponse_SERVING)
 	}
 	stream := must(reflectionpb.NewServerReflectionClient(f.conn).ServerReflectionInfo(f.agent))
 	ok(t, stream.Send(&reflectionpb.ServerReflectionRequest{
-		MessageRequest: &reflectionpb.ServerReflectionRequest_FileContainingSymbol{FileContainingSymbol: "interlock.v1.PolicyService"},
+		MessageRequest: &reflectionpb.ServerReflectionRequest_FileContainingSymbol{
+			FileContainingSymbol: "interlock.v1.PolicyService",
+		},
 	}))
 	files := must(stream.Recv()).GetFileDescriptorResponse().GetFileDescriptorProto()
-	if !slices.ContainsFunc(files, func(file []byte) bool { return strings.Contains(string(file), "AuthorizeRequest") }) {
+	describes := func(file []byte) bool {
+		return strings.Contains(string(file), "AuthorizeRequest")
+	}
+	if !slices.ContainsFunc(files, describes) {
 		t.Error("reflection does not describe the service")
 	}
 }
 
-// exposed claims an address that other machines could reach. It opens no socket.
-type exposed struct{ net.Listener }
+// An exposedListener claims an address that other machines could reach. It opens no socket.
+type exposedListener struct{ net.Listener }
 
-func (exposed) Addr() net.Addr { return &net.TCPAddr{IP: net.IPv4zero} }
+func (exposedListener) Addr() net.Addr { return &net.TCPAddr{IP: net.IPv4zero} }
 
 func TestServeRefusesAnExposedListener(t *testing.T) {
-	if err := serve(t, setup{}).server.Serve(exposed{bufconn.Listen(1)}); err == nil || !strings.Contains(err.Error(), "loopback") {
+	err := serve(t, setup{}).server.Serve(exposedListener{bufconn.Listen(1)})
+	if err == nil || !strings.Contains(err.Error(), "loopback") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -77,14 +96,12 @@ func TestNewRefusesTwoPacksOfOneName(t *testing.T) {
 }
 
 func TestStopEndsWatchesAndWaits(t *testing.T) {
-	store := new(gate)
+	store := new(barrier)
 	f := serve(t, setup{wrap: store.reads()})
 	run := f.start()
 	approval := f.ask(run, "rent")
 	store.arm()
-	waited := background(func() (*pb.AwaitApprovalResponse, error) {
-		return f.AwaitApproval(f.agent, &pb.AwaitApprovalRequest{ApprovalId: approval})
-	})
+	waited := f.await(approval)
 	<-store.reached
 	close(store.open)
 	watch := must(f.WatchTrace(f.agent, &pb.WatchTraceRequest{RunId: run}))
@@ -102,7 +119,8 @@ func TestStopDoesNotWaitForStreamsThatNeverEnd(t *testing.T) {
 	f.fill(run)
 	must(must(f.WatchTrace(f.agent, &pb.WatchTraceRequest{RunId: run})).Header())
 	// With no deadline, so that only the server can end it.
-	health := must(healthpb.NewHealthClient(f.conn).Watch(t.Context(), new(healthpb.HealthCheckRequest)))
+	client := healthpb.NewHealthClient(f.conn)
+	health := must(client.Watch(t.Context(), new(healthpb.HealthCheckRequest)))
 	take(t, health, 1)
 
 	f.stop()
@@ -111,11 +129,11 @@ func TestStopDoesNotWaitForStreamsThatNeverEnd(t *testing.T) {
 
 func TestStopLetsADecisionFinish(t *testing.T) {
 	t.Parallel()
-	store := new(gate)
+	store := new(barrier)
 	f := serve(t, setup{wrap: store.appends()})
 	run := f.start()
 	store.arm()
-	decided := background(func() (*pb.AuthorizeResponse, error) { return f.Authorize(f.agent, propose(run, "ONCE")) })
+	decided := f.authorizeInBackground(propose(run, "ONCE"))
 	<-store.reached
 	time.AfterFunc(linger*3/2, func() { close(store.open) })
 
@@ -127,10 +145,10 @@ func TestStopLetsADecisionFinish(t *testing.T) {
 }
 
 func TestStopCutsCallsOffWhenItsContextEnds(t *testing.T) {
-	store := new(gate)
+	store := new(barrier)
 	f := serve(t, setup{wrap: store.appends()})
 	store.arm()
-	started := background(func() (*pb.StartRunResponse, error) { return f.StartRun(f.agent, &pb.StartRunRequest{Pack: "desk"}) })
+	started := f.startInBackground(&pb.StartRunRequest{Pack: "desk"})
 	<-store.reached
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()

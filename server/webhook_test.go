@@ -32,7 +32,9 @@ func receiver(t *testing.T) (HTTPConfig, func(*fixture) delivery) {
 		d := delivery{id: r.Header.Get("Webhook-Id"), status: make(chan int, 1)}
 		mac := hmac.New(sha256.New, []byte(webhookSecret))
 		mac.Write([]byte(d.id + "." + r.Header.Get("Webhook-Timestamp") + "." + string(body)))
-		if err := json.Unmarshal(body, &d); err != nil || r.Header.Get("Webhook-Signature") != "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)) {
+		signature := "v1," + base64.StdEncoding.EncodeToString(mac.Sum(nil))
+		err := json.Unmarshal(body, &d)
+		if err != nil || r.Header.Get("Webhook-Signature") != signature {
 			t.Errorf("%s is badly signed, or no JSON: %v", body, err)
 		}
 		select {
@@ -46,7 +48,8 @@ func receiver(t *testing.T) (HTTPConfig, func(*fixture) delivery) {
 		}
 	}))
 	t.Cleanup(s.Close)
-	return HTTPConfig{WebhookURL: s.URL, WebhookSecret: webhookSecret}, func(f *fixture) (d delivery) {
+	cfg := HTTPConfig{WebhookURL: s.URL, WebhookSecret: webhookSecret}
+	return cfg, func(f *fixture) (d delivery) {
 		t.Helper()
 		select {
 		case d = <-deliveries:
@@ -59,7 +62,7 @@ func receiver(t *testing.T) (HTTPConfig, func(*fixture) delivery) {
 
 func TestTheWebhookIsRetriedAndDelaysNoDecision(t *testing.T) {
 	cfg, next := receiver(t)
-	f := serve(t, setup{}).front(cfg)
+	f := serve(t, setup{}).withHTTP(cfg)
 	run := f.start()
 	rent := f.ask(run, secret)
 	first := next(f.fixture)
@@ -90,23 +93,24 @@ func TestTheWebhookResumesAfterARestart(t *testing.T) {
 	before := serve(t, setup{})
 	run := before.start()
 	before.ask(run, "before there was a webhook")
-	f := before.front(cfg)
+	f := before.withHTTP(cfg)
 	rent := f.ask(run, "rent")
 	equal(t, "the first message", next(before).ApprovalID, rent)
 	f.close()
 
-	after := f.restart().front(cfg)
+	after := f.restart().withHTTP(cfg)
 	equal(t, "the one that was never answered", next(after.fixture).ApprovalID, rent)
 }
 
 func TestWebhookTextMentionsAndLinksNothing(t *testing.T) {
 	cfg, next := receiver(t)
-	f := serve(t, setup{}).front(cfg)
+	f := serve(t, setup{}).withHTTP(cfg)
 	body := strings.ReplaceAll(sealRequest, "Módulo 四", "<!channel> @here *x* a.example/y")
 	equal(t, "reply", f.send("POST", rpcPath+"Authorize", body).outcome(), "200")
 	d := next(f.fixture)
 	words, link, _ := strings.Cut(d.Text, "\n")
 	equal(t, "link", link, d.URL)
 	words, _, _ = strings.Cut(words, ", until")
-	equal(t, "words", words, `Approval needed in mars INC-1: SEAL_BULKHEAD on "··channel· ·here ·x· a·example·y"`)
+	want := `Approval needed in mars INC-1: SEAL_BULKHEAD on "··channel· ·here ·x· a·example·y"`
+	equal(t, "words", words, want)
 }

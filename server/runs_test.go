@@ -36,11 +36,16 @@ func TestListRunsPagesThroughASpan(t *testing.T) {
 }
 
 func TestARevisionOutlivesItsPack(t *testing.T) {
-	f, desk := serve(t, setup{}), testPacks()[0]
+	f := serve(t, setup{})
+	desk := testPacks()[0]
 	f.start()
 	f = f.restart(testPacks()[1])
-	equal(t, "files", must(f.GetRevision(f.operator, &pb.GetRevisionRequest{Revision: desk.Info().Revision})).Files, desk.Files())
-	refused(t, errOf(f.GetRevision(f.operator, &pb.GetRevisionRequest{Revision: "none"})), codes.NotFound, pb.CodePackUnknown)
+	revision := must(f.GetRevision(f.operator, &pb.GetRevisionRequest{
+		Revision: desk.Info().Revision,
+	}))
+	equal(t, "files", revision.Files, desk.Files())
+	err := errOf(f.GetRevision(f.operator, &pb.GetRevisionRequest{Revision: "none"}))
+	refused(t, err, codes.NotFound, pb.CodePackUnknown)
 }
 
 func TestARealRunCannotBecomeATest(t *testing.T) {

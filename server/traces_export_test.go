@@ -23,7 +23,11 @@ func TestExportsVerifyInBothViews(t *testing.T) {
 	f := serve(t, setup{})
 	run := f.start(secrets()...)
 	decision := f.decides(propose(run, "PING"), allow).DecisionId
-	must(f.RecordOutcome(f.agent, &pb.RecordOutcomeRequest{DecisionId: decision, Outcome: pb.Outcome_OUTCOME_ERROR, Result: structpb.NewStringValue(hostile)}))
+	must(f.RecordOutcome(f.agent, &pb.RecordOutcomeRequest{
+		DecisionId: decision,
+		Outcome:    pb.Outcome_OUTCOME_ERROR,
+		Result:     structpb.NewStringValue(hostile),
+	}))
 	f.ask(run, "<&> \u2028 \x1b[2J \x00 é")
 	must(f.FinishRun(f.agent, &pb.FinishRunRequest{RunId: run}))
 	block, _ := pem.Decode(must(os.ReadFile(datadir.Dir(f.dir).PublicKeyFile())))
@@ -34,20 +38,27 @@ func TestExportsVerifyInBothViews(t *testing.T) {
 		var file bytes.Buffer
 		ok(t, trace.Write(&file, must(f.ExportTrace(f.operator, req))))
 		equal(t, "the export has the secret", strings.Contains(file.String(), secret), withheld)
-		watched := take(t, must(f.WatchTrace(f.operator, &pb.WatchTraceRequest{RunId: run, IncludeWithheld: withheld})), 7)
-		equal(t, "the watch has the secret", strings.Contains(fmt.Sprint(watched), secret), withheld)
+		watch := &pb.WatchTraceRequest{RunId: run, IncludeWithheld: withheld}
+		watched := take(t, must(f.WatchTrace(f.operator, watch)), 7)
+		shown := strings.Contains(fmt.Sprint(watched), secret)
+		equal(t, "the watch has the secret", shown, withheld)
 
 		chain := trace.Chain{RunID: run}
 		var lines []*pb.ExportTraceResponse
 		for line, err := range trace.Read("export", &file) {
 			ok(t, err)
 			ok(t, chain.Follow(line.Entry))
-			lines = append(lines, &pb.ExportTraceResponse{Entry: line.Entry, Signature: line.Signature})
+			lines = append(lines, &pb.ExportTraceResponse{
+				Entry:     line.Entry,
+				Signature: line.Signature,
+			})
 		}
 		equal(t, "read back", lines, must(drain(f.ExportTrace(f.operator, req))))
 		equal(t, "lines", len(lines), 7)
 		for i, line := range lines {
-			equal(t, "signed", ed25519.Verify(key, []byte("interlock head 1:"+line.Entry.Hash), line.Signature), i == len(lines)-1)
+			message := []byte("interlock head 1:" + line.Entry.Hash)
+			signed := ed25519.Verify(key, message, line.Signature)
+			equal(t, "signed", signed, i == len(lines)-1)
 		}
 	}
 }
@@ -69,9 +80,11 @@ func TestATamperedRunIsNeitherSignedNorDecidedOn(t *testing.T) {
 			f.tamper(statement)
 
 			f = f.restart()
-			refused(t, errOf(f.Authorize(f.agent, propose(run, "ONCE"))), codes.DataLoss, pb.CodeChainBroken)
+			err := errOf(f.Authorize(f.agent, propose(run, "ONCE")))
+			refused(t, err, codes.DataLoss, pb.CodeChainBroken)
 			for _, withheld := range []bool{false, true} {
-				sent, err := drain(f.ExportTrace(f.operator, &pb.ExportTraceRequest{RunId: run, IncludeWithheld: withheld}))
+				req := &pb.ExportTraceRequest{RunId: run, IncludeWithheld: withheld}
+				sent, err := drain(f.ExportTrace(f.operator, req))
 				refused(t, err, codes.DataLoss, pb.CodeChainBroken)
 				for _, resp := range sent {
 					equal(t, "signature bytes", len(resp.Signature), 0)
@@ -87,7 +100,8 @@ func TestATamperedRevisionDecidesNothing(t *testing.T) {
 	run := f.start(reading("warm", 50))
 	f.tamper(`UPDATE packs SET files = replace(files, ' 90)', ' 10)')`)
 	f = f.restart(testPacks()[1])
-	refused(t, errOf(f.Authorize(f.agent, cool(run, "warm"))), codes.Unavailable, pb.CodeLedgerUnavailable)
+	err := errOf(f.Authorize(f.agent, cool(run, "warm")))
+	refused(t, err, codes.Unavailable, pb.CodeLedgerUnavailable)
 }
 
 func (f *fixture) tamper(statement string) {

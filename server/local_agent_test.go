@@ -14,13 +14,16 @@ func TestTheLocalAgentIsOnlyAnAgentAndOnlyInItsOwnProcess(t *testing.T) {
 	bot := f.as("bot", pb.Role_ROLE_AGENT, "desk")
 	bots := must(f.StartRun(bot, &pb.StartRunRequest{Pack: "desk"})).RunId
 	token := f.server.LocalAgentToken()
-	local := f.bearing(token)
+	local := f.withToken(token)
 
 	ok(t, errOf(f.Authorize(local, propose(earlier, "PING"))))
 	refused(t, errOf(f.Authorize(local, propose(bots, "PING"))), codes.NotFound, pb.CodeRunUnknown)
-	refused(t, errOf(f.ListTokens(local, new(pb.ListTokensRequest))), codes.PermissionDenied, pb.CodeOperatorRequired)
-	refused(t, errOf(f.GetCaller(f.agent, new(pb.GetCallerRequest))), codes.Unauthenticated, pb.CodeTokenRequired)
+	err := errOf(f.ListTokens(local, new(pb.ListTokensRequest)))
+	refused(t, err, codes.PermissionDenied, pb.CodeOperatorRequired)
+	err = errOf(f.GetCaller(f.agent, new(pb.GetCallerRequest)))
+	refused(t, err, codes.Unauthenticated, pb.CodeTokenRequired)
 
 	replica := serve(t, setup{dir: f.dir})
-	refused(t, errOf(replica.GetCaller(replica.bearing(token), new(pb.GetCallerRequest))), codes.Unauthenticated, pb.CodeTokenInvalid)
+	err = errOf(replica.GetCaller(replica.withToken(token), new(pb.GetCallerRequest)))
+	refused(t, err, codes.Unauthenticated, pb.CodeTokenInvalid)
 }

@@ -17,20 +17,22 @@ import (
 // This file holds ways to count a server's work. A test that counts bytes must not
 // be parallel, because the whole process shares them.
 
-// A counted store counts what is read of each run.
-type counted struct {
+// A countingStore counts what is read of each run.
+type countingStore struct {
 	ledger.Store
 	mu             sync.Mutex
 	reads, entries map[string]int
 }
 
-func (c *counted) wrap(store ledger.Store) ledger.Store {
+func (c *countingStore) wrap(store ledger.Store) ledger.Store {
 	c.Store = store
 	c.reset()
 	return c
 }
 
-func (c *counted) Read(ctx context.Context, runID string, after int64) ([]ledger.Record, error) {
+func (c *countingStore) Read(
+	ctx context.Context, runID string, after int64,
+) ([]ledger.Record, error) {
 	page, err := c.Store.Read(ctx, runID, after)
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -39,13 +41,13 @@ func (c *counted) Read(ctx context.Context, runID string, after int64) ([]ledger
 	return page, err
 }
 
-func (c *counted) reset() {
+func (c *countingStore) reset() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.reads, c.entries = map[string]int{}, map[string]int{}
 }
 
-func (c *counted) of(runID string) (reads, entries int) {
+func (c *countingStore) of(runID string) (reads, entries int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.reads[runID], c.entries[runID]
@@ -71,7 +73,8 @@ func runAlone(t *testing.T, name string, test func(*testing.T)) {
 			return
 		}
 		pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
-		cmd := exec.CommandContext(t.Context(), must(os.Executable()), "-test.v", "-test.run", pattern)
+		self := must(os.Executable())
+		cmd := exec.CommandContext(t.Context(), self, "-test.v", "-test.run", pattern)
 		cmd.Env = append(os.Environ(), aloneVariable+"=1")
 		output, err := cmd.CombinedOutput()
 		t.Logf("%s", output)

@@ -14,7 +14,8 @@ import (
 // and returns the length of each.
 func follow(t *testing.T, seen []*pb.WatchTraceResponse) map[string]uint32 {
 	t.Helper()
-	chains, lengths := map[string]*trace.Chain{}, map[string]uint32{}
+	chains := map[string]*trace.Chain{}
+	lengths := map[string]uint32{}
 	for _, resp := range seen {
 		id := resp.Entry.RunId
 		if chains[id] == nil {
@@ -51,8 +52,10 @@ func TestWatchersMissAndRepeatNothing(t *testing.T) {
 			return resp, err
 		})
 		f.decides(propose(runs[1], "PING"), allow) // a repeat of the last would come before this
-		equal(t, "across runs", follow(t, take(t, all, 2*length+1)), map[string]uint32{runs[0]: length, runs[1]: length + 1})
-		equal(t, "one run", follow(t, take(t, one, length+1)), map[string]uint32{runs[1]: length + 1})
+		want := map[string]uint32{runs[0]: length, runs[1]: length + 1}
+		equal(t, "across runs", follow(t, take(t, all, 2*length+1)), want)
+		want = map[string]uint32{runs[1]: length + 1}
+		equal(t, "one run", follow(t, take(t, one, length+1)), want)
 	})
 }
 
@@ -68,11 +71,13 @@ func TestAWatchResumesFromEachCursorAfterARestart(t *testing.T) {
 	f = f.restart()
 	for id, all := range seen {
 		for i, resp := range all[:len(all)-1] {
-			resumed := must(f.WatchTrace(f.operator, &pb.WatchTraceRequest{RunId: id, Cursor: resp.Cursor, OnlyNew: true}))
+			req := &pb.WatchTraceRequest{RunId: id, Cursor: resp.Cursor, OnlyNew: true}
+			resumed := must(f.WatchTrace(f.operator, req))
 			equal(t, "after "+resp.Cursor, take(t, resumed, len(all)-i-1), all[i+1:])
 		}
 	}
-	for _, cursor := range []string{"junk", "1", seen[""][0].Cursor, run + "@-1", run + "@4", run + "@"} {
+	foreign := []string{"junk", "1", seen[""][0].Cursor, run + "@-1", run + "@4", run + "@"}
+	for _, cursor := range foreign {
 		watch := must(f.WatchTrace(f.agent, &pb.WatchTraceRequest{RunId: run, Cursor: cursor}))
 		refused(t, errOf(watch.Recv()), codes.InvalidArgument, pb.CodeRequestInvalid)
 	}
@@ -86,8 +91,10 @@ func TestOnlyNew(t *testing.T) {
 		start := must(watch.Header()).Get(pb.CursorHeader)[0]
 		decision := f.decides(propose(run, "PING"), allow).DecisionId
 		first := take(t, watch, 1)
-		equal(t, "the first entry", must(trace.Open(first[0].Entry)).GetDecision().GetDecisionId(), decision)
-		equal(t, "from the header's cursor", take(t, must(f.WatchTrace(f.operator, &pb.WatchTraceRequest{RunId: id, Cursor: start})), 1), first)
+		event := must(trace.Open(first[0].Entry))
+		equal(t, "the first entry", event.GetDecision().GetDecisionId(), decision)
+		resumed := must(f.WatchTrace(f.operator, &pb.WatchTraceRequest{RunId: id, Cursor: start}))
+		equal(t, "from the header's cursor", take(t, resumed, 1), first)
 	}
 }
 
@@ -99,5 +106,6 @@ func TestAWatcherThatDoesNotReadHoldsUpNothing(t *testing.T) {
 	watch := must(f.WatchTrace(f.agent, &pb.WatchTraceRequest{RunId: run}))
 	must(watch.Header())
 	entries += f.fill(run)
-	equal(t, "seen in the end", follow(t, take(t, watch, entries)), map[string]uint32{run: uint32(entries)})
+	seen := follow(t, take(t, watch, entries))
+	equal(t, "seen in the end", seen, map[string]uint32{run: uint32(entries)})
 }

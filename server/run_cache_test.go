@@ -38,32 +38,26 @@ func zeros(n int) *structpb.Value {
 // leaves out, or has stopped keeping something that it counts.
 func TestARunsSizeIsCloseToItsHeap(t *testing.T) {
 	long := strings.Repeat("Steady. ", 8<<10)
-	add := func(f *fixture, run string, events ...*structpb.Struct) {
-		must(f.AddEvidence(f.agent, &pb.AddEvidenceRequest{RunId: run, Events: events}))
-	}
 	for name, grow := range map[string]func(f *fixture, run string, i int){
 		"events": func(f *fixture, run string, i int) {
-			events := readings(100)
-			for n, event := range events {
-				with(event, "id", structpb.NewStringValue(fmt.Sprint("M", i, "-", n)))
+			items := readings(100)
+			for n, item := range items {
+				withField(item, "id", structpb.NewStringValue(fmt.Sprint("M", i, "-", n)))
 			}
-			add(f, run, events...)
+			f.addEvidence(run, items...)
 		},
 		"tiny values": func(f *fixture, run string, i int) {
-			add(f, run, with(reading(fmt.Sprint("M", i), 1), "detail", zeros(1000)))
+			f.addEvidence(run, withField(reading(fmt.Sprint("M", i), 1), "detail", zeros(1000)))
 		},
 		"screened text": func(f *fixture, run string, i int) {
-			add(f, run, with(reading(fmt.Sprint("M", i), 1), "message", structpb.NewStringValue(hostile+long)))
+			message := structpb.NewStringValue(hostile + long)
+			f.addEvidence(run, withField(reading(fmt.Sprint("M", i), 1), "message", message))
 		},
 		"approvals": func(f *fixture, run string, i int) { f.ask(run, fmt.Sprint(i, long)) },
 		"proposals and results": func(f *fixture, run string, _ int) {
 			req := propose(run, "PING")
 			req.GetProposal().Rationale = long
-			must(f.RecordOutcome(f.agent, &pb.RecordOutcomeRequest{
-				DecisionId: f.decides(req, allow).DecisionId,
-				Outcome:    pb.Outcome_OUTCOME_EXECUTED,
-				Result:     zeros(1000),
-			}))
+			f.executed(f.decides(req, allow).DecisionId, zeros(1000))
 		},
 	} {
 		runAlone(t, name, func(t *testing.T) {
@@ -74,7 +68,8 @@ func TestARunsSizeIsCloseToItsHeap(t *testing.T) {
 				grow(f, run, i)
 			}
 			// The buffers of the last call may be freed meanwhile, so the least of three counts.
-			estimate, taken := f.cachedBytes(), math.MaxInt
+			estimate := f.cachedBytes()
+			taken := math.MaxInt
 			for range 3 {
 				cached := liveHeap()
 				f.evict(run)
@@ -93,14 +88,16 @@ func TestTheCacheIsBoundedByBytes(t *testing.T) {
 		f := serve(t, cacheOf(1<<20))
 		before := liveHeap()
 		for range 20 {
-			f.decides(propose(f.start(with(reading("M", 1), "detail", zeros(10_000))), "PING"), allow)
+			run := f.start(withField(reading("M", 1), "detail", zeros(10_000)))
+			f.decides(propose(run, "PING"), allow)
 		}
 		atMost(t, "the heap's growth", liveHeap()-before, 4<<20)
 	})
 }
 
 func TestARunLargerThanTheCacheStaysWhileItIsUsed(t *testing.T) {
-	store, s := new(counted), cacheOf(100<<10)
+	store := new(countingStore)
+	s := cacheOf(100 << 10)
 	s.wrap = store.wrap
 	f := serve(t, s)
 	stale, large, small := f.start(readings(1000)...), f.start(readings(500)...), f.start()
