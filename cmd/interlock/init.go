@@ -10,47 +10,58 @@ import (
 	"example.com/interlock/internal/cli"
 )
 
+// initOptions are the flags of interlock pack init.
+type initOptions struct {
+	fromMCP bool
+	tools   toolFlags
+}
+
 func initCommand() *cobra.Command {
-	var fromMCP bool
-	var tools toolFlags
+	var o initOptions
 	cmd := &cobra.Command{
-		Use: "init DIR [--from-mcp -- COMMAND...]", Short: "Write a small working pack to start from", Args: cli.Args(1, 1),
+		Use:   "init DIR [--from-mcp -- COMMAND...]",
+		Short: "Write a small working pack to start from",
 		Long: `Write a pack that restarts a failing service, with a suite that passes its gate.
 DIR must be new or empty, and gives the pack its name.
 
 With --from-mcp, draft one for the tools of an MCP server instead. Each needs approval.`,
 		Example: `  interlock pack init ./packs/ops
   interlock pack init ./packs/memory --from-mcp -- npx -y @modelcontextprotocol/server-memory`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if !fromMCP && (len(args) > 1 || tools.url != "" || tools.headers != nil) {
-				return cli.Usage(cmd, errors.New("a tool server goes with --from-mcp"))
-			}
-			pack, err := starter.New(args[0])
-			switch {
-			case err == nil && fromMCP:
-				err = draft(cmd, args, &tools, pack)
-			case err == nil:
-				err = pack.WriteExample()
-			}
-			if err != nil {
-				return err
-			}
-			cli.Note(cmd.OutOrStdout(), "Wrote a pack. Its policy is %s", filepath.Join(args[0], "policy.yaml"))
-			dir := filepath.ToSlash(filepath.Clean(args[0]))
-			if filepath.IsLocal(dir) && dir != "." {
-				dir = "./" + dir // a bare name could mean a shipped pack
-			}
-			cli.Note(cmd.OutOrStdout(), "Test it with: interlock-eval %q --prove-gate", dir)
-			return nil
-		},
+		Args: cli.Args(1, 1),
+		RunE: o.run,
 	}
-	cmd.Flags().BoolVar(&fromMCP, "from-mcp", false, "draft the pack from the tool list of an MCP server")
-	tools.add(cmd)
+	cmd.Flags().BoolVar(&o.fromMCP, "from-mcp", false,
+		"draft the pack from the tool list of an MCP server")
+	o.tools.add(cmd)
 	return cmd
 }
 
-func draft(cmd *cobra.Command, args []string, flags *toolFlags, pack starter.Pack) error {
-	server, err := flags.server(cmd, args)
+func (o *initOptions) run(cmd *cobra.Command, args []string) error {
+	namesToolServer := len(args) > 1 || o.tools.url != "" || o.tools.headers != nil
+	if namesToolServer && !o.fromMCP {
+		return cli.Usage(cmd, errors.New("a tool server goes with --from-mcp"))
+	}
+	dir := args[0]
+	pack, err := starter.New(dir)
+	if err != nil {
+		return err
+	}
+	if o.fromMCP {
+		err = o.writeDraft(cmd, args, pack)
+	} else {
+		err = pack.WriteExample()
+	}
+	if err != nil {
+		return err
+	}
+	out := cmd.OutOrStdout()
+	cli.Note(out, "Wrote a pack. Its policy is %s", filepath.Join(dir, "policy.yaml"))
+	cli.Note(out, "Test it with: interlock-eval %q --prove-gate", asPackFolder(dir))
+	return nil
+}
+
+func (o *initOptions) writeDraft(cmd *cobra.Command, args []string, pack starter.Pack) error {
+	server, err := o.tools.server(cmd, args)
 	if err != nil {
 		return err
 	}
@@ -58,5 +69,15 @@ func draft(cmd *cobra.Command, args []string, flags *toolFlags, pack starter.Pac
 	if err != nil {
 		return err
 	}
-	return pack.WriteDraft(tools, func(warning string) { cli.Note(cmd.ErrOrStderr(), "warning: %s", warning) })
+	warn := func(warning string) { cli.Note(cmd.ErrOrStderr(), "warning: %s", warning) }
+	return pack.WriteDraft(tools, warn)
+}
+
+// asPackFolder writes a folder so that no command takes it for the name of a shipped pack.
+func asPackFolder(dir string) string {
+	dir = filepath.ToSlash(filepath.Clean(dir))
+	if filepath.IsLocal(dir) && dir != "." {
+		return "./" + dir
+	}
+	return dir
 }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
 	"syscall"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -18,12 +17,16 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
+// mcpOptions are the flags of interlock mcp.
+type mcpOptions struct {
+	target cli.Target
+	tools  toolFlags
+	pack   string
+	folder string
+}
+
 func mcpCommand() *cobra.Command {
-	var (
-		target       cli.Target
-		tools        toolFlags
-		name, folder string
-	)
+	var o mcpOptions
 	cmd := &cobra.Command{
 		Use:   "mcp --pack NAME|DIR [flags] -- COMMAND...",
 		Short: "Guard an MCP tool server, with no change to the agent",
@@ -32,63 +35,81 @@ The agent sees only the tools that the pack declares. Each call is authorized fi
 and each result is recorded and screened. One connection is one run.
 
 Put this in the agent's MCP configuration, in place of the server's own command.`,
-		Example: `  interlock mcp --pack files -- npx -y @modelcontextprotocol/server-filesystem /srv/app
-  interlock mcp --pack ./tickets --url https://tickets.example.com/mcp --header 'Authorization: Bearer ${TOKEN}'`,
+		Example: "  interlock mcp --pack files -- " +
+			"npx -y @modelcontextprotocol/server-filesystem /srv/app\n" +
+			"  interlock mcp --pack ./tickets --url https://tickets.example.com/mcp " +
+			"--header 'Authorization: Bearer ${TOKEN}'",
 		Args: cli.Args(0, 0),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if name == "" {
-				return cli.Usage(cmd, errors.New("name a pack with --pack"))
-			}
-			config := guard.MCPConfig{Log: cmd.ErrOrStderr()}
-			if config.Tools, err = tools.server(cmd, args); err != nil {
-				return err
-			}
-			conn, name, err := connectWithPack(cmd, target, name)
-			if err != nil {
-				return err
-			}
-			defer conn.Close()
-			if config.Pack, err = served(cmd, conn, name); err != nil {
-				return err
-			}
-			if config.Folder, err = folderFor(config.Pack, folder, config.Tools); err != nil {
-				return err
-			}
-			config.Policy, config.Embedded = conn, target.Server == ""
-			// An agent that has gone must not end this process before it has tidied up.
-			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-			return guard.ServeMCP(cmd.Context(), config, new(mcp.StdioTransport))
-		},
+		RunE: o.run,
 	}
-	cmd.Flags().StringVar(&name, "pack", "", "the `NAME` of a pack, or its folder")
-	cmd.Flags().StringVar(&folder, "folder", "", "the `DIR` that the pack's rules read as module; by default the one folder that COMMAND names")
-	tools.add(cmd)
-	return target.Flags(cmd)
+	cmd.Flags().StringVar(&o.pack, "pack", "", "the `NAME` of a pack, or its folder")
+	cmd.Flags().StringVar(&o.folder, "folder", "",
+		"the `DIR` that the pack's rules read as module; by default the one folder that COMMAND names")
+	o.tools.add(cmd)
+	return o.target.Flags(cmd)
 }
 
-func served(cmd *cobra.Command, conn *cli.Conn, name string) (*pb.Pack, error) {
+func (o *mcpOptions) run(cmd *cobra.Command, args []string) error {
+	if o.pack == "" {
+		return cli.Usage(cmd, errors.New("name a pack with --pack"))
+	}
+	tools, err := o.tools.server(cmd, args)
+	if err != nil {
+		return err
+	}
+	conn, name, err := connectWithPack(cmd, o.target, o.pack)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	pack, err := servedPack(cmd, conn, name)
+	if err != nil {
+		return err
+	}
+	folder, err := guardedFolder(pack, o.folder, tools.Command)
+	if err != nil {
+		return err
+	}
+
+	// An agent that has gone must not end this process before it has tidied up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	config := guard.MCPConfig{
+		Policy:   conn,
+		Embedded: o.target.Server == "",
+		Pack:     pack,
+		Folder:   folder,
+		Tools:    tools,
+		Log:      cmd.ErrOrStderr(),
+	}
+	return guard.ServeMCP(cmd.Context(), config, new(mcp.StdioTransport))
+}
+
+// servedPack returns the server's pack of a name.
+func servedPack(cmd *cobra.Command, conn *cli.Conn, name string) (*pb.Pack, error) {
 	list, err := conn.ListPacks(cmd.Context(), new(pb.ListPacksRequest))
 	if err != nil {
 		return nil, err
 	}
-	var names []string
+	var others []string
 	for _, pack := range list.Packs {
-		if names = append(names, pack.Name); pack.Name == name {
+		if pack.Name == name {
 			return pack, nil
 		}
+		others = append(others, pack.Name)
 	}
-	return nil, fmt.Errorf("the server has no pack %q for this caller\nhint: %s", name, document.Choices("it has", names))
+	hint := document.Choices("it has", others)
+	return nil, fmt.Errorf("the server has no pack %q for this caller\nhint: %s", name, hint)
 }
 
-// folderFor returns the absolute folder that the pack's rules are about, if any.
-func folderFor(pack *pb.Pack, folder string, tools guard.ToolServer) (string, error) {
+// guardedFolder returns the absolute folder that the pack's rules are about, if any:
+// the one given, or else the one that the tool server's command names.
+func guardedFolder(pack *pb.Pack, folder string, command []string) (string, error) {
 	if folder == "" && pack.McpNeedsFolder {
-		named := slices.DeleteFunc(slices.Clone(tools.Command), func(arg string) bool {
-			info, err := os.Stat(arg)
-			return arg == tools.Command[0] || err != nil || !info.IsDir()
-		})
+		named := foldersNamedBy(command)
 		if len(named) != 1 {
-			return "", fmt.Errorf("pack %s guards one folder, and the tool server's command names %d that exist\nhint: name it with --folder DIR", pack.Name, len(named))
+			return "", fmt.Errorf(
+				"pack %s guards one folder, and the tool server's command names %d that exist\n"+
+					"hint: name it with --folder DIR", pack.Name, len(named))
 		}
 		folder = named[0]
 	}
@@ -96,7 +117,22 @@ func folderFor(pack *pb.Pack, folder string, tools guard.ToolServer) (string, er
 		return "", nil
 	}
 	if folder[0] == '~' {
-		return "", fmt.Errorf("--folder %s starts with ~, which only a shell expands\nhint: write the whole path", folder)
+		return "", fmt.Errorf("--folder %s starts with ~, which only a shell expands\n"+
+			"hint: write the whole path", folder)
 	}
 	return filepath.Abs(folder)
+}
+
+// foldersNamedBy returns the arguments of a command that are folders.
+func foldersNamedBy(command []string) []string {
+	var folders []string
+	for _, arg := range command {
+		if arg == command[0] {
+			continue
+		}
+		if info, err := os.Stat(arg); err == nil && info.IsDir() {
+			folders = append(folders, arg)
+		}
+	}
+	return folders
 }

@@ -25,38 +25,69 @@ type toolFlags struct {
 }
 
 func (f *toolFlags) add(cmd *cobra.Command) {
-	cmd.Annotations, cmd.DisableFlagsInUseLine = map[string]string{cli.TakesCommand: "yes"}, true
-	cmd.Flags().StringVar(&f.url, "url", "", "reach the tool server over streamable HTTP at `URL`, in place of a COMMAND")
-	cmd.Flags().StringArrayVar(&f.headers, "header", nil, "send the header `'NAME: VALUE'` to that URL, with each ${VARIABLE} taken from the environment")
-	cmd.Flags().DurationVar(&f.timeout, "timeout", defaultToolTimeout, "stop a tool server that leaves a request with no answer or progress for this `DURATION`")
+	cmd.Annotations = map[string]string{cli.TakesCommand: "yes"}
+	cmd.DisableFlagsInUseLine = true
+	flags := cmd.Flags()
+	flags.StringVar(&f.url, "url", "",
+		"reach the tool server over streamable HTTP at `URL`, in place of a COMMAND")
+	flags.StringArrayVar(&f.headers, "header", nil,
+		"send the header `'NAME: VALUE'` to that URL, with each ${VARIABLE} taken from the environment")
+	flags.DurationVar(&f.timeout, "timeout", defaultToolTimeout,
+		"stop a tool server that leaves a request with no answer or progress for this `DURATION`")
 }
 
+// server returns the tool server that the command line names, or all that is wrong with it.
 func (f *toolFlags) server(cmd *cobra.Command, args []string) (guard.ToolServer, error) {
-	s := guard.ToolServer{Command: args[len(cli.BeforeDash(cmd, args)):], Stderr: cmd.ErrOrStderr(), URL: f.url, Header: http.Header{}, Timeout: f.timeout}
-	var faults []error
+	command := args[len(cli.BeforeDash(cmd, args)):]
+	faults := []error{f.check(command)}
+	header := http.Header{}
+	for _, line := range f.headers {
+		name, value, err := parseHeader(line)
+		faults = append(faults, err)
+		header.Add(name, value)
+	}
+	if err := errors.Join(faults...); err != nil {
+		return guard.ToolServer{}, cli.Usage(cmd, err)
+	}
+	return guard.ToolServer{
+		Command: command,
+		Stderr:  cmd.ErrOrStderr(),
+		URL:     f.url,
+		Header:  header,
+		Timeout: f.timeout,
+	}, nil
+}
+
+func (f *toolFlags) check(command []string) error {
+	hasCommand := len(command) > 0
+	hasURL := f.url != ""
 	switch {
-	case (len(s.Command) == 0) == (f.url == ""):
-		faults = append(faults, errors.New("name one tool server: its command after --, or its --url"))
-	case f.url == "" && f.headers != nil:
-		faults = append(faults, errors.New("--header needs --url"))
+	case hasCommand == hasURL:
+		return errors.New("name one tool server: its command after --, or its --url")
+	case !hasURL && f.headers != nil:
+		return errors.New("--header needs --url")
 	case f.timeout <= 0:
-		faults = append(faults, errors.New("--timeout must be above 0"))
+		return errors.New("--timeout must be above 0")
 	}
-	for _, header := range f.headers { // a message must not quote one, which may hold a key
-		name, value, found := strings.Cut(header, ":")
-		value = os.Expand(value, func(variable string) string {
-			if os.Getenv(variable) == "" {
-				faults = append(faults, fmt.Errorf("a --header names the variable %s, which is not set", variable))
-			}
-			return os.Getenv(variable)
-		})
-		if value = strings.TrimSpace(value); !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
-			faults = append(faults, errors.New("a --header is not one line of the form 'NAME: VALUE'"))
+	return nil
+}
+
+// parseHeader reads 'NAME: VALUE', and expands the variables in the value. Its error
+// does not quote the line, which may hold a key.
+func parseHeader(line string) (name, value string, err error) {
+	var faults []error
+	lookUp := func(variable string) string {
+		text := os.Getenv(variable)
+		if text == "" {
+			unset := fmt.Errorf("a --header names the variable %s, which is not set", variable)
+			faults = append(faults, unset)
 		}
-		s.Header.Add(name, value)
+		return text
 	}
-	if faults != nil {
-		return s, cli.Usage(cmd, errors.Join(faults...))
+	name, value, found := strings.Cut(line, ":")
+	value = strings.TrimSpace(os.Expand(value, lookUp))
+	if !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+		faults = append(faults, errors.New("a --header is not one line of the form 'NAME: VALUE'"))
 	}
-	return s, nil
+	return name, value, errors.Join(faults...)
 }
