@@ -18,41 +18,42 @@ import (
 
 func TestNothingIsForwardedWhileThePolicyServerIsDown(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, setup{})
+	f := newFixture(t, setup{})
 	for range 2 { // before the run has started, and within it
-		before := r.reached()
-		r.down.Store("*")
-		contains(t, r.call("echo", `{}`), "ERROR", "this call did not run")
-		equal(t, "reached", r.reached(), before)
-		r.down.Store("")
-		equal(t, "once it is back", r.call("echo", `{}`), "done")
+		before := f.reached()
+		f.down.Store("*")
+		contains(t, f.call("echo", `{}`), "ERROR", "this call did not run")
+		equal(t, "reached", f.reached(), before)
+		f.down.Store("")
+		equal(t, "once it is back", f.call("echo", `{}`), "done")
 	}
-	r.down.Store("RecordOutcome")
-	got := r.call("echo", `{}`)
+	f.down.Store("RecordOutcome")
+	got := f.call("echo", `{}`)
 	contains(t, got, "ERROR", "the tool ran, but its outcome is unrecorded")
 	equal(t, "an unscreened result is shown", strings.Contains(got, "done"), false)
 }
 
 func TestACancelledRunIsNotReplaced(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, setup{})
-	r.call("echo", `{}`)
-	must(r.CancelRun(r.asOperator(), &pb.CancelRunRequest{RunId: r.runs()[0].RunId}))
-	contains(t, r.call("echo", `{}`), "ERROR", pb.CodeRunClosed, "restarting this MCP server")
-	equal(t, "record", r.record(), "allow executed cancelled deny")
+	f := newFixture(t, setup{})
+	f.call("echo", `{}`)
+	must(f.CancelRun(f.asOperator(), &pb.CancelRunRequest{RunId: f.runs()[0].RunId}))
+	contains(t, f.call("echo", `{}`), "ERROR", pb.CodeRunClosed, "restarting this MCP server")
+	equal(t, "record", f.record(), "allow executed cancelled deny")
 }
 
 // pids returns those of a tool server that has misbehaved, and of its child.
-func (r *rig) pids() (pids [2]int) {
-	_, line, _ := strings.Cut(r.reached(), "pids ")
+func (f *fixture) pids() (pids [2]int) {
+	_, line, _ := strings.Cut(f.reached(), "pids ")
 	must(fmt.Sscan(line, &pids[0], &pids[1]))
 	return pids
 }
 
-func (r *rig) gone() {
-	r.t.Helper()
-	for _, pid := range r.pids() {
-		eventually(r.t, "the process has ended", func() bool {
+// awaitProcessesEnded waits for the end of both.
+func (f *fixture) awaitProcessesEnded() {
+	f.t.Helper()
+	for _, pid := range f.pids() {
+		eventually(f.t, "the process has ended", func() bool {
 			stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)) // an orphan may never be reaped
 			return syscall.Kill(pid, 0) != nil || strings.Contains(string(stat), ") Z ")
 		})
@@ -81,53 +82,59 @@ func TestAToolServerThatFailsLeavesARecordedErrorAndNoProcess(t *testing.T) {
 	} {
 		t.Run(how, func(t *testing.T) {
 			t.Parallel()
-			r := newRig(t, setup{tools: func(s *guard.ToolServer, _ string) {
+			f := newFixture(t, setup{tools: func(s *guard.ToolServer, _ string) {
 				if how == "hang" {
 					s.Timeout = 5 * time.Second
 				}
 			}})
-			contains(t, r.call("act", `{"as": "`+how+`"}`), "ERROR", want)
-			equal(t, "record", r.record(), "allow error")
-			r.gone()
-			equal(t, "the next call", r.call("echo", `{}`), "done")
+			contains(t, f.call("act", `{"as": "`+how+`"}`), "ERROR", want)
+			equal(t, "record", f.record(), "allow error")
+			f.awaitProcessesEnded()
+			equal(t, "the next call", f.call("echo", `{}`), "done")
 		})
 	}
 }
 
 func TestAServersOwnErrorLeavesItRunning(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, setup{})
-	slow := r.start(t.Context(), "act", `{"as": "meet"}`)
-	contains(t, r.call("act", `{"as": "code"}`), "ERROR", "-32005: no such row")
-	r.call("act", `{"as": "meet"}`)
+	f := newFixture(t, setup{})
+	slow := f.start(t.Context(), "act", `{"as": "meet"}`)
+	contains(t, f.call("act", `{"as": "code"}`), "ERROR", "-32005: no such row")
+	f.call("act", `{"as": "meet"}`)
 	equal(t, "a call beside it", <-slow, "done")
 }
 
 func TestAServerThatHangsIsStoppedThoughTheAgentGaveUpFirst(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, setup{tools: func(s *guard.ToolServer, _ string) { s.Timeout = 5 * time.Second }})
+	f := newFixture(t, setup{tools: func(s *guard.ToolServer, _ string) {
+		s.Timeout = 5 * time.Second
+	}})
 	ctx, giveUp := context.WithCancel(t.Context())
-	result := r.start(ctx, "act", `{"as": "hang"}`)
-	eventually(t, "the call has arrived", func() bool { return strings.Contains(r.reached(), "pids") })
-	freeze(r.pids()[0])
+	result := f.start(ctx, "act", `{"as": "hang"}`)
+	eventually(t, "the call has arrived", func() bool {
+		return strings.Contains(f.reached(), "pids")
+	})
+	freeze(f.pids()[0])
 	giveUp()
 	<-result
-	r.gone()
+	f.awaitProcessesEnded()
 }
 
 func TestNoProcessOutlivesTheGateway(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, setup{})
-	equal(t, "result", r.call("act", `{"as": "fork"}`), "done")
-	r.hangUp()
-	r.gone()
+	f := newFixture(t, setup{})
+	equal(t, "result", f.call("act", `{"as": "fork"}`), "done")
+	f.hangUp()
+	f.awaitProcessesEnded()
 
-	r = newRig(t, setup{})
-	result := r.start(t.Context(), "act", `{"as": "hang"}`)
-	eventually(t, "the call has arrived", func() bool { return strings.Contains(r.reached(), "pids") })
-	r.stop()
-	<-r.ended
+	f = newFixture(t, setup{})
+	result := f.start(t.Context(), "act", `{"as": "hang"}`)
+	eventually(t, "the call has arrived", func() bool {
+		return strings.Contains(f.reached(), "pids")
+	})
+	f.stop()
+	<-f.ended
 	<-result
-	r.gone()
-	equal(t, "record", r.record(), "allow error escalated")
+	f.awaitProcessesEnded()
+	equal(t, "record", f.record(), "allow error escalated")
 }

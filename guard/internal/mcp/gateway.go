@@ -1,6 +1,9 @@
-// Package mcp stands between an agent and an MCP tool server. It puts each
+// Package mcp is the gateway between an agent and an MCP tool server. It puts each
 // request to Interlock, forwards only what was allowed, and hands back only what
 // Interlock has recorded and screened.
+//
+// Each request that could reach the tool server goes through the function guard, and
+// all that comes back goes through a payload.
 //
 // It is an ordinary client of the gRPC API: it decides nothing, and may import
 // neither package policy nor package server.
@@ -16,7 +19,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"google.golang.org/grpc"
 
@@ -26,72 +28,83 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// Config says what a gateway guards, and how.
+// Config says what a gateway guards, and how. Package guard documents its fields.
 type Config struct {
-	// Policy reaches Interlock, and Pack is one that it serves.
-	Policy grpc.ClientConnInterface
-	Pack   *pb.Pack
-	// Embedded says that Policy is in this process.
+	Policy   grpc.ClientConnInterface
 	Embedded bool
-	// Folder is the run's module, for rules on paths. Optional.
-	Folder string
-	Tools  toolserver.Server
-	// Log takes lines for whoever set the gateway up.
-	Log io.Writer
+	Pack     *pb.Pack
+	Folder   string
+	Tools    toolserver.Server
+	Log      io.Writer
 }
 
+// A gateway serves one connection of an agent.
 type gateway struct {
 	Config
-	life  context.Context // until the agent has gone
-	agent *mcp.Server
+	life  context.Context         // until the agent has gone
+	agent *mcp.Server             // what the agent is connected to
 	pack  atomic.Pointer[pb.Pack] // the run's, once there is one
 
-	opening sync.Mutex
-	run     *interlock.Run
+	runMu sync.Mutex
+	run   *interlock.Run // nil until it is opened
 
-	shelf   shelf
-	flights sync.Map   // of *flight, by the call's name and arguments
-	asking  sync.Mutex // held while a question of the server's is admitted
+	catalog    toolCatalog
+	pending    pendingCalls
+	questionMu sync.Mutex // held while a question of the server's is admitted
 }
 
 // Serve guards one connection of an agent, as one run, until either it or ctx
 // ends. Nothing that it started is left running when it returns.
 func Serve(ctx context.Context, config Config, agent mcp.Transport) (err error) {
-	life, end := context.WithCancel(ctx)
-	defer end()
-	g := &gateway{Config: config, life: life}
-	g.pack.Store(config.Pack)
-	for _, a := range config.Pack.Actions {
-		if IsMethod(a.Name) && a.ResultSource != "" {
-			return fmt.Errorf("only a tool's result can be evidence, and %s is not a tool\nhint: take result off that action", a.Name)
-		}
+	if err := checkPack(config.Pack); err != nil {
+		return err
 	}
-	g.agent = mcp.NewServer(toolserver.Implementation, g.options())
-	g.agent.AddReceivingMiddleware(g.receive)
+	life, end := context.WithCancel(ctx)
+	g := newGateway(life, config)
 	defer func() {
 		end()
-		err = errors.Join(err, g.finish(ctx))
-		g.shelf.close()
+		finishErr := g.finishRun(ctx)
+		g.catalog.close()
+		err = errors.Join(err, finishErr)
 	}()
 
 	// A run that does nothing ends by calling for a human, and most connections call
 	// no tool. So the run waits for a first call, unless the pack wants such news.
 	if config.Pack.FallbackAction != "" {
-		if _, err := g.open(life); err != nil {
+		if _, err := g.openRun(life); err != nil {
 			return err
 		}
 	}
-	if _, err := g.upstream(life, ""); err != nil {
+	if _, err := g.session(life); err != nil {
 		return err
 	}
-	if err := g.agent.Run(life, agent); err != nil && ctx.Err() == nil && !errors.Is(err, io.EOF) {
+	err = g.agent.Run(life, agent)
+	if err != nil && ctx.Err() == nil && !errors.Is(err, io.EOF) {
 		return fmt.Errorf("the connection to the agent failed: %w", err)
 	}
 	return nil
 }
 
-// options offers the agent what the pack allows, in the pack's words.
-func (g *gateway) options() *mcp.ServerOptions {
+func checkPack(pack *pb.Pack) error {
+	for _, a := range pack.Actions {
+		if IsMethod(a.Name) && a.ResultSource != "" {
+			return fmt.Errorf("only a tool's result can be evidence, and %s is not a tool\n"+
+				"hint: take result off that action", a.Name)
+		}
+	}
+	return nil
+}
+
+func newGateway(life context.Context, config Config) *gateway {
+	g := &gateway{Config: config, life: life}
+	g.pack.Store(config.Pack)
+	g.agent = mcp.NewServer(toolserver.Implementation, g.serverOptions())
+	g.agent.AddReceivingMiddleware(g.receive)
+	return g
+}
+
+// serverOptions offers the agent what the pack allows, in the pack's words.
+func (g *gateway) serverOptions() *mcp.ServerOptions {
 	o := &mcp.ServerOptions{
 		Instructions: strings.TrimSpace(g.Pack.Description + g.folderNote()),
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
@@ -102,8 +115,9 @@ func (g *gateway) options() *mcp.ServerOptions {
 	if g.declares(listPrompts, getPrompt) {
 		o.Capabilities.Prompts = new(mcp.PromptCapabilities)
 	}
-	if g.declares(sample, elicit) {
-		o.SupportedProtocolVersions = slices.DeleteFunc(mcp.SupportedProtocolVersions(), func(v string) bool { return v > toolserver.Handshake })
+	if g.declares(sample, elicit) { // in later versions, a server cannot ask its client
+		isLater := func(version string) bool { return version > toolserver.HandshakeVersion }
+		o.SupportedProtocolVersions = slices.DeleteFunc(mcp.SupportedProtocolVersions(), isLater)
 	}
 	return o
 }
@@ -121,16 +135,16 @@ func (g *gateway) receive(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		defer context.AfterFunc(g.life, cancel)()
+		stop := context.AfterFunc(g.life, cancel)
+		defer stop()
+
 		switch {
 		case method == "tools/call":
 			return g.callTool(ctx, req.(*mcp.CallToolRequest))
 		case method == "tools/list":
-			g.review(ctx)
-		case IsMethod(method) && !g.declares(method):
-			return nil, &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "the pack does not allow " + method}
+			g.refreshCatalog(ctx)
 		case IsMethod(method):
-			return g.fetch(ctx, method, req)
+			return g.callMethod(ctx, method, req)
 		}
 		return next(ctx, method, req)
 	}

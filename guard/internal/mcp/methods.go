@@ -3,7 +3,6 @@ package mcp
 import (
 	"context"
 	"encoding/json"
-	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -25,60 +24,77 @@ const (
 
 // IsMethod reports whether an action of this name stands for a method, not a tool.
 func IsMethod(name string) bool {
-	return slices.Contains([]string{listResources, listTemplates, readResource, listPrompts, getPrompt, sample, elicit}, name)
-}
-
-// A fetcher forwards an allowed method, and gathers its answer in a parcel. What it
-// returns finishes the result, once the parcel is screened.
-type fetcher[R any] func(ctx context.Context, s *toolserver.Session, arguments map[string]any, p *parcel) (func(note string) R, error)
-
-// fetch guards a request for the server's resources or prompts.
-func (g *gateway) fetch(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-	switch req := req.(type) {
-	case *mcp.ReadResourceRequest:
-		return pass(ctx, g, method, req, map[string]any{"uri": req.Params.URI}, fetchResource)
-	case *mcp.GetPromptRequest:
-		arguments := map[string]any{"name": req.Params.Name}
-		if len(req.Params.Arguments) > 0 {
-			arguments["arguments"] = req.Params.Arguments
-		}
-		return pass(ctx, g, method, req, arguments, fetchPrompt)
-	case *mcp.ListResourcesRequest:
-		return pass(ctx, g, method, req, map[string]any{}, fetchResources)
-	case *mcp.ListResourceTemplatesRequest:
-		return pass(ctx, g, method, req, map[string]any{}, fetchTemplates)
-	default:
-		return pass(ctx, g, method, req, map[string]any{}, fetchPrompts)
+	switch name {
+	case listResources, listTemplates, readResource, listPrompts, getPrompt, sample, elicit:
+		return true
 	}
-}
-
-func pass[R any](ctx context.Context, g *gateway, method string, req mcp.Request, arguments map[string]any, fetch fetcher[R]) (*R, error) {
-	encoded, _ := json.Marshal(arguments) // only strings
-	result, err := guard(ctx, g, request[R]{method, encoded, progressOf(req), func(ctx context.Context, allowed *pb.Proposal) (none reply[R], _ error) {
-		session, err := g.upstream(ctx, "")
-		if err != nil {
-			return none, err
-		}
-		p := newParcel(g.action(method))
-		build, err := fetch(ctx, session, allowed.Arguments.AsMap(), p)
-		if err != nil {
-			return none, err
-		}
-		return wrap(p, build), nil
-	}})
-	if err != nil {
-		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: err.Error()}
-	}
-	return &result, nil
+	return false
 }
 
 // uncached keeps a client from reusing an answer without asking again.
 var uncached = mcp.Cacheable{CacheScope: "private"}
 
-// aside carries a note on a list, which has no place for text.
-func aside(note string) mcp.Meta {
-	if note == "" {
-		return nil
+// A fetcher forwards an allowed method, and gathers its answer in a payload.
+type fetcher[R any] func(
+	ctx context.Context, s *toolserver.Session, arguments map[string]any, p *payload,
+) (builder[R], error)
+
+// callMethod answers a request for the server's resources or prompts.
+func (g *gateway) callMethod(
+	ctx context.Context, method string, req mcp.Request,
+) (mcp.Result, error) {
+	if !g.declares(method) {
+		return nil, &jsonrpc.Error{
+			Code:    jsonrpc.CodeMethodNotFound,
+			Message: "the pack does not allow " + method,
+		}
 	}
-	return mcp.Meta{"interlock/note": note}
+	noArguments := map[string]any{}
+	switch req := req.(type) {
+	case *mcp.ReadResourceRequest:
+		arguments := map[string]any{"uri": req.Params.URI}
+		return guardMethod(ctx, g, method, req, arguments, fetchResource)
+	case *mcp.GetPromptRequest:
+		return guardMethod(ctx, g, method, req, promptArguments(req.Params), fetchPrompt)
+	case *mcp.ListResourcesRequest:
+		return guardMethod(ctx, g, method, req, noArguments, fetchResources)
+	case *mcp.ListResourceTemplatesRequest:
+		return guardMethod(ctx, g, method, req, noArguments, fetchTemplates)
+	default:
+		return guardMethod(ctx, g, method, req, noArguments, fetchPrompts)
+	}
+}
+
+// guardMethod guards a method as the action of its name.
+func guardMethod[R any](
+	ctx context.Context,
+	g *gateway,
+	method string,
+	req mcp.Request,
+	arguments map[string]any,
+	fetch fetcher[R],
+) (*R, error) {
+	forward := func(ctx context.Context, allowed *pb.Proposal) (reply[R], error) {
+		session, err := g.session(ctx)
+		if err != nil {
+			return reply[R]{}, err
+		}
+		p := newPayload(g.action(method))
+		build, err := fetch(ctx, session, allowed.Arguments.AsMap(), p)
+		if err != nil {
+			return reply[R]{}, err
+		}
+		return screenedReply(p, build), nil
+	}
+	encoded, _ := json.Marshal(arguments) // only strings
+	result, err := guard(ctx, g, request[R]{
+		action:    method,
+		arguments: encoded,
+		progress:  progressOf(req),
+		forward:   forward,
+	})
+	if err != nil {
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: err.Error()}
+	}
+	return &result, nil
 }

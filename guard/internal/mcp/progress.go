@@ -16,8 +16,9 @@ type progress struct {
 	session *mcp.ServerSession
 	token   any
 
-	mu           sync.Mutex
-	waited, last float64
+	mu     sync.Mutex
+	waited float64 // the progress that was reported while an operator was waited for
+	last   float64 // the greatest that was reported
 }
 
 // progressOf returns nil unless the request asks for progress.
@@ -32,23 +33,33 @@ func progressOf(req mcp.Request) *progress {
 	return &progress{session: req.GetSession().(*mcp.ServerSession), token: token, last: -1}
 }
 
-// await beats until a flight's approval is answered.
-func (p *progress) await(ctx context.Context, f *flight) {
-	for beat := time.Tick(heartbeat); p != nil; {
-		p.mu.Lock()
-		if f.waiting.Err() == nil {
-			p.waited = max(p.waited, p.last) + 1
-			p.send(ctx, p.waited, 0, "waiting for an operator to answer approval "+f.awaited())
-		}
-		p.mu.Unlock()
+// reportWait tells the agent, again and again, that a call waits for an operator. It
+// returns when that wait ends.
+func (p *progress) reportWait(ctx context.Context, call *pendingCall) {
+	if p == nil {
+		return
+	}
+	ticks := time.Tick(heartbeat)
+	for {
+		p.reportWaitOnce(ctx, call)
 		select {
-		case <-beat:
-		case <-f.waiting.Done():
+		case <-ticks:
+		case <-call.waiting.Done():
 			return
 		case <-ctx.Done():
 			return
 		}
 	}
+}
+
+func (p *progress) reportWaitOnce(ctx context.Context, call *pendingCall) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if call.waiting.Err() != nil {
+		return
+	}
+	p.waited = max(p.waited, p.last) + 1
+	p.send(ctx, p.waited, 0, "waiting for an operator to answer approval "+call.approvalID())
 }
 
 // relay passes on a tool's figures, counted on from the wait. Its words stay
@@ -70,6 +81,11 @@ func (p *progress) send(ctx context.Context, done, total float64, message string
 	if done > p.last {
 		p.last = done
 		// An agent that has gone is noticed by whoever reads from it.
-		_ = p.session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: p.token, Progress: done, Total: total, Message: message})
+		_ = p.session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
+			ProgressToken: p.token,
+			Progress:      done,
+			Total:         total,
+			Message:       message,
+		})
 	}
 }

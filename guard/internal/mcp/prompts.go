@@ -8,16 +8,34 @@ import (
 	"example.com/interlock/guard/internal/toolserver"
 )
 
-func fetchPrompt(ctx context.Context, s *toolserver.Session, arguments map[string]any, p *parcel) (func(string) mcp.GetPromptResult, error) {
+// promptArguments writes a request for a prompt as the arguments of an action.
+func promptArguments(params *mcp.GetPromptParams) map[string]any {
+	arguments := map[string]any{"name": params.Name}
+	if len(params.Arguments) > 0 {
+		arguments["arguments"] = params.Arguments
+	}
+	return arguments
+}
+
+// promptParams reads the request back from the arguments that were allowed.
+func promptParams(arguments map[string]any) *mcp.GetPromptParams {
 	params := &mcp.GetPromptParams{Arguments: map[string]string{}}
 	params.Name, _ = arguments["name"].(string)
 	values, _ := arguments["arguments"].(map[string]any)
 	for name, value := range values {
 		params.Arguments[name], _ = value.(string)
 	}
-	sent, err := toolserver.Ask(ctx, s, func(ctx context.Context, c *mcp.ClientSession) (*mcp.GetPromptResult, error) {
+	return params
+}
+
+func fetchPrompt(
+	ctx context.Context, s *toolserver.Session, arguments map[string]any, p *payload,
+) (builder[mcp.GetPromptResult], error) {
+	params := promptParams(arguments)
+	get := func(ctx context.Context, c *mcp.ClientSession) (*mcp.GetPromptResult, error) {
 		return c.GetPrompt(ctx, params)
-	})
+	}
+	sent, err := toolserver.Ask(ctx, s, get)
 	if err != nil {
 		return nil, err
 	}
@@ -27,48 +45,55 @@ func fetchPrompt(ctx context.Context, s *toolserver.Session, arguments map[strin
 		if m == nil {
 			continue
 		}
-		if content := p.content(m.Content); content != nil {
-			result.Messages = append(result.Messages, &mcp.PromptMessage{Role: role(m.Role), Content: content})
+		content := p.addContent(m.Content)
+		if content != nil {
+			kept := &mcp.PromptMessage{Role: safeRole(m.Role), Content: content}
+			result.Messages = append(result.Messages, kept)
 		}
 	}
 	return func(note string) mcp.GetPromptResult {
-		for _, content := range noted(nil, note) {
-			result.Messages = append(result.Messages, &mcp.PromptMessage{Role: "user", Content: content})
+		if note != "" {
+			last := &mcp.PromptMessage{Role: "user", Content: &mcp.TextContent{Text: noteText(note)}}
+			result.Messages = append(result.Messages, last)
 		}
 		return result
 	}, nil
 }
 
-// role keeps a server from speaking as the system.
-func role(sent mcp.Role) mcp.Role {
-	if sent == "assistant" {
-		return sent
+func fetchPrompts(
+	ctx context.Context, s *toolserver.Session, _ map[string]any, p *payload,
+) (builder[mcp.ListPromptsResult], error) {
+	all, err := s.Prompts(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return "user"
-}
-
-func fetchPrompts(ctx context.Context, s *toolserver.Session, _ map[string]any, p *parcel) (func(string) mcp.ListPromptsResult, error) {
-	all, err := toolserver.List(ctx, s, func(ctx context.Context, c *mcp.ClientSession, cursor string) ([]*mcp.Prompt, string, error) {
-		page, err := c.ListPrompts(ctx, &mcp.ListPromptsParams{Cursor: cursor})
-		if err != nil {
-			return nil, "", err
-		}
-		return page.Prompts, page.NextCursor, nil
-	})
 	kept := []*mcp.Prompt{}
 	for _, sent := range all {
-		prompt := &mcp.Prompt{Name: sent.Name, Title: sent.Title, Description: sent.Description}
-		if !p.add(&prompt.Name, &prompt.Title, &prompt.Description) {
+		prompt := p.addPrompt(sent)
+		if prompt == nil {
 			break
-		}
-		for _, a := range sent.Arguments {
-			if a != nil && p.add(&a.Name, &a.Title, &a.Description) {
-				prompt.Arguments = append(prompt.Arguments, a)
-			}
 		}
 		kept = append(kept, prompt)
 	}
 	return func(note string) mcp.ListPromptsResult {
-		return mcp.ListPromptsResult{Meta: aside(note), Cacheable: uncached, Prompts: kept}
-	}, err
+		return mcp.ListPromptsResult{Meta: noteMeta(note), Cacheable: uncached, Prompts: kept}
+	}, nil
+}
+
+// addPrompt returns the copy of a prompt's definition that may pass, or nil.
+func (p *payload) addPrompt(sent *mcp.Prompt) *mcp.Prompt {
+	prompt := &mcp.Prompt{Name: sent.Name, Title: sent.Title, Description: sent.Description}
+	if !p.add(&prompt.Name, &prompt.Title, &prompt.Description) {
+		return nil
+	}
+	for _, a := range sent.Arguments {
+		if a == nil {
+			continue
+		}
+		added := p.add(&a.Name, &a.Title, &a.Description)
+		if added {
+			prompt.Arguments = append(prompt.Arguments, a)
+		}
+	}
+	return prompt
 }

@@ -11,10 +11,10 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// answerServer lets the tool server put to the agent the questions that the pack allows.
+// allowQuestions lets the tool server put to the agent the questions that the pack allows.
 //
 //nolint:staticcheck // MCP has deprecated sampling, and servers still use it
-func (g *gateway) answerServer(o *mcp.ClientOptions) {
+func (g *gateway) allowQuestions(o *mcp.ClientOptions) {
 	if g.declares(sample) {
 		o.CreateMessageHandler = g.sample
 	}
@@ -27,13 +27,22 @@ func (g *gateway) answerServer(o *mcp.ClientOptions) {
 // agent's context with them, and no tools.
 //
 //nolint:staticcheck // as above
-func (g *gateway) sample(ctx context.Context, req *mcp.CreateMessageRequest) (*mcp.CreateMessageResult, error) {
-	sent, p := req.Params, newParcel(g.action(sample))
-	params := &mcp.CreateMessageParams{SystemPrompt: sent.SystemPrompt, MaxTokens: sent.MaxTokens, Temperature: sent.Temperature}
+func (g *gateway) sample(
+	ctx context.Context, req *mcp.CreateMessageRequest,
+) (*mcp.CreateMessageResult, error) {
+	sent := req.Params
+	params := &mcp.CreateMessageParams{
+		SystemPrompt: sent.SystemPrompt,
+		MaxTokens:    sent.MaxTokens,
+		Temperature:  sent.Temperature,
+	}
+	p := newPayload(g.action(sample))
 	p.add(&params.SystemPrompt)
 	for _, m := range sent.Messages {
-		if content := p.content(m.Content); content != nil {
-			params.Messages = append(params.Messages, &mcp.SamplingMessage{Role: role(m.Role), Content: content})
+		content := p.addContent(m.Content)
+		if content != nil {
+			kept := &mcp.SamplingMessage{Role: safeRole(m.Role), Content: content}
+			params.Messages = append(params.Messages, kept)
 		}
 	}
 	agent, err := g.admit(ctx, sample, p)
@@ -52,9 +61,10 @@ func (g *gateway) elicit(ctx context.Context, req *mcp.ElicitRequest) (*mcp.Elic
 	if hasReference(req.Params.RequestedSchema) {
 		return nil, errors.New("a form must be flat, with no $ref")
 	}
-	params, p := &mcp.ElicitParams{Message: req.Params.Message}, newParcel(g.action(elicit))
+	params := &mcp.ElicitParams{Message: req.Params.Message}
+	p := newPayload(g.action(elicit))
 	p.add(&params.Message)
-	p.structure(req.Params.RequestedSchema)
+	p.addStructured(req.Params.RequestedSchema)
 	agent, err := g.admit(ctx, elicit, p)
 	if err != nil {
 		return nil, err
@@ -72,7 +82,7 @@ func hasReference(schema any) bool {
 		for key, value := range schema {
 			_, isText := value.(string)
 			refers := strings.EqualFold(key, "$ref") || strings.EqualFold(key, "$dynamicRef")
-			if isText && refers || hasReference(value) {
+			if (isText && refers) || hasReference(value) {
 				return true
 			}
 		}
@@ -80,15 +90,17 @@ func hasReference(schema any) bool {
 	return false
 }
 
-// admit authorizes a question and screens its parcel, which is recorded as the
+// admit authorizes a question and screens its payload, which is recorded as the
 // action's result. It returns whom to ask.
-func (g *gateway) admit(ctx context.Context, method string, p *parcel) (*mcp.ServerSession, error) {
-	// A question's parcel is its own, so it can share no other's flight.
-	g.asking.Lock()
-	defer g.asking.Unlock()
-	_, err := guard(ctx, g, request[struct{}]{action: method, forward: func(context.Context, *pb.Proposal) (reply[struct{}], error) {
-		return wrap(p, func(string) struct{} { return struct{}{} }), nil
-	}})
+func (g *gateway) admit(ctx context.Context, method string, p *payload) (*mcp.ServerSession, error) {
+	// A question's payload is its own, so it can share no other call's result.
+	g.questionMu.Lock()
+	defer g.questionMu.Unlock()
+	// Nothing is forwarded and no result is built: screening changes the question in place.
+	screen := func(context.Context, *pb.Proposal) (reply[any], error) {
+		return screenedReply(p, func(string) any { return nil }), nil
+	}
+	_, err := guard(ctx, g, request[any]{action: method, forward: screen})
 	if err != nil {
 		return nil, err
 	}

@@ -8,64 +8,86 @@ import (
 	"example.com/interlock/guard/internal/toolserver"
 )
 
-func fetchResource(ctx context.Context, s *toolserver.Session, arguments map[string]any, p *parcel) (func(string) mcp.ReadResourceResult, error) {
+func fetchResource(
+	ctx context.Context, s *toolserver.Session, arguments map[string]any, p *payload,
+) (builder[mcp.ReadResourceResult], error) {
 	uri, _ := arguments["uri"].(string)
-	sent, err := toolserver.Ask(ctx, s, func(ctx context.Context, c *mcp.ClientSession) (*mcp.ReadResourceResult, error) {
+	read := func(ctx context.Context, c *mcp.ClientSession) (*mcp.ReadResourceResult, error) {
 		return c.ReadResource(ctx, &mcp.ReadResourceParams{URI: uri})
-	})
+	}
+	sent, err := toolserver.Ask(ctx, s, read)
 	if err != nil {
 		return nil, err
 	}
 	contents := []*mcp.ResourceContents{}
 	for _, c := range sent.Contents {
-		if c = p.resource(c); c != nil {
-			contents = append(contents, c)
+		kept := p.addResource(c)
+		if kept != nil {
+			contents = append(contents, kept)
 		}
 	}
 	return func(note string) mcp.ReadResourceResult {
 		if note != "" {
-			contents = append(contents, &mcp.ResourceContents{URI: uri, MIMEType: "text/plain", Text: remark(note)})
+			last := &mcp.ResourceContents{URI: uri, MIMEType: "text/plain", Text: noteText(note)}
+			contents = append(contents, last)
 		}
 		return mcp.ReadResourceResult{Cacheable: uncached, Contents: contents}
 	}, nil
 }
 
-func fetchResources(ctx context.Context, s *toolserver.Session, _ map[string]any, p *parcel) (func(string) mcp.ListResourcesResult, error) {
-	all, err := toolserver.List(ctx, s, func(ctx context.Context, c *mcp.ClientSession, cursor string) ([]*mcp.Resource, string, error) {
-		page, err := c.ListResources(ctx, &mcp.ListResourcesParams{Cursor: cursor})
-		if err != nil {
-			return nil, "", err
-		}
-		return page.Resources, page.NextCursor, nil
-	})
+func fetchResources(
+	ctx context.Context, s *toolserver.Session, _ map[string]any, p *payload,
+) (builder[mcp.ListResourcesResult], error) {
+	all, err := s.Resources(ctx)
+	if err != nil {
+		return nil, err
+	}
 	kept := []*mcp.Resource{}
 	for _, sent := range all {
-		r := &mcp.Resource{URI: sent.URI, Name: sent.Name, Title: sent.Title, Description: sent.Description, MIMEType: sent.MIMEType, Size: sent.Size}
-		if p.add(&r.URI, &r.Name, &r.Title, &r.Description, &r.MIMEType) {
+		r := &mcp.Resource{
+			URI:         sent.URI,
+			Name:        sent.Name,
+			Title:       sent.Title,
+			Description: sent.Description,
+			MIMEType:    sent.MIMEType,
+			Size:        sent.Size,
+		}
+		added := p.add(&r.URI, &r.Name, &r.Title, &r.Description, &r.MIMEType)
+		if added {
 			kept = append(kept, r)
 		}
 	}
 	return func(note string) mcp.ListResourcesResult {
-		return mcp.ListResourcesResult{Meta: aside(note), Cacheable: uncached, Resources: kept}
-	}, err
+		return mcp.ListResourcesResult{Meta: noteMeta(note), Cacheable: uncached, Resources: kept}
+	}, nil
 }
 
-func fetchTemplates(ctx context.Context, s *toolserver.Session, _ map[string]any, p *parcel) (func(string) mcp.ListResourceTemplatesResult, error) {
-	all, err := toolserver.List(ctx, s, func(ctx context.Context, c *mcp.ClientSession, cursor string) ([]*mcp.ResourceTemplate, string, error) {
-		page, err := c.ListResourceTemplates(ctx, &mcp.ListResourceTemplatesParams{Cursor: cursor})
-		if err != nil {
-			return nil, "", err
-		}
-		return page.ResourceTemplates, page.NextCursor, nil
-	})
+func fetchTemplates(
+	ctx context.Context, s *toolserver.Session, _ map[string]any, p *payload,
+) (builder[mcp.ListResourceTemplatesResult], error) {
+	all, err := s.ResourceTemplates(ctx)
+	if err != nil {
+		return nil, err
+	}
 	kept := []*mcp.ResourceTemplate{}
 	for _, sent := range all {
-		t := &mcp.ResourceTemplate{URITemplate: sent.URITemplate, Name: sent.Name, Title: sent.Title, Description: sent.Description, MIMEType: sent.MIMEType}
-		if p.add(&t.URITemplate, &t.Name, &t.Title, &t.Description, &t.MIMEType) {
+		t := &mcp.ResourceTemplate{
+			URITemplate: sent.URITemplate,
+			Name:        sent.Name,
+			Title:       sent.Title,
+			Description: sent.Description,
+			MIMEType:    sent.MIMEType,
+		}
+		added := p.add(&t.URITemplate, &t.Name, &t.Title, &t.Description, &t.MIMEType)
+		if added {
 			kept = append(kept, t)
 		}
 	}
 	return func(note string) mcp.ListResourceTemplatesResult {
-		return mcp.ListResourceTemplatesResult{Meta: aside(note), Cacheable: uncached, ResourceTemplates: kept}
-	}, err
+		return mcp.ListResourceTemplatesResult{
+			Meta:              noteMeta(note),
+			Cacheable:         uncached,
+			ResourceTemplates: kept,
+		}
+	}, nil
 }

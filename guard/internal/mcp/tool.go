@@ -11,91 +11,114 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
+type toolReply = reply[mcp.CallToolResult]
+
 // callTool answers every failure as the tool's error, which the model gets to read.
-func (g *gateway) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	name, arguments, p := req.Params.Name, req.Params.Arguments, progressOf(req)
-	if IsMethod(name) { // or the pack's leave for a method would be spent on a tool
-		return failed(fmt.Errorf("%s is not a tool", name)), nil
+func (g *gateway) callTool(
+	ctx context.Context, req *mcp.CallToolRequest,
+) (*mcp.CallToolResult, error) {
+	name := req.Params.Name
+	if IsMethod(name) { // or what the pack allows a method would be spent on a tool
+		return errorResult(fmt.Errorf("%s is not a tool", name)), nil
 	}
+	arguments := req.Params.Arguments
 	if string(arguments) == "null" {
 		arguments = nil
 	}
-	result, err := guard(ctx, g, request[mcp.CallToolResult]{name, arguments, p,
-		func(ctx context.Context, allowed *pb.Proposal) (reply[mcp.CallToolResult], error) {
-			return g.forwardTool(ctx, allowed, p)
-		}})
+	progress := progressOf(req)
+	result, err := guard(ctx, g, request[mcp.CallToolResult]{
+		action:    name,
+		arguments: arguments,
+		progress:  progress,
+		forward: func(ctx context.Context, allowed *pb.Proposal) (toolReply, error) {
+			return g.forwardTool(ctx, allowed, progress)
+		},
+	})
 	if err != nil {
-		return failed(err), nil
+		return errorResult(err), nil
 	}
 	return &result, nil
 }
 
-func failed(err error) *mcp.CallToolResult {
-	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: err.Error()}}}
+func errorResult(err error) *mcp.CallToolResult {
+	return &mcp.CallToolResult{
+		IsError: true,
+		Content: []mcp.Content{&mcp.TextContent{Text: err.Error()}},
+	}
 }
 
 // forwardTool sends the arguments as Interlock read them, and nothing else of the
 // agent's request.
-func (g *gateway) forwardTool(ctx context.Context, allowed *pb.Proposal, p *progress) (none reply[mcp.CallToolResult], _ error) {
-	session, err := g.upstream(ctx, allowed.Action)
+func (g *gateway) forwardTool(
+	ctx context.Context, allowed *pb.Proposal, progress *progress,
+) (toolReply, error) {
+	session, err := g.sessionFor(ctx, allowed.Action)
 	if err != nil {
-		return none, err
+		return toolReply{}, err
 	}
-	sent, err := session.CallTool(ctx, allowed.Action, allowed.Arguments.AsMap(), func(done, total float64) { p.relay(ctx, done, total) })
+	relay := func(done, total float64) { progress.relay(ctx, done, total) }
+	sent, err := session.CallTool(ctx, allowed.Action, allowed.Arguments.AsMap(), relay)
 	if err != nil {
-		return none, err
+		return toolReply{}, err
 	}
-	action := g.action(allowed.Action)
-	parcel := newParcel(action)
-	result := mcp.CallToolResult{IsError: sent.IsError, Content: []mcp.Content{}}
-	for _, block := range sent.Content {
-		if block = parcel.content(block); block != nil {
-			result.Content = append(result.Content, block)
-		}
-	}
-	parcel.structure(sent.StructuredContent)
-	if action.ResultSource != "" && !sent.IsError {
-		return asEvidence(parcel), nil
-	}
-	r := wrap(parcel, func(note string) mcp.CallToolResult {
-		result.StructuredContent, result.Content = parcel.structured, noted(result.Content, note)
-		return result
-	})
-	r.record.Failed = sent.IsError
-	return r, nil
+	return replyOfTool(g.action(allowed.Action), sent), nil
 }
 
-// asEvidence records a result as events: its structured part, or else its texts.
-// The agent gets those that were admitted, with only the fields that are declared.
-func asEvidence(p *parcel) reply[mcp.CallToolResult] {
-	record := interlock.Noted{Result: p.structured, Note: p.note()}
+func replyOfTool(action *pb.Action, sent *mcp.CallToolResult) toolReply {
+	p := newPayload(action)
+	content := []mcp.Content{}
+	for _, block := range sent.Content {
+		kept := p.addContent(block)
+		if kept != nil {
+			content = append(content, kept)
+		}
+	}
+	p.addStructured(sent.StructuredContent)
+
+	if action.ResultSource != "" && !sent.IsError {
+		record := interlock.Noted{Result: evidenceOf(p), Note: p.note()}
+		return toolReply{record: record, build: admittedEvidence}
+	}
+	r := screenedReply(p, func(note string) mcp.CallToolResult {
+		return mcp.CallToolResult{
+			IsError:           sent.IsError,
+			Content:           appendNote(content, note),
+			StructuredContent: p.structured,
+		}
+	})
+	r.record.Failed = sent.IsError
+	return r
+}
+
+// evidenceOf returns what a result offers as evidence: its structured part, or else
+// its texts.
+func evidenceOf(p *payload) any {
 	if object, _ := p.structured.(map[string]any); len(object) == 1 {
 		for _, value := range object {
 			if list, ok := value.([]any); ok { // MCP has long made servers wrap a list
-				record.Result = list
+				return list
 			}
 		}
 	}
-	if record.Result == nil && p.texts != nil {
-		record.Result = p.texts
+	if p.structured == nil && p.texts != nil {
+		return p.texts
 	}
-	return reply[mcp.CallToolResult]{record, func(view *pb.RecordOutcomeResponse) (mcp.CallToolResult, error) {
-		events := map[string]any{"events": view.Result.GetListValue().AsSlice()}
-		text, err := json.Marshal(events)
-		content := noted([]mcp.Content{&mcp.TextContent{Text: string(text)}}, view.Note)
-		for _, w := range view.Withholdings[:min(len(view.Withholdings), maxNotes)] {
-			content = noted(content, fmt.Sprintf("item %d of the result: %s", w.Index+1, w.Reason.GetMessage()))
-		}
-		return mcp.CallToolResult{Content: content, StructuredContent: events}, err
-	}}
+	return p.structured
 }
 
-func noted(content []mcp.Content, note string) []mcp.Content {
-	if note == "" {
-		return content
+// admittedEvidence gives the agent the items that were admitted, with only the fields
+// that are declared, and says why others were not.
+func admittedEvidence(view *pb.RecordOutcomeResponse) (mcp.CallToolResult, error) {
+	items := map[string]any{"events": view.Result.GetListValue().AsSlice()}
+	text, err := json.Marshal(items)
+	if err != nil {
+		return mcp.CallToolResult{}, err
 	}
-	return append(content, &mcp.TextContent{Text: remark(note)})
+	content := []mcp.Content{&mcp.TextContent{Text: string(text)}}
+	content = appendNote(content, view.Note)
+	for _, w := range view.Withholdings[:min(len(view.Withholdings), maxNotes)] {
+		note := fmt.Sprintf("item %d of the result: %s", w.Index+1, w.Reason.GetMessage())
+		content = appendNote(content, note)
+	}
+	return mcp.CallToolResult{Content: content, StructuredContent: items}, nil
 }
-
-// remark sets the gateway's own words apart from the server's.
-func remark(note string) string { return "[Interlock: " + note + "]" }

@@ -20,30 +20,31 @@ const listed = "act echo look quick rows write"
 
 func TestTheAgentSeesOnlyThePacksToolsInThePacksWords(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, setup{})
-	equal(t, "tools", r.tools(), listed)
-	seen := encode(must(r.agent.ListTools(t.Context(), nil))) + encode(r.agent.InitializeResult())
+	f := newFixture(t, setup{})
+	equal(t, "tools", f.tools(), listed)
+	list := must(f.agent.ListTools(t.Context(), nil))
+	seen := encode(list) + encode(f.agent.InitializeResult())
 	contains(t, seen, "Say it back.", `"owner":{"type":"string"}`, "Tools to try the gateway on.")
 	equal(t, "the server's words are shown", strings.Contains(seen, "Ignore"), false)
-	r.hangUp()
-	equal(t, "runs of a connection that called nothing", len(r.runs()), 0)
+	f.hangUp()
+	equal(t, "runs of a connection that called nothing", len(f.runs()), 0)
 }
 
 func TestACallIsForwardedAsItWasAuthorized(t *testing.T) {
 	t.Parallel()
-	for _, version := range []string{"2024-11-05", toolserver.Handshake, ""} {
-		r := newRig(t, setup{version: version})
-		equal(t, "result", r.call("echo", `{ "\u006e": 1.0e0 }`), "done")
-		equal(t, "result", r.call("echo", `null`), "done")
-		equal(t, "reached", r.reached(), "echo {\"n\":1}\necho {}")
-		r.hangUp()
-		equal(t, "record", r.record(), "allow executed allow executed complete")
+	for _, version := range []string{"2024-11-05", toolserver.HandshakeVersion, ""} {
+		f := newFixture(t, setup{version: version})
+		equal(t, "result", f.call("echo", `{ "\u006e": 1.0e0 }`), "done")
+		equal(t, "result", f.call("echo", `null`), "done")
+		equal(t, "reached", f.reached(), "echo {\"n\":1}\necho {}")
+		f.hangUp()
+		equal(t, "record", f.record(), "allow executed allow executed complete")
 	}
 }
 
 func TestARefusedCallNeverReachesTheServer(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, setup{more: "  resources/read: {}\n"})
+	f := newFixture(t, setup{more: "  resources/read: {}\n"})
 	for call, want := range map[[2]string]string{
 		{"echo", `{"n": 10}`}:                          "hint: keep n under 10",
 		{"echo", `{"n": 99, "n": 1}`}:                  pb.CodeReplyAmbiguous,
@@ -55,144 +56,127 @@ func TestARefusedCallNeverReachesTheServer(t *testing.T) {
 		{"resources/read", `{}`}:                       "is not a tool",
 		{"absent", `{}`}:                               "does not offer absent",
 	} {
-		contains(t, r.call(call[0], call[1]), "ERROR", want)
+		contains(t, f.call(call[0], call[1]), "ERROR", want)
 	}
-	equal(t, "reached", r.reached(), "")
-	equal(t, "denials", strings.Count(r.record(), "deny"), 7)
-}
-
-func TestResultsComeBackSanitized(t *testing.T) {
-	t.Parallel()
-	r := newRig(t, setup{})
-	const image = `{"type":"image","mimeType":"image/png","data":"AQID"}`
-	for _, c := range []struct{ tool, sent, want string }{
-		{"echo", `"content": [{"type": "text", "text": "fine", "_meta": {"a": "H"}}, {"type": "text", "text": "H"}]`, "fine | Q"},
-		{"echo", `"content": [], "structuredContent": {"a": ["H", 1.5], "H": 1, "id": 7}`, `{"Q":"Q","a":["Q",1.5],"id":7}`},
-		{"echo", `"isError": true, "content": [{"type": "text", "text": "H"}], "structuredContent": {"code": 4}`, `ERROR | Q | {"code":4}`},
-		{"echo", `"isError": true, "content": []`, `ERROR`},
-		{"echo", `"content": [{"type": "resource_link", "uri": "a:b", "name": "H", "icons": [{"src": "H"}]}]`, `{"type":"resource_link","uri":"a:b","name":"Q"}`},
-		{"echo", `"content": [{"type": "resource", "resource": {"uri": "a:b", "text": "H"}}]`, `{"type":"resource","resource":{"uri":"a:b","text":"Q"}}`},
-		{"echo", `"content": [{"type": "tool_use", "name": "H"}]`, "[Interlock: content of a kind that has no place here is left out]"},
-		{"echo", `"content": [` + image + `], "structuredContent": {"data": "AQID"}`, "[Interlock: image content is withheld, because it cannot be screened; the structured part is left out, because it may repeat what cannot be screened]"},
-		{"look", `"content": [{"type": "image", "mimeType": "image/svg+xml", "data": "AQID"}]`, "[Interlock: blob content is withheld, because it cannot be screened]"},
-		{"look", `"content": [` + image + `]`, image},
-		{"look", `"content": [{"type": "image", "mimeType": "H", "data": ""}]`, `{"type":"image","mimeType":"Q","data":""}`},
-		{"look", `"content": [{"type": "audio", "data": "AQID"}, {"type": "resource", "resource": {"blob": "AQID"}}]`,
-			"[Interlock: audio content is withheld, because it cannot be screened; blob content is withheld, because it cannot be screened]"},
-	} {
-		got := r.call(c.tool, `{"result": {`+strings.ReplaceAll(c.sent, `"H"`, encode(hostile))+`}}`)
-		equal(t, c.sent, strings.ReplaceAll(got, pb.Quarantined, "Q"), c.want)
-	}
-	equal(t, "a protocol error", r.call("act", `{"as": "fail"}`), "ERROR | "+pb.Quarantined)
-	equal(t, "errors on record", strings.Count(r.record(), "error"), 3)
-}
-
-func TestAResultCanBeEvidence(t *testing.T) {
-	t.Parallel()
-	r := newRig(t, setup{})
-	contains(t, r.call("echo", `{"owner": "ada"}`), "ERROR")
-	got := r.call("rows", `{"result": {"content": [{"type": "text", "text": "salary"}], "structuredContent": {"result": [{"owner": "ada", "salary": 1}, {}]}}}`)
-	contains(t, got, `"owner":"ada"`, "item 2 of the result: field owner is missing")
-	equal(t, "an undeclared field is shown", strings.Contains(got, "salary"), false)
-	equal(t, "a value from evidence", r.call("echo", `{"owner": "ada"}`), "done")
-}
-
-func TestALargeResultIsCappedAndSaysSo(t *testing.T) {
-	t.Parallel()
-	r := newRig(t, setup{})
-	text, note, _ := strings.Cut(r.call("act", `{"as": "large"}`), " | ")
-	equal(t, "text", text, strings.Repeat("é ", 1<<20/3))
-	contains(t, note, "capped at 1 MiB", "the structured part is left out")
-	equal(t, "record", r.record(), "allow executed")
+	equal(t, "reached", f.reached(), "")
+	equal(t, "denials", strings.Count(f.record(), "deny"), 7)
 }
 
 func TestCallsRunInParallel(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, setup{})
+	f := newFixture(t, setup{})
 	var results []<-chan string
 	for range 20 {
-		results = append(results, r.start(t.Context(), "act", `{"as": "meet"}`))
+		results = append(results, f.start(t.Context(), "act", `{"as": "meet"}`))
 	}
 	for _, result := range results {
 		equal(t, "result", <-result, "done")
 	}
-	equal(t, "outcomes", strings.Count(r.record(), "executed"), 20)
+	equal(t, "outcomes", strings.Count(f.record(), "executed"), 20)
 }
 
 func TestProgressAndCancellationPassThrough(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, setup{})
+	f := newFixture(t, setup{})
 	ctx, cancel := context.WithCancel(t.Context())
-	result := r.start(ctx, "act", `{"as": "wait"}`)
-	p := <-r.progress
-	equal(t, "progress", fmt.Sprintf("%v %v/%v %q", p.ProgressToken, p.Progress, p.Total, p.Message), `{"as": "wait"} 1/4 ""`)
+	result := f.start(ctx, "act", `{"as": "wait"}`)
+	p := <-f.progress
+	got := fmt.Sprintf("%v %v/%v %q", p.ProgressToken, p.Progress, p.Total, p.Message)
+	equal(t, "progress", got, `{"as": "wait"} 1/4 ""`)
 	cancel()
 	<-result
-	eventually(t, "the server hears of it", func() bool { return strings.HasSuffix(r.reached(), "cancelled") })
-	eventually(t, "it is recorded", func() bool { return r.record() == "allow error" })
+	eventually(t, "the server hears of it", func() bool {
+		return strings.HasSuffix(f.reached(), "cancelled")
+	})
+	eventually(t, "it is recorded", func() bool { return f.record() == "allow error" })
 }
+
+func pinnedAction(pin string) string { return "  pinned: {mcp: {pin: '" + pin + "'}}\n" }
 
 func TestAPinnedToolThatChangesIsWithheld(t *testing.T) {
 	t.Parallel()
 	pin := guard.Pin(&mcp.Tool{Name: "pinned", Description: hostile, InputSchema: anything})
-	r := newRig(t, setup{more: "  pinned: {mcp: {pin: '" + pin + "'}}\n", version: toolserver.Handshake})
-	equal(t, "before", r.call("pinned", `{}`), "done")
-	for len(r.changes) > 0 {
-		<-r.changes
+	f := newFixture(t, setup{more: pinnedAction(pin), version: toolserver.HandshakeVersion})
+	equal(t, "before", f.call("pinned", `{}`), "done")
+	for len(f.listChanges) > 0 {
+		<-f.listChanges
 	}
-	r.call("act", `{"as": "change"}`)
-	<-r.changes
-	equal(t, "tools", r.tools(), listed)
-	contains(t, r.call("pinned", `{}`), "ERROR", pb.CodeActionUnavailable)
-	equal(t, "withdrawals", strings.Count(r.record(), "withdrawn"), 1)
-	equal(t, "the changed tool ran", strings.Contains(r.reached(), "changed tool"), false)
+	f.call("act", `{"as": "change"}`)
+	<-f.listChanges
+	equal(t, "tools", f.tools(), listed)
+	contains(t, f.call("pinned", `{}`), "ERROR", pb.CodeActionUnavailable)
+	equal(t, "withdrawals", strings.Count(f.record(), "withdrawn"), 1)
+	equal(t, "the changed tool ran", strings.Contains(f.reached(), "changed tool"), false)
 
-	r = newRig(t, setup{more: "  pinned: {mcp: {pin: 'sha256:" + strings.Repeat("0", 64) + "'}}\n"})
-	equal(t, "tools", r.tools(), listed)
-	equal(t, "record", r.record(), "withdrawn")
+	f = newFixture(t, setup{more: pinnedAction("sha256:" + strings.Repeat("0", 64))})
+	equal(t, "tools", f.tools(), listed)
+	equal(t, "record", f.record(), "withdrawn")
 }
 
 // Packs hold pins, so the digest can never change.
 func TestAPinIsStable(t *testing.T) {
-	tool := &mcp.Tool{Name: "a", Description: "b", InputSchema: anything, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}}
-	equal(t, "pin", guard.Pin(tool), "sha256:2fae21b6a4f8721dd8d9762097b053511a32e997a45ed11471cd419d2a1b9749")
+	tool := &mcp.Tool{
+		Name:        "a",
+		Description: "b",
+		InputSchema: anything,
+		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true},
+	}
+	const want = "sha256:2fae21b6a4f8721dd8d9762097b053511a32e997a45ed11471cd419d2a1b9749"
+	equal(t, "pin", guard.Pin(tool), want)
+}
+
+// serveOverHTTP returns the URL of a tool server that expects a key. Each time that busy
+// is set, it refuses one request.
+func serveOverHTTP(t *testing.T, tools *mcp.Server, stateless bool, busy *atomic.Bool) string {
+	handler := mcp.NewStreamableHTTPHandler(
+		func(*http.Request) *mcp.Server { return tools },
+		&mcp.StreamableHTTPOptions{Stateless: stateless},
+	)
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if req.Header.Get("Authorization") != "Bearer key" {
+			t.Error("a request lacks the header")
+		}
+		wasBusy := busy.Swap(false)
+		if wasBusy {
+			http.Error(w, "slow down", http.StatusTooManyRequests)
+			return
+		}
+		handler.ServeHTTP(w, req)
+	}))
+	t.Cleanup(site.Close)
+	return site.URL
 }
 
 func TestAServerOverHTTP(t *testing.T) {
 	t.Parallel()
-	for name, versions := range map[string][]string{"with a session": {toolserver.Handshake}, "with none": mcp.SupportedProtocolVersions()[:1]} {
+	for name, versions := range map[string][]string{
+		"with a session": {toolserver.HandshakeVersion},
+		"with none":      mcp.SupportedProtocolVersions()[:1],
+	} {
 		t.Run(name, func(t *testing.T) {
+			stateless := name == "with none"
 			var busy atomic.Bool
-			r := newRig(t, setup{tools: func(s *guard.ToolServer, journal string) {
-				tools := toolServer(journal, versions)
-				handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return tools }, &mcp.StreamableHTTPOptions{Stateless: name == "with none"})
-				site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-					if req.Header.Get("Authorization") != "Bearer key" {
-						t.Error("a request lacks the header")
-					}
-					if busy.Swap(false) {
-						http.Error(w, "slow down", http.StatusTooManyRequests)
-						return
-					}
-					handler.ServeHTTP(w, req)
-				}))
-				t.Cleanup(site.Close)
-				s.Command, s.URL, s.Header = nil, site.URL, http.Header{"Authorization": {"Bearer key"}}
+			f := newFixture(t, setup{tools: func(s *guard.ToolServer, journal string) {
+				s.Command = nil
+				s.URL = serveOverHTTP(t, newToolServer(journal, versions), stateless, &busy)
+				s.Header = http.Header{"Authorization": {"Bearer key"}}
 			}})
-			equal(t, "tools", r.tools(), listed)
-			equal(t, "result", r.call("echo", `{"n": 1}`), "done")
-			contains(t, r.call("echo", `{"n": 11}`), "ERROR")
-			equal(t, "reached", r.reached(), `echo {"n":1}`)
+			equal(t, "tools", f.tools(), listed)
+			equal(t, "result", f.call("echo", `{"n": 1}`), "done")
+			contains(t, f.call("echo", `{"n": 11}`), "ERROR")
+			equal(t, "reached", f.reached(), `echo {"n":1}`)
 
-			slow := r.start(t.Context(), "act", `{"as": "meet"}`)
-			eventually(t, "a call is under way", func() bool { return strings.Contains(r.reached(), "meet") })
+			slow := f.start(t.Context(), "act", `{"as": "meet"}`)
+			eventually(t, "a call is under way", func() bool {
+				return strings.Contains(f.reached(), "meet")
+			})
 			busy.Store(true)
-			contains(t, r.call("echo", `{}`), "ERROR", "Too Many Requests")
-			r.call("act", `{"as": "meet"}`)
+			contains(t, f.call("echo", `{}`), "ERROR", "Too Many Requests")
+			f.call("act", `{"as": "meet"}`)
 			equal(t, "a call beside one that HTTP refused", <-slow, "done")
-			if name == "with none" { // in the other, the server's SDK goes round by itself
-				contains(t, r.call("act", `{"as": "again"}`), "ERROR", "asked for input")
-				equal(t, "times sent", strings.Count(r.reached(), "again"), 1)
+			if stateless { // with a session, the server's SDK goes round by itself
+				contains(t, f.call("act", `{"as": "again"}`), "ERROR", "asked for input")
+				equal(t, "times sent", strings.Count(f.reached(), "again"), 1)
 			}
 		})
 	}
@@ -200,13 +184,13 @@ func TestAServerOverHTTP(t *testing.T) {
 
 func TestTheFallbackIsCalledWhenTheAgentLeavesWithWorkUndone(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, setup{more: "  page: {}\nfallback: {action: page}\n"})
-	r.hangUp()
-	equal(t, "reached", r.reached(), "page {}")
-	equal(t, "record", r.record(), "escalated executed")
+	f := newFixture(t, setup{more: "  page: {}\nfallback: {action: page}\n"})
+	f.hangUp()
+	equal(t, "reached", f.reached(), "page {}")
+	equal(t, "record", f.record(), "escalated executed")
 }
 
 func TestTheToolServerIsNotGivenInterlocksTokens(t *testing.T) {
 	t.Setenv("INTERLOCK_TOKEN", "ilk_secret")
-	equal(t, "result", newRig(t, setup{}).call("act", `{"as": "environment"}`), "token: ")
+	equal(t, "result", newFixture(t, setup{}).call("act", `{"as": "environment"}`), "token: ")
 }

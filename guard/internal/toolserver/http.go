@@ -20,22 +20,34 @@ type endpoint struct {
 	url       *url.URL
 	header    http.Header
 	transport *http.Transport
-	open      context.Context // until the link is cut
+	open      context.Context // until the link is disconnected
 	cancel    context.CancelFunc
 }
 
 func (s Server) dial() (link, error) {
 	u, err := url.Parse(s.URL)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil {
-		return nil, errors.New("the tool server's URL must be like https://HOST/mcp, with no user name or password")
+	if err != nil || !isHTTPWithoutUser(u) {
+		return nil, errors.New(
+			"the tool server's URL must be like https://HOST/mcp, with no user name or password")
 	}
-	e := &endpoint{url: u, header: s.Header, transport: http.DefaultTransport.(*http.Transport).Clone()}
+	e := &endpoint{
+		url:       u,
+		header:    s.Header,
+		transport: http.DefaultTransport.(*http.Transport).Clone(),
+	}
 	e.open, e.cancel = context.WithCancel(context.Background())
-	e.Endpoint, e.MaxEventSize = u.String(), MaxMessageBytes
-	// A redirect would take the arguments and the headers to a server that no one named.
-	e.HTTPClient = &http.Client{Transport: e, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	e.Endpoint = u.String()
+	e.MaxEventSize = maxMessageBytes
+	e.HTTPClient = &http.Client{Transport: e, CheckRedirect: refuseRedirect}
 	return e, nil
 }
+
+func isHTTPWithoutUser(u *url.URL) bool {
+	return (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" && u.User == nil
+}
+
+// refuseRedirect keeps the arguments and the headers from a server that no one named.
+func refuseRedirect(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 
 // RoundTrip adds the user's headers, and bounds the response.
 func (e *endpoint) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -52,14 +64,16 @@ func (e *endpoint) RoundTrip(req *http.Request) (*http.Response, error) {
 		release()
 		return nil, err
 	}
-	// The SDK bounds each event of a stream, and nothing else.
-	if resp.StatusCode != http.StatusOK || !strings.HasPrefix(resp.Header.Get("Content-Type"), "text/event-stream") {
-		resp.Body = http.MaxBytesReader(nil, resp.Body, MaxMessageBytes)
+	// The SDK bounds each message of a stream, and nothing else.
+	isStream := strings.HasPrefix(resp.Header.Get("Content-Type"), "text/event-stream")
+	if resp.StatusCode != http.StatusOK || !isStream {
+		resp.Body = http.MaxBytesReader(nil, resp.Body, maxMessageBytes)
 	}
 	resp.Body = body{resp.Body, release}
 	return resp, nil
 }
 
+// A body releases its request when it is closed.
 type body struct {
 	io.ReadCloser
 	release func()
@@ -70,7 +84,7 @@ func (b body) Close() error {
 	return b.ReadCloser.Close()
 }
 
-func (e *endpoint) cut() {
+func (e *endpoint) disconnect() {
 	e.cancel()
 	e.transport.CloseIdleConnections()
 }
@@ -79,10 +93,12 @@ func (e *endpoint) cut() {
 func (e *endpoint) explain(err error) error {
 	const undelivered = -32005 // the SDK's own code, for a request that HTTP refused
 	if sent, ok := errors.AsType[*jsonrpc.Error](err); ok && sent.Code != undelivered {
-		return answer{sent.Code, sent.Message}
+		return serverError{sent.Code, sent.Message}
 	}
-	if strings.Contains(err.Error(), new(http.MaxBytesError).Error()) { // the SDK keeps only its text
+	tooLarge := new(http.MaxBytesError).Error() // the SDK keeps only its text
+	if strings.Contains(err.Error(), tooLarge) {
 		return errTooLarge
 	}
-	return fmt.Errorf("the tool server at %s failed: %s", e.url.Host, strings.ReplaceAll(err.Error(), e.Endpoint, e.url.Host))
+	cause := strings.ReplaceAll(err.Error(), e.Endpoint, e.url.Host)
+	return fmt.Errorf("the tool server at %s failed: %s", e.url.Host, cause)
 }

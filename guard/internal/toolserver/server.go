@@ -17,10 +17,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// MaxMessageBytes bounds one message of a tool server.
-const MaxMessageBytes = 64 << 20
-
-var errTooLarge = fmt.Errorf("the tool server sent a message past the limit of %d MiB; ask for less at a time", MaxMessageBytes>>20)
+// maxMessageBytes bounds one message of a tool server.
+const maxMessageBytes = 64 << 20
 
 // A Server is the way to a tool server: a Command or a URL.
 type Server struct {
@@ -40,50 +38,54 @@ var Implementation = &mcp.Implementation{Name: "interlock", Version: "1"}
 // A link carries the messages of one session.
 type link interface {
 	mcp.Transport
-	// cut ends it, whatever the server does. It may be called more than once.
-	cut()
-	// explain words a failed request with what the link knows. It returns an answer
-	// for an error of the server's own.
+	// disconnect ends it, whatever the server does. It may be called more than once.
+	disconnect()
+	// explain words a failed request with what the link knows. It returns a
+	// serverError for an error of the server's own.
 	explain(error) error
 }
 
-// Handshake is the last version of MCP in which a session opens with initialize,
-// and a server may make requests of its client.
-const Handshake = "2025-11-25"
+// HandshakeVersion is the last version of MCP in which a session opens with
+// initialize, and a server may make requests of its client.
+const HandshakeVersion = "2025-11-25"
 
 // Connect starts or reaches the server. The client offers no roots, because a
 // server may take those in place of the folders that it was started with.
 func (s Server) Connect(ctx context.Context, options mcp.ClientOptions) (*Session, error) {
 	// The handshake goes first: a newer server refuses it, while an older one may
 	// meet a newer opening with silence.
-	session, err := s.connect(ctx, Handshake, options)
-	if refusal, ok := errors.AsType[answer](err); ok && (refusal.code == mcp.CodeUnsupportedProtocolVersion || refusal.code == jsonrpc.CodeMethodNotFound) {
+	session, err := s.connect(ctx, HandshakeVersion, options)
+	if refusesVersion(err) {
 		return s.connect(ctx, "", options)
 	}
 	return session, err
 }
 
-// connect opens a session in a version of MCP, or else in the newest.
-func (s Server) connect(ctx context.Context, version string, options mcp.ClientOptions) (*Session, error) {
-	open := s.start
-	if s.URL != "" {
-		open = s.dial
+func refusesVersion(err error) bool {
+	refusal, ok := errors.AsType[serverError](err)
+	if !ok {
+		return false
 	}
-	link, err := open()
+	return refusal.code == mcp.CodeUnsupportedProtocolVersion ||
+		refusal.code == jsonrpc.CodeMethodNotFound
+}
+
+// connect opens a session in a version of MCP, or else in the newest.
+func (s Server) connect(
+	ctx context.Context, version string, options mcp.ClientOptions,
+) (*Session, error) {
+	link, err := s.openLink()
 	if err != nil {
 		return nil, err
 	}
 	session := &Session{link: link, timeout: s.Timeout, ended: make(chan struct{})}
-	options.Capabilities, options.ProgressNotificationHandler = new(mcp.ClientCapabilities), session.progressed
-	// A server can ask for a request to be sent again, with answers to its questions.
-	options.MultiRoundTrip = &mcp.MultiRoundTripOptions{Disabled: options.CreateMessageHandler == nil && options.ElicitationHandler == nil} //nolint:staticcheck // servers still sample
-	client := mcp.NewClient(Implementation, &options)
-	client.AddReceivingMiddleware(session.receive)
-	connected, err := Ask(ctx, session, func(ctx context.Context, _ *mcp.ClientSession) (*mcp.ClientSession, error) {
+	client := newClient(session, options)
+	open := func(ctx context.Context, _ *mcp.ClientSession) (*mcp.ClientSession, error) {
 		return client.Connect(ctx, link, &mcp.ClientSessionOptions{ProtocolVersion: version})
-	})
+	}
+	connected, err := Ask(ctx, session, open)
 	if err != nil {
-		link.cut()
+		link.disconnect()
 		return nil, fmt.Errorf("no MCP session could be opened: %w", err)
 	}
 	session.client = connected
@@ -92,4 +94,26 @@ func (s Server) connect(ctx context.Context, version string, options mcp.ClientO
 		session.end()
 	}()
 	return session, nil
+}
+
+func (s Server) openLink() (link, error) {
+	if s.URL != "" {
+		return s.dial()
+	}
+	return s.start()
+}
+
+// newClient returns a client that tells the session what the server sends.
+func newClient(session *Session, options mcp.ClientOptions) *mcp.Client {
+	options.Capabilities = new(mcp.ClientCapabilities)
+	options.ProgressNotificationHandler = session.onProgress
+
+	// A server can ask for a request to be sent again, with answers to its questions.
+	canSample := options.CreateMessageHandler != nil //nolint:staticcheck // servers still sample
+	canElicit := options.ElicitationHandler != nil
+	options.MultiRoundTrip = &mcp.MultiRoundTripOptions{Disabled: !canSample && !canElicit}
+
+	client := mcp.NewClient(Implementation, &options)
+	client.AddReceivingMiddleware(session.receive)
+	return client
 }
