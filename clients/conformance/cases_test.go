@@ -58,14 +58,19 @@ type host interface {
 	finish() (fallback string)
 }
 
-func play(t *testing.T, start func(t *testing.T, task string) host) {
+func readCases(t *testing.T) []testCase {
 	decoder := json.NewDecoder(bytes.NewReader(must(os.ReadFile("cases.json"))))
 	decoder.DisallowUnknownFields()
 	var cases []testCase
 	if err := decoder.Decode(&cases); err != nil {
 		t.Fatal(err)
 	}
-	for _, tc := range cases {
+	return cases
+}
+
+// play puts each case to a host that start returns.
+func play(t *testing.T, start func(t *testing.T, task string) host) {
+	for _, tc := range readCases(t) {
 		t.Run(tc.Name, func(t *testing.T) {
 			h := start(t, tc.Task)
 			for i, c := range tc.Calls {
@@ -73,7 +78,11 @@ func play(t *testing.T, start func(t *testing.T, task string) host) {
 				if diff := cmp.Diff(c.answer, got, cmpopts.EquateEmpty()); diff != "" {
 					t.Errorf("call %d (-want +got):\n%s", i+1, diff)
 				}
-				if allowed := c.Verdict == "VERDICT_ALLOW"; allowed && ran != 1 || !allowed && ran != 0 {
+				wantRan := 0
+				if c.Verdict == "VERDICT_ALLOW" {
+					wantRan = 1
+				}
+				if ran != wantRan {
 					t.Errorf("call %d: the tool ran %d times", i+1, ran)
 				}
 			}
@@ -84,24 +93,26 @@ func play(t *testing.T, start func(t *testing.T, task string) host) {
 	}
 }
 
-// revive returns a copy of v with its tagged values in place.
-func revive(v any) any {
+// expandTags returns a copy of v with its tagged values in place.
+func expandTags(v any) any {
 	switch v := v.(type) {
 	case []any:
 		list := make([]any, len(v))
 		for i, item := range v {
-			list[i] = revive(item)
+			list[i] = expandTags(item)
 		}
 		return list
 	case map[string]any:
 		object := map[string]any{}
 		for key, item := range v {
-			if text, _ := item.(string); key == "$integer" {
+			text, _ := item.(string)
+			switch key {
+			case "$integer":
 				return json.Number(text)
-			} else if key == "$bytes" {
+			case "$bytes":
 				return rawText(must(hex.DecodeString(text)))
 			}
-			object[key] = revive(item)
+			object[key] = expandTags(item)
 		}
 		return object
 	}
@@ -112,7 +123,8 @@ func revive(v any) any {
 type rawText string
 
 func (r rawText) MarshalJSON() ([]byte, error) {
-	return []byte(`"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(string(r)) + `"`), nil
+	escaped := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(string(r))
+	return []byte(`"` + escaped + `"`), nil
 }
 
 func must[T any](v T, err error) T {

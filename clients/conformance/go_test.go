@@ -15,11 +15,12 @@ func TestGo(t *testing.T) {
 	s := serve(t)
 	play(t, func(t *testing.T, task string) host {
 		h := &goHost{t: t}
-		h.run = must(interlock.Start(t.Context(), s.conn, &pb.StartRunRequest{Pack: pack, Task: task}, interlock.Options{
-			OnApproval: func(_ context.Context, pending *pb.Approval) (bool, error) {
-				return s.answer(t, pending.ApprovalId, h.operator), nil
-			},
-		}))
+		askOperator := func(_ context.Context, pending *pb.Approval) (bool, error) {
+			return s.answer(t, pending.ApprovalId, h.operator), nil
+		}
+		req := &pb.StartRunRequest{Pack: pack, Task: task}
+		options := interlock.Options{OnApproval: askOperator}
+		h.run = must(interlock.Start(t.Context(), s.conn, req, options))
 		return h
 	})
 }
@@ -32,31 +33,44 @@ type goHost struct {
 
 func (h *goHost) call(c call) (got answer, ran int) {
 	h.operator = c.Operator
-	tool := interlock.Guard(h.run, c.Action, func(_ context.Context, arguments map[string]any) (any, error) {
-		if got, want := must(json.Marshal(arguments)), must(json.Marshal(revive(c.Arguments))); !bytes.Equal(got, want) {
-			h.t.Errorf("the tool was given %s, want %s", got, want)
+	tool := func(_ context.Context, arguments map[string]any) (any, error) {
+		given := must(json.Marshal(arguments))
+		want := must(json.Marshal(expandTags(c.Arguments)))
+		if !bytes.Equal(given, want) {
+			h.t.Errorf("the tool was given %s, want %s", given, want)
 		}
-		if ran++; c.Fails != "" {
+		ran++
+		if c.Fails != "" {
 			return nil, errors.New(c.Fails)
 		}
-		return revive(c.Returns), nil
-	})
-	result, err := tool(h.t.Context(), revive(c.Arguments).(map[string]any))
+		return expandTags(c.Returns), nil
+	}
+	guarded := interlock.Guard(h.run, c.Action, tool)
+	result, err := guarded(h.t.Context(), expandTags(c.Arguments).(map[string]any))
+	return h.answerOf(result, err), ran
+}
 
-	got.Verdict = pb.Verdict_VERDICT_ALLOW.String()
+// answerOf reads what a guarded tool returned.
+func (h *goHost) answerOf(result json.RawMessage, err error) answer {
 	if refusal, ok := errors.AsType[*interlock.Refusal](err); ok {
-		got.Verdict = refusal.Decision.Verdict.String()
+		got := answer{Verdict: refusal.Decision.Verdict.String()}
 		for _, reason := range refusal.Decision.Reasons {
 			got.Codes = append(got.Codes, reason.Code)
 		}
-	} else if err != nil {
+		return got
+	}
+	got := answer{Verdict: pb.Verdict_VERDICT_ALLOW.String()}
+	if err != nil {
 		got.Error = err.Error()
-	} else if err := json.Unmarshal(result, &got.Result); err != nil {
+		return got
+	}
+	if err := json.Unmarshal(result, &got.Result); err != nil {
 		h.t.Fatal(err)
 	}
-	return got, ran
+	return got
 }
 
 func (h *goHost) finish() string {
-	return must(h.run.Finish(h.t.Context(), "", nil)).GetFallback().GetProposal().GetAction()
+	resp := must(h.run.Finish(h.t.Context(), "", nil))
+	return resp.GetFallback().GetProposal().GetAction()
 }

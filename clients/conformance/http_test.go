@@ -39,7 +39,8 @@ type reply struct {
 
 func (h *httpHost) post(method string, request object) (status int, body []byte) {
 	url := h.url + "/interlock.v1.PolicyService/" + method
-	req := must(http.NewRequestWithContext(h.t.Context(), http.MethodPost, url, bytes.NewReader(must(json.Marshal(request)))))
+	encoded := bytes.NewReader(must(json.Marshal(request)))
+	req := must(http.NewRequestWithContext(h.t.Context(), http.MethodPost, url, encoded))
 	req.Header.Set("Content-Type", "application/json")
 	resp, err := http.DefaultClient.Do(req)
 	if err != nil {
@@ -58,22 +59,33 @@ func (h *httpHost) ask(method string, request object) (r reply) {
 }
 
 func (h *httpHost) call(c call) (got answer, ran int) {
-	request := object{"run_id": h.runID, "proposal": object{"action": c.Action, "arguments": revive(c.Arguments)}}
+	proposal := object{"action": c.Action, "arguments": expandTags(c.Arguments)}
+	request := object{"run_id": h.runID, "proposal": proposal}
 	decision := h.ask("Authorize", request)
-	if decision.Verdict == "VERDICT_NEEDS_APPROVAL" && h.answer(h.t, decision.ApprovalID, c.Operator) {
-		request["approval_id"] = decision.ApprovalID
-		decision = h.ask("Authorize", request)
+	if decision.Verdict == "VERDICT_NEEDS_APPROVAL" {
+		answered := h.answer(h.t, decision.ApprovalID, c.Operator)
+		if answered {
+			request["approval_id"] = decision.ApprovalID
+			decision = h.ask("Authorize", request)
+		}
 	}
-	if got.Verdict = decision.Verdict; got.Verdict != "VERDICT_ALLOW" {
+	got.Verdict = decision.Verdict
+	if got.Verdict != "VERDICT_ALLOW" {
 		for _, reason := range decision.Reasons {
 			got.Codes = append(got.Codes, reason.Code)
 		}
 		return got, 0
 	}
 
-	outcome := object{"run_id": h.runID, "decision_id": decision.DecisionID, "outcome": "OUTCOME_EXECUTED", "result": revive(c.Returns)}
+	outcome := object{
+		"run_id":      h.runID,
+		"decision_id": decision.DecisionID,
+		"outcome":     "OUTCOME_EXECUTED",
+		"result":      expandTags(c.Returns),
+	}
 	if c.Fails != "" {
-		outcome["outcome"], outcome["result"] = "OUTCOME_ERROR", c.Fails
+		outcome["outcome"] = "OUTCOME_ERROR"
+		outcome["result"] = c.Fails
 		got.Error, _ = h.ask("RecordOutcome", outcome).Result.(string)
 		return got, 1
 	}

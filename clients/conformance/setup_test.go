@@ -28,18 +28,24 @@ func serve(t *testing.T) *service {
 	packs := []*policy.Pack{must(policy.Compile(pack, os.DirFS("pack")))}
 	s := must(server.New(t.Context(), server.Config{DataDir: data, Packs: packs}))
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	front := must(s.NewHTTP(must(net.Listen("tcp", "127.0.0.1:0")), server.HTTPConfig{}))
+	httpListener := must(net.Listen("tcp", "127.0.0.1:0"))
+	httpServer := must(s.NewHTTP(httpListener, server.HTTPConfig{}))
 	go func() { _ = s.Serve(listener) }() // a failure shows in the calls
-	go func() { _ = front.Serve() }()
-	conn := must(grpc.NewClient(listener.Addr().String(), grpc.WithTransportCredentials(insecure.NewCredentials())))
+	go func() { _ = httpServer.Serve() }()
+	plaintext := grpc.WithTransportCredentials(insecure.NewCredentials())
+	conn := must(grpc.NewClient(listener.Addr().String(), plaintext))
 	t.Cleanup(func() {
-		for _, err := range []error{conn.Close(), s.Stop(context.Background()), front.Stop(context.Background())} {
-			if err != nil {
-				t.Error(err)
-			}
+		if err := conn.Close(); err != nil {
+			t.Error(err)
+		}
+		if err := s.Stop(context.Background()); err != nil {
+			t.Error(err)
+		}
+		if err := httpServer.Stop(context.Background()); err != nil {
+			t.Error(err)
 		}
 	})
-	return &service{conn, front.URL(), must(datadir.Dir(data).Token())}
+	return &service{conn: conn, url: httpServer.URL(), token: must(datadir.Dir(data).Token())}
 }
 
 // answer has the operator do as a call says, and reports whether they answered.

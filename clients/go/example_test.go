@@ -19,7 +19,8 @@ func Example() {
 	defer stop()
 
 	ctx := context.Background()
-	run, err := interlock.Start(ctx, conn, &pb.StartRunRequest{Pack: "desk", Task: "Refund Ada."}, interlock.Options{})
+	req := &pb.StartRunRequest{Pack: "refunds", Task: "Refund Ada."}
+	run, err := interlock.Start(ctx, conn, req, interlock.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -12,7 +12,10 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-var errDown = status.Error(codes.Unavailable, "connection reset")
+var (
+	errDown = status.Error(codes.Unavailable, "connection reset")
+	errLate = status.Error(codes.DeadlineExceeded, "late")
+)
 
 func TestWithNoClearAllowTheToolDoesNotRun(t *testing.T) {
 	for name, tt := range map[string]struct {
@@ -22,75 +25,90 @@ func TestWithNoClearAllowTheToolDoesNotRun(t *testing.T) {
 		noRetry  bool
 	}{
 		"down":            {err: errDown, attempts: 3},
-		"slow":            {err: status.Error(codes.DeadlineExceeded, "late"), attempts: 3},
-		"slow, no retry":  {err: status.Error(codes.DeadlineExceeded, "late"), attempts: 1, noRetry: true},
+		"slow":            {err: errLate, attempts: 3},
+		"slow, no retry":  {err: errLate, attempts: 1, noRetry: true},
 		"an error":        {err: status.Error(codes.Internal, "broken"), attempts: 1},
 		"no verdict":      {change: func(r *pb.AuthorizeResponse) { r.Verdict = 0 }, attempts: 1},
 		"unknown verdict": {change: func(r *pb.AuthorizeResponse) { r.Verdict = 99 }, attempts: 1},
 		"no proposal":     {change: func(r *pb.AuthorizeResponse) { r.Proposal = nil }, attempts: 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d, attempts := newDesk(t, interlock.Options{NoRetry: tt.noRetry}), 0
-			d.tamper = func(ctx context.Context, _ string, resp any, pass func() error) error {
+			f := newFixture(t, interlock.Options{NoRetry: tt.noRetry})
+			attempts := 0
+			f.tamper = func(ctx context.Context, _ string, resp any, pass func() error) error {
 				if _, bounded := ctx.Deadline(); !bounded {
 					t.Error("the call has no deadline")
 				}
-				if attempts++; pass() == nil && tt.change != nil {
+				attempts++
+				err := pass()
+				if err == nil && tt.change != nil {
 					tt.change(resp.(*pb.AuthorizeResponse))
 				}
 				return tt.err
 			}
-			if _, err := d.Do(t.Context(), fetch, d.returning(nil, nil)); err == nil || attempts != tt.attempts {
-				t.Errorf("got %v after %d attempts, want an error after %d", err, attempts, tt.attempts)
+			_, err := f.Do(t.Context(), fetch, f.returning(nil, nil))
+			if err == nil || attempts != tt.attempts {
+				t.Errorf("got %v after %d attempts, want an error after %d",
+					err, attempts, tt.attempts)
 			}
-			d.want(t, 0, "")
+			f.want(t, 0, "")
 		})
 	}
 }
 
 func TestLostRepliesRunTheToolOnce(t *testing.T) {
-	var d *desk
-	d = newDesk(t, interlock.Options{OnApproval: func(ctx context.Context, a *pb.Approval) (bool, error) {
-		return true, d.resolve(ctx, a.ApprovalId, true)
-	}})
+	var f *fixture
+	approve := func(ctx context.Context, a *pb.Approval) (bool, error) {
+		return true, f.resolve(ctx, a.ApprovalId, true)
+	}
+	f = newFixture(t, interlock.Options{OnApproval: approve})
 	lose := false
-	d.tamper = func(_ context.Context, _ string, _ any, pass func() error) error {
+	f.tamper = func(_ context.Context, _ string, _ any, pass func() error) error {
 		err := pass()
-		if lose = !lose; lose {
+		lose = !lose // every other reply
+		if lose {
 			return errDown
 		}
 		return err
 	}
-	if resp, err := d.Do(t.Context(), largeRefund, d.returning(nil, nil)); err != nil || resp.Progress.TurnsUsed != 1 {
+	resp, err := f.Do(t.Context(), largeRefund, f.returning(nil, nil))
+	if err != nil || resp.Progress.TurnsUsed != 1 {
 		t.Errorf("got %v, %v", resp, err)
 	}
-	d.want(t, 1, "executed;")
+	f.want(t, 1, "executed;")
 }
 
 func TestAnUnrecordedResultIsNotReturned(t *testing.T) {
-	d := newDesk(t, interlock.Options{})
-	d.tamper = func(_ context.Context, method string, _ any, pass func() error) error {
+	f := newFixture(t, interlock.Options{})
+	f.tamper = func(_ context.Context, method string, _ any, pass func() error) error {
 		if method == "RecordOutcome" {
 			return errDown
 		}
 		return pass()
 	}
-	if resp, err := d.Do(t.Context(), fetch, d.returning(hostile, nil)); resp != nil || !errors.Is(err, interlock.ErrUnrecorded) {
+	resp, err := f.Do(t.Context(), fetch, f.returning(hostile, nil))
+	if resp != nil || !errors.Is(err, interlock.ErrUnrecorded) {
 		t.Errorf("got %v, %v", resp, err)
 	}
-	d.want(t, 1, "")
+	f.want(t, 1, "")
 }
 
 func TestCancellingLosesNoOutcome(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	d := newDesk(t, interlock.Options{OnDecision: func(*pb.AuthorizeRequest, *pb.AuthorizeResponse) { cancel() }})
-	if _, err := d.Do(ctx, fetch, d.returning(nil, nil)); !errors.Is(err, context.Canceled) {
+	f := newFixture(t, interlock.Options{
+		OnDecision: func(*pb.AuthorizeRequest, *pb.AuthorizeResponse) { cancel() },
+	})
+	if _, err := f.Do(ctx, fetch, f.returning(nil, nil)); !errors.Is(err, context.Canceled) {
 		t.Errorf("cancelled before the tool: %v", err)
 	}
 	during, stop := context.WithCancel(t.Context())
 	defer stop()
-	if _, err := d.Do(during, fetch, func(context.Context, *pb.Proposal) (any, error) { stop(); return nil, nil }); err != nil {
+	cancelling := func(context.Context, *pb.Proposal) (any, error) {
+		stop()
+		return nil, nil
+	}
+	if _, err := f.Do(during, fetch, cancelling); err != nil {
 		t.Errorf("cancelled during the tool: %v", err)
 	}
-	d.want(t, 0, "skipped;executed;")
+	f.want(t, 0, "skipped;executed;")
 }

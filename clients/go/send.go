@@ -36,7 +36,9 @@ func (r *Run) requestID() string {
 
 // send makes a call, and again if its reply was lost. A request that writes
 // must carry a request id, so that a retry gets the first answer.
-func send[Req, Resp any](ctx context.Context, o Options, call rpc[Req, Resp], req Req) (Resp, error) {
+func send[Req, Resp any](
+	ctx context.Context, o Options, call rpc[Req, Resp], req Req,
+) (Resp, error) {
 	for n := 1; ctx.Err() == nil; n++ {
 		resp, err := attempt(ctx, o.Timeout, call, req)
 		if err != nil && ctx.Err() != nil {

@@ -35,10 +35,10 @@ type policyServer struct {
 	operatorToken string
 }
 
-// serve starts a real server with the desk pack.
+// serve starts a real server with the refunds pack.
 func serve() (_ *policyServer, stop func()) {
 	data := must(os.MkdirTemp("", "interlock"))
-	pack := must(policy.Compile("desk", os.DirFS("testdata/desk")))
+	pack := must(policy.Compile("refunds", os.DirFS("testdata/refunds")))
 	config := server.Config{DataDir: data, Packs: []*policy.Pack{pack}}
 	s := must(server.New(context.Background(), config))
 	conn := must(memconn.Dial(s.Serve))
@@ -51,8 +51,8 @@ func serve() (_ *policyServer, stop func()) {
 	return &policyServer{conn, pb.NewPolicyServiceClient(conn), token}, stop
 }
 
-// A desk is a run on a real server, over a wire that a test can tamper with.
-type desk struct {
+// A fixture is a run on a real server, over a connection that a test can tamper with.
+type fixture struct {
 	*policyServer
 	*interlock.Run
 	// tamper, if set, stands between the client and the server.
@@ -60,55 +60,63 @@ type desk struct {
 	ran    atomic.Int32
 }
 
-func newDesk(t *testing.T, options interlock.Options) *desk {
+func newFixture(t *testing.T, options interlock.Options) *fixture {
 	conn, stop := serve()
 	t.Cleanup(stop)
-	d := &desk{policyServer: conn}
-	d.Run = must(interlock.Start(t.Context(), d, &pb.StartRunRequest{Pack: "desk"}, options))
-	return d
+	f := &fixture{policyServer: conn}
+	f.Run = must(interlock.Start(t.Context(), f, &pb.StartRunRequest{Pack: "refunds"}, options))
+	return f
 }
 
-func (d *desk) Invoke(ctx context.Context, method string, req, resp any, options ...grpc.CallOption) error {
-	pass := func() error { return d.ClientConn.Invoke(ctx, method, req, resp, options...) }
-	if d.tamper == nil {
+func (f *fixture) Invoke(
+	ctx context.Context, method string, req, resp any, options ...grpc.CallOption,
+) error {
+	pass := func() error { return f.ClientConn.Invoke(ctx, method, req, resp, options...) }
+	if f.tamper == nil {
 		return pass()
 	}
-	return d.tamper(ctx, path.Base(method), resp, pass)
+	return f.tamper(ctx, path.Base(method), resp, pass)
 }
 
-func (d *desk) returning(result any, err error) interlock.Tool {
+// returning is a tool that counts its runs.
+func (f *fixture) returning(result any, err error) interlock.Tool {
 	return func(context.Context, *pb.Proposal) (any, error) {
-		d.ran.Add(1)
+		f.ran.Add(1)
 		return result, err
 	}
 }
 
-func (d *desk) resolve(ctx context.Context, id string, approve bool) error {
-	ctx = metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+d.operatorToken)
-	_, err := d.ResolveApproval(ctx, &pb.ResolveApprovalRequest{ApprovalId: id, Approve: approve})
+func (f *fixture) resolve(ctx context.Context, id string, approve bool) error {
+	ctx = metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+f.operatorToken)
+	req := &pb.ResolveApprovalRequest{ApprovalId: id, Approve: approve}
+	_, err := f.ResolveApproval(ctx, req)
 	return err
 }
 
 // want checks how often a tool ran, and the outcomes in the ledger.
-func (d *desk) want(t *testing.T, ran int32, outcomes string) {
+func (f *fixture) want(t *testing.T, ran int32, outcomes string) {
 	t.Helper()
-	stream, got := must(d.ExportTrace(t.Context(), &pb.ExportTraceRequest{RunId: d.ID()})), ""
+	stream := must(f.ExportTrace(t.Context(), &pb.ExportTraceRequest{RunId: f.ID()}))
+	got := ""
 	for {
 		resp, err := stream.Recv()
 		if errors.Is(err, io.EOF) {
 			break
 		}
-		if result := must(trace.Open(must(resp, err).Entry)).GetActionResult(); result != nil {
+		event := must(trace.Open(must(resp, err).Entry))
+		if result := event.GetActionResult(); result != nil {
 			got += pb.Word(result.Outcome) + ";"
 		}
 	}
-	if d.ran.Load() != ran || got != outcomes {
-		t.Errorf("the tool ran %d times with outcomes %q, want %d with %q", d.ran.Load(), got, ran, outcomes)
+	if f.ran.Load() != ran || got != outcomes {
+		t.Errorf("the tool ran %d times with outcomes %q, want %d with %q",
+			f.ran.Load(), got, ran, outcomes)
 	}
 }
 
 func refusalCode(err error) string {
-	if refusal, ok := errors.AsType[*interlock.Refusal](err); ok && len(refusal.Decision.Reasons) > 0 {
+	refusal, ok := errors.AsType[*interlock.Refusal](err)
+	if ok && len(refusal.Decision.Reasons) > 0 {
 		return refusal.Decision.Reasons[0].Code
 	}
 	return ""

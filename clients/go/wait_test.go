@@ -21,7 +21,9 @@ type behindProxy struct {
 	answerAt time.Time
 }
 
-func (b behindProxy) AwaitApproval(ctx context.Context, _ *pb.AwaitApprovalRequest, _ ...grpc.CallOption) (*pb.AwaitApprovalResponse, error) {
+func (b behindProxy) AwaitApproval(
+	ctx context.Context, _ *pb.AwaitApprovalRequest, _ ...grpc.CallOption,
+) (*pb.AwaitApprovalResponse, error) {
 	select {
 	case <-time.After(time.Until(b.answerAt)):
 		return new(pb.AwaitApprovalResponse), nil
@@ -37,9 +39,12 @@ func TestALongWaitOutlastsAProxysIdleTimeout(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			answerAt := time.Now().Add(50*time.Minute + time.Millisecond)
 			r := &Run{client: behindProxy{answerAt: answerAt}, options: Options{Timeout: timeout}}
-			asked := &pb.AuthorizeResponse{ApprovalExpiresAt: timestamppb.New(time.Now().Add(time.Hour))}
-			if err := r.await(t.Context(), asked); err != nil || !time.Now().Equal(answerAt) {
-				t.Errorf("with timeout %v, the wait ended %v from the answer: %v", timeout, time.Since(answerAt), err)
+			expiry := timestamppb.New(time.Now().Add(time.Hour))
+			asked := &pb.AuthorizeResponse{ApprovalExpiresAt: expiry}
+			err := r.await(t.Context(), asked)
+			if err != nil || !time.Now().Equal(answerAt) {
+				t.Errorf("with timeout %v, the wait ended %v from the answer: %v",
+					timeout, time.Since(answerAt), err)
 			}
 		})
 	}

@@ -1,5 +1,5 @@
 format: 1
-name: desk
+name: refunds
 actions:
   fetch: {}
   refund:
