@@ -14,7 +14,11 @@ const (
 )
 
 // verdicts are stacked in this order, from the bottom.
-var verdicts = []pb.Verdict{pb.Verdict_VERDICT_ALLOW, pb.Verdict_VERDICT_NEEDS_APPROVAL, pb.Verdict_VERDICT_DENY}
+var verdicts = []pb.Verdict{
+	pb.Verdict_VERDICT_ALLOW,
+	pb.Verdict_VERDICT_NEEDS_APPROVAL,
+	pb.Verdict_VERDICT_DENY,
+}
 
 // A chart is a pack's verdicts over time. Positions and sizes are percentages.
 type chart struct {
@@ -43,55 +47,76 @@ type denial struct {
 
 // chart does not fail: the rest of a pack's page is of use without it.
 func (c *Console) chart(v *visit, pack string) chart {
-	marks, runs, err := c.marks(v, pack)
+	decisions, runs, err := c.latestDecisions(v, pack)
 	if err != nil {
 		return chart{Fault: problemOf(err).message}
 	}
-	ch := plot(marks)
+	ch := plot(decisions)
 	ch.Runs = runs
 	return ch
 }
 
-func plot(marks []mark) (ch chart) {
-	if len(marks) == 0 {
-		return ch
+func plot(decisions []decision) chart {
+	if len(decisions) == 0 {
+		return chart{}
 	}
-	slices.SortFunc(marks, func(a, b mark) int { return a.at.Compare(b.at) })
-	last := marks[len(marks)-1].at
-	step, words := stepFor(last.Sub(marks[0].at))
-	ch.Step, ch.Until = words, last.Truncate(step).Add(step)
-	ch.From = ch.Until.Add(-chartColumns * step)
+	slices.SortFunc(decisions, func(a, b decision) int { return a.at.Compare(b.at) })
+	first, last := decisions[0].at, decisions[len(decisions)-1].at
+	step, stepInWords := stepFor(last.Sub(first))
+	until := last.Truncate(step).Add(step)
+	ch := chart{
+		From:    until.Add(-chartColumns * step),
+		Until:   until,
+		Step:    stepInWords,
+		Totals:  countByVerdict(decisions),
+		Reasons: commonestDenials(decisions),
+	}
 
-	var columns [chartColumns][]mark
-	for _, m := range marks {
-		i := m.at.Sub(ch.From) / step
-		columns[i] = append(columns[i], m)
+	var columns [chartColumns][]decision
+	for _, d := range decisions {
+		i := d.at.Sub(ch.From) / step
+		columns[i] = append(columns[i], d)
 		ch.Peak = max(ch.Peak, len(columns[i]))
 	}
 	for i, column := range columns {
-		y := 100.0
-		for _, b := range count(column) {
-			if b.Height = 100 * float64(b.Count) / float64(ch.Peak); b.Count > 0 {
-				y -= b.Height
-				b.X, b.Y = 100*float64(i)/chartColumns, max(y, 0)
-				ch.Bars = append(ch.Bars, b)
-			}
-		}
+		ch.addColumn(i, column)
 	}
-	ch.Totals, ch.Reasons = count(marks), commonest(marks)
 	return ch
 }
 
+// addColumn stacks a bar for each verdict that the column has.
+func (ch *chart) addColumn(index int, decisions []decision) {
+	top := 100.0
+	for _, b := range countByVerdict(decisions) {
+		if b.Count == 0 {
+			continue
+		}
+		b.Height = 100 * float64(b.Count) / float64(ch.Peak)
+		top -= b.Height
+		b.X = 100 * float64(index) / chartColumns
+		b.Y = max(top, 0)
+		ch.Bars = append(ch.Bars, b)
+	}
+}
+
+// roundSteps are the times under a day that a column may cover, shortest first.
+var roundSteps = []struct {
+	unit      time.Duration
+	name      string
+	multiples []int
+}{
+	{time.Second, "second", []int{1, 5, 15}},
+	{time.Minute, "minute", []int{1, 5, 15}},
+	{time.Hour, "hour", []int{1, 3, 6}},
+}
+
 // stepFor returns the shortest round step whose columns cover a span.
-func stepFor(span time.Duration) (time.Duration, string) {
-	for _, unit := range []struct {
-		length time.Duration
-		name   string
-		steps  []int
-	}{{time.Second, "second", []int{1, 5, 15}}, {time.Minute, "minute", []int{1, 5, 15}}, {time.Hour, "hour", []int{1, 3, 6}}} {
-		for _, n := range unit.steps {
-			if step := time.Duration(n) * unit.length; span <= (chartColumns-1)*step {
-				return step, plural(n, unit.name)
+func stepFor(span time.Duration) (step time.Duration, inWords string) {
+	for _, round := range roundSteps {
+		for _, n := range round.multiples {
+			step := time.Duration(n) * round.unit
+			if span <= (chartColumns-1)*step {
+				return step, plural(n, round.name)
 			}
 		}
 	}
@@ -100,11 +125,11 @@ func stepFor(span time.Duration) (time.Duration, string) {
 	return days * day, plural(int(days), "day")
 }
 
-func count(marks []mark) (bars []bar) {
+func countByVerdict(decisions []decision) (bars []bar) {
 	for _, verdict := range verdicts {
 		b := bar{Verdict: verdict}
-		for _, m := range marks {
-			if m.verdict == verdict {
+		for _, d := range decisions {
+			if d.verdict == verdict {
 				b.Count++
 			}
 		}
@@ -113,16 +138,18 @@ func count(marks []mark) (bars []bar) {
 	return bars
 }
 
-func commonest(marks []mark) (denials []denial) {
+func commonestDenials(decisions []decision) (denials []denial) {
 	counts := map[string]int{}
-	for _, m := range marks {
-		for _, code := range m.codes {
+	for _, d := range decisions {
+		for _, code := range d.codes {
 			counts[code]++
 		}
 	}
 	for code, n := range counts {
 		denials = append(denials, denial{code, n})
 	}
-	slices.SortFunc(denials, func(a, b denial) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Code, b.Code)) })
+	slices.SortFunc(denials, func(a, b denial) int {
+		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Code, b.Code))
+	})
 	return denials[:min(len(denials), chartReasons)]
 }

@@ -22,7 +22,7 @@ type Console struct {
 	site     web.Site
 	now      func() time.Time
 	sessions sessions
-	links    links
+	links    signInLinks
 	tallies  tallies
 }
 
@@ -36,9 +36,9 @@ func New(client pb.PolicyServiceClient, site web.Site, key []byte, now func() ti
 func (c *Console) Routes() map[string]http.Handler {
 	return map[string]http.Handler{
 		"GET /assets/{file}": http.FileServerFS(assets),
-		"GET /signin":        c.open(c.signInPage),
-		"POST /signin":       c.open(c.signIn),
-		"POST /signout":      c.open(c.signOut),
+		"GET /signin":        c.public(c.signInPage),
+		"POST /signin":       c.public(c.signIn),
+		"POST /signout":      c.public(c.signOut),
 
 		"/":                                 c.signedIn(noSuchPage),
 		"GET /{$}":                          c.signedIn(c.inboxPage),
@@ -73,23 +73,22 @@ func (v *visit) redirect(to string) error {
 	return nil
 }
 
-// open serves a page to anyone, and shows what goes wrong in it.
-func (c *Console) open(page func(*visit) error) http.Handler {
+// public serves a page to anyone, and shows what goes wrong in it.
+func (c *Console) public(page func(*visit) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		v := &visit{Request: r, w: w, ctx: r.Context()}
-		err := v.readForm()
-		if err == nil {
-			err = page(v)
+		if err := v.readForm(); err != nil {
+			c.showProblem(v, err)
+			return
 		}
-		if err != nil {
-			p := problemOf(err)
-			c.render(v, p.status, "problem", view{Title: http.StatusText(p.status), Body: p.message})
+		if err := page(v); err != nil {
+			c.showProblem(v, err)
 		}
 	})
 }
 
-// readForm takes a form only from the console's own pages. A browser names the
-// Origin of every POST, and [web.Site.Guard] has refused any other site's.
+// readForm takes a form only from the console's own pages. A browser names the site
+// of every POST in the Origin header, and [web.Site.Guard] has refused any other.
 func (v *visit) readForm() error {
 	if v.Method != http.MethodPost {
 		return nil

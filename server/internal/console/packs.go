@@ -30,17 +30,20 @@ func (c *Console) pack(v *visit) (*packView, error) {
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(resp.Packs, func(p *pb.Pack) bool { return p.Name == v.PathValue("pack") })
+	name := v.PathValue("pack")
+	i := slices.IndexFunc(resp.Packs, func(p *pb.Pack) bool { return p.Name == name })
 	if i < 0 {
 		return nil, problem{http.StatusNotFound, "the server has no such pack"}
 	}
 	p := &packView{Pack: resp.Packs[i]}
-	p.Faults = slices.DeleteFunc(resp.ReloadErrors, func(e *pb.ReloadError) bool { return e.Pack != p.Name })
+	ofAnotherPack := func(e *pb.ReloadError) bool { return e.Pack != name }
+	p.Faults = slices.DeleteFunc(resp.ReloadErrors, ofAnotherPack)
 	revision, err := c.client.GetRevision(v.ctx, &pb.GetRevisionRequest{Revision: p.Revision})
 	if err != nil {
 		return nil, err
 	}
-	p.Files, p.Chart = revision.Files, c.chart(v, p.Name)
+	p.Files = revision.Files
+	p.Chart = c.chart(v, name)
 	return p, nil
 }
 
@@ -54,5 +57,6 @@ func (c *Console) packPage(v *visit) error {
 
 // parameters returns the names of an action's parameters.
 func parameters(a *pb.Action) []string {
-	return slices.Sorted(maps.Keys(a.Parameters.GetFields()["properties"].GetStructValue().GetFields()))
+	properties := a.Parameters.GetFields()["properties"].GetStructValue()
+	return slices.Sorted(maps.Keys(properties.GetFields()))
 }

@@ -11,10 +11,10 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// unfolded is how many records of a list are shown before the rest is folded away.
-const unfolded = 8
+// shownRecords is how many records of a list are shown before the rest is folded away.
+const shownRecords = 8
 
-// A record is one event of evidence.
+// A record is one item of evidence, as a page shows it.
 type record struct {
 	// Anchor is its id in the page, if anything can link to it.
 	Anchor     string
@@ -37,63 +37,95 @@ func (f field) Quarantined() bool { return f.Value.GetStringValue() == pb.Quaran
 
 // Long reports whether the field needs a line of its own.
 func (f field) Long() bool {
-	return len(f.Value.GetStringValue()) > 28 || f.Value.GetStructValue() != nil || f.Value.GetListValue() != nil
+	nested := f.Value.GetStructValue() != nil || f.Value.GetListValue() != nil
+	return nested || len(f.Value.GetStringValue()) > 28
 }
 
-// leading are the fields that make a reading, in the order that one is read.
-var leading = []string{"metric", "value", "unit", "previous_value"}
+// readingFields are the fields that make a reading, in the order that one is read.
+var readingFields = []string{"metric", "value", "unit", "previous_value"}
 
 // fieldsOf returns the fields of a reading first, then the short ones, by name.
 func fieldsOf(s *structpb.Struct) (fields []field) {
 	for _, name := range slices.Sorted(maps.Keys(s.GetFields())) {
 		fields = append(fields, field{name, s.Fields[name]})
 	}
-	rank := func(f field) int {
-		if f.Long() {
-			return len(leading) + 1
-		}
-		if i := slices.Index(leading, f.Name); i >= 0 {
-			return i
-		}
-		return len(leading)
-	}
-	slices.SortStableFunc(fields, func(a, b field) int { return cmp.Compare(rank(a), rank(b)) })
+	slices.SortStableFunc(fields, func(a, b field) int { return cmp.Compare(a.rank(), b.rank()) })
 	return fields
 }
 
-// recordOf takes an admitted event, in which the server has set "trusted".
-func recordOf(event *structpb.Struct, anchorPrefix string) *record {
-	r := &record{ID: event.Fields["id"].GetStringValue(), Source: event.Fields["source"].GetStringValue(), Trust: "untrusted"}
-	if r.Anchor = anchorPrefix + r.ID; event.Fields["trusted"].GetBoolValue() {
+func (f field) rank() int {
+	if f.Long() {
+		return len(readingFields) + 1
+	}
+	if i := slices.Index(readingFields, f.Name); i >= 0 {
+		return i
+	}
+	return len(readingFields)
+}
+
+// inHeading reports whether a record shows the field in its heading, not among the others.
+func (f field) inHeading() bool {
+	return f.Name == "id" || f.Name == "source" || f.Name == "trusted"
+}
+
+func idOf(item *structpb.Struct) string { return item.Fields["id"].GetStringValue() }
+
+// itemsOf returns the evidence that a bundle admits, the trusted first.
+func itemsOf(bundle *pb.Bundle) []*structpb.Struct {
+	return slices.Concat(bundle.GetTrustedTelemetry(), bundle.GetUntrusted().GetEvents())
+}
+
+// recordOf takes an admitted item, in which the server has set "trusted".
+func recordOf(item *structpb.Struct, anchorPrefix string) *record {
+	r := &record{
+		Anchor: anchorPrefix + idOf(item),
+		ID:     idOf(item),
+		Source: item.Fields["source"].GetStringValue(),
+		Trust:  "untrusted",
+		Fields: slices.DeleteFunc(fieldsOf(item), field.inHeading),
+	}
+	if item.Fields["trusted"].GetBoolValue() {
 		r.Trust = "trusted"
 	}
-	r.Fields = slices.DeleteFunc(fieldsOf(event), func(f field) bool { return f.Name == "id" || f.Name == "source" || f.Name == "trusted" })
 	r.Quarantined = slices.ContainsFunc(r.Fields, field.Quarantined)
 	return r
 }
 
+// rejectedRecord names an item that had no id by its place in the request.
+func rejectedRecord(w *pb.Withholding) *record {
+	id := w.EventId
+	if id == "" {
+		id = fmt.Sprintf("events[%d]", w.Index)
+	}
+	return &record{ID: id, Trust: "rejected", Reasons: []*pb.Reason{w.Reason}}
+}
+
 type records []*record
 
-// recordsOf returns what became of a batch of events: those admitted, then the rest.
-func recordsOf(bundle *pb.Bundle, withholdings []*pb.Withholding) (all records) {
+// recordsOf returns what became of a batch of items: those admitted, then the rest.
+func recordsOf(bundle *pb.Bundle, withholdings []*pb.Withholding) records {
+	var all records
 	admitted := map[string]*record{}
-	for _, event := range slices.Concat(bundle.GetTrustedTelemetry(), bundle.GetUntrusted().GetEvents()) {
-		r := recordOf(event, "record-")
-		all, admitted[r.ID] = append(all, r), r
+	for _, item := range itemsOf(bundle) {
+		r := recordOf(item, "record-")
+		all = append(all, r)
+		admitted[r.ID] = r
 	}
 	for _, w := range withholdings {
-		if r := admitted[w.EventId]; r != nil && !w.Rejected {
+		if w.Rejected {
+			all = append(all, rejectedRecord(w))
+			continue
+		}
+		if r := admitted[w.EventId]; r != nil {
 			r.Reasons = append(r.Reasons, w.Reason)
 			r.Quarantined = r.Quarantined || w.Reason.GetCode() == pb.CodeFieldQuarantined
-		} else if w.Rejected {
-			all = append(all, &record{ID: cmp.Or(w.EventId, fmt.Sprintf("events[%d]", w.Index)), Trust: "rejected", Reasons: []*pb.Reason{w.Reason}})
 		}
 	}
 	return all
 }
 
 // First returns the records that are shown at once.
-func (rs records) First() records { return rs[:min(len(rs), unfolded)] }
+func (rs records) First() records { return rs[:min(len(rs), shownRecords)] }
 
 // Rest returns the others.
 func (rs records) Rest() records { return rs[len(rs.First()):] }

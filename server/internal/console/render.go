@@ -7,13 +7,11 @@ import (
 	"html/template"
 	"net/http"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"example.com/interlock/internal/safetext"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -24,14 +22,25 @@ var pageFiles embed.FS
 
 // pages is parsed on first use, because most commands never show one.
 var pages = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{
-		"text": text, "prose": prose, "value": value, "clip": safetext.Clip, "line": safetext.Line,
-		"sentence": sentence, "word": pb.Word,
-		"label":  func(e protoreflect.Enum) string { return sentence(strings.ReplaceAll(pb.Word(e), "_", " ")) },
-		"iso":    func(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") },
-		"plural": plural, "number": number, "change": change, "parameters": parameters,
-	}).ParseFS(pageFiles, "pages/*.html"))
+	return template.Must(template.New("").Funcs(pageFuncs).ParseFS(pageFiles, "pages/*.html"))
 })
+
+// pageFuncs are the functions that the templates call.
+var pageFuncs = template.FuncMap{
+	"change":     change,
+	"clip":       safetext.Clip,
+	"iso":        isoTime,
+	"label":      label,
+	"line":       safetext.Line,
+	"number":     number,
+	"parameters": parameters,
+	"plural":     plural,
+	"prose":      prose,
+	"sentence":   sentence,
+	"text":       text,
+	"value":      value,
+	"word":       pb.Word,
+}
 
 // A view is a page's content, and what the frame around it shows.
 type view struct {
@@ -54,14 +63,21 @@ func (c *Console) show(v *visit, page string, content view) error {
 	return nil
 }
 
+func (c *Console) showProblem(v *visit, err error) {
+	p := problemOf(err)
+	c.render(v, p.status, "problem", view{Title: http.StatusText(p.status), Body: p.message})
+}
+
 func (c *Console) render(v *visit, status int, page string, content view) {
-	content.Caller, content.Now = v.caller, c.now()
+	content.Caller = v.caller
+	content.Now = c.now()
 	if v.caller != nil {
 		content.Waiting = c.waiting(v)
 	}
 	var out bytes.Buffer
 	if err := pages().ExecuteTemplate(&out, page, content); err != nil {
-		http.Error(v.w, "The page could not be drawn: "+err.Error(), http.StatusInternalServerError)
+		message := "The page could not be drawn: " + err.Error()
+		http.Error(v.w, message, http.StatusInternalServerError)
 		return
 	}
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
@@ -71,7 +87,8 @@ func (c *Console) render(v *visit, status int, page string, content view) {
 
 // waiting is the count on the inbox's tab. It does not claim none if it cannot tell.
 func (c *Console) waiting(v *visit) string {
-	switch resp, err := c.client.ListApprovals(v.ctx, new(pb.ListApprovalsRequest)); {
+	resp, err := c.client.ListApprovals(v.ctx, new(pb.ListApprovalsRequest))
+	switch {
 	case err != nil:
 		return "?"
 	case resp.NextPageToken != "":

@@ -7,19 +7,27 @@ import (
 	"strconv"
 	"strings"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
 	"example.com/interlock/internal/trace"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
 type runView struct {
 	*timeline
-	Deck     deck
+	CardList cardList
 	Tiles    []tile
 	Operator bool
 }
 
 func (c *Console) timeline(v *visit, page int) (*timeline, error) {
-	t := &timeline{ID: v.PathValue("run"), Page: page, operator: v.operator(), links: map[string]string{}}
+	t := &timeline{
+		ID:       v.PathValue("run"),
+		Page:     page,
+		operator: v.operator(),
+		links:    map[string]string{},
+		byDigest: map[string]*structpb.Struct{},
+	}
 	for line, err := range trace.Fetch(v.ctx, c.client, &pb.ExportTraceRequest{RunId: t.ID}) {
 		switch {
 		case pb.ErrorCode(err) == pb.CodeChainBroken:
@@ -33,55 +41,76 @@ func (c *Console) timeline(v *visit, page int) (*timeline, error) {
 	return t, nil
 }
 
-// runPage follows the end of a long run, unless the visit names a page.
-func (c *Console) runPage(v *visit) error {
+// requestedTimeline follows the end of a long run, unless the visit names a page.
+func (c *Console) requestedTimeline(v *visit) (*timeline, error) {
 	page, _ := strconv.Atoi(v.FormValue("page"))
-	t, err := c.timeline(v, max(page, 1))
-	if err == nil && page < 1 && t.Pages > 1 {
-		t, err = c.timeline(v, t.Pages)
+	if page >= 1 {
+		return c.timeline(v, page)
 	}
+	first, err := c.timeline(v, 1)
+	if err != nil || first.Pages <= 1 {
+		return first, err
+	}
+	return c.timeline(v, first.Pages)
+}
+
+func (c *Console) runPage(v *visit) error {
+	t, err := c.requestedTimeline(v)
 	if err != nil {
 		return err
 	}
 	body := runView{timeline: t, Operator: v.operator()}
 	if t.Broken == "" {
-		if body.Deck, err = c.deal(v, t.ID); err != nil {
+		body.CardList, err = c.listCards(v, t.ID)
+		if err != nil {
 			return err
 		}
-		revision, err := c.client.GetRevision(v.ctx, &pb.GetRevisionRequest{Revision: t.Opening.GetRevision()})
+		req := &pb.GetRevisionRequest{Revision: t.Opening.GetRevision()}
+		revision, err := c.client.GetRevision(v.ctx, req)
 		if err != nil {
 			return err
 		}
 		body.Tiles = t.readings.tiles(revision.Pack)
 	}
 	return c.show(v, "run", view{
-		Title: cmp.Or(t.Opening.GetBundle().GetIncidentId(), "Run "+t.ID), Section: "runs",
-		Refresh: body.Deck.refresh(v), Watch: t.ID, Body: body,
+		Title:   cmp.Or(t.Opening.GetBundle().GetIncidentId(), "Run "+t.ID),
+		Section: "runs",
+		Refresh: body.CardList.refreshURL(v),
+		Watch:   t.ID,
+		Body:    body,
 	})
 }
 
-// export sends the view of a run that leaves withheld text out.
+// export sends the view of a run that leaves withheld text out. A fault after the first
+// line aborts the reply, so that the browser does not keep a part as the whole.
 func (c *Console) export(v *visit) error {
+	req := &pb.ExportTraceRequest{RunId: v.PathValue("run")}
 	begun := false
-	for line, err := range trace.Fetch(v.ctx, c.client, &pb.ExportTraceRequest{RunId: v.PathValue("run")}) {
-		if !begun {
-			if err != nil {
-				return err
-			}
-			begun = true
-			v.w.Header().Set("Content-Type", "application/jsonl")
-			v.w.Header().Set("Content-Disposition", fmt.Sprintf("attachment; filename=%q", line.RunId+".jsonl"))
+	for line, err := range trace.Fetch(v.ctx, c.client, req) {
+		if err != nil && begun {
+			panic(http.ErrAbortHandler)
 		}
-		if err != nil || trace.WriteLine(v.w, line.Entry, line.Signature) != nil {
-			panic(http.ErrAbortHandler) // so that the browser does not keep a part as the whole
+		if err != nil {
+			return err
+		}
+		if !begun {
+			begun = true
+			attachment := fmt.Sprintf("attachment; filename=%q", line.RunId+".jsonl")
+			v.w.Header().Set("Content-Type", "application/jsonl")
+			v.w.Header().Set("Content-Disposition", attachment)
+		}
+		if err := trace.WriteLine(v.w, line.Entry, line.Signature); err != nil {
+			panic(http.ErrAbortHandler)
 		}
 	}
 	return nil
 }
 
 func (c *Console) cancel(v *visit) error {
-	id, note := v.PathValue("run"), strings.TrimSpace(v.PostFormValue("note"))
-	if _, err := c.client.CancelRun(v.ctx, &pb.CancelRunRequest{RunId: id, Note: note, RequestId: once(id, note)}); err != nil {
+	id := v.PathValue("run")
+	note := strings.TrimSpace(v.PostFormValue("note"))
+	req := &pb.CancelRunRequest{RunId: id, Note: note, RequestId: requestID(id, note)}
+	if _, err := c.client.CancelRun(v.ctx, req); err != nil {
 		return err
 	}
 	return v.redirect("/runs/" + id)

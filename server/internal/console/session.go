@@ -48,7 +48,8 @@ func newSessions(site web.Site, key []byte) sessions {
 // whoever has only the cookie can change nothing.
 func (s sessions) begin(w http.ResponseWriter, token string, now time.Time) (formKey string) {
 	formKey = rand.Text()
-	sealed := s.aead.Seal(nil, nil, []byte(now.Add(sessionLife).Format(time.RFC3339)+" "+formKey+" "+token), nil)
+	expiry := now.Add(sessionLife).Format(time.RFC3339)
+	sealed := s.aead.Seal(nil, nil, []byte(expiry+" "+formKey+" "+token), nil)
 	s.set(w, base64.RawURLEncoding.EncodeToString(sealed), int(sessionLife.Seconds()))
 	return formKey
 }
@@ -58,8 +59,13 @@ func (s sessions) end(w http.ResponseWriter) { s.set(w, "", -1) }
 // set uses Lax, so that a link in a chat message opens the page that it names.
 func (s sessions) set(w http.ResponseWriter, value string, seconds int) {
 	http.SetCookie(w, &http.Cookie{
-		Name: s.name, Value: value, Path: "/", MaxAge: seconds,
-		HttpOnly: true, Secure: s.secure, SameSite: http.SameSiteLaxMode,
+		Name:     s.name,
+		Value:    value,
+		Path:     "/",
+		MaxAge:   seconds,
+		HttpOnly: true,
+		Secure:   s.secure,
+		SameSite: http.SameSiteLaxMode,
 	})
 }
 
@@ -72,44 +78,50 @@ func (s sessions) token(r *http.Request, now time.Time) string {
 	// A fault in any step leaves a zero time, which has passed.
 	sealed, _ := base64.RawURLEncoding.DecodeString(cookie.Value)
 	plain, _ := s.aead.Open(nil, nil, sealed, nil)
-	end, rest, _ := strings.Cut(string(plain), " ")
+	expiry, rest, _ := strings.Cut(string(plain), " ")
 	formKey, token, _ := strings.Cut(rest, " ")
-	if until, _ := time.Parse(time.RFC3339, end); !now.Before(until) {
+	until, _ := time.Parse(time.RFC3339, expiry)
+	if !now.Before(until) {
 		return ""
 	}
-	if r.Method == http.MethodPost && subtle.ConstantTimeCompare([]byte(r.PostFormValue("key")), []byte(formKey)) == 0 {
+	if r.Method == http.MethodPost && !hasFormKey(r, formKey) {
 		return ""
 	}
 	return token
 }
 
-// links holds the codes of unused sign-in links. Only this process knows them.
-type links struct {
-	mu     sync.Mutex
-	byCode map[string]link
+func hasFormKey(r *http.Request, key string) bool {
+	return subtle.ConstantTimeCompare([]byte(r.PostFormValue("key")), []byte(key)) == 1
 }
 
-type link struct {
+// signInLinks holds the codes of unused sign-in links. Only this process knows them.
+type signInLinks struct {
+	mu     sync.Mutex
+	byCode map[string]signInLink
+}
+
+type signInLink struct {
 	token string
 	until time.Time
 }
 
-func (l *links) add(token string, now time.Time) (code string) {
+func (l *signInLinks) add(token string, now time.Time) (code string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.byCode == nil {
-		l.byCode = map[string]link{}
+		l.byCode = map[string]signInLink{}
 	}
 	code = rand.Text()
-	l.byCode[code] = link{token, now.Add(linkLife)}
+	l.byCode[code] = signInLink{token, now.Add(linkLife)}
 	return code
 }
 
 // spend returns a code's token, once, or "".
-func (l *links) spend(code string, now time.Time) string {
+func (l *signInLinks) spend(code string, now time.Time) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	maps.DeleteFunc(l.byCode, func(_ string, held link) bool { return !now.Before(held.until) })
+	expired := func(_ string, link signInLink) bool { return !now.Before(link.until) }
+	maps.DeleteFunc(l.byCode, expired)
 	token := l.byCode[code].token
 	delete(l.byCode, code)
 	return token

@@ -14,7 +14,7 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-var errStranger = errors.New("the token is not an operator's or an auditor's")
+var errNoAccess = errors.New("the token is not an operator's or an auditor's")
 
 var (
 	// tokenText is what a header can carry.
@@ -36,68 +36,89 @@ func (c *Console) SignInLink(token, path string) string {
 // signedIn serves a page to operators and auditors. It asks the server each
 // time, so a session ends when its token is revoked.
 func (c *Console) signedIn(page func(*visit) error) http.Handler {
-	return c.open(func(v *visit) error {
-		switch err := c.identify(v, c.sessions.token(v.Request, c.now())); {
-		case errors.Is(err, errStranger):
-			if v.Method == http.MethodPost {
-				c.sessions.end(v.w) // it may have lost its form key
-			}
-			// A form's page has the form's own path, less any verb.
-			return v.redirect("/signin?next=" + url.QueryEscape(strings.TrimSuffix(v.URL.RequestURI(), "/cancel")))
-		case err != nil:
+	return c.public(func(v *visit) error {
+		err := c.identifyBySession(v)
+		if errors.Is(err, errNoAccess) {
+			return c.redirectToSignIn(v)
+		}
+		if err != nil {
 			return err
 		}
 		return page(v)
 	})
 }
 
+func (c *Console) redirectToSignIn(v *visit) error {
+	if v.Method == http.MethodPost {
+		c.sessions.end(v.w) // it may have lost its form key
+	}
+	// A form's page has the form's own path, less any verb.
+	page := strings.TrimSuffix(v.URL.RequestURI(), "/cancel")
+	return v.redirect("/signin?next=" + url.QueryEscape(page))
+}
+
+func (c *Console) identifyBySession(v *visit) error {
+	return c.identify(v, c.sessions.token(v.Request, c.now()))
+}
+
+// identify makes the holder of token the visit's caller, if they may use the console.
 func (c *Console) identify(v *visit, token string) error {
 	if !tokenText.MatchString(token) {
-		return errStranger
+		return errNoAccess
 	}
 	ctx := metadata.AppendToOutgoingContext(v.Context(), "authorization", "Bearer "+token)
 	resp, err := c.client.GetCaller(ctx, new(pb.GetCallerRequest))
 	if err != nil && status.Code(err) != codes.Unauthenticated {
 		return err
 	}
-	if role := resp.GetToken().GetRole(); role != pb.Role_ROLE_OPERATOR && role != pb.Role_ROLE_AUDITOR {
-		return errStranger
+	role := resp.GetToken().GetRole()
+	if role != pb.Role_ROLE_OPERATOR && role != pb.Role_ROLE_AUDITOR {
+		return errNoAccess
 	}
-	v.ctx, v.caller = ctx, resp.Token
+	v.ctx = ctx
+	v.caller = resp.Token
 	return nil
 }
 
 func (c *Console) signInPage(v *visit) error {
 	code := v.FormValue("code")
-	if token := c.links.spend(code, c.now()); token != "" {
-		return c.admit(v, token)
+	token := c.links.spend(code, c.now())
+	if token != "" {
+		return c.beginSession(v, token)
 	}
-	if c.identify(v, c.sessions.token(v.Request, c.now())) == nil {
+	if err := c.identifyBySession(v); err == nil {
 		return v.redirect(v.next("/"))
 	}
 	if code != "" {
-		return c.askForToken(v, http.StatusForbidden, "That link has been used, or has expired. Sign in with a token.")
+		const notice = "That link has been used, or has expired. Sign in with a token."
+		return c.askForToken(v, http.StatusForbidden, notice)
 	}
 	return c.askForToken(v, http.StatusOK, "")
 }
 
 func (c *Console) signIn(v *visit) error {
-	return c.admit(v, strings.TrimSpace(v.PostFormValue("token")))
+	return c.beginSession(v, strings.TrimSpace(v.PostFormValue("token")))
 }
 
-func (c *Console) admit(v *visit, token string) error {
-	switch err := c.identify(v, token); {
-	case errors.Is(err, errStranger):
-		return c.askForToken(v, http.StatusForbidden, "That is not the token of an operator or an auditor of this server.")
-	case err != nil:
+func (c *Console) beginSession(v *visit, token string) error {
+	err := c.identify(v, token)
+	if errors.Is(err, errNoAccess) {
+		const notice = "That is not the token of an operator or an auditor of this server."
+		return c.askForToken(v, http.StatusForbidden, notice)
+	}
+	if err != nil {
 		return err
 	}
+	formKey := c.sessions.begin(v.w, token, c.now())
 	path, _, _ := strings.Cut(v.next("/"), "#")
-	return v.redirect(path + "#key=" + c.sessions.begin(v.w, token, c.now()))
+	return v.redirect(path + "#key=" + formKey)
 }
 
+type signInView struct{ Next, Notice string }
+
 func (c *Console) askForToken(v *visit, status int, notice string) error {
-	c.render(v, status, "signin", view{Title: "Sign in", Body: struct{ Next, Notice string }{v.next("/"), notice}})
+	body := signInView{Next: v.next("/"), Notice: notice}
+	c.render(v, status, "signin", view{Title: "Sign in", Body: body})
 	return nil
 }
 

@@ -13,8 +13,8 @@ import (
 // page costs the same however many the ledger holds.
 const chartRuns = 100
 
-// A mark is one decision, as far as a chart needs it.
-type mark struct {
+// A decision is what a chart needs of a pb.Decision.
+type decision struct {
 	at      time.Time
 	verdict pb.Verdict
 	codes   []string // of a denial, each once
@@ -22,8 +22,8 @@ type mark struct {
 
 // A tally is the decisions of a run, up to its entry at a time.
 type tally struct {
-	until time.Time
-	marks []mark
+	until     time.Time
+	decisions []decision
 }
 
 // tallies keeps the runs of each pack's last chart, so that the next reads only
@@ -32,10 +32,11 @@ type tallies struct {
 	byPack sync.Map // of map[string]tally by run, never changed once stored
 }
 
-// marks returns the decisions of a pack's latest runs, test runs aside, and how
-// many runs those are.
-func (c *Console) marks(v *visit, pack string) (marks []mark, runs int, err error) {
-	resp, err := c.client.ListRuns(v.ctx, &pb.ListRunsRequest{Pack: pack, PageSize: chartRuns, NewestFirst: true})
+// latestDecisions returns the decisions of a pack's latest runs, test runs aside, and
+// how many runs those are.
+func (c *Console) latestDecisions(v *visit, pack string) (all []decision, runs int, err error) {
+	req := &pb.ListRunsRequest{Pack: pack, PageSize: chartRuns, NewestFirst: true}
+	resp, err := c.client.ListRuns(v.ctx, req)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -49,36 +50,49 @@ func (c *Console) marks(v *visit, pack string) (marks []mark, runs int, err erro
 		}
 		t := known[run.RunId]
 		if !t.until.Equal(run.UpdatedAt.AsTime()) {
-			if t, err = c.tally(v, run.RunId); pb.ErrorCode(err) == pb.CodeChainBroken {
+			t, err = c.tally(v, run.RunId)
+			if pb.ErrorCode(err) == pb.CodeChainBroken {
 				continue
-			} else if err != nil {
+			}
+			if err != nil {
 				return nil, 0, err
 			}
 		}
-		current[run.RunId], marks = t, append(marks, t.marks...)
+		current[run.RunId] = t
+		all = append(all, t.decisions...)
 	}
-	return marks, len(current), nil
+	return all, len(current), nil
 }
 
-func (c *Console) tally(v *visit, run string) (t tally, err error) {
+func (c *Console) tally(v *visit, run string) (tally, error) {
+	var t tally
 	for line, err := range trace.Fetch(v.ctx, c.client, &pb.ExportTraceRequest{RunId: run}) {
 		if err != nil {
 			return t, err
 		}
-		if t.until = line.Timestamp.AsTime(); line.Event != "decision" {
+		t.until = line.Timestamp.AsTime()
+		if line.Event != "decision" {
 			continue
 		}
 		event, err := trace.Open(line.Entry)
 		if err != nil {
 			return t, err
 		}
-		m := mark{at: t.until, verdict: event.GetDecision().Verdict}
-		for _, r := range event.GetDecision().Reasons {
-			if m.verdict == pb.Verdict_VERDICT_DENY && !slices.Contains(m.codes, r.Code) {
-				m.codes = append(m.codes, r.Code)
-			}
-		}
-		t.marks = append(t.marks, m)
+		d := event.GetDecision()
+		t.decisions = append(t.decisions, decision{t.until, d.Verdict, denialCodes(d)})
 	}
 	return t, nil
+}
+
+func denialCodes(d *pb.Decision) []string {
+	if d.Verdict != pb.Verdict_VERDICT_DENY {
+		return nil
+	}
+	var codes []string
+	for _, reason := range d.Reasons {
+		if !slices.Contains(codes, reason.Code) {
+			codes = append(codes, reason.Code)
+		}
+	}
+	return codes
 }

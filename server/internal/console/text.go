@@ -6,10 +6,21 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
+	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"example.com/interlock/internal/safetext"
+	pb "example.com/interlock/proto/interlock/v1"
+)
+
+const (
+	unseenHTML = `<mark class="unseen" title="A character that cannot be seen">U+%04X</mark>`
+	linkHTML   = `<a class="cite" href="%s">%s</a>`
+
+	// proseLayout is the characters that lay out a text of several lines.
+	proseLayout = "\n\t"
 )
 
 // text returns s as HTML in which every character can be seen. One that is
@@ -22,7 +33,7 @@ func visible(s, layout string) template.HTML {
 	var b strings.Builder
 	for _, r := range s {
 		if safetext.Hidden(r) && !strings.ContainsRune(layout, r) {
-			fmt.Fprintf(&b, `<mark class="unseen" title="A character that cannot be seen">U+%04X</mark>`, r)
+			fmt.Fprintf(&b, unseenHTML, r)
 		} else {
 			b.WriteString(template.HTMLEscapeString(string(r)))
 		}
@@ -36,24 +47,24 @@ var idLike = regexp.MustCompile(`[\pL\pN](?:[\pL\pN_.:-]*[\pL\pN])?`)
 // prose is text that keeps its lines, and in which each id that links has an
 // address for is a link.
 func prose(s string, links map[string]string) template.HTML {
-	const layout = "\n\t"
 	var b strings.Builder
 	done := 0
 	for _, at := range idLike.FindAllStringIndex(s, -1) {
 		id := s[at[0]:at[1]]
 		if href := links[id]; href != "" {
-			fmt.Fprintf(&b, `%s<a class="cite" href="%s">%s</a>`, visible(s[done:at[0]], layout), template.HTMLEscapeString(href), text(id))
+			b.WriteString(string(visible(s[done:at[0]], proseLayout)))
+			fmt.Fprintf(&b, linkHTML, template.HTMLEscapeString(href), text(id))
 			done = at[1]
 		}
 	}
-	return template.HTML(b.String()) + visible(s[done:], layout)
+	return template.HTML(b.String()) + visible(s[done:], proseLayout)
 }
 
 // value is a string as prose, and anything else as JSON.
 func value(v *structpb.Value) template.HTML {
 	if s, ok := v.GetKind().(*structpb.Value_StringValue); ok {
 		if strings.Contains(s.StringValue, "\n") {
-			return visible(s.StringValue, "\n\t")
+			return visible(s.StringValue, proseLayout)
 		}
 		return text(s.StringValue)
 	}
@@ -69,6 +80,13 @@ func sentence(s string) string {
 	}
 	return strings.ToUpper(s[:1]) + s[1:]
 }
+
+// label words an enum's value, as in "Needs approval".
+func label(e protoreflect.Enum) string {
+	return sentence(strings.ReplaceAll(pb.Word(e), "_", " "))
+}
+
+func isoTime(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
 
 func plural(n int, noun string) string {
 	if n != 1 {

@@ -2,46 +2,55 @@ package console
 
 import (
 	"cmp"
-	"slices"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// A series is the last two events of one source and metric.
+// A series is the last two items of one source and metric.
 type series struct {
 	source, metric string
 	last, before   map[string]*structpb.Value
-	// href leads to the last event. A reading that only operators were shown has none.
+	// href leads to the last item. A reading that only operators were shown has none.
 	href string
 }
 
 // readings are a run's series, in the order that they began.
 type readings []*series
 
-func (rs *readings) add(events []*structpb.Struct, links map[string]string) {
-	for _, event := range events {
-		source, metric := event.Fields["source"].GetStringValue(), event.Fields["metric"].GetStringValue()
-		i := slices.IndexFunc(*rs, func(s *series) bool { return s.source == source && s.metric == metric })
-		if i < 0 {
-			i, *rs = len(*rs), append(*rs, &series{source: source, metric: metric})
+func (rs *readings) add(items []*structpb.Struct, links map[string]string) {
+	for _, item := range items {
+		source := item.Fields["source"].GetStringValue()
+		metric := item.Fields["metric"].GetStringValue()
+		s := rs.find(source, metric)
+		if s == nil {
+			s = &series{source: source, metric: metric}
+			*rs = append(*rs, s)
 		}
-		s := (*rs)[i]
 		if s.href != "" {
 			s.before = s.last
 		}
-		s.last, s.href = event.Fields, links[event.Fields["id"].GetStringValue()]
+		s.last = item.Fields
+		s.href = links[idOf(item)]
 	}
+}
+
+// find returns the series of a source and metric, or nil.
+func (rs readings) find(source, metric string) *series {
+	for _, s := range rs {
+		if s.source == source && s.metric == metric {
+			return s
+		}
+	}
+	return nil
 }
 
 // forget empties the series whose last update was rejected, as rules no longer believe them.
 func (rs readings) forget(facts []*pb.UnknownFact) {
 	for _, fact := range facts {
-		for _, s := range rs {
-			if s.source == fact.Source && s.metric == fact.Metric {
-				s.last, s.before = nil, nil
-			}
+		if s := rs.find(fact.Source, fact.Metric); s != nil {
+			s.last, s.before = nil, nil
 		}
 	}
 }
@@ -59,24 +68,42 @@ func (rs readings) tiles(pack *pb.Pack) (tiles []tile) {
 	for _, spec := range pack.GetTiles() {
 		shown := len(tiles)
 		for _, s := range rs {
-			value := numberIn(s.last[spec.Field])
-			if value == nil || cmp.Or(spec.Source, s.source) != s.source || cmp.Or(spec.Metric, s.metric) != s.metric {
-				continue
+			if s.matches(spec) {
+				tiles = append(tiles, s.tile(spec))
 			}
-			t := tile{
-				Label: spec.Label, Source: s.source, Href: s.href, Value: value, Unit: cmp.Or(s.last[spec.UnitField].GetStringValue(), spec.Unit),
-				Status: s.last[spec.StatusField].GetStringValue(), Trend: s.last[spec.TrendField].GetStringValue(),
-			}
-			if previous := cmp.Or(numberIn(s.last[spec.PreviousField]), numberIn(s.before[spec.Field])); previous != nil {
-				t.Change = new(*value - *previous)
-			}
-			tiles = append(tiles, t)
 		}
 		if len(tiles) == shown {
 			tiles = append(tiles, tile{Label: spec.Label})
 		}
 	}
 	return tiles
+}
+
+// matches reports whether the series has a reading of the kind that spec shows.
+func (s *series) matches(spec *pb.Tile) bool {
+	fromSource := spec.Source == "" || spec.Source == s.source
+	ofMetric := spec.Metric == "" || spec.Metric == s.metric
+	return fromSource && ofMetric && numberIn(s.last[spec.Field]) != nil
+}
+
+func (s *series) tile(spec *pb.Tile) tile {
+	t := tile{
+		Label:  spec.Label,
+		Source: s.source,
+		Href:   s.href,
+		Value:  numberIn(s.last[spec.Field]),
+		Unit:   cmp.Or(s.last[spec.UnitField].GetStringValue(), spec.Unit),
+		Status: s.last[spec.StatusField].GetStringValue(),
+		Trend:  s.last[spec.TrendField].GetStringValue(),
+	}
+	previous := numberIn(s.last[spec.PreviousField])
+	if previous == nil {
+		previous = numberIn(s.before[spec.Field])
+	}
+	if previous != nil {
+		t.Change = new(*t.Value - *previous)
+	}
+	return t
 }
 
 func numberIn(v *structpb.Value) *float64 {

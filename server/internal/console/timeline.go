@@ -28,7 +28,7 @@ type step struct {
 	Arguments []argument
 	Records   records
 	Dropped   uint32
-	// Cites are the events that it rests on, or that it returned again.
+	// Cites are the items of evidence that it rests on, or that it returned again.
 	Cites []citation
 	// Runbooks are those that have come to hold with it.
 	Runbooks []*pb.Runbook
@@ -64,44 +64,37 @@ type timeline struct {
 
 	operator bool
 	links    map[string]string // to each record, by id
-	holding  map[string]bool   // runbooks
+	holding  map[string]bool   // the runbooks that hold, by id
 	readings readings
-	digested map[string]*structpb.Struct // the trusted results that are named by their content
+	byDigest map[string]*structpb.Struct // the trusted results that are named by their content
 }
 
 // add folds in the run's next entry.
 func (t *timeline) add(entry *pb.Entry) {
-	t.Count, t.Head = int(entry.Sequence), entry.Hash
+	t.Count = int(entry.Sequence)
+	t.Head = entry.Hash
 	t.Pages = (t.Count-1)/pageSteps + 1
 	s := &step{Number: entry.Sequence, At: entry.Timestamp.AsTime(), Name: entry.Event}
 	s.Event, _ = trace.Open(entry) // a later release's event is shown by name alone
 	switch body := s.GetBody().(type) {
 	case *pb.Event_Observation:
-		t.Opening, t.Started = body.Observation, s.At
+		t.Opening = body.Observation
+		t.Started = s.At
 		t.readings.add(body.Observation.Readings, nil)
-		t.admit(s, body.Observation.Bundle, body.Observation.Withholdings)
+		t.addEvidence(s, body.Observation.Bundle, body.Observation.Withholdings)
 	case *pb.Event_Evidence:
-		t.admit(s, body.Evidence.Added, body.Evidence.Withholdings)
+		t.addEvidence(s, body.Evidence.Added, body.Evidence.Withholdings)
 	case *pb.Event_ActionResult:
-		r := body.ActionResult
-		s.Cites = t.cite(slices.DeleteFunc(slices.Clone(r.EvidenceIds), func(id string) bool { return t.links[id] == "" }))
-		if r.Evidence != nil {
-			t.admit(s, r.Evidence.Added, r.Evidence.Withholdings)
-			t.readAgain(r)
-		}
+		t.addResult(s, body.ActionResult)
 	case *pb.Event_Decision:
-		d := body.Decision
-		s.Cites = t.cite(slices.Concat(d.Proposal.GetEvidenceIds(), d.CitedIds))
-		s.Arguments = argumentsOf(d.Proposal, d.Origins, t.links)
-		if d.Finding != nil {
-			s.Cites = t.cite([]string{d.Finding.EvidenceId})
-		}
+		t.addDecision(s, body.Decision)
 	case *pb.Event_RunEnded:
 		t.Ending = body.RunEnded
 	case *pb.Event_GuardrailBlock:
 		return // it repeats the denial before it
-	case *pb.Event_ApprovalBlock, *pb.Event_ApprovalResolved, *pb.Event_ModelError, *pb.Event_ActionWithdrawn,
-		*pb.Event_SafeFallback, *pb.Event_Gate, *pb.Event_Plan, *pb.Event_NotSelected, *pb.Event_Skipped:
+	case *pb.Event_ApprovalBlock, *pb.Event_ApprovalResolved, *pb.Event_ModelError,
+		*pb.Event_ActionWithdrawn, *pb.Event_SafeFallback, *pb.Event_Gate, *pb.Event_Plan,
+		*pb.Event_NotSelected, *pb.Event_Skipped:
 		// The page shows these as they are.
 	}
 	t.readings.forget(recorded.Evidence(s.Event).GetUnknownFacts())
@@ -113,8 +106,35 @@ func (t *timeline) add(entry *pb.Entry) {
 	}
 }
 
-func (t *timeline) admit(s *step, bundle *pb.Bundle, withholdings []*pb.Withholding) {
-	s.Records, s.Dropped = recordsOf(bundle, withholdings), bundle.GetUntrusted().GetDropped()
+func (t *timeline) addDecision(s *step, d *pb.Decision) {
+	s.Arguments = argumentsOf(d.Proposal, d.Origins, t.links)
+	if d.Finding != nil {
+		s.Cites = t.cite([]string{d.Finding.EvidenceId})
+	} else {
+		s.Cites = t.cite(slices.Concat(d.Proposal.GetEvidenceIds(), d.CitedIds))
+	}
+}
+
+// addResult cites the items that the run had already, and shows the new ones whole.
+func (t *timeline) addResult(s *step, r *pb.ActionResult) {
+	isNew := func(id string) bool { return t.links[id] == "" }
+	s.Cites = t.cite(slices.DeleteFunc(slices.Clone(r.EvidenceIds), isNew))
+	if r.Evidence != nil {
+		t.addEvidence(s, r.Evidence.Added, r.Evidence.Withholdings)
+		t.readAgain(r)
+	}
+}
+
+func (t *timeline) addEvidence(s *step, bundle *pb.Bundle, withholdings []*pb.Withholding) {
+	s.Records = recordsOf(bundle, withholdings)
+	s.Dropped = bundle.GetUntrusted().GetDropped()
+	t.linkRecords(s)
+	s.Runbooks = t.updateHolding(bundle.GetRetrievedRunbooks())
+	t.readings.add(bundle.GetTrustedTelemetry(), t.links)
+}
+
+// linkRecords notes the address of each of a step's records, for later steps to cite.
+func (t *timeline) linkRecords(s *step) {
 	page := ""
 	if t.Pages != t.Page {
 		page = fmt.Sprint("?page=", t.Pages)
@@ -123,38 +143,41 @@ func (t *timeline) admit(s *step, bundle *pb.Bundle, withholdings []*pb.Withhold
 		if r.Anchor == "" {
 			continue
 		}
-		if t.links[r.ID] != "" { // a trusted event has taken an untrusted one's id
+		if t.links[r.ID] != "" { // a trusted item has taken an untrusted one's id
 			r.Anchor = fmt.Sprint(r.Anchor, "~", s.Number)
 		}
 		t.links[r.ID] = page + "#" + url.PathEscape(r.Anchor)
 	}
-	held := t.holding
+}
+
+// updateHolding notes which runbooks hold now, and returns those that did not before.
+func (t *timeline) updateHolding(retrieved []*pb.Runbook) (newly []*pb.Runbook) {
+	heldBefore := t.holding
 	t.holding = map[string]bool{}
-	for _, rb := range bundle.GetRetrievedRunbooks() {
-		if t.holding[rb.Id] = rb.Match != pb.Match_MATCH_KEYWORDS; t.holding[rb.Id] && !held[rb.Id] {
-			s.Runbooks = append(s.Runbooks, rb)
+	for _, runbook := range retrieved {
+		holds := runbook.Match != pb.Match_MATCH_KEYWORDS
+		t.holding[runbook.Id] = holds
+		if holds && !heldBefore[runbook.Id] {
+			newly = append(newly, runbook)
 		}
 	}
-	t.readings.add(bundle.GetTrustedTelemetry(), t.links)
+	return newly
 }
 
 // readAgain brings the tiles up to date with a result that repeats an earlier one.
 func (t *timeline) readAgain(r *pb.ActionResult) {
 	added := r.Evidence.GetAdded().GetTrustedTelemetry()
-	for _, event := range added {
-		if id := event.Fields["id"].GetStringValue(); strings.HasPrefix(id, "sha256:") {
-			if t.digested == nil {
-				t.digested = map[string]*structpb.Struct{}
-			}
-			t.digested[id] = event
+	for _, item := range added {
+		if id := idOf(item); strings.HasPrefix(id, "sha256:") {
+			t.byDigest[id] = item
 		}
 	}
 	if len(r.EvidenceIds) == len(added) {
 		return
 	}
 	for _, id := range r.EvidenceIds {
-		if event := t.digested[id]; event != nil {
-			t.readings.add([]*structpb.Struct{event}, t.links)
+		if item := t.byDigest[id]; item != nil {
+			t.readings.add([]*structpb.Struct{item}, t.links)
 		}
 	}
 }
@@ -163,7 +186,8 @@ func (t *timeline) cite(ids []string) (cites []citation) {
 	seen := map[string]bool{}
 	for _, id := range ids {
 		if !seen[id] {
-			cites, seen[id] = append(cites, citation{id, t.links[id]}), true
+			seen[id] = true
+			cites = append(cites, citation{id, t.links[id]})
 		}
 	}
 	return cites

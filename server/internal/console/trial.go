@@ -25,35 +25,50 @@ func (c *Console) tryProposal(v *visit) error {
 	if err != nil {
 		return err
 	}
-	req, err := trialRequest(p.Name, v.PostForm)
-	if p.Trial.Form = v.PostForm; err == nil {
-		p.Trial.Answer, err = c.client.Validate(v.ctx, req)
-	}
 	status := http.StatusOK
+	p.Trial.Form = v.PostForm
+	p.Trial.Answer, err = c.validateForm(v, p.Name)
 	if err != nil {
 		fault := problemOf(err)
-		status, p.Trial.Fault = fault.status, fault.message
+		status = fault.status
+		p.Trial.Fault = fault.message
 	}
 	c.render(v, status, "pack", view{Title: p.Name, Section: "packs", Body: p})
 	return nil
 }
 
-func trialRequest(pack string, form url.Values) (_ *pb.ValidateRequest, err error) {
-	typed := func(name string) string { return strings.TrimSpace(strings.TrimPrefix(form.Get(name), "\ufeff")) }
-	proposal := &pb.Proposal{
-		Action: typed("action"), Target: typed("target"), Rationale: typed("rationale"), RunbookId: typed("runbook"),
-		EvidenceIds: strings.Fields(strings.ReplaceAll(form.Get("evidence"), ",", " ")),
-	}
-	req := &pb.ValidateRequest{Pack: pack, Input: &pb.ValidateRequest_Proposal{Proposal: proposal}}
-	if arguments := typed("arguments"); arguments != "" {
-		proposal.Arguments = new(structpb.Struct)
-		err = document.Message("Arguments", arguments, proposal.Arguments)
-	}
-	if incident := typed("incident"); incident != "" && err == nil {
-		req.Incident, err = document.Incident("Incident", incident)
-	}
+func (c *Console) validateForm(v *visit, pack string) (*pb.ValidateResponse, error) {
+	req, err := trialRequest(pack, v.PostForm)
 	if err != nil {
 		return nil, problem{http.StatusBadRequest, err.Error()}
+	}
+	return c.client.Validate(v.ctx, req)
+}
+
+func trialRequest(pack string, form url.Values) (*pb.ValidateRequest, error) {
+	typed := func(name string) string {
+		return strings.TrimSpace(strings.TrimPrefix(form.Get(name), "\ufeff"))
+	}
+	proposal := &pb.Proposal{
+		Action:      typed("action"),
+		Target:      typed("target"),
+		Rationale:   typed("rationale"),
+		RunbookId:   typed("runbook"),
+		EvidenceIds: strings.Fields(strings.ReplaceAll(form.Get("evidence"), ",", " ")),
+	}
+	if arguments := typed("arguments"); arguments != "" {
+		proposal.Arguments = new(structpb.Struct)
+		if err := document.Message("Arguments", arguments, proposal.Arguments); err != nil {
+			return nil, err
+		}
+	}
+	req := &pb.ValidateRequest{Pack: pack, Input: &pb.ValidateRequest_Proposal{Proposal: proposal}}
+	if source := typed("incident"); source != "" {
+		incident, err := document.Incident("Incident", source)
+		if err != nil {
+			return nil, err
+		}
+		req.Incident = incident
 	}
 	return req, nil
 }

@@ -2,7 +2,6 @@ package console
 
 import (
 	"net/http"
-	"slices"
 	"strconv"
 
 	"example.com/interlock/internal/recorded"
@@ -13,13 +12,14 @@ import (
 type withheldView struct {
 	RunID string
 	*pb.Withheld
-	// Sent are the events that the model saw changed, or not at all.
+	// Sent are the items of evidence that the model saw changed, or not at all.
 	Sent [][]field
 }
 
 // withheldPage is the only one that asks the server for withheld text.
 func (c *Console) withheldPage(v *visit) error {
-	for line, err := range trace.Fetch(v.ctx, c.client, &pb.ExportTraceRequest{RunId: v.PathValue("run"), IncludeWithheld: true}) {
+	req := &pb.ExportTraceRequest{RunId: v.PathValue("run"), IncludeWithheld: true}
+	for line, err := range trace.Fetch(v.ctx, c.client, req) {
 		if err != nil {
 			return err
 		}
@@ -30,9 +30,10 @@ func (c *Console) withheldPage(v *visit) error {
 		if err != nil {
 			return err
 		}
-		body, whole := withheldView{RunID: line.RunId, Withheld: event.Withheld}, passedWhole(event)
+		body := withheldView{RunID: line.RunId, Withheld: event.Withheld}
+		whole := passedWhole(event)
 		for _, sent := range event.Withheld.Events {
-			if !whole[sent.Fields["id"].GetStringValue()] {
+			if !whole[idOf(sent)] {
 				body.Sent = append(body.Sent, fieldsOf(sent))
 			}
 		}
@@ -45,10 +46,9 @@ func (c *Console) withheldPage(v *visit) error {
 // The ledger keeps aside the whole batch.
 func passedWhole(event *pb.Event) map[string]bool {
 	evidence := recorded.Evidence(event)
-	bundle := evidence.GetAdded()
 	ids := map[string]bool{}
-	for _, admitted := range slices.Concat(bundle.GetTrustedTelemetry(), bundle.GetUntrusted().GetEvents()) {
-		ids[admitted.Fields["id"].GetStringValue()] = true
+	for _, item := range itemsOf(evidence.GetAdded()) {
+		ids[idOf(item)] = true
 	}
 	for _, w := range evidence.GetWithholdings() {
 		delete(ids, w.EventId)
@@ -60,5 +60,7 @@ func passedWhole(event *pb.Event) map[string]bool {
 func withholds(event *pb.Event) bool {
 	withholdings := recorded.Evidence(event).GetWithholdings()
 	result := event.GetActionResult()
-	return len(withholdings)+len(result.GetWithholdings()) > 0 || result.GetNote() == pb.Quarantined
+	return len(withholdings) > 0 ||
+		len(result.GetWithholdings()) > 0 ||
+		result.GetNote() == pb.Quarantined
 }
