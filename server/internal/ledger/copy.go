@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 )
 
@@ -34,13 +33,18 @@ func (s *Snapshot) Backup(ctx context.Context, path string) error {
 		return fmt.Errorf("%s exists, and a backup replaces nothing\nhint: name a new file", path)
 	}
 	temp, err := os.CreateTemp(filepath.Dir(path), ".new-*")
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("write %s: %w", path, failed.Err)
-	} else if err != nil {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("write %s: %w", path, pathErr.Err)
+	}
+	if err != nil {
 		return err
 	}
 	defer func() { _ = os.Remove(temp.Name()) }()
-	if err := errors.Join(s.fill(ctx, temp.Name()), temp.Sync(), temp.Close()); err != nil {
+
+	fillErr := s.fill(ctx, temp.Name())
+	syncErr := temp.Sync()
+	closeErr := temp.Close()
+	if err := errors.Join(fillErr, syncErr, closeErr); err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
 	return os.Rename(temp.Name(), path)
@@ -53,9 +57,10 @@ func (s *Snapshot) fill(ctx context.Context, path string) error {
 		return err
 	}
 	db := newDB(&sqliteEngine{writer: pool}, pool)
-	if err = db.migrate(ctx, migrations, "migrations/sqlite"); err == nil {
-		err = db.Restore(ctx, s)
+	if err := db.migrate(ctx, migrations, "migrations/sqlite"); err != nil {
+		return errors.Join(err, pool.Close())
 	}
+	err = db.Restore(ctx, s)
 	return errors.Join(err, pool.Close())
 }
 
@@ -66,49 +71,74 @@ var ErrNotEmpty = errors.New("it already holds runs or tokens")
 // one transaction. Entries keep their cursors.
 func (db *DB) Restore(ctx context.Context, from *Snapshot) error {
 	return db.transact(ctx, func(tx *sql.Tx) error {
-		var used bool
-		err := tx.QueryRowContext(ctx, `SELECT pruned > 0 OR EXISTS (SELECT 1 FROM entries) OR EXISTS (SELECT 1 FROM runs)
-			OR EXISTS (SELECT 1 FROM tokens) FROM ledger`).Scan(&used)
-		if err != nil {
+		if err := checkEmpty(ctx, tx); err != nil {
 			return err
-		} else if used {
-			return ErrNotEmpty
 		}
 		for _, t := range tables {
 			if err := t.copy(ctx, from, tx); err != nil {
 				return fmt.Errorf("copy the %s: %w", t.name, err)
 			}
 		}
-		var key []byte
-		var pruned, head int64
-		if err := from.query(ctx, into(&key, &pruned, &head), `SELECT signing_key, pruned, (`+headAcrossRuns+`) FROM ledger`); err != nil {
-			return err
-		}
-		if _, err := tx.ExecContext(ctx, `UPDATE ledger SET signing_key = $1, pruned = $2`, key, pruned); err != nil {
-			return err
-		}
-		return db.engine.resume(ctx, tx, head)
+		return db.copyLedgerRow(ctx, from, tx)
 	})
+}
+
+func checkEmpty(ctx context.Context, tx *sql.Tx) error {
+	const query = `SELECT pruned > 0
+		OR EXISTS (SELECT 1 FROM entries)
+		OR EXISTS (SELECT 1 FROM runs)
+		OR EXISTS (SELECT 1 FROM tokens)
+		FROM ledger`
+	var used bool
+	if err := tx.QueryRowContext(ctx, query).Scan(&used); err != nil {
+		return err
+	}
+	if used {
+		return ErrNotEmpty
+	}
+	return nil
+}
+
+// copyLedgerRow copies what is kept about the ledger as a whole.
+func (db *DB) copyLedgerRow(ctx context.Context, from *Snapshot, to *sql.Tx) error {
+	const query = `SELECT signing_key, pruned, (` + headAcrossRuns + `) FROM ledger`
+	var key []byte
+	var pruned, head int64
+	if err := from.query(ctx, into(&key, &pruned, &head), query); err != nil {
+		return err
+	}
+	const update = `UPDATE ledger SET signing_key = $1, pruned = $2`
+	if _, err := to.ExecContext(ctx, update, key, pruned); err != nil {
+		return err
+	}
+	return db.engine.resume(ctx, to, head)
 }
 
 func (t table) copy(ctx context.Context, from *Snapshot, to *sql.Tx) error {
 	var values []any
 	flush := func() error {
+		if len(values) == 0 {
+			return nil
+		}
 		_, err := to.ExecContext(ctx, t.insert(len(values)/len(t.kinds)), values...)
 		values = nil
 		return err
 	}
-	err := from.query(ctx, func(rows *sql.Rows) error {
+	copyRow := func(rows *sql.Rows) error {
 		row, err := t.scan(rows)
-		if values = append(values, row...); err == nil && len(values) == copyRows*len(t.kinds) {
-			err = flush()
+		if err != nil {
+			return err
 		}
-		return err
-	}, `SELECT `+t.columns+` FROM `+t.name)
-	if err == nil && values != nil {
-		err = flush()
+		values = append(values, row...)
+		if len(values) < copyRows*len(t.kinds) {
+			return nil
+		}
+		return flush()
 	}
-	return err
+	if err := from.query(ctx, copyRow, `SELECT `+t.columns+` FROM `+t.name); err != nil {
+		return err
+	}
+	return flush()
 }
 
 // scan returns a row in types that both databases take.
@@ -142,14 +172,6 @@ func (t table) insert(rows int) string {
 	for i := range tuples {
 		tuples[i] = placeholders(i*len(t.kinds)+1, len(t.kinds))
 	}
-	return `INSERT INTO ` + t.name + ` (` + t.columns + `) VALUES ` + strings.Join(tuples, ", ") + ` ON CONFLICT DO NOTHING`
-}
-
-// placeholders returns a list such as ($3, $4).
-func placeholders(first, count int) string {
-	list := make([]string, count)
-	for i := range list {
-		list[i] = "$" + strconv.Itoa(first+i)
-	}
-	return "(" + strings.Join(list, ", ") + ")"
+	return `INSERT INTO ` + t.name + ` (` + t.columns + `)
+		VALUES ` + strings.Join(tuples, ", ") + ` ON CONFLICT DO NOTHING`
 }

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"database/sql"
 	"io/fs"
 	"slices"
 	"strings"
@@ -16,24 +15,26 @@ func TestACopyKnowsEveryColumn(t *testing.T) {
 			known = append(known, table.name+"."+strings.TrimSpace(column))
 		}
 	}
-	found := 0
-	ok(t, open(t, tempPath(t)).query(t.Context(), func(rows *sql.Rows) error {
-		var column string
-		err := rows.Scan(&column)
-		if found++; !slices.Contains(known, column) {
+	const query = `SELECT t.name || '.' || c.name FROM sqlite_schema t, pragma_table_info(t.name) c
+		WHERE t.type = 'table' AND t.name <> 'sqlite_sequence'`
+	db := open(t, tempPath(t))
+	var found []string
+	ok(t, db.query(t.Context(), appendTo(&found), query))
+	for _, column := range found {
+		if !slices.Contains(known, column) {
 			t.Errorf("a backup leaves out %s", column)
 		}
-		return err
-	}, `SELECT t.name || '.' || c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND t.name <> 'sqlite_sequence'`))
-	if found != len(known) {
-		t.Errorf("the ledger has %d columns, and a backup knows %d", found, len(known))
+	}
+	if len(found) != len(known) {
+		t.Errorf("the ledger has %d columns, and a backup knows %d", len(found), len(known))
 	}
 }
 
 func TestFormatIsThatOfTheLastMigration(t *testing.T) {
 	for _, engine := range []string{"sqlite", "postgres"} {
 		steps, err := fs.Glob(migrations, "migrations/"+engine+"/*.sql")
-		if ok(t, err); len(steps) != format {
+		ok(t, err)
+		if len(steps) != format {
 			t.Errorf("%s has %d migrations, and format is %d", engine, len(steps), format)
 		}
 	}

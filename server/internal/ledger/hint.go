@@ -32,7 +32,8 @@ func hintFor(err error) string {
 	case refused && strings.HasPrefix(refusal.Message, "unsupported startup parameter"):
 		return "PgBouncer does not pass it on: take it out of the URL, and use ALTER ROLE ... SET"
 	case unreached:
-		return "check that PostgreSQL is running, that the database exists, and the user and password"
+		return "check that PostgreSQL is running, that the database exists, " +
+			"and the user and password"
 	case errors.Is(err, errWarned) || pgconn.Timeout(err):
 		return "check that PostgreSQL answers, and that any synchronous standby is connected"
 	}

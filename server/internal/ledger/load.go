@@ -15,24 +15,28 @@ type Load struct {
 }
 
 // Load implements Store.
-func (db *DB) Load(ctx context.Context, caller string, now time.Time) (load Load, err error) {
-	if load.OpenRuns, err = db.OpenRuns(ctx, caller); err == nil {
-		load.Pending, err = db.PendingApprovals(ctx, caller, now)
+func (db *DB) Load(ctx context.Context, caller string, now time.Time) (Load, error) {
+	open, err := db.OpenRuns(ctx, caller)
+	if err != nil {
+		return Load{}, err
 	}
-	return load, err
+	pending, err := db.PendingApprovals(ctx, caller, now)
+	return Load{OpenRuns: open, Pending: pending}, err
 }
 
 // PendingApprovals implements Store. It reads only the runs that have one.
-func (db *DB) PendingApprovals(ctx context.Context, caller string, now time.Time) (pending int, err error) {
+func (db *DB) PendingApprovals(ctx context.Context, caller string, now time.Time) (int, error) {
 	// With the caller outside, no planner can choose to walk that caller's runs.
-	err = db.query(ctx, into(&pending), `SELECT coalesce(sum(pending) FILTER (WHERE $2 IN ('', started_by)), 0)
-		FROM runs WHERE pending_until > 0 AND pending_until > $1`, nanos(now), caller)
+	const query = `SELECT coalesce(sum(pending) FILTER (WHERE $2 IN ('', started_by)), 0)
+		FROM runs WHERE pending_until > 0 AND pending_until > $1`
+	var pending int
+	err := db.query(ctx, into(&pending), query, nanos(now), caller)
 	return pending, err
 }
 
 // OpenRuns implements Store. Calls that wait share one update of the counts.
 func (db *DB) OpenRuns(ctx context.Context, caller string) (int, error) {
-	ctx, cancel := db.engine.bound(ctx)
+	ctx, cancel := db.engine.withTimeout(ctx)
 	defer cancel()
 	c := &db.openRuns
 	arrived := c.updates.Load()
@@ -72,15 +76,19 @@ const (
 	fewEntries = 1000
 
 	// allOpen counts each caller's open runs.
-	allOpen = `SELECT started_by AS caller, count(*) AS runs FROM runs WHERE ` + startedAndOpen + ` GROUP BY 1`
+	allOpen = `SELECT started_by AS caller, count(*) AS runs
+		FROM runs WHERE ` + startedAndOpen + ` GROUP BY 1`
 
 	// netOpened counts those that started after position $1 and up to $3, less
 	// those that ended there.
 	netOpened = `SELECT
 			(SELECT started_by FROM runs WHERE run_id = e.run_id AND NOT one_call) AS caller,
-			count(*) FILTER (WHERE sequence = 1) - count(*) FILTER (WHERE event = '` + EndEvent + `'
-				AND sequence = (SELECT min(sequence) FROM entries WHERE run_id = e.run_id AND event = e.event)) AS runs
-		FROM entries e WHERE position > $1 AND position <= $3 AND (sequence = 1 OR event = '` + EndEvent + `')
+			count(*) FILTER (WHERE sequence = 1) - count(*) FILTER (
+				WHERE event = '` + EndEvent + `' AND sequence =
+					(SELECT min(sequence) FROM entries WHERE run_id = e.run_id AND event = e.event)
+			) AS runs
+		FROM entries e
+		WHERE position > $1 AND position <= $3 AND (sequence = 1 OR event = '` + EndEvent + `')
 		GROUP BY 1`
 )
 
@@ -93,21 +101,24 @@ func (c *runCount) update(ctx context.Context, query queryFunc) error {
 		return err
 	}
 	if c.lastUpdate == 0 || !r.continues || r.head > farthest {
-		if r, err = c.read(ctx, query, allOpen); err != nil {
+		r, err = c.read(ctx, query, allOpen)
+		if err != nil {
 			return err
 		}
-		c.byCaller, c.total = map[string]int{}, 0
+		c.byCaller = map[string]int{}
+		c.total = 0
 	}
 	for caller, runs := range r.byCaller {
 		c.byCaller[caller] += runs
 		c.total += runs
 	}
-	c.position, c.hash, c.lastUpdate = r.head, r.hash, number
+	c.position, c.hash = r.head, r.hash
+	c.lastUpdate = number
 	return nil
 }
 
-// A reading is counts, and where the ledger stood when they were made.
-type reading struct {
+// A countResult is counts, and where the ledger stood when they were made.
+type countResult struct {
 	head      int64
 	hash      string
 	continues bool // whether the ledger still has all that followed the runCount
@@ -115,14 +126,18 @@ type reading struct {
 }
 
 // read is one statement, so that all of its result is of one moment.
-func (c *runCount) read(ctx context.Context, query queryFunc, counts string, args ...any) (reading, error) {
+func (c *runCount) read(
+	ctx context.Context, query queryFunc, counts string, args ...any,
+) (countResult, error) {
 	hashAt := func(position string) string {
 		return `coalesce((SELECT hash FROM entries WHERE position = ` + position + `), '')`
 	}
-	statement := `SELECT head, ` + hashAt("head") + `, pruned <= $1 AND head >= $1 AND $2 = ` + hashAt("$1") + `, caller, runs
+	statement := `SELECT head, ` + hashAt("head") + `,
+			pruned <= $1 AND head >= $1 AND $2 = ` + hashAt("$1") + `,
+			caller, runs
 		FROM (SELECT pruned, (` + headAcrossRuns + `) AS head FROM ledger) AS now
 		LEFT JOIN (` + counts + `) AS counts ON caller IS NOT NULL`
-	r := reading{byCaller: map[string]int{}}
+	r := countResult{byCaller: map[string]int{}}
 	err := query(ctx, func(rows *sql.Rows) error {
 		var caller sql.NullString
 		var runs sql.Null[int]

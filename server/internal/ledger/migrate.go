@@ -17,11 +17,12 @@ var migrations embed.FS
 // format is the version that the last of the migrations leaves.
 const format = 1
 
-// readable refuses a ledger that a newer release has migrated. Every write asks,
+// checkFormat refuses a ledger that a newer release has migrated. Every write asks,
 // because that release may start while this one runs.
-func readable(version, newest int) error {
+func checkFormat(version, newest int) error {
 	if version > newest {
-		return fmt.Errorf("the ledger has format %d, and this release reads up to %d; use a newer release", version, newest)
+		return fmt.Errorf("the ledger has format %d, and this release reads up to %d; "+
+			"use a newer release", version, newest)
 	}
 	return nil
 }

@@ -17,17 +17,27 @@ func connect(t *testing.T, path string) *sql.DB {
 	return db
 }
 
+func mentions(err error, text string) bool {
+	return err != nil && strings.Contains(err.Error(), text)
+}
+
 func TestMigration(t *testing.T) {
-	db, steps := connect(t, tempPath(t)), fstest.MapFS{}
-	migrate := func() error { return newDB(&sqliteEngine{writer: db}, db).migrate(t.Context(), steps, "migrations") }
+	db := connect(t, tempPath(t))
+	steps := fstest.MapFS{}
+	migrate := func() error {
+		return newDB(&sqliteEngine{writer: db}, db).migrate(t.Context(), steps, "migrations")
+	}
 	release := func(statement string) error {
-		steps[fmt.Sprintf("migrations/%04d.sql", len(steps)+1)] = &fstest.MapFile{Data: []byte(statement)}
+		name := fmt.Sprintf("migrations/%04d.sql", len(steps)+1)
+		steps[name] = &fstest.MapFile{Data: []byte(statement)}
 		return migrate()
 	}
 	want := func(state string) {
 		t.Helper()
+		const query = `SELECT 'format ' || user_version || ': ' || (SELECT group_concat(n) FROM t)
+			FROM pragma_user_version`
 		var got string
-		ok(t, db.QueryRow(`SELECT 'format ' || user_version || ': ' || (SELECT group_concat(n) FROM t) FROM pragma_user_version`).Scan(&got))
+		ok(t, db.QueryRow(query).Scan(&got))
 		if got != state {
 			t.Fatalf("got %q, want %q", got, state)
 		}
@@ -37,7 +47,8 @@ func TestMigration(t *testing.T) {
 	ok(t, release(`UPDATE t SET n = n + 10`))
 	ok(t, migrate())
 	want("format 2: 11")
-	if err := release(`DELETE FROM t; INSERT INTO absent VALUES (1)`); err == nil || !strings.Contains(err.Error(), "0003.sql") {
+	err := release(`DELETE FROM t; INSERT INTO absent VALUES (1)`)
+	if !mentions(err, "0003.sql") {
 		t.Errorf("got %v, want an error that names the step", err)
 	}
 	want("format 2: 11")
@@ -60,9 +71,13 @@ func TestWhatIsNotThisLedgerIsRefusedUntouched(t *testing.T) {
 			ok(t, open(t, path).Close())
 			execute(`PRAGMA user_version = 99`)(t, path)
 		}, "use a newer release"},
-		"foreign":                     {execute(`CREATE TABLE t (n)`), "other program"},
-		"foreign, with our version":   {execute(`CREATE TABLE t (n); PRAGMA user_version = 1`), "other program"},
-		"foreign, with a high one":    {execute(`CREATE TABLE t (n); PRAGMA user_version = 99`), "other program"},
+		"foreign": {execute(`CREATE TABLE t (n)`), "other program"},
+		"foreign, with our version": {
+			execute(`CREATE TABLE t (n); PRAGMA user_version = 1`), "other program",
+		},
+		"foreign, with a high one": {
+			execute(`CREATE TABLE t (n); PRAGMA user_version = 99`), "other program",
+		},
 		"foreign, with no tables yet": {execute(`PRAGMA application_id = 7`), "other program"},
 		"text": {func(t *testing.T, path string) {
 			ok(t, os.WriteFile(path, bytes.Repeat([]byte("notes\n"), 1000), 0o600))
@@ -77,10 +92,12 @@ func TestWhatIsNotThisLedgerIsRefusedUntouched(t *testing.T) {
 			c.write(t, path)
 			before, err := os.ReadFile(path)
 			ok(t, err)
-			if _, err := OpenSQLite(t.Context(), path); err == nil || !strings.Contains(err.Error(), c.want) || !strings.Contains(err.Error(), path) {
+			_, err = OpenSQLite(t.Context(), path)
+			if !mentions(err, c.want) || !mentions(err, path) {
 				t.Errorf("got %v, want the path and %q", err, c.want)
 			}
-			if _, err := SnapshotSQLite(t.Context(), path); err == nil || !strings.Contains(err.Error(), c.want) {
+			_, err = SnapshotSQLite(t.Context(), path)
+			if !mentions(err, c.want) {
 				t.Errorf("a snapshot: got %v, want %q", err, c.want)
 			}
 			if after, err := os.ReadFile(path); err != nil || !bytes.Equal(before, after) {

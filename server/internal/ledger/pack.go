@@ -2,16 +2,17 @@ package ledger
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 )
 
 // PutPack implements Store.
 func (db *DB) PutPack(ctx context.Context, revision string, files map[string]string) error {
 	data, err := json.Marshal(files)
-	if err == nil {
-		_, err = db.exec(ctx, `INSERT INTO packs VALUES ($1, $2) ON CONFLICT DO NOTHING`, revision, string(data))
+	if err != nil {
+		return err
 	}
+	const insert = `INSERT INTO packs VALUES ($1, $2) ON CONFLICT DO NOTHING`
+	_, err = db.exec(ctx, insert, revision, string(data))
 	return err
 }
 
@@ -20,12 +21,13 @@ func (db *DB) Pack(ctx context.Context, revision string) (map[string]string, err
 	return readPack(ctx, db.query, revision)
 }
 
-type queryFunc func(ctx context.Context, each func(*sql.Rows) error, query string, args ...any) error
-
-func readPack(ctx context.Context, query queryFunc, revision string) (files map[string]string, err error) {
+func readPack(ctx context.Context, query queryFunc, revision string) (map[string]string, error) {
 	var data []byte
-	if err = query(ctx, into(&data), `SELECT files FROM packs WHERE revision = $1`, revision); err == nil && data != nil {
-		err = json.Unmarshal(data, &files)
+	err := query(ctx, into(&data), `SELECT files FROM packs WHERE revision = $1`, revision)
+	if err != nil || data == nil {
+		return nil, err
 	}
+	var files map[string]string
+	err = json.Unmarshal(data, &files)
 	return files, err
 }

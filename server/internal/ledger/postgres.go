@@ -1,13 +1,10 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
-	"net"
-	"strconv"
 	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
@@ -18,26 +15,30 @@ import (
 // postgresReaders and one writer are the connections that a replica keeps.
 const postgresReaders = 8
 
-// takeTurn starts each transaction that writes. Its lock is held until the commit
+// lockLedger starts each transaction that writes. Its lock is held until the commit
 // is visible, so replicas commit in the order in which they drew positions.
 //
 // The settings are made here, for the transaction, so that no default, URL or
 // pooler can undo them: the commit must reach the disk and any synchronous standby,
 // or else warn, and PostgreSQL must drop a replica that stalls or vanishes while it
 // has the lock.
-const takeTurn = `SELECT
-	set_config('synchronous_commit', CASE current_setting('synchronous_commit') WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END, true),
+const lockLedger = `SELECT
+	set_config('synchronous_commit', CASE current_setting('synchronous_commit')
+		WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END, true),
 	set_config('client_min_messages', 'warning', true),
 	set_config('idle_in_transaction_session_timeout', '30s', true),
-	set_config('tcp_keepalives_idle', '5', true), set_config('tcp_keepalives_interval', '2', true), set_config('tcp_keepalives_count', '3', true),
+	set_config('tcp_keepalives_idle', '5', true),
+	set_config('tcp_keepalives_interval', '2', true),
+	set_config('tcp_keepalives_count', '3', true),
 	pg_advisory_xact_lock(x'494c434b'::int, hashtext(current_schema()))`
 
 // syncsToDisk is asked at every write, since a reload or a failover can change it.
 const syncsToDisk = `current_setting('fsync')::boolean`
 
 var (
-	errNoFsync = errors.New("PostgreSQL runs with fsync off, so a crash could lose decisions\nhint: set fsync = on")
-	errWarned  = errors.New("PostgreSQL committed with a warning")
+	errNoFsync = errors.New("PostgreSQL runs with fsync off, so a crash could lose decisions\n" +
+		"hint: set fsync = on")
+	errWarned = errors.New("PostgreSQL committed with a warning")
 )
 
 // postgresEngine keeps a ledger in the first schema of the search path.
@@ -46,32 +47,8 @@ type postgresEngine struct {
 	warning atomic.Pointer[pgconn.Notice] // the last that the writer got
 }
 
-// parsePostgres does not pass on the driver's error, which quotes the URL and
-// cannot always tell which part of a malformed one is the password.
-func parsePostgres(url string) (*pgx.ConnConfig, error) {
-	config, err := pgx.ParseConfig(url)
-	if err != nil {
-		return nil, errors.New("the PostgreSQL URL is malformed, or names a file that cannot be read\n" +
-			"hint: write it like postgres://USER@HOST:5432/DATABASE?sslmode=verify-full, with the password in $PGPASSWORD or percent-encoded")
-	}
-	if config.RuntimeParams["application_name"] == "" {
-		config.RuntimeParams["application_name"] = "interlock"
-	}
-	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, lockWait)
-	return config, nil
-}
-
 func connectPostgres(config *pgx.ConnConfig, connections int) *sql.DB {
-	return keep(connections, stdlib.OpenDB(*config))
-}
-
-// PostgresName returns what may be shown of a PostgreSQL URL.
-func PostgresName(url string) string {
-	config, err := parsePostgres(url)
-	if err != nil {
-		return "postgres://"
-	}
-	return "postgres://" + net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))) + "/" + config.Database
+	return fixPoolSize(connections, stdlib.OpenDB(*config))
 }
 
 // OpenPostgres opens the ledger in a database, creating or migrating its tables
@@ -87,23 +64,30 @@ func OpenPostgres(ctx context.Context, url string) (*DB, error) {
 	e := newPostgresEngine(config)
 	db := newDB(e, e.writer)
 
-	ctx, cancel := e.bound(ctx)
+	ctx, cancel := e.withTimeout(ctx)
 	defer cancel()
-	if err = e.vet(ctx); err == nil {
-		err = db.migrate(ctx, migrations, "migrations/postgres")
-	}
-	if err == nil {
-		err = db.Ping(ctx) // a server is ready from the moment that it starts
-	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("open the ledger %s: %w", PostgresName(url), WithHint(err)), e.writer.Close())
+	if err := e.prepare(ctx, db); err != nil {
+		err = fmt.Errorf("open the ledger %s: %w", PostgresName(url), WithHint(err))
+		return nil, errors.Join(err, e.writer.Close())
 	}
 	db.readers = connectPostgres(config, postgresReaders)
 	return db, nil
 }
 
+// prepare makes the database ready for a server's first write.
+func (e *postgresEngine) prepare(ctx context.Context, db *DB) error {
+	if err := e.checkDatabase(ctx); err != nil {
+		return err
+	}
+	if err := db.migrate(ctx, migrations, "migrations/postgres"); err != nil {
+		return err
+	}
+	return db.Ping(ctx) // a server is ready from the moment that it starts
+}
+
 func newPostgresEngine(config *pgx.ConnConfig) *postgresEngine {
-	e, config := new(postgresEngine), config.Copy()
+	e := new(postgresEngine)
+	config = config.Copy()
 	config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) {
 		if notice.SeverityUnlocalized == "WARNING" {
 			e.warning.Store(notice)
@@ -113,18 +97,21 @@ func newPostgresEngine(config *pgx.ConnConfig) *postgresEngine {
 	return e
 }
 
-// vet refuses a database that could not keep the ledger's promises.
-func (e *postgresEngine) vet(ctx context.Context) error {
+// checkDatabase refuses a database that could not keep the ledger's promises.
+func (e *postgresEngine) checkDatabase(ctx context.Context) error {
+	const query = `SELECT current_setting('server_encoding'), current_schema()`
 	var encoding string
 	var schema *string
-	err := e.writer.QueryRowContext(ctx, `SELECT current_setting('server_encoding'), current_schema()`).Scan(&encoding, &schema)
+	err := e.writer.QueryRowContext(ctx, query).Scan(&encoding, &schema)
 	switch {
 	case err != nil:
 		return err
 	case encoding != "UTF8":
-		return fmt.Errorf("the database's encoding is %s\nhint: create it with ENCODING 'UTF8'", encoding)
+		return fmt.Errorf("the database's encoding is %s\n"+
+			"hint: create it with ENCODING 'UTF8'", encoding)
 	case schema == nil:
-		return errors.New("no schema of the search path exists\nhint: create the schema, and let this user create tables in it")
+		return errors.New("no schema of the search path exists\n" +
+			"hint: create the schema, and let this user create tables in it")
 	}
 	return nil
 }
@@ -136,26 +123,33 @@ func (e *postgresEngine) begin(ctx context.Context) (*sql.Tx, error) {
 	if err != nil {
 		return nil, err
 	}
-	var syncs bool
-	if _, err = tx.ExecContext(ctx, takeTurn); err == nil {
-		err = tx.QueryRowContext(ctx, `SELECT `+syncsToDisk).Scan(&syncs)
-	}
-	if err == nil && !syncs {
-		err = errNoFsync
-	}
-	if err != nil {
+	if err := lockAndCheckFsync(ctx, tx); err != nil {
 		_ = tx.Rollback()
 		return nil, err
 	}
 	return tx, nil
 }
 
-func (e *postgresEngine) end(tx *sql.Tx) error { return e.unwarned(tx.Commit) }
+func lockAndCheckFsync(ctx context.Context, tx *sql.Tx) error {
+	if _, err := tx.ExecContext(ctx, lockLedger); err != nil {
+		return err
+	}
+	var syncs bool
+	if err := tx.QueryRowContext(ctx, `SELECT `+syncsToDisk).Scan(&syncs); err != nil {
+		return err
+	}
+	if !syncs {
+		return errNoFsync
+	}
+	return nil
+}
 
-// unwarned fails a commit that succeeds with a warning, which is all that PostgreSQL
+func (e *postgresEngine) end(tx *sql.Tx) error { return e.failOnWarning(tx.Commit) }
+
+// failOnWarning fails a commit that succeeds with a warning, which is all that PostgreSQL
 // says of a cancelled wait for its standby. Any warning counts: the text may be
 // translated, and the code is a general one.
-func (e *postgresEngine) unwarned(commit func() error) error {
+func (e *postgresEngine) failOnWarning(commit func() error) error {
 	before := e.warning.Load()
 	if err := commit(); err != nil {
 		return err
@@ -169,35 +163,42 @@ func (e *postgresEngine) unwarned(commit func() error) error {
 func (*postgresEngine) stamp() string { return postgresStamp }
 
 func (*postgresEngine) format(ctx context.Context, tx *sql.Tx) (version int, err error) {
+	const findTables = `SELECT count(*),
+			coalesce(bool_or(obj_description(c.oid, 'pg_class') = 'Interlock ledger'), false)
+		FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+		WHERE nspname = current_schema()
+			AND relname IN ('ledger', 'entries', 'answers', 'runs', 'tokens', 'packs')`
 	var tables int
 	var marked bool
-	err = tx.QueryRowContext(ctx, `SELECT count(*), coalesce(bool_or(obj_description(c.oid, 'pg_class') = 'Interlock ledger'), false)
-		FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-		WHERE nspname = current_schema() AND relname IN ('ledger', 'entries', 'answers', 'runs', 'tokens', 'packs')`).Scan(&tables, &marked)
+	err = tx.QueryRowContext(ctx, findTables).Scan(&tables, &marked)
 	switch {
 	case err != nil || tables == 0:
 		return 0, err
 	case !marked:
-		return 0, errors.New("some other program's tables are in the way\nhint: give the ledger its own database, or its own schema with ?search_path=NAME")
+		return 0, errors.New("some other program's tables are in the way\n" +
+			"hint: give the ledger its own database, or its own schema with ?search_path=NAME")
 	}
 	err = tx.QueryRowContext(ctx, `SELECT format FROM ledger`).Scan(&version)
 	return version, err
 }
 
 func (*postgresEngine) setFormat(ctx context.Context, tx *sql.Tx, version int) error {
-	_, err := tx.ExecContext(ctx, fmt.Sprintf(`COMMENT ON TABLE ledger IS 'Interlock ledger'; UPDATE ledger SET format = %d`, version))
+	const mark = `COMMENT ON TABLE ledger IS 'Interlock ledger'; UPDATE ledger SET format = %d`
+	_, err := tx.ExecContext(ctx, fmt.Sprintf(mark, version))
 	return err
 }
 
 func (*postgresEngine) resume(ctx context.Context, tx *sql.Tx, position int64) error {
-	_, err := tx.ExecContext(ctx, `SELECT setval(pg_get_serial_sequence('entries', 'position'), $1::bigint + 1, false)`, position)
+	const setNext = `SELECT
+		setval(pg_get_serial_sequence('entries', 'position'), $1::bigint + 1, false)`
+	_, err := tx.ExecContext(ctx, setNext, position)
 	return err
 }
 
 // corruption finds none: PostgreSQL's files are for its own tools to check.
 func (*postgresEngine) corruption(context.Context, *sql.Tx) (string, error) { return "", nil }
 
-// bound keeps a database that has stopped answering from holding callers for ever.
-func (*postgresEngine) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+// withTimeout keeps a database that has stopped answering from holding callers for ever.
+func (*postgresEngine) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(ctx, lockWait)
 }

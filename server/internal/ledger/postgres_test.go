@@ -48,7 +48,8 @@ func TestPostgres(t *testing.T) {
 }
 
 func noFsync(t *testing.T, pg *pgtest.Server) {
-	url, ctx := pg.Schema(), t.Context()
+	ctx := t.Context()
+	url := pg.Schema()
 	running := openPostgres(t, url)
 	pg.Set("fsync", "off")
 	const hint = "hint: set fsync = on"
@@ -79,7 +80,8 @@ func TestPgBouncer(t *testing.T) {
 		var err error
 		for range 10 {
 			var db *ledger.DB
-			if db, err = ledger.OpenPostgres(t.Context(), url); err != nil {
+			db, err = ledger.OpenPostgres(t.Context(), url)
+			if err != nil {
 				break
 			}
 			ok(t, db.Close())
@@ -99,19 +101,25 @@ func withSnapshots(t *testing.T, url string) (*ledger.DB, func() *ledger.Snapsho
 // slowCommit stalls a transaction after it has drawn its position. Were a later
 // one to commit first, a watcher's cursor would pass the earlier for good.
 func slowCommit(t *testing.T, pg *pgtest.Server) {
-	url, ctx := pg.Schema(), t.Context()
+	ctx := t.Context()
+	url := pg.Schema()
 	slow, fast := openPostgres(t, url), openPostgres(t, url)
-	pg.Exec(url, `CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';
-		CREATE TRIGGER stall AFTER INSERT ON entries FOR EACH ROW WHEN (new.run_id = 'slow') EXECUTE FUNCTION stall()`)
-	gate, err := pgx.Connect(ctx, url)
+	pg.Exec(url, `CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql
+			AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';
+		CREATE TRIGGER stall AFTER INSERT ON entries
+			FOR EACH ROW WHEN (new.run_id = 'slow') EXECUTE FUNCTION stall()`)
+	blocker, err := pgx.Connect(ctx, url)
 	ok(t, err)
-	_, err = gate.Exec(ctx, `SELECT pg_advisory_lock(1)`)
+	_, err = blocker.Exec(ctx, `SELECT pg_advisory_lock(1)`)
 	ok(t, err)
 
 	done := make(chan error, 2)
 	awaitBlocked := func(writers int) {
-		for blocked := 0; blocked+len(done) < writers; time.Sleep(time.Millisecond) {
-			ok(t, gate.QueryRow(ctx, `SELECT count(*) FROM pg_locks WHERE NOT granted`).Scan(&blocked))
+		const countBlocked = `SELECT count(*) FROM pg_locks WHERE NOT granted`
+		blocked := 0
+		for blocked+len(done) < writers {
+			ok(t, blocker.QueryRow(ctx, countBlocked).Scan(&blocked))
+			time.Sleep(time.Millisecond)
 		}
 	}
 	go func() { done <- slow.Append(ctx, ledgertest.Entries("slow", 1, 1)) }()
@@ -125,11 +133,12 @@ func slowCommit(t *testing.T, pg *pgtest.Server) {
 		page, err := fast.Read(ctx, "", cursor)
 		ok(t, err)
 		for _, record := range page {
-			seen, cursor = append(seen, record.RunId), record.Cursor
+			seen = append(seen, record.RunId)
+			cursor = record.Cursor
 		}
 	}
 	watch()
-	ok(t, gate.Close(ctx))
+	ok(t, blocker.Close(ctx))
 	ok(t, <-done)
 	ok(t, <-done)
 	watch()
@@ -174,7 +183,8 @@ func durableCommits(t *testing.T, pg *pgtest.Server) {
 // countsAfterLoss changes the tables by hand: first to show that runs are not counted
 // again, and then as a failover would that lost the last entry.
 func countsAfterLoss(t *testing.T, pg *pgtest.Server) {
-	url, ctx := pg.Schema(), t.Context()
+	ctx := t.Context()
+	url := pg.Schema()
 	db := openPostgres(t, url)
 	ok(t, db.Append(ctx, ledgertest.Entries("a", 1, 1)))
 	equal(t, "at first", must(db.OpenRuns(ctx, "")), 1)
@@ -187,7 +197,8 @@ func countsAfterLoss(t *testing.T, pg *pgtest.Server) {
 
 func unfit(t *testing.T, pg *pgtest.Server) {
 	taken := pg.Schema()
-	pg.Exec(taken, `CREATE TABLE runs (n int)`, `CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0`)
+	pg.Exec(taken, `CREATE TABLE runs (n int)`)
+	pg.Exec(taken, `CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0`)
 	for url, want := range map[string]string{
 		taken: "other program's tables",
 		strings.Replace(taken, "search_path=", "search_path=absent", 1): "create the schema",
@@ -195,8 +206,10 @@ func unfit(t *testing.T, pg *pgtest.Server) {
 		strings.Replace(taken, "/postgres?", "/absent?", 1):             "that the database exists",
 		strings.Replace(taken, "port=5432", "port=x", 1):                "malformed",
 	} {
-		_, err := ledger.OpenPostgres(t.Context(), strings.Replace(url, "test@", "test:hunter2@", 1))
-		if fails(t, err, want); strings.Contains(err.Error(), "hunter2") {
+		withPassword := strings.Replace(url, "test@", "test:hunter2@", 1)
+		_, err := ledger.OpenPostgres(t.Context(), withPassword)
+		fails(t, err, want)
+		if strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%v shows the password", err)
 		}
 	}

@@ -14,7 +14,8 @@ const pruneRuns = 100
 
 // Prunable counts the runs that Prune would remove.
 func (s *Snapshot) Prunable(ctx context.Context, before, now time.Time) (runs int64, err error) {
-	err = s.query(ctx, into(&runs), `SELECT count(*) FROM runs WHERE `+prunable, nanos(now), nanos(before))
+	const query = `SELECT count(*) FROM runs WHERE ` + prunable
+	err = s.query(ctx, into(&runs), query, nanos(now), nanos(before))
 	return runs, err
 }
 
@@ -22,19 +23,16 @@ func (s *Snapshot) Prunable(ctx context.Context, before, now time.Time) (runs in
 // before. Each goes whole, with its answers, so the rest verify as they did. It
 // returns how many are gone, after an error too.
 func (db *DB) Prune(ctx context.Context, before, now time.Time) (runs int64, err error) {
-	for after := ""; ; {
-		// The search may be long, so it has no deadline and holds no lock.
-		args := []any{nanos(now), nanos(before)}
-		err := forRows(ctx, db.readers, func(rows *sql.Rows) error {
-			err := rows.Scan(&after)
-			args = append(args, after)
-			return err
-		}, `SELECT run_id FROM runs WHERE `+prunable+` AND run_id > $3 ORDER BY run_id LIMIT $4`, args[0], args[1], after, pruneRuns)
-		if err != nil || len(args) == 2 {
+	after := ""
+	for {
+		ids, err := db.findPrunable(ctx, before, now, after)
+		if err != nil || len(ids) == 0 {
 			return runs, err
 		}
+		after = ids[len(ids)-1]
+
 		began := time.Now()
-		removed, err := db.remove(ctx, args)
+		removed, err := db.remove(ctx, before, now, ids)
 		if err != nil {
 			return runs, err
 		}
@@ -44,20 +42,47 @@ func (db *DB) Prune(ctx context.Context, before, now time.Time) (runs int64, err
 	}
 }
 
-// remove takes the arguments of prunable and then run ids. It asks again whether
-// each is prunable, since an outcome can still be recorded in a run that has ended.
-func (db *DB) remove(ctx context.Context, args []any) (runs int64, err error) {
-	chosen := `SELECT run_id FROM runs WHERE ` + prunable + ` AND run_id IN ` + placeholders(3, len(args)-2)
-	err = db.transact(ctx, func(tx *sql.Tx) error {
-		result, err := tx.ExecContext(ctx, `UPDATE ledger SET pruned = (`+headAcrossRuns+`)`)
-		for _, table := range []string{"entries", "answers", "runs"} {
-			if err == nil {
-				result, err = tx.ExecContext(ctx, `DELETE FROM `+table+` WHERE run_id IN (`+chosen+`)`, args...)
-			}
+// findPrunable returns the next ids after one. The search may be long, so it has no
+// deadline and holds no lock.
+func (db *DB) findPrunable(
+	ctx context.Context, before, now time.Time, after string,
+) (ids []string, err error) {
+	const query = `SELECT run_id FROM runs WHERE ` + prunable + ` AND run_id > $3
+		ORDER BY run_id LIMIT $4`
+	args := []any{nanos(now), nanos(before), after, pruneRuns}
+	err = forRows(ctx, db.readers, appendTo(&ids), query, args...)
+	return ids, err
+}
+
+// remove asks again whether each run is prunable, since an outcome can still be
+// recorded in a run that has ended.
+func (db *DB) remove(ctx context.Context, before, now time.Time, ids []string) (int64, error) {
+	chosen := `SELECT run_id FROM runs WHERE ` + prunable + `
+		AND run_id IN ` + placeholders(3, len(ids))
+	args := []any{nanos(now), nanos(before)}
+	for _, id := range ids {
+		args = append(args, id)
+	}
+	var runs int64
+	err := db.transact(ctx, func(tx *sql.Tx) error {
+		deleteFrom := func(table string) (sql.Result, error) {
+			return tx.ExecContext(ctx, `DELETE FROM `+table+` WHERE run_id IN (`+chosen+`)`, args...)
 		}
-		if err == nil {
-			runs, err = result.RowsAffected()
+		const keepHead = `UPDATE ledger SET pruned = (` + headAcrossRuns + `)`
+		if _, err := tx.ExecContext(ctx, keepHead); err != nil {
+			return err
 		}
+		if _, err := deleteFrom("entries"); err != nil {
+			return err
+		}
+		if _, err := deleteFrom("answers"); err != nil {
+			return err
+		}
+		result, err := deleteFrom("runs")
+		if err != nil {
+			return err
+		}
+		runs, err = result.RowsAffected()
 		return err
 	})
 	return runs, err

@@ -9,7 +9,8 @@ import (
 // maxBatch bounds how long the first append of a batch waits for the last.
 const maxBatch = 256
 
-type queued struct {
+// A pendingAppend waits for a writer to commit it.
+type pendingAppend struct {
 	Append
 	conflict bool
 	done     chan error
@@ -22,11 +23,11 @@ func (db *DB) Append(ctx context.Context, a Append) error {
 	if err := a.check(); err != nil {
 		return err
 	}
-	q := &queued{Append: a, done: make(chan error, 1)}
+	q := &pendingAppend{Append: a, done: make(chan error, 1)}
 	select {
-	case db.turn <- struct{}{}:
-		db.write(q)
-	case db.queue <- q:
+	case db.writerLock <- struct{}{}:
+		db.writeBatch(q)
+	case db.queue <- q: // the writer has taken it into its batch
 	case <-db.closing:
 		return errors.New("the ledger is closed")
 	case <-ctx.Done():
@@ -36,36 +37,63 @@ func (db *DB) Append(ctx context.Context, a Append) error {
 }
 
 // write commits a batch, answers each of its callers, and gives up the turn.
-func (db *DB) write(own *queued) {
-	batch, err := db.gather([]*queued{own}), errors.New("the writer panicked")
+var errWriterPanicked = errors.New("the writer panicked")
+
+// writeBatch commits the caller's own append with all that are waiting, answers each of
+// their callers, and releases the writer's lock.
+func (db *DB) writeBatch(own *pendingAppend) {
+	batch := db.gather(own)
+	err := errWriterPanicked // unless commit returns
 	defer func() {
-		db.shared = len(batch) > 1
+		db.lastBatchShared = len(batch) > 1
 		for _, q := range batch {
-			if err == nil && q.conflict {
-				q.done <- ErrConflict
-			} else {
-				q.done <- err
-			}
+			q.finish(err)
 		}
-		<-db.turn
+		<-db.writerLock
 	}()
+	err = db.commit(batch)
+}
+
+// gather returns a batch that starts with own.
+func (db *DB) gather(own *pendingAppend) []*pendingAppend {
+	batch := db.drainQueue([]*pendingAppend{own})
+	if len(batch) == 1 && !db.lastBatchShared {
+		return batch
+	}
 	// With others about, let the calls that are ready to run catch up. That takes only
 	// time in which the processors are busy, and a commit costs as much as several appends.
-	for size := 0; size < len(batch) && (db.shared || len(batch) > 1); {
-		size = len(batch)
+	for {
+		size := len(batch)
 		runtime.Gosched()
-		batch = db.gather(batch)
-	}
-	ctx, cancel := db.engine.bound(context.Background())
-	defer cancel()
-	written, err := db.engine.commit(ctx, batch)
-	if err == nil {
-		db.replication.reached(written)
+		batch = db.drainQueue(batch)
+		if len(batch) == size {
+			return batch
+		}
 	}
 }
 
-// gather adds to a batch the appends that are waiting.
-func (db *DB) gather(batch []*queued) []*queued {
+// commit takes no caller's context, since the batch belongs to all of them.
+func (db *DB) commit(batch []*pendingAppend) error {
+	ctx, cancel := db.engine.withTimeout(context.Background())
+	defer cancel()
+	written, err := db.engine.commit(ctx, batch)
+	if err != nil {
+		return err
+	}
+	db.replication.reached(written)
+	return nil
+}
+
+// finish tells the caller what became of its append, given the error of the batch.
+func (q *pendingAppend) finish(err error) {
+	if err == nil && q.conflict {
+		err = ErrConflict
+	}
+	q.done <- err
+}
+
+// drainQueue adds to a batch the appends that are waiting.
+func (db *DB) drainQueue(batch []*pendingAppend) []*pendingAppend {
 	for len(batch) < maxBatch {
 		select {
 		case q := <-db.queue:

@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	entryColumns  = `run_id, sequence, time, event, withheld_digest, previous_hash, hash, payload, withheld`
+	entryColumns = `run_id, sequence, time, event, withheld_digest, ` +
+		`previous_hash, hash, payload, withheld`
 	answerColumns = `caller, request_id, run_id, digest, response`
 )
 
@@ -23,15 +24,18 @@ const (
 )
 
 // headAcrossRuns never goes back, even if the newest entries are pruned.
-const headAcrossRuns = `SELECT coalesce((SELECT max(position) FROM entries WHERE position > pruned), pruned) FROM ledger`
+const headAcrossRuns = `SELECT
+	coalesce((SELECT max(position) FROM entries WHERE position > pruned), pruned) FROM ledger`
 
 // Read implements Store.
 func (db *DB) Read(ctx context.Context, runID string, after int64) (page []Record, err error) {
 	columns := entryColumns + `, ` + db.engine.stamp()
-	query := `SELECT position, ` + columns + ` FROM entries WHERE position > $1 ORDER BY 1 LIMIT ` + pageRecords
+	query := `SELECT position, ` + columns + ` FROM entries
+		WHERE position > $1 ORDER BY 1 LIMIT ` + pageRecords
 	args := []any{after}
 	if runID != "" {
-		query = `SELECT sequence, ` + columns + ` FROM entries WHERE sequence > $1 AND run_id = $2 ORDER BY 1 LIMIT ` + pageRecords
+		query = `SELECT sequence, ` + columns + ` FROM entries
+			WHERE sequence > $1 AND run_id = $2 ORDER BY 1 LIMIT ` + pageRecords
 		args = append(args, runID)
 	}
 	var size int
@@ -42,8 +46,9 @@ func (db *DB) Read(ctx context.Context, runID string, after int64) (page []Recor
 			return err
 		}
 		page = append(page, Record{entry, cursor})
-		if size += len(entry.Payload) + len(entry.Withheld); size >= pageBytes {
-			return errEnough
+		size += len(entry.Payload) + len(entry.Withheld)
+		if size >= pageBytes {
+			return errStopRows
 		}
 		return nil
 	}, query, args...)
@@ -54,7 +59,10 @@ func (db *DB) Read(ctx context.Context, runID string, after int64) (page []Recor
 func scanEntry(rows *sql.Rows, more ...any) (number int64, e *pb.Entry, err error) {
 	e = new(pb.Entry)
 	var at int64
-	values := []any{&number, &e.RunId, &e.Sequence, &at, &e.Event, &e.WithheldDigest, &e.PreviousHash, &e.Hash, &e.Payload, &e.Withheld}
+	values := []any{
+		&number, &e.RunId, &e.Sequence, &at, &e.Event, &e.WithheldDigest,
+		&e.PreviousHash, &e.Hash, &e.Payload, &e.Withheld,
+	}
 	err = rows.Scan(append(values, more...)...)
 	e.Timestamp = timestamppb.New(time.Unix(0, at))
 	return number, e, err
@@ -75,10 +83,12 @@ func (db *DB) Head(ctx context.Context, runID string) (cursor int64, err error) 
 
 // Answer implements Store.
 func (db *DB) Answer(ctx context.Context, caller, requestID string) (a *Answer, err error) {
+	query := `SELECT digest, response, ` + db.engine.stamp() + `
+		FROM answers WHERE caller = $1 AND request_id = $2`
 	var seen stamps
 	err = db.lookUp(ctx, func(rows *sql.Rows) error {
 		a = &Answer{Caller: caller, RequestID: requestID}
 		return rows.Scan(&a.Digest, &a.Response, &seen)
-	}, `SELECT digest, response, `+db.engine.stamp()+` FROM answers WHERE caller = $1 AND request_id = $2`, caller, []byte(requestID))
+	}, query, caller, []byte(requestID))
 	return replicated(ctx, db, a, seen, err)
 }

@@ -22,17 +22,23 @@ type Snapshot struct {
 var errNoLedger = errors.New("there is no ledger there")
 
 // SnapshotSQLite reads the ledger, or the backup, at path.
-func SnapshotSQLite(ctx context.Context, path string) (s *Snapshot, err error) {
-	var pool *sql.DB
-	if _, err = os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		err = errNoLedger
-	} else if pool, err = connectSQLite(path, 1, "mode=ro"); err == nil {
-		s, err = newSnapshot(ctx, new(sqliteEngine), pool)
-	}
+func SnapshotSQLite(ctx context.Context, path string) (*Snapshot, error) {
+	s, err := snapshotSQLite(ctx, path)
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", path, err)
 	}
 	return s, nil
+}
+
+func snapshotSQLite(ctx context.Context, path string) (*Snapshot, error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil, errNoLedger
+	}
+	pool, err := connectSQLite(path, 1, "mode=ro")
+	if err != nil {
+		return nil, err
+	}
+	return newSnapshot(ctx, new(sqliteEngine), pool)
 }
 
 // SnapshotPostgres reads the ledger in a database, which may be a standby.
@@ -53,18 +59,24 @@ func newSnapshot(ctx context.Context, e engine, pool *sql.DB) (*Snapshot, error)
 	if err != nil {
 		return nil, errors.Join(err, pool.Close())
 	}
-	s := &Snapshot{e, pool, tx}
-	version, err := e.format(ctx, tx) // the first read fixes the moment
-	if err == nil && version == 0 {
-		err = errNoLedger
-	} else if err == nil {
-		err = readable(version, format)
-	}
-	if err != nil {
+	s := &Snapshot{engine: e, pool: pool, tx: tx}
+	if err := s.checkLedger(ctx); err != nil { // the first read fixes the moment
 		s.Close()
 		return nil, err
 	}
 	return s, nil
+}
+
+// checkLedger refuses a database that holds no ledger which this release can read.
+func (s *Snapshot) checkLedger(ctx context.Context) error {
+	version, err := s.engine.format(ctx, s.tx)
+	if err != nil {
+		return err
+	}
+	if version == 0 {
+		return errNoLedger
+	}
+	return checkFormat(version, format)
 }
 
 // Close releases the snapshot. Until then, the database keeps what it needs.
@@ -73,32 +85,37 @@ func (s *Snapshot) Close() {
 	_ = s.pool.Close()
 }
 
-func (s *Snapshot) query(ctx context.Context, each func(*sql.Rows) error, query string, args ...any) error {
+func (s *Snapshot) query(ctx context.Context, each rowFunc, query string, args ...any) error {
 	return forRows(ctx, s.tx, each, query, args...)
 }
 
 // Walk calls each for every entry, run by run and in order. It also says how many
 // entries the index of runs says that the run was given, or 0 if it lacks the run.
 func (s *Snapshot) Walk(ctx context.Context, each func(entry *pb.Entry, appended int64)) error {
+	const query = `SELECT coalesce(appended, 0), ` + entryColumns + `
+		FROM entries LEFT JOIN runs USING (run_id) ORDER BY run_id, sequence`
 	return s.query(ctx, func(rows *sql.Rows) error {
 		appended, entry, err := scanEntry(rows)
-		if err == nil {
-			each(entry, appended)
+		if err != nil {
+			return err
 		}
-		return err
-	}, `SELECT coalesce(appended, 0), `+entryColumns+` FROM entries LEFT JOIN runs USING (run_id) ORDER BY run_id, sequence`)
+		each(entry, appended)
+		return nil
+	}, query)
 }
 
 // Emptied calls each for every run that is in the index and has no entries.
 func (s *Snapshot) Emptied(ctx context.Context, each func(runID string)) error {
+	const query = `SELECT run_id FROM runs
+		WHERE NOT EXISTS (SELECT 1 FROM entries WHERE entries.run_id = runs.run_id) ORDER BY run_id`
 	return s.query(ctx, func(rows *sql.Rows) error {
 		var id string
-		err := rows.Scan(&id)
-		if err == nil {
-			each(id)
+		if err := rows.Scan(&id); err != nil {
+			return err
 		}
-		return err
-	}, `SELECT run_id FROM runs WHERE NOT EXISTS (SELECT 1 FROM entries WHERE entries.run_id = runs.run_id) ORDER BY run_id`)
+		each(id)
+		return nil
+	}, query)
 }
 
 // Pack returns the files of a revision, or nil.

@@ -19,6 +19,16 @@ import (
 // formats too. It spells "ILCK".
 const applicationID = 0x494c434b
 
+// writerOptions make each transaction take the write lock and each commit durable.
+// A checkpoint holds up every caller, so each is kept short.
+const writerOptions = "_txlock=immediate" +
+	"&_pragma=synchronous(FULL)" +
+	"&_pragma=fullfsync(ON)" +
+	"&_pragma=wal_autocheckpoint(300)"
+
+// sqliteReaders and one writer are the connections that a process keeps.
+const sqliteReaders = 4
+
 // sqliteEngine keeps a ledger in one file.
 type sqliteEngine struct{ writer *sql.DB }
 
@@ -31,25 +41,26 @@ func OpenSQLite(ctx context.Context, path string) (*DB, error) {
 	return db, nil
 }
 
-func openSQLite(ctx context.Context, path string) (_ *DB, err error) {
+func openSQLite(ctx context.Context, path string) (*DB, error) {
 	// SQLite would create the file readable by all, and it holds withheld text.
-	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
+	if err == nil {
 		_ = file.Close()
 	}
-	e := new(sqliteEngine)
-	// A checkpoint holds up every caller, so each is kept short.
-	if e.writer, err = connectSQLite(path, 1, "_txlock=immediate&_pragma=synchronous(FULL)&_pragma=fullfsync(ON)&_pragma=wal_autocheckpoint(300)"); err != nil {
+	writer, err := connectSQLite(path, 1, writerOptions)
+	if err != nil {
 		return nil, err
 	}
-	db := newDB(e, e.writer)
-	if err = db.migrate(ctx, migrations, "migrations/sqlite"); err == nil {
-		err = useWAL(ctx, e.writer)
+	db := newDB(&sqliteEngine{writer: writer}, writer)
+	if err := db.migrate(ctx, migrations, "migrations/sqlite"); err != nil {
+		return nil, errors.Join(err, writer.Close())
 	}
-	if err == nil {
-		db.readers, err = connectSQLite(path, 4, "_pragma=query_only(ON)")
+	if err := useWAL(ctx, writer); err != nil {
+		return nil, errors.Join(err, writer.Close())
 	}
+	db.readers, err = connectSQLite(path, sqliteReaders, "_pragma=query_only(ON)")
 	if err != nil {
-		return nil, errors.Join(err, e.writer.Close())
+		return nil, errors.Join(err, writer.Close())
 	}
 	return db, nil
 }
@@ -60,14 +71,15 @@ func connectSQLite(path string, connections int, options string) (*sql.DB, error
 		return nil, err
 	}
 	name := url.URL{
-		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		Scheme:   "file",
+		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
 		RawQuery: fmt.Sprintf("_pragma=busy_timeout(%d)&%s", lockWait.Milliseconds(), options),
 	}
 	connector, err := sqlite.NewConnector(name.String())
 	if err != nil {
 		return nil, err
 	}
-	return keep(connections, sql.OpenDB(caching{connector})), nil
+	return fixPoolSize(connections, sql.OpenDB(cachingConnector{connector})), nil
 }
 
 // useWAL retries by itself, because SQLite does not wait for this one lock.
@@ -77,9 +89,10 @@ func useWAL(ctx context.Context, db *sql.DB) error {
 		var mode string
 		err := db.QueryRowContext(ctx, `PRAGMA journal_mode = WAL`).Scan(&mode)
 		if err == nil && mode != "wal" {
-			return errors.New("its file system cannot hold a write-ahead log; use a folder on a local disk")
+			return errors.New("its file system cannot hold a write-ahead log; " +
+				"use a folder on a local disk")
 		}
-		if !failed(err, sqlite3.SQLITE_BUSY) || waited > lockWait {
+		if !hasSQLiteCode(err, sqlite3.SQLITE_BUSY) || waited > lockWait {
 			return err
 		}
 		time.Sleep(pause)
@@ -87,25 +100,33 @@ func useWAL(ctx context.Context, db *sql.DB) error {
 }
 
 // begin takes the write lock, as every transaction of the writer does.
-func (e *sqliteEngine) begin(ctx context.Context) (*sql.Tx, error) { return e.writer.BeginTx(ctx, nil) }
+func (e *sqliteEngine) begin(ctx context.Context) (*sql.Tx, error) {
+	return e.writer.BeginTx(ctx, nil)
+}
 
 func (*sqliteEngine) end(tx *sql.Tx) error { return tx.Commit() }
 
 // stamp is null, since what SQLite shows is on its disk.
 func (*sqliteEngine) stamp() string { return "NULL" }
 
-func (*sqliteEngine) format(ctx context.Context, tx *sql.Tx) (version int, err error) {
-	var application, tables int
-	err = tx.QueryRowContext(ctx, `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-		FROM pragma_application_id, pragma_user_version`).Scan(&application, &version, &tables)
-	if empty := application == 0 && version == 0 && tables == 0; err == nil && !empty && (application != applicationID || version < 1) {
-		err = errors.New("it is some other program's database")
+func (*sqliteEngine) format(ctx context.Context, tx *sql.Tx) (int, error) {
+	const query = `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`
+	var application, version, tables int
+	if err := tx.QueryRowContext(ctx, query).Scan(&application, &version, &tables); err != nil {
+		return 0, err
 	}
-	return version, err
+	empty := application == 0 && version == 0 && tables == 0
+	ours := application == applicationID && version >= 1
+	if !empty && !ours {
+		return 0, errors.New("it is some other program's database")
+	}
+	return version, nil
 }
 
 func (*sqliteEngine) setFormat(ctx context.Context, tx *sql.Tx, version int) error {
-	_, err := tx.ExecContext(ctx, fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = %d`, applicationID, version))
+	const mark = `PRAGMA application_id = %d; PRAGMA user_version = %d`
+	_, err := tx.ExecContext(ctx, fmt.Sprintf(mark, applicationID, version))
 	return err
 }
 
@@ -116,20 +137,22 @@ func (*sqliteEngine) resume(ctx context.Context, tx *sql.Tx, position int64) err
 }
 
 func (*sqliteEngine) corruption(ctx context.Context, tx *sql.Tx) (fault string, err error) {
-	err = tx.QueryRowContext(ctx, `SELECT iif(integrity_check = 'ok', '', integrity_check) FROM pragma_integrity_check LIMIT 1`).Scan(&fault)
-	if failed(err, sqlite3.SQLITE_CORRUPT) {
+	const query = `SELECT iif(integrity_check = 'ok', '', integrity_check)
+		FROM pragma_integrity_check LIMIT 1`
+	err = tx.QueryRowContext(ctx, query).Scan(&fault)
+	if hasSQLiteCode(err, sqlite3.SQLITE_CORRUPT) {
 		return err.Error(), nil
 	}
 	return fault, err
 }
 
-// failed reports whether err is SQLite's, with a primary code.
-func failed(err error, code int) bool {
+// hasSQLiteCode reports whether err is SQLite's, with a primary code.
+func hasSQLiteCode(err error, code int) bool {
 	e, ok := errors.AsType[*sqlite.Error](err)
 	return ok && e.Code()&0xff == code
 }
 
-// bound leaves ctx as it is: SQLite bounds its own waits, and has no network.
-func (*sqliteEngine) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+// withTimeout leaves ctx as it is: SQLite bounds its own waits, and has no network.
+func (*sqliteEngine) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	return ctx, func() {}
 }

@@ -10,9 +10,9 @@ import (
 // cachedStatements is well above the number that the ledger uses all the time.
 const cachedStatements = 128
 
-// A caching connector's connections compile each statement once, as PostgreSQL's
+// A cachingConnector's connections compile each statement once, as PostgreSQL's
 // driver does by itself. Most of the ledger's cost more to compile than to run.
-type caching struct{ driver.Connector }
+type cachingConnector struct{ driver.Connector }
 
 type (
 	sqliteConn interface {
@@ -34,12 +34,13 @@ type cachingConn struct {
 	statements *simplelru.LRU[string, sqliteStmt]
 }
 
-func (c caching) Connect(ctx context.Context) (driver.Conn, error) {
+func (c cachingConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	conn, err := c.Connector.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	statements, _ := simplelru.NewLRU(cachedStatements, func(_ string, s sqliteStmt) { _ = s.Close() }) // fails only for a size below 1
+	onEvict := func(_ string, s sqliteStmt) { _ = s.Close() }
+	statements, _ := simplelru.NewLRU(cachedStatements, onEvict) // fails only for a size below 1
 	return cachingConn{conn.(sqliteConn), statements}, nil
 }
 
@@ -55,7 +56,9 @@ func (c cachingConn) statement(ctx context.Context, text string) (sqliteStmt, er
 	return s.(sqliteStmt), nil
 }
 
-func (c cachingConn) ExecContext(ctx context.Context, text string, args []driver.NamedValue) (driver.Result, error) {
+func (c cachingConn) ExecContext(
+	ctx context.Context, text string, args []driver.NamedValue,
+) (driver.Result, error) {
 	s, err := c.statement(ctx, text)
 	if err != nil {
 		return nil, err
@@ -64,7 +67,9 @@ func (c cachingConn) ExecContext(ctx context.Context, text string, args []driver
 }
 
 // QueryContext must not be given the text of rows that are still open.
-func (c cachingConn) QueryContext(ctx context.Context, text string, args []driver.NamedValue) (driver.Rows, error) {
+func (c cachingConn) QueryContext(
+	ctx context.Context, text string, args []driver.NamedValue,
+) (driver.Rows, error) {
 	s, err := c.statement(ctx, text)
 	if err != nil {
 		return nil, err

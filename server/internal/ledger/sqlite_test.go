@@ -42,10 +42,17 @@ func wantHead(t *testing.T, s *DB, runID string, want int64) {
 
 func TestPragmasAreInForce(t *testing.T) {
 	s := open(t, tempPath(t))
+	pragmas := map[string]string{
+		"journal_mode": "wal",
+		"synchronous":  "2",
+		"fullfsync":    "1",
+		"busy_timeout": "10000",
+	}
 	for _, connection := range []string{"first", "replacement"} {
-		for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": "2", "fullfsync": "1", "busy_timeout": "10000"} {
+		for pragma, want := range pragmas {
 			var got string
-			if ok(t, s.writer.QueryRow("PRAGMA "+pragma).Scan(&got)); got != want {
+			ok(t, s.writer.QueryRow("PRAGMA "+pragma).Scan(&got))
+			if got != want {
 				t.Errorf("%s connection: %s is %s, want %s", connection, pragma, got, want)
 			}
 		}
@@ -62,16 +69,16 @@ func batch(t *testing.T, setup string, appends ...Append) (*DB, []error) {
 	ok(t, err)
 	_, err = s.writer.Exec(setup)
 	ok(t, err)
-	s.queue = make(chan *queued, len(appends))
-	var waiting []*queued
+	s.queue = make(chan *pendingAppend, len(appends))
+	var waiting []*pendingAppend
 	for _, a := range appends {
-		q := &queued{Append: a, done: make(chan error, 1)}
+		q := &pendingAppend{Append: a, done: make(chan error, 1)}
 		waiting = append(waiting, q)
 		s.queue <- q
 	}
-	s.turn <- struct{}{}
-	s.write(<-s.queue)
-	s.queue = make(chan *queued)
+	s.writerLock <- struct{}{}
+	s.writeBatch(<-s.queue)
+	s.queue = make(chan *pendingAppend)
 	t.Cleanup(func() { ok(t, s.Close()) })
 	var errs []error
 	for _, q := range waiting {
@@ -92,7 +99,8 @@ func TestAConflictInABatchFailsAlone(t *testing.T) {
 }
 
 func TestABatchIsOneTransaction(t *testing.T) {
-	const fault = `CREATE TRIGGER fault BEFORE INSERT ON entries WHEN new.run_id = 'b' BEGIN SELECT raise(ABORT, 'disk full'); END`
+	const fault = `CREATE TRIGGER fault BEFORE INSERT ON entries WHEN new.run_id = 'b'
+		BEGIN SELECT raise(ABORT, 'disk full'); END`
 	s, errs := batch(t, fault, one("a", 1), one("a", 1), one("b", 1))
 	for i, err := range errs {
 		if err == nil || errors.Is(err, ErrConflict) {
@@ -104,15 +112,19 @@ func TestABatchIsOneTransaction(t *testing.T) {
 }
 
 func TestConcurrentFirstOpens(t *testing.T) {
-	path, errs := tempPath(t), make([]error, 16)
+	path := tempPath(t)
+	openAndAppend := func(runID string) error {
+		s, err := OpenSQLite(t.Context(), path)
+		if err != nil {
+			return err
+		}
+		err = s.Append(t.Context(), one(runID, 1))
+		return errors.Join(err, s.Close())
+	}
+	errs := make([]error, 16)
 	var opens sync.WaitGroup
 	for i := range errs {
-		opens.Go(func() {
-			s, err := OpenSQLite(t.Context(), path)
-			if errs[i] = err; err == nil {
-				errs[i] = errors.Join(s.Append(t.Context(), one(fmt.Sprint("run", i), 1)), s.Close())
-			}
-		})
+		opens.Go(func() { errs[i] = openAndAppend(fmt.Sprint("run", i)) })
 	}
 	opens.Wait()
 	ok(t, errors.Join(errs...))
@@ -131,7 +143,8 @@ func TestOddPaths(t *testing.T) {
 		wantHead(t, s, "a", 1)
 		for _, suffix := range []string{"", "-wal"} {
 			info, err := os.Stat(filepath.Join(name, name+suffix))
-			if ok(t, err); info.Size() == 0 {
+			ok(t, err)
+			if info.Size() == 0 {
 				t.Errorf("%s is empty, so the ledger went elsewhere", info.Name())
 			}
 			if runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {

@@ -10,14 +10,14 @@ import (
 
 // PostgreSQL commits on the primary first, and then waits for a synchronous standby.
 // If anything ends that wait, the commit becomes visible though a failover would
-// lose it. So a row that can be read is not yet one that may be told.
+// lose it. So a row that can be read is not yet one that may be returned.
 //
 // Writers take turns and a standby receives their commits in order, so a write whose
-// wait completes vouches for all before it. A read that finds a later row makes such
-// a write before it returns.
+// wait completes shows that the standby has all before it. A read that finds a later
+// row makes such a write before it returns.
 
 // postgresStamp is the column that a stamp is read from. It is null without a
-// synchronous standby, and then nothing needs to be vouched for.
+// synchronous standby, and then there is nothing to wait for.
 const postgresStamp = `CASE WHEN current_setting('synchronous_standby_names') <> ''
 	THEN extract(epoch FROM pg_postmaster_start_time()) || ' ' || xmin END`
 
@@ -27,9 +27,9 @@ type stamp struct {
 	transaction uint32
 }
 
-// vouchesFor reports whether a row was written no later than s. Transaction ids wrap
+// covers reports whether a row was written no later than s. Transaction ids wrap
 // around, so a very old row may seem to be later, which costs only a write.
-func (s *stamp) vouchesFor(row stamp) bool {
+func (s *stamp) covers(row stamp) bool {
 	return s != nil && s.server == row.server && int32(s.transaction-row.transaction) >= 0
 }
 
@@ -50,8 +50,8 @@ func (all *stamps) Scan(src any) error {
 
 // replication is how far the standby is known to have come.
 type replication struct {
-	last   atomic.Pointer[stamp]
-	asking chan struct{} // a lock, so that readers share a write
+	last     atomic.Pointer[stamp]
+	pingLock chan struct{} // so that readers share a write
 }
 
 // reached takes the stamps of a transaction whose commit has completed.
@@ -63,16 +63,17 @@ func (r *replication) reached(written stamps) {
 
 func (r *replication) has(rows stamps) bool {
 	last := r.last.Load()
-	return !slices.ContainsFunc(rows, func(row stamp) bool { return !last.vouchesFor(row) })
+	return !slices.ContainsFunc(rows, func(row stamp) bool { return !last.covers(row) })
 }
 
 // replicated ends a read. It gives up the result unless the read succeeded, and
 // the standby has the rows that were seen.
-func replicated[T any](ctx context.Context, db *DB, result T, seen stamps, err error) (none T, _ error) {
-	if err == nil {
-		err = db.awaitStandby(ctx, seen)
-	}
+func replicated[T any](ctx context.Context, db *DB, result T, seen stamps, err error) (T, error) {
+	var none T
 	if err != nil {
+		return none, err
+	}
+	if err := db.awaitStandby(ctx, seen); err != nil {
 		return none, err
 	}
 	return result, nil
@@ -83,11 +84,11 @@ func (db *DB) awaitStandby(ctx context.Context, rows stamps) error {
 	if db.replication.has(rows) {
 		return nil
 	}
-	ctx, cancel := db.engine.bound(ctx)
+	ctx, cancel := db.engine.withTimeout(ctx)
 	defer cancel()
 	select {
-	case db.replication.asking <- struct{}{}:
-		defer func() { <-db.replication.asking }()
+	case db.replication.pingLock <- struct{}{}:
+		defer func() { <-db.replication.pingLock }()
 	case <-ctx.Done():
 		return fmt.Errorf("wait for the standby: %w", ctx.Err())
 	}

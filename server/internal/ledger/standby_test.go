@@ -16,7 +16,12 @@ import (
 // decided returns the first append of a run, with an answer under the run's id.
 func decided(runID string) ledger.Append {
 	a := ledgertest.Entries(runID, 1, 1)
-	a.Answer = &ledger.Answer{Caller: "ann", RequestID: runID, Digest: []byte{1}, Response: []byte("ALLOW")}
+	a.Answer = &ledger.Answer{
+		Caller:    "ann",
+		RequestID: runID,
+		Digest:    []byte{1},
+		Response:  []byte("ALLOW"),
+	}
 	return a
 }
 
@@ -72,8 +77,8 @@ func (c absence) test(t *testing.T, url string, primary, standby *pgtest.Server)
 	ok(t, writer.PutToken(ctx, ledger.Token{Name: "ann", Hash: []byte{1}}))
 	ok(t, writer.Append(ctx, decided("kept")))
 	standby.Crash()
-	back := sync.OnceFunc(func() { standby.Start() })
-	defer back()
+	restartStandby := sync.OnceFunc(func() { standby.Start() })
+	defer restartStandby()
 
 	appended := make(chan error, 1)
 	go func() { appended <- writer.Append(ctx, decided("local")) }()
@@ -84,12 +89,12 @@ func (c absence) test(t *testing.T, url string, primary, standby *pgtest.Server)
 	}
 	stop := primary.EndStalls(c.end)
 	defer stop()
-	if <-appended == nil {
+	if err := <-appended; err == nil {
 		t.Error("the append succeeded")
 	}
 	for _, db := range []*ledger.DB{writer, other, writer} {
 		// It writes nothing, so its commit does not wait.
-		if db.Append(ctx, decided("local")) == nil {
+		if err := db.Append(ctx, decided("local")); err == nil {
 			t.Error("a second append succeeded")
 		}
 		allFail(t, readsOf(ctx, db, "local"))
@@ -105,7 +110,7 @@ func (c absence) test(t *testing.T, url string, primary, standby *pgtest.Server)
 	}
 
 	stop()
-	back()
+	restartStandby()
 	for _, db := range []*ledger.DB{writer, other} {
 		equal(t, "the answer", must(db.Answer(ctx, "ann", "local")), decided("local").Answer)
 	}
@@ -124,7 +129,9 @@ func givesUp(t *testing.T, primary, standby *pgtest.Server) {
 	giveUp()
 	allFail(t, map[string]error{"the write": <-done})
 
-	primary.Exec(url, `DO $$ BEGIN WHILE NOT EXISTS (SELECT FROM tokens) LOOP PERFORM pg_sleep(0.002); END LOOP; END $$`)
+	primary.Exec(url, `DO $$ BEGIN
+		WHILE NOT EXISTS (SELECT FROM tokens) LOOP PERFORM pg_sleep(0.002); END LOOP;
+	END $$`)
 
 	ctx, giveUp = context.WithCancel(t.Context())
 	go func() { done <- errOf(db.Tokens(ctx)) }()
@@ -145,7 +152,8 @@ func allFail(t *testing.T, errs map[string]error) {
 // TestAReadFromAFormerPrimary leaves the old primary running, and a reader connected
 // to it. A write that its successor takes says nothing of what was read there.
 func TestAReadFromAFormerPrimary(t *testing.T) {
-	primary, ctx := pgtest.New(t), t.Context()
+	ctx := t.Context()
+	primary := pgtest.New(t)
 	url := primary.Schema()
 	standby := primary.Standby()
 	db := openPostgres(t, primary.OrStandby(url, standby))

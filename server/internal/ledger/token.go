@@ -25,8 +25,11 @@ type Token struct {
 func (db *DB) PutToken(ctx context.Context, t Token) error {
 	packs, _ := json.Marshal(t.Packs) // strings always encode
 	sources, _ := json.Marshal(t.Sources)
-	added, err := db.exec(ctx, `INSERT INTO tokens (`+tokenColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING`,
-		t.Name, t.Hash, t.Role, string(packs), string(sources), nanos(t.Created), t.CreatedBy, nanos(t.Revoked))
+	const insert = `INSERT INTO tokens (` + tokenColumns + `)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING`
+	added, err := db.exec(ctx, insert,
+		t.Name, t.Hash, t.Role, string(packs), string(sources),
+		nanos(t.Created), t.CreatedBy, nanos(t.Revoked))
 	if err == nil && !added {
 		return ErrConflict
 	}
@@ -35,23 +38,34 @@ func (db *DB) PutToken(ctx context.Context, t Token) error {
 
 // Tokens implements Store.
 func (db *DB) Tokens(ctx context.Context) (tokens []Token, err error) {
+	query := `SELECT ` + tokenColumns + `, ` + db.engine.stamp() + ` FROM tokens ORDER BY name`
 	var seen stamps
 	err = db.query(ctx, func(rows *sql.Rows) error {
-		var t Token
-		var packs, sources []byte
-		if err := rows.Scan(&t.Name, &t.Hash, &t.Role, &packs, &sources, moment{&t.Created}, &t.CreatedBy, moment{&t.Revoked}, &seen); err != nil {
-			return err
-		}
-		if err := errors.Join(json.Unmarshal(packs, &t.Packs), json.Unmarshal(sources, &t.Sources)); err != nil {
-			return err
-		}
+		t, err := scanToken(rows, &seen)
 		tokens = append(tokens, t)
-		return nil
-	}, `SELECT `+tokenColumns+`, `+db.engine.stamp()+` FROM tokens ORDER BY name`)
+		return err
+	}, query)
 	return replicated(ctx, db, tokens, seen, err)
+}
+
+// scanToken reads a row of tokenColumns and a stamp.
+func scanToken(rows *sql.Rows, seen *stamps) (Token, error) {
+	var t Token
+	var packs, sources []byte
+	err := rows.Scan(
+		&t.Name, &t.Hash, &t.Role, &packs, &sources,
+		storedTime{&t.Created}, &t.CreatedBy, storedTime{&t.Revoked}, seen,
+	)
+	if err != nil {
+		return Token{}, err
+	}
+	packsErr := json.Unmarshal(packs, &t.Packs)
+	sourcesErr := json.Unmarshal(sources, &t.Sources)
+	return t, errors.Join(packsErr, sourcesErr)
 }
 
 // RevokeToken implements Store.
 func (db *DB) RevokeToken(ctx context.Context, name string, at time.Time) (found bool, err error) {
-	return db.exec(ctx, `UPDATE tokens SET revoked = coalesce(nullif(revoked, 0), $1) WHERE name = $2`, nanos(at), name)
+	const update = `UPDATE tokens SET revoked = coalesce(nullif(revoked, 0), $1) WHERE name = $2`
+	return db.exec(ctx, update, nanos(at), name)
 }

@@ -13,8 +13,8 @@ import (
 	"example.com/interlock/server/internal/ledger/ledgertest"
 )
 
-// A place makes an empty ledger, and a function that takes snapshots of it.
-type place func(*testing.T) (*ledger.DB, func() *ledger.Snapshot)
+// A ledgerMaker makes an empty ledger, and a function that takes snapshots of it.
+type ledgerMaker func(*testing.T) (*ledger.DB, func() *ledger.Snapshot)
 
 func inSQLite(t *testing.T) (*ledger.DB, func() *ledger.Snapshot) {
 	path := filepath.Join(t.TempDir(), "ledger.db")
@@ -30,10 +30,16 @@ func snapshotOf(t *testing.T, path string) *ledger.Snapshot {
 
 func TestSQLiteUpkeep(t *testing.T) { testUpkeep(t, inSQLite) }
 
-func testUpkeep(t *testing.T, in place) {
-	t.Run("a backup restores all that there was at its moment", func(t *testing.T) { roundTrip(t, in) })
-	t.Run("pruning takes only what has ended and is old", func(t *testing.T) { prunes(t, in) })
-	t.Run("a run that is pruned is not counted as open", func(t *testing.T) { countsAfterPruning(t, in) })
+func testUpkeep(t *testing.T, newLedger ledgerMaker) {
+	t.Run("a backup restores all that there was at its moment", func(t *testing.T) {
+		roundTrip(t, newLedger)
+	})
+	t.Run("pruning takes only what has ended and is old", func(t *testing.T) {
+		prunes(t, newLedger)
+	})
+	t.Run("a run that is pruned is not counted as open", func(t *testing.T) {
+		countsAfterPruning(t, newLedger)
+	})
 }
 
 var (
@@ -51,7 +57,8 @@ func must[T any](value T, err error) T {
 func add(t *testing.T, db *ledger.DB, runID string, state ledger.Run) {
 	t.Helper()
 	a := ledgertest.Entries(runID, 1, 2)
-	a.Run, a.Answer = state, &ledger.Answer{Caller: "agent", RequestID: runID, Digest: []byte{0, 0xff}}
+	a.Run = state
+	a.Answer = &ledger.Answer{Caller: "agent", RequestID: runID, Digest: []byte{0, 0xff}}
 	ok(t, db.Append(t.Context(), a))
 }
 
@@ -59,8 +66,11 @@ func add(t *testing.T, db *ledger.DB, runID string, state ledger.Run) {
 func contents(t *testing.T, db *ledger.DB) []any {
 	ctx := t.Context()
 	all := []any{
-		must(db.Head(ctx, "")), must(db.ListRuns(ctx, ledger.Filter{Limit: 100})), must(db.Tokens(ctx)),
-		must(db.Pack(ctx, "revision")), must(db.SigningKey(ctx, []byte("unused"))),
+		must(db.Head(ctx, "")),
+		must(db.ListRuns(ctx, ledger.Filter{Limit: 100})),
+		must(db.Tokens(ctx)),
+		must(db.Pack(ctx, "revision")),
+		must(db.SigningKey(ctx, []byte("unused"))),
 	}
 	for _, record := range must(db.Read(ctx, "", 0)) {
 		all = append(all, record.Cursor, record.Entry, must(db.Answer(ctx, "agent", record.RunId)))
@@ -68,30 +78,49 @@ func contents(t *testing.T, db *ledger.DB) []any {
 	return all
 }
 
-func roundTrip(t *testing.T, in place) {
+func roundTrip(t *testing.T, newLedger ledgerMaker) {
 	ctx := t.Context()
-	db, snapshot := in(t)
+	db, snapshot := newLedger(t)
 	for i := range 40 { // more than one INSERT takes
 		add(t, db, fmt.Sprint("run", i), ledger.Run{
-			Pack: "p", Revision: "revision", IncidentID: "007", StartedBy: "ann", Test: i%2 == 0, Unfinished: i%3 == 0,
-			Status: pb.RunStatus_RUN_STATUS_OPEN, Pending: i, PendingUntil: later, IdleAt: later,
+			Pack:         "p",
+			Revision:     "revision",
+			IncidentID:   "007",
+			StartedBy:    "ann",
+			Test:         i%2 == 0,
+			Unfinished:   i%3 == 0,
+			Status:       pb.RunStatus_RUN_STATUS_OPEN,
+			Pending:      i,
+			PendingUntil: later,
+			IdleAt:       later,
 		})
 	}
 	add(t, db, "pruned", ledger.Run{Status: pb.RunStatus_RUN_STATUS_COMPLETE})
 	must(db.Prune(ctx, later, written))
-	ok(t, db.PutPack(ctx, "revision", map[string]string{"policy.yaml": "é\x00"}))
-	ok(t, db.PutToken(ctx, ledger.Token{Name: "ann", Hash: []byte{0xff}, Role: "agent", Packs: []string{"p"}, Created: written, CreatedBy: "bob", Revoked: later}))
+	files := map[string]string{"policy.yaml": "é\x00"}
+	ok(t, db.PutPack(ctx, "revision", files))
+	ok(t, db.PutToken(ctx, ledger.Token{
+		Name:      "ann",
+		Hash:      []byte{0xff},
+		Role:      "agent",
+		Packs:     []string{"p"},
+		Created:   written,
+		CreatedBy: "bob",
+		Revoked:   later,
+	}))
 	ok(t, db.ReplaceSigningKey(ctx, []byte("key")))
 
-	want, moment, file := contents(t, db), snapshot(), filepath.Join(t.TempDir(), "backup.db")
+	want := contents(t, db)
+	taken := snapshot()
+	file := filepath.Join(t.TempDir(), "backup.db")
 	head := must(db.Head(ctx, ""))
 	add(t, db, "too late", ledger.Run{})
-	ok(t, moment.Backup(ctx, file))
-	fails(t, moment.Backup(ctx, file), "replaces nothing")
+	ok(t, taken.Backup(ctx, file))
+	fails(t, taken.Backup(ctx, file), "replaces nothing")
 	saved := must(os.ReadFile(file))
 
-	restored, _ := in(t)
-	ok(t, restored.PutPack(ctx, "revision", map[string]string{"policy.yaml": "é\x00"})) // as a server does when it starts
+	restored, _ := newLedger(t)
+	ok(t, restored.PutPack(ctx, "revision", files)) // as a server does when it starts
 	ok(t, restored.Restore(ctx, snapshotOf(t, file)))
 	equal(t, "restored", contents(t, restored), want)
 	if err := restored.Restore(ctx, snapshotOf(t, file)); !errors.Is(err, ledger.ErrNotEmpty) {
@@ -103,13 +132,14 @@ func roundTrip(t *testing.T, in place) {
 	equal(t, "files beside it", len(must(os.ReadDir(filepath.Dir(file)))), 1)
 }
 
-func prunes(t *testing.T, in place) {
+func prunes(t *testing.T, newLedger ledgerMaker) {
 	const ended = 130 // more than one transaction takes
 	ctx := t.Context()
-	db, snapshot := in(t)
-	add(t, db, "open", ledger.Run{Status: pb.RunStatus_RUN_STATUS_OPEN, IdleAt: written})
-	add(t, db, "one-call", ledger.Run{Status: pb.RunStatus_RUN_STATUS_OPEN, OneCall: true, IdleAt: later.Add(1)})
-	add(t, db, "lapsed", ledger.Run{Status: pb.RunStatus_RUN_STATUS_OPEN, OneCall: true, IdleAt: later})
+	db, snapshot := newLedger(t)
+	const open = pb.RunStatus_RUN_STATUS_OPEN
+	add(t, db, "open", ledger.Run{Status: open, IdleAt: written})
+	add(t, db, "one-call", ledger.Run{Status: open, OneCall: true, IdleAt: later.Add(1)})
+	add(t, db, "lapsed", ledger.Run{Status: open, OneCall: true, IdleAt: later})
 	for i := range ended {
 		add(t, db, fmt.Sprint("ended", i), ledger.Run{Status: pb.RunStatus_RUN_STATUS_COMPLETE})
 	}
@@ -127,7 +157,8 @@ func prunes(t *testing.T, in place) {
 	equal(t, "a pruned answer", must(db.Answer(ctx, "agent", "lapsed")), nil)
 	equal(t, "a kept answer", must(db.Answer(ctx, "agent", "open")).RequestID, "open")
 	equal(t, "head", must(db.Head(ctx, "")), head)
-	if err := db.Append(ctx, ledgertest.Entries("lapsed", 3, 3)); !errors.Is(err, ledger.ErrConflict) {
+	err := db.Append(ctx, ledgertest.Entries("lapsed", 3, 3))
+	if !errors.Is(err, ledger.ErrConflict) {
 		t.Errorf("an append to a pruned run: got %v, want a conflict", err)
 	}
 	add(t, db, "next", ledger.Run{})
@@ -135,14 +166,15 @@ func prunes(t *testing.T, in place) {
 }
 
 // countsAfterPruning removes a run's end before the count has come to it.
-func countsAfterPruning(t *testing.T, in place) {
+func countsAfterPruning(t *testing.T, newLedger ledgerMaker) {
 	ctx := t.Context()
-	db, _ := in(t)
+	db, _ := newLedger(t)
 	ok(t, db.Append(ctx, ledgertest.Entries("ends", 1, 1)))
 	ok(t, db.Append(ctx, ledgertest.Entries("stays", 1, 1)))
 	equal(t, "before", must(db.OpenRuns(ctx, "")), 2)
 	end := ledgertest.Entries("ends", 2, 2)
-	end.Entries[0].Event, end.Run.Status = ledger.EndEvent, pb.RunStatus_RUN_STATUS_COMPLETE
+	end.Entries[0].Event = ledger.EndEvent
+	end.Run.Status = pb.RunStatus_RUN_STATUS_COMPLETE
 	ok(t, db.Append(ctx, end))
 	equal(t, "pruned", must(db.Prune(ctx, later, later)), 1)
 	equal(t, "after", must(db.OpenRuns(ctx, "")), 1)

@@ -31,9 +31,9 @@ func Run(t *testing.T, create func(*testing.T) Opener) {
 		"a long run is read in pages":                  pages,
 		"an answer is kept once for each caller":       answers,
 		"waiting runs are listed until they expire":    waiting,
-		"the index follows a run":                      indexed,
+		"the index follows a run":               indexed,
 		"runs are filtered and paged":                  filters,
-		"a one-call run expires with no write":         lapses,
+		"a one-call run expires with no write":         oneCallExpiry,
 		"idle runs fall due":                           idle,
 		"a caller's load is counted":                   load,
 		"open runs are counted as they come and go":    openRuns,
@@ -43,7 +43,7 @@ func Run(t *testing.T, create func(*testing.T) Opener) {
 		"a closed store refuses":                       closed,
 		"one of the racers for a sequence wins":        raceForSequence,
 		"one of the racers for a request id wins":      raceForAnswer,
-		"a reader across runs misses no racing commit": follows,
+		"a reader across runs misses no racing commit": raceWithReader,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := &suite{T: t, opener: create(t)}
@@ -60,10 +60,16 @@ func Entries(runID string, first, last uint32) ledger.Append {
 	a := ledger.Append{Run: ledger.Run{Status: pb.RunStatus_RUN_STATUS_OPEN}}
 	for n := first; n <= last; n++ {
 		a.Entries = append(a.Entries, &pb.Entry{
-			RunId: runID, Sequence: n, Timestamp: timestamppb.New(epoch), Event: "decision",
+			RunId:     runID,
+			Sequence:  n,
+			Timestamp: timestamppb.New(epoch),
+			Event:     "decision",
 			// Spacing, key order and escapes are hashed, so a store may not tidy them.
-			Payload:  fmt.Sprintf(`{"z": %d,  "a":"é\u0000'"}`, n),
-			Withheld: `{"salt":"s"}`, WithheldDigest: "digest", PreviousHash: fmt.Sprint("h", n-1), Hash: fmt.Sprint("h", n),
+			Payload:        fmt.Sprintf(`{"z": %d,  "a":"é\u0000'"}`, n),
+			Withheld:       `{"salt":"s"}`,
+			WithheldDigest: "digest",
+			PreviousHash:   fmt.Sprint("h", n-1),
+			Hash:           fmt.Sprint("h", n),
 		})
 	}
 	return a
@@ -121,7 +127,8 @@ func (s *suite) read(runID string, after int64) (entries []*pb.Entry, cursors []
 	s.Helper()
 	for {
 		page, err := s.store.Read(s.Context(), runID, after)
-		if s.ok(err); len(page) == 0 {
+		s.ok(err)
+		if len(page) == 0 {
 			return entries, cursors
 		}
 		for _, record := range page {
@@ -129,7 +136,8 @@ func (s *suite) read(runID string, after int64) (entries []*pb.Entry, cursors []
 				s.Fatalf("cursor %d follows cursor %d", record.Cursor, after)
 			}
 			after = record.Cursor
-			entries, cursors = append(entries, record.Entry), append(cursors, after)
+			entries = append(entries, record.Entry)
+			cursors = append(cursors, after)
 		}
 	}
 }

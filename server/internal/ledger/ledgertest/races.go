@@ -13,7 +13,8 @@ import (
 // ledger holds exactly the one that was told it had won.
 func (s *suite) race(appendOf func(racer string) ledger.Append) {
 	stores := []ledger.Store{s.store, s.open()}
-	appends, errs := make([]ledger.Append, 40), make([]error, 40)
+	appends := make([]ledger.Append, 40)
+	errs := make([]error, len(appends))
 	var racers sync.WaitGroup
 	for i := range appends {
 		appends[i] = appendOf(fmt.Sprint("racer", i))
@@ -42,31 +43,43 @@ func raceForSequence(s *suite) {
 func raceForAnswer(s *suite) {
 	s.race(func(racer string) ledger.Append {
 		a := Entries(racer, 1, 1)
-		a.Answer = &ledger.Answer{Caller: "agent", RequestID: "r", Digest: []byte("d"), Response: []byte(racer)}
+		a.Answer = &ledger.Answer{
+			Caller:    "agent",
+			RequestID: "r",
+			Digest:    []byte("d"),
+			Response:  []byte(racer),
+		}
 		return a
 	})
 }
 
-// follows fails a store that hands out cursors in another order than it commits.
-func follows(s *suite) {
+// raceWithReader fails a store that hands out cursors in another order than it commits.
+func raceWithReader(s *suite) {
 	const runs, length = 8, 15
 	stores := []ledger.Store{s.store, s.open()}
+	writeRun := func(store ledger.Store, runID string) error {
+		for n := uint32(1); n <= length; n++ {
+			if err := store.Append(s.Context(), Entries(runID, n, n)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 	finished := make(chan error, runs)
 	for i := range runs {
-		go func() {
-			var err error
-			for n := uint32(1); n <= length && err == nil; n++ {
-				err = stores[i%2].Append(s.Context(), Entries(fmt.Sprint("run", i), n, n))
-			}
-			finished <- err
-		}()
+		go func() { finished <- writeRun(stores[i%2], fmt.Sprint("run", i)) }()
 	}
 	seen := map[string][]*pb.Entry{}
-	for after, last := int64(0), false; !last; {
-		last = len(finished) == runs
+	var after int64
+	for {
+		allWritten := len(finished) == runs // before the read, which then has everything
 		entries, cursors := s.read("", after)
 		for i, e := range entries {
-			seen[e.RunId], after = append(seen[e.RunId], e), cursors[i]
+			seen[e.RunId] = append(seen[e.RunId], e)
+			after = cursors[i]
+		}
+		if allWritten {
+			break
 		}
 	}
 	for i := range runs {

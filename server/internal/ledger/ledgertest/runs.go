@@ -27,7 +27,8 @@ func (s *suite) step(runID string, at time.Time, state ledger.Run) {
 	s.Helper()
 	next := uint32(s.head(runID)) + 1
 	a := Entries(runID, next, next)
-	a.Entries[0].Timestamp, a.Run = timestamppb.New(at), state
+	a.Entries[0].Timestamp = timestamppb.New(at)
+	a.Run = state
 	if state.Status != open {
 		a.Entries[0].Event = ledger.EndEvent
 	}
@@ -56,24 +57,42 @@ func (s *suite) list(f ledger.Filter) string {
 
 func indexed(s *suite) {
 	want := ledger.Run{
-		Pack: "p", Revision: "r", IncidentID: "é", StartedBy: "ann", Test: true,
-		Status: open, Pending: 2, PendingUntil: soon, IdleAt: late,
+		Pack:         "p",
+		Revision:     "r",
+		IncidentID:   "é",
+		StartedBy:    "ann",
+		Test:         true,
+		Status:       open,
+		Pending:      2,
+		PendingUntil: soon,
+		IdleAt:       late,
 	}
 	s.step("a", epoch, want)
-	want.ID, want.Started, want.Active = "a", epoch, epoch
+	want.ID = "a"
+	want.Started, want.Active = epoch, epoch
 	s.equal("at first", s.runs(ledger.Filter{}), []ledger.Run{want})
 
-	s.step("a", soon, ledger.Run{Pack: "other", StartedBy: "bob", Status: cancelled, Unfinished: true})
+	ended := ledger.Run{Pack: "other", StartedBy: "bob", Status: cancelled, Unfinished: true}
+	s.step("a", soon, ended)
 	s.conflicts(Entries("a", 2, 2))
-	want.Active, want.Status, want.Unfinished = soon, cancelled, true
-	want.Pending, want.PendingUntil, want.IdleAt = 0, time.Time{}, time.Time{}
+	want.Active = soon
+	want.Status = cancelled
+	want.Unfinished = true
+	want.Pending = 0
+	want.PendingUntil, want.IdleAt = time.Time{}, time.Time{}
 	s.equal("at the end", s.runs(ledger.Filter{}), []ledger.Run{want})
 }
 
 func filters(s *suite) {
 	s.step("b", soon, ledger.Run{Pack: "p", Revision: "p2", StartedBy: "bob", Status: open})
 	s.step("a", epoch, ledger.Run{Pack: "p", Revision: "p1", StartedBy: "ann", Status: open})
-	s.step("c", late, ledger.Run{Pack: "q", Revision: "q1", StartedBy: "ann", Status: expired, Unfinished: true})
+	s.step("c", late, ledger.Run{
+		Pack:       "q",
+		Revision:   "q1",
+		StartedBy:  "ann",
+		Status:     expired,
+		Unfinished: true,
+	})
 	s.step("a", soon, ledger.Run{Status: complete})
 	for _, c := range []struct {
 		ledger.Filter
@@ -104,7 +123,7 @@ func filters(s *suite) {
 	}
 }
 
-func lapses(s *suite) {
+func oneCallExpiry(s *suite) {
 	s.step("a", epoch, ledger.Run{Status: open, OneCall: true, IdleAt: soon})
 	s.step("b", epoch, ledger.Run{Status: open, IdleAt: soon})
 	s.step("c", epoch, ledger.Run{Status: complete, OneCall: true, IdleAt: soon})
@@ -135,7 +154,13 @@ func idle(s *suite) {
 
 func load(s *suite) {
 	s.step("a", epoch, ledger.Run{StartedBy: "ann", Status: open, Pending: 2, PendingUntil: late})
-	s.step("b", epoch, ledger.Run{StartedBy: "ann", Status: open, OneCall: true, Pending: 1, PendingUntil: soon})
+	s.step("b", epoch, ledger.Run{
+		StartedBy:    "ann",
+		Status:       open,
+		OneCall:      true,
+		Pending:      1,
+		PendingUntil: soon,
+	})
 	s.step("c", epoch, ledger.Run{StartedBy: "ann", Status: complete})
 	s.step("d", epoch, ledger.Run{StartedBy: "bob", Status: open})
 	of := func(caller string, now time.Time) ledger.Load {
@@ -151,14 +176,19 @@ func load(s *suite) {
 
 // openRuns holds the counts to the index, while another process starts and ends runs.
 func openRuns(s *suite) {
-	counter, random := s.open(), rand.New(rand.NewPCG(1, 2))
+	counter := s.open()
+	random := rand.New(rand.NewPCG(1, 2))
 	callers := []string{"ann", "bob", "eve"}
 	var states []ledger.Run
 	for range 150 {
 		i := random.IntN(len(states) + 1 + len(states)/2)
 		if i >= len(states) {
 			i = len(states)
-			states = append(states, ledger.Run{StartedBy: callers[random.IntN(2)], OneCall: random.IntN(4) == 0, Status: open})
+			states = append(states, ledger.Run{
+				StartedBy: callers[random.IntN(2)],
+				OneCall:   random.IntN(4) == 0,
+				Status:    open,
+			})
 		}
 		if random.IntN(3) == 0 {
 			states[i].Status = complete
@@ -169,9 +199,10 @@ func openRuns(s *suite) {
 		}
 		for _, caller := range append(callers, "") {
 			rows := s.runs(ledger.Filter{StartedBy: caller, Status: open, Limit: 1000})
+			rows = slices.DeleteFunc(rows, func(r ledger.Run) bool { return r.OneCall })
 			got, err := counter.OpenRuns(s.Context(), caller)
 			s.ok(err)
-			s.equal("the runs of "+caller, got, len(slices.DeleteFunc(rows, func(r ledger.Run) bool { return r.OneCall })))
+			s.equal("the runs of "+caller, got, len(rows))
 		}
 	}
 

@@ -26,7 +26,12 @@ func empty(s *suite) {
 func roundTrip(s *suite) {
 	a := Entries("a", 1, 3)
 	a.Entries[1].Withheld, a.Entries[1].WithheldDigest = "", ""
-	a.Answer = &ledger.Answer{Caller: "agent", RequestID: "r", Digest: []byte{0, 0xff}, Response: []byte{0xfe, 0}}
+	a.Answer = &ledger.Answer{
+		Caller:    "agent",
+		RequestID: "r",
+		Digest:    []byte{0, 0xff},
+		Response:  []byte{0xfe, 0},
+	}
 	a.Run.PendingUntil = epoch.Add(time.Minute)
 	s.append(a)
 	s.ok(s.store.Close())
@@ -42,8 +47,10 @@ func continues(s *suite) {
 	s.append(Entries("a", 1, 2))
 	forked := Entries("a", 3, 3) // as from a server that remembers what a failover lost
 	forked.Entries[0].PreviousHash = "other"
-	for _, a := range []ledger.Append{Entries("a", 1, 1), Entries("a", 2, 3), Entries("a", 4, 4), forked} {
-		a.Answer, a.Run.PendingUntil = &ledger.Answer{Caller: "agent", RequestID: "r"}, epoch.Add(time.Minute)
+	misfits := []ledger.Append{Entries("a", 1, 1), Entries("a", 2, 3), Entries("a", 4, 4), forked}
+	for _, a := range misfits {
+		a.Answer = &ledger.Answer{Caller: "agent", RequestID: "r"}
+		a.Run.PendingUntil = epoch.Add(time.Minute)
 		s.conflicts(a)
 	}
 	s.equal("the answer of a conflict", s.answer("agent", "r"), (*ledger.Answer)(nil))
@@ -57,11 +64,15 @@ func malformed(s *suite) {
 		return ledger.Append{Entries: append(Entries("a", 1, 1).Entries, more.Entries...)}
 	}
 	for name, a := range map[string]ledger.Append{
-		"no entries": {}, "no run": Entries("", 1, 1),
-		"a gap": and(Entries("a", 3, 3)), "a repeat": and(Entries("a", 1, 1)), "two runs": and(Entries("b", 2, 2)),
+		"no entries": {},
+		"no run":     Entries("", 1, 1),
+		"a gap":      and(Entries("a", 3, 3)),
+		"a repeat":   and(Entries("a", 1, 1)),
+		"two runs":   and(Entries("b", 2, 2)),
 	} {
 		// A conflict would have the caller try again for ever.
-		if err := s.store.Append(s.Context(), a); err == nil || errors.Is(err, ledger.ErrConflict) {
+		err := s.store.Append(s.Context(), a)
+		if err == nil || errors.Is(err, ledger.ErrConflict) {
 			s.Errorf("%s: got %v, want an error that is not a conflict", name, err)
 		}
 	}
@@ -104,10 +115,16 @@ func pages(s *suite) {
 func answers(s *suite) {
 	answered := func(runID, caller string, response []byte) ledger.Append {
 		a := Entries(runID, 1, 1)
-		a.Answer = &ledger.Answer{Caller: caller, RequestID: "r", Digest: []byte(runID), Response: response}
+		a.Answer = &ledger.Answer{
+			Caller:    caller,
+			RequestID: "r",
+			Digest:    []byte(runID),
+			Response:  response,
+		}
 		return a
 	}
-	first, empty := answered("a", "agent", []byte("first")), answered("c", "operator", nil)
+	first := answered("a", "agent", []byte("first"))
+	empty := answered("c", "operator", nil)
 	s.append(first)
 	s.conflicts(answered("b", "agent", []byte("second")))
 	s.append(empty)
@@ -127,13 +144,14 @@ func packs(s *suite) {
 
 func closed(s *suite) {
 	s.ok(s.store.Close())
-	if err := s.store.Append(s.Context(), Entries("a", 1, 1)); err == nil || errors.Is(err, ledger.ErrConflict) {
+	err := s.store.Append(s.Context(), Entries("a", 1, 1))
+	if err == nil || errors.Is(err, ledger.ErrConflict) {
 		s.Errorf("Append: got %v, want an error that is not a conflict", err)
 	}
 	if _, err := s.store.Read(s.Context(), "a", 0); err == nil {
 		s.Error("Read gave no error")
 	}
-	if s.store.Ping(s.Context()) == nil {
+	if err := s.store.Ping(s.Context()); err == nil {
 		s.Error("Ping gave no error")
 	}
 }
@@ -155,7 +173,15 @@ func oddText(s *suite) {
 }
 
 func tokens(s *suite) {
-	agent := ledger.Token{Name: "b", Hash: []byte{0, 0xff}, Role: "agent", Packs: []string{"p", "q"}, Sources: []string{"S"}, Created: epoch, CreatedBy: "a"}
+	agent := ledger.Token{
+		Name:      "b",
+		Hash:      []byte{0, 0xff},
+		Role:      "agent",
+		Packs:     []string{"p", "q"},
+		Sources:   []string{"S"},
+		Created:   epoch,
+		CreatedBy: "a",
+	}
 	operator := ledger.Token{Name: "a", Hash: []byte{1}, Role: "operator", Created: epoch}
 	s.ok(s.store.PutToken(s.Context(), agent))
 	s.ok(s.store.PutToken(s.Context(), operator))
@@ -166,7 +192,8 @@ func tokens(s *suite) {
 		s.equal("found", found, true)
 	}
 	for _, name := range []string{"a", "b"} {
-		if err := s.store.PutToken(s.Context(), ledger.Token{Name: name, Hash: []byte{2}}); !errors.Is(err, ledger.ErrConflict) {
+		err := s.store.PutToken(s.Context(), ledger.Token{Name: name, Hash: []byte{2}})
+		if !errors.Is(err, ledger.ErrConflict) {
 			s.Errorf("a second token called %s: got %v, want a conflict", name, err)
 		}
 	}

@@ -1,0 +1,49 @@
+package ledger
+
+import (
+	"errors"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// storable replaces, in the strings among args, what PostgreSQL refuses as text.
+// Whatever must come back exactly and could hold such bytes is stored as bytes.
+func storable(args []any) []any {
+	for i, arg := range args {
+		if s, ok := arg.(string); ok && (!utf8.ValidString(s) || strings.Contains(s, "\x00")) {
+			args[i] = strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
+		}
+	}
+	return args
+}
+
+// blob keeps an empty value from being bound as NULL.
+func blob(b []byte) []byte {
+	if b == nil {
+		return []byte{}
+	}
+	return b
+}
+
+// nanos is a time as it is stored. Sub saturates where UnixNano would overflow.
+func nanos(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.Sub(time.Unix(0, 0)).Nanoseconds()
+}
+
+// A storedTime scans what nanos made.
+type storedTime struct{ *time.Time }
+
+func (t storedTime) Scan(src any) error {
+	n, ok := src.(int64)
+	if !ok {
+		return errors.New("a stored time is not a whole number")
+	}
+	if n != 0 {
+		*t.Time = time.Unix(0, n).UTC()
+	}
+	return nil
+}
