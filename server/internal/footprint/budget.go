@@ -52,7 +52,9 @@ func (b *Budget) Take(ctx context.Context, caller string, bytes int) (release fu
 		return func() {}, nil
 	}
 	entry, _ := b.callers.LoadOrStore(caller, newShares(lightTotal/2))
-	own, shared, weight := entry.(shares).of(bytes), b.all.of(bytes), int64(min(bytes, Limit))
+	own := entry.(shares).of(bytes)
+	shared := b.all.of(bytes)
+	weight := int64(min(bytes, Limit))
 	if err := own.Acquire(ctx, weight); err != nil {
 		return nil, err
 	}

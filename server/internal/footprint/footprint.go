@@ -7,11 +7,12 @@
 package footprint
 
 // Limit bounds the estimate for one request. It has room for a list of 600,000
-// numbers, or for 10,000 events of 40 fields each.
+// numbers, or for 10,000 items of evidence of 40 fields each.
 const Limit = 48 << 20
 
 // TooManyValues is what a caller is told of a request that is past Limit.
-const TooManyValues = "the request holds too many small values: decoded, they would take over 48 MiB; " +
+const TooManyValues = "the request holds too many small values: " +
+	"decoded, they would take over 48 MiB; " +
 	"send fewer at a time, or send them as one string"
 
 // What the parts of a google.protobuf.Value take on a 64-bit machine, in bytes.

@@ -40,13 +40,16 @@ func liveHeap() int {
 }
 
 // checkAgainstHeap holds an estimate to what decode leaves on the heap.
-func checkAgainstHeap(t *testing.T, estimate int, encoded []byte, decode func([]byte, proto.Message) error) *pb.AuthorizeRequest {
+func checkAgainstHeap(
+	t *testing.T, estimate int, encoded []byte, decode func([]byte, proto.Message) error,
+) *pb.AuthorizeRequest {
 	t.Helper()
 	// A decoder's first use builds tables that stay, and that are no part of the request.
 	if err := decode(encoded, new(pb.AuthorizeRequest)); err != nil {
 		t.Fatal(err)
 	}
-	req, before := new(pb.AuthorizeRequest), liveHeap()
+	req := new(pb.AuthorizeRequest)
+	before := liveHeap()
 	if err := decode(encoded, req); err != nil {
 		t.Fatal(err)
 	}
@@ -60,24 +63,30 @@ func checkAgainstHeap(t *testing.T, estimate int, encoded []byte, decode func([]
 
 func TestEstimatesAreCloseToTheHeap(t *testing.T) {
 	const n = 20_000
-	argument := func(value string) string { return `{"proposal": {"arguments": {"a": ` + value + `}}}` }
+	argument := func(value string) string {
+		return `{"proposal": {"arguments": {"a": ` + value + `}}}`
+	}
+	evidence := func(list string) string { return `{"incident": {"events": [` + list + `]}}` }
 	texts := map[string]string{
 		"keys":         argument("{" + items(n, `"#": 0`) + "}"),
-		"empty events": `{"incident": {"events": [` + items(n, `{}`) + `]}}`,
-		"events":       `{"incident": {"events": [` + items(n/10, `{`+items(9, `"k#": 1`)+`}`) + `]}}`,
+		"empty events": evidence(items(n, `{}`)),
+		"events":       evidence(items(n/10, `{`+items(9, `"k#": 1`)+`}`)),
 		"ids":          `{"proposal": {"evidence_ids": [` + items(n, `"id-#"`) + `]}}`,
 	}
-	for _, item := range []string{`0`, `null`, `""`, `"\\\",[{"`, `[]`, `[ [0] ]`, `{ }`, `{"":{"":0}}`} {
+	values := []string{`0`, `null`, `""`, `"\\\",[{"`, `[]`, `[ [0] ]`, `{ }`, `{"":{"":0}}`}
+	for _, item := range values {
 		texts[item] = argument("[" + items(n, item) + "]")
 	}
 	for name, text := range texts {
 		t.Run(name, func(t *testing.T) {
-			req := checkAgainstHeap(t, OfJSON(text), []byte(text), protojson.Unmarshal)
+			ofJSON := OfJSON(text)
+			req := checkAgainstHeap(t, ofJSON, []byte(text), protojson.Unmarshal)
 			wire := must(proto.Marshal(req))
 			estimate := OfWire(wire, req.ProtoReflect().Descriptor())
 			checkAgainstHeap(t, estimate, wire, proto.Unmarshal)
-			if difference := estimate - OfJSON(text); max(difference, -difference) > 8*levelBytes {
-				t.Errorf("the wire's estimate is %d bytes, and the JSON's %d", estimate, OfJSON(text))
+			difference := estimate - ofJSON
+			if max(difference, -difference) > 8*levelBytes {
+				t.Errorf("the wire's estimate is %d bytes, and the JSON's %d", estimate, ofJSON)
 			}
 		})
 	}
@@ -85,13 +94,14 @@ func TestEstimatesAreCloseToTheHeap(t *testing.T) {
 
 func TestAKeyWithNoValueCountsTheValueThatItGets(t *testing.T) {
 	field := func(number protowire.Number, content []byte) []byte {
-		return protowire.AppendBytes(protowire.AppendTag(nil, number, protowire.BytesType), content)
+		tag := protowire.AppendTag(nil, number, protowire.BytesType)
+		return protowire.AppendBytes(tag, content)
 	}
-	var event []byte
+	var item []byte
 	for i := range 20_000 {
-		event = append(event, field(1, field(1, fmt.Append(nil, i)))...)
+		item = append(item, field(1, field(1, fmt.Append(nil, i)))...)
 	}
-	wire := field(3, field(3, event))
+	wire := field(3, field(3, item))
 	estimate := OfWire(wire, new(pb.AuthorizeRequest).ProtoReflect().Descriptor())
 	checkAgainstHeap(t, estimate, wire, proto.Unmarshal)
 }
@@ -110,16 +120,19 @@ func TestJSONMayBeCutAnywhere(t *testing.T) {
 
 // The estimates stop at maxDepth, which is sound only if the decoders have stopped too.
 func TestTheDecodersStopBeforeMaxDepth(t *testing.T) {
-	text := `{"result": ` + strings.Repeat("[", maxDepth-1) + strings.Repeat("]", maxDepth-1) + `}`
+	nested := func(depth int) []byte {
+		return []byte(`{"result": ` + strings.Repeat("[", depth) + strings.Repeat("]", depth) + `}`)
+	}
 	req := new(pb.RecordOutcomeRequest)
-	if protojson.Unmarshal([]byte(text), req) == nil {
+	if err := protojson.Unmarshal(nested(maxDepth-1), req); err == nil {
 		t.Error("protojson decoded it")
 	}
-	text = `{"result": ` + strings.Repeat("[", maxDepth/2-1) + strings.Repeat("]", maxDepth/2-1) + `}`
-	if err := (protojson.UnmarshalOptions{RecursionLimit: 2 * maxDepth}).Unmarshal([]byte(text), req); err != nil {
+	deeper := protojson.UnmarshalOptions{RecursionLimit: 2 * maxDepth}
+	if err := deeper.Unmarshal(nested(maxDepth/2-1), req); err != nil {
 		t.Fatal(err)
 	}
-	if proto.Unmarshal(must(proto.Marshal(req)), req) == nil {
+	wire := must(proto.Marshal(req))
+	if err := proto.Unmarshal(wire, req); err == nil {
 		t.Error("protobuf decoded it")
 	}
 }

@@ -27,7 +27,8 @@ func (j *JSON) Add(part []byte) {
 		case j.escaped:
 			j.escaped = false
 		case j.inString:
-			j.escaped, j.inString = c == '\\', c != '"'
+			j.escaped = c == '\\'
+			j.inString = c != '"'
 		case j.deepest > maxDepth:
 			return
 		case c > ' ':

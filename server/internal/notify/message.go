@@ -25,31 +25,45 @@ type message struct {
 // compose words an event. It leaves out arguments, evidence and
 // the model's rationale: whoever may read those can follow the link.
 func compose(site string, entry *pb.Entry, run *pb.Observation, event *pb.Event) message {
-	m := message{Event: entry.Event, Pack: run.Pack, RunID: entry.RunId, URL: site + "/runs/" + url.PathEscape(entry.RunId)}
+	m := message{
+		Event: entry.Event,
+		Pack:  run.Pack,
+		RunID: entry.RunId,
+		URL:   site + "/runs/" + url.PathEscape(entry.RunId),
+	}
+	if a := event.GetApprovalBlock(); a != nil {
+		m.ApprovalID = a.ApprovalId
+		m.URL = site + "/approvals/" + url.PathEscape(a.ApprovalId)
+	}
+	m.Text = describe(run, event) + "\n" + m.URL
+	return m
+}
+
+func describe(run *pb.Observation, event *pb.Event) string {
 	where := inert(strings.TrimSpace(run.Pack + " " + run.Bundle.GetIncidentId()))
 	if a := event.GetApprovalBlock(); a != nil {
 		what := inert(a.Proposal.GetAction())
 		if target := a.Proposal.GetTarget(); target != "" {
 			what += ` on "` + inert(target) + `"`
 		}
-		m.ApprovalID, m.URL = a.ApprovalId, site+"/approvals/"+url.PathEscape(a.ApprovalId)
-		m.Text = fmt.Sprintf("Approval needed in %s: %s, until %s.", where, what, a.ExpiresAt.AsTime().Format("Jan 2 15:04 MST"))
-	} else if w := event.GetActionWithdrawn(); w != nil {
-		m.Text = fmt.Sprintf("%s was withdrawn in %s: %s", inert(w.Action), where, inert(w.Note))
-	} else {
-		m.Text = fmt.Sprintf("A human is needed in %s: %s", where, inert(strings.TrimSuffix(event.GetSafeFallback().GetMessage(), ".")))
+		until := a.ExpiresAt.AsTime().Format("Jan 2 15:04 MST")
+		return fmt.Sprintf("Approval needed in %s: %s, until %s.", where, what, until)
 	}
-	m.Text += "\n" + m.URL
-	return m
+	if w := event.GetActionWithdrawn(); w != nil {
+		return fmt.Sprintf("%s was withdrawn in %s: %s", inert(w.Action), where, inert(w.Note))
+	}
+	why := inert(strings.TrimSuffix(event.GetSafeFallback().GetMessage(), "."))
+	return fmt.Sprintf("A human is needed in %s: %s", where, why)
 }
 
 // inert keeps only what no chat program reads as a mention, a link or markup.
 // Escaping would not do: each has its own rules, and most link a bare domain.
 func inert(text string) string {
-	return safetext.Clip(strings.Map(func(r rune) rune {
+	harmless := func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" -_,;", r) {
 			return r
 		}
 		return '·'
-	}, safetext.Line(text)), 200)
+	}
+	return safetext.Clip(strings.Map(harmless, safetext.Line(text)), 200)
 }

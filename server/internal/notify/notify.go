@@ -20,8 +20,11 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// stale is the age past which an event is no longer news.
-const stale = 24 * time.Hour
+// maxAge is the age past which an event is no longer announced.
+const maxAge = 24 * time.Hour
+
+// announced are the events that people are told of.
+var announced = []string{"approval_block", "safe_fallback", "action_withdrawn"}
 
 // A Notifier follows a ledger, and delivers each message at least once.
 type Notifier struct {
@@ -53,19 +56,29 @@ func (n *Notifier) Start(ctx context.Context) (stop func(), err error) {
 	go func() {
 		defer close(done)
 		defer n.save()
-		for err := error(nil); ; {
-			if err == nil {
-				err = n.follow(ctx, stream)
-			}
-			stream.stop()
-			if !sleep(ctx, n.Webhook.pause) {
-				return
-			}
-			n.Log.Warn("the webhook is behind, and resumes where it stopped", zap.Error(err))
-			stream, err = n.watch(ctx)
-		}
+		n.run(ctx, stream)
 	}()
-	return func() { cancel(); <-done }, nil
+	stop = func() {
+		cancel()
+		<-done
+	}
+	return stop, nil
+}
+
+// run follows stream, and a new one whenever that fails, until ctx is done.
+func (n *Notifier) run(ctx context.Context, stream watch) {
+	err := n.follow(ctx, stream)
+	for {
+		stream.stop()
+		if !sleep(ctx, n.Webhook.pause) {
+			return
+		}
+		n.Log.Warn("the webhook is behind, and resumes where it stopped", zap.Error(err))
+		stream, err = n.watch(ctx)
+		if err == nil {
+			err = n.follow(ctx, stream)
+		}
+	}
 }
 
 type watch struct {
@@ -75,7 +88,8 @@ type watch struct {
 
 func (n *Notifier) watch(parent context.Context) (watch, error) {
 	ctx, stop := context.WithCancel(parent)
-	stream, cursor, err := trace.Watch(ctx, n.Client, &pb.WatchTraceRequest{Cursor: n.cursor, OnlyNew: true})
+	req := &pb.WatchTraceRequest{Cursor: n.cursor, OnlyNew: true}
+	stream, cursor, err := trace.Watch(ctx, n.Client, req)
 	switch {
 	case err == nil:
 		n.cursor = cursor
@@ -94,18 +108,25 @@ func (n *Notifier) follow(ctx context.Context, stream watch) error {
 			return err
 		}
 		entry := resp.Entry
-		news := slices.Contains([]string{"approval_block", "safe_fallback", "action_withdrawn"}, entry.Event) && time.Since(entry.Timestamp.AsTime()) < stale
-		if news {
-			if err := n.announce(ctx, entry); ctx.Err() != nil || transient(err) {
-				return err // the next watch meets this entry again
-			} else if err != nil {
-				n.Log.Error("the webhook was not told", zap.String("event", entry.Event), zap.String("run_id", entry.RunId), zap.Error(err))
-			}
+		if !shouldAnnounce(entry) {
+			n.cursor = resp.Cursor
+			continue
 		}
-		if n.cursor = resp.Cursor; news {
-			n.save()
+		err = n.announce(ctx, entry)
+		if ctx.Err() != nil || transient(err) {
+			return err // the next watch meets this entry again
 		}
+		if err != nil {
+			n.Log.Error("the webhook was not told",
+				zap.String("event", entry.Event), zap.String("run_id", entry.RunId), zap.Error(err))
+		}
+		n.cursor = resp.Cursor
+		n.save()
 	}
+}
+
+func shouldAnnounce(entry *pb.Entry) bool {
+	return slices.Contains(announced, entry.Event) && time.Since(entry.Timestamp.AsTime()) < maxAge
 }
 
 func transient(err error) bool {
@@ -123,13 +144,23 @@ func (n *Notifier) announce(ctx context.Context, entry *pb.Entry) error {
 		return err
 	}
 	if asked := event.GetApprovalBlock(); asked != nil {
-		pending, err := n.Client.ListApprovals(ctx, &pb.ListApprovalsRequest{RunId: entry.RunId})
-		listed := slices.ContainsFunc(pending.GetApprovals(), func(a *pb.Approval) bool { return a.ApprovalId == asked.ApprovalId })
-		if err != nil || !listed && pending.NextPageToken == "" {
+		pending, err := n.mayBePending(ctx, entry.RunId, asked.ApprovalId)
+		if err != nil || !pending {
 			return err
 		}
 	}
-	return n.Webhook.deliver(ctx, fmt.Sprintf("%s-%d", entry.RunId, entry.Sequence), compose(n.Site, entry, run, event))
+	id := fmt.Sprintf("%s-%d", entry.RunId, entry.Sequence)
+	return n.Webhook.deliver(ctx, id, compose(n.Site, entry, run, event))
+}
+
+// mayBePending reads one page of the run's pending approvals, and says yes if there are more.
+func (n *Notifier) mayBePending(ctx context.Context, runID, approvalID string) (bool, error) {
+	page, err := n.Client.ListApprovals(ctx, &pb.ListApprovalsRequest{RunId: runID})
+	if err != nil {
+		return false, err
+	}
+	isIt := func(a *pb.Approval) bool { return a.ApprovalId == approvalID }
+	return slices.ContainsFunc(page.Approvals, isIt) || page.NextPageToken != "", nil
 }
 
 func (n *Notifier) save() {
@@ -138,6 +169,7 @@ func (n *Notifier) save() {
 		return err
 	})
 	if err != nil {
-		n.Log.Warn("the webhook could not save its place, so a restart may repeat or miss a message", zap.Error(err))
+		n.Log.Warn("the webhook could not save its place, "+
+			"so a restart may repeat or miss a message", zap.Error(err))
 	}
 }

@@ -20,10 +20,10 @@ import (
 )
 
 const (
-	minSecret  = 16
-	attempts   = 10
-	maxPause   = 5 * time.Minute
-	attemptFor = 10 * time.Second
+	minSecret      = 16
+	maxAttempts    = 10
+	maxPause       = 5 * time.Minute
+	attemptTimeout = 10 * time.Second
 )
 
 // A Webhook is where messages go. Its URL is often a credential, so no error
@@ -37,14 +37,31 @@ type Webhook struct {
 
 // NewWebhook checks a webhook's URL, and the secret that signs its messages.
 func NewWebhook(address, secret string) (*Webhook, error) {
-	if u, err := url.Parse(address); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
-		return nil, errors.New("the webhook is not an http or https URL\nhint: write it like https://hooks.example.com/interlock")
+	if !isHTTPURL(address) {
+		return nil, errors.New("the webhook is not an http or https URL\n" +
+			"hint: write it like https://hooks.example.com/interlock")
 	}
 	if len(secret) < minSecret {
-		return nil, fmt.Errorf("the webhook needs a secret of at least %d bytes to sign with\nhint: set INTERLOCK_WEBHOOK_SECRET to the output of: openssl rand -hex 32", minSecret)
+		return nil, fmt.Errorf("the webhook needs a secret of at least %d bytes to sign with\n"+
+			"hint: set INTERLOCK_WEBHOOK_SECRET to the output of: openssl rand -hex 32", minSecret)
 	}
-	client := &http.Client{Timeout: attemptFor, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	return &Webhook{url: address, keys: signingKeys(secret), client: client, pause: time.Second}, nil
+	client := &http.Client{
+		Timeout: attemptTimeout,
+		CheckRedirect: func(*http.Request, []*http.Request) error {
+			return http.ErrUseLastResponse
+		},
+	}
+	return &Webhook{
+		url:    address,
+		keys:   signingKeys(secret),
+		client: client,
+		pause:  time.Second,
+	}, nil
+}
+
+func isHTTPURL(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != ""
 }
 
 // signingKeys returns the secret's own bytes and, if it has the form of Standard
@@ -66,28 +83,43 @@ func (w *Webhook) deliver(ctx context.Context, id string, m message) error {
 	if err != nil {
 		return err
 	}
-	for attempt, pause := 1, w.pause; ; attempt, pause = attempt+1, 2*pause {
-		resp, err := w.post(ctx, id, body)
-		asked := 0
-		if err == nil {
-			_ = resp.Body.Close()
-			if resp.StatusCode/100 == 2 {
-				return nil
-			}
-			err = fmt.Errorf("the receiver answered with status %d", resp.StatusCode)
-			if resp.StatusCode < 500 && resp.StatusCode != http.StatusRequestTimeout && resp.StatusCode != http.StatusTooManyRequests {
-				return err
-			}
-			asked, _ = strconv.Atoi(resp.Header.Get("Retry-After"))
+	pause := w.pause
+	for attempt := 1; ; attempt++ {
+		retry, retryAfter, err := w.try(ctx, id, body)
+		if !retry {
+			return err
 		}
-		if attempt == attempts || !sleep(ctx, min(max(pause, time.Duration(asked)*time.Second), maxPause)) {
+		wait := min(max(pause, retryAfter), maxPause)
+		if attempt == maxAttempts || !sleep(ctx, wait) {
 			return status.Errorf(codes.Unavailable, "the webhook's receiver is away: %v", err)
 		}
+		pause *= 2
 	}
 }
 
+// try makes one attempt. If that fails it says whether another may succeed, and how
+// long the receiver asked it to wait.
+func (w *Webhook) try(
+	ctx context.Context, id string, body []byte,
+) (retry bool, retryAfter time.Duration, err error) {
+	resp, err := w.post(ctx, id, body)
+	if err != nil {
+		return true, 0, err
+	}
+	_ = resp.Body.Close()
+	code := resp.StatusCode
+	if code/100 == 2 {
+		return false, 0, nil
+	}
+	retry = code >= 500 || code == http.StatusRequestTimeout || code == http.StatusTooManyRequests
+	seconds, _ := strconv.Atoi(resp.Header.Get("Retry-After"))
+	retryAfter = time.Duration(seconds) * time.Second
+	return retry, retryAfter, fmt.Errorf("the receiver answered with status %d", code)
+}
+
 func (w *Webhook) post(ctx context.Context, id string, body []byte) (*http.Response, error) {
-	req, _ := http.NewRequestWithContext(ctx, http.MethodPost, w.url, bytes.NewReader(body)) // NewWebhook has parsed the URL
+	// This cannot fail, since NewWebhook has parsed the URL.
+	req, _ := http.NewRequestWithContext(ctx, http.MethodPost, w.url, bytes.NewReader(body))
 	now := strconv.FormatInt(time.Now().Unix(), 10)
 	req.Header.Set("Content-Type", "application/json")
 	req.Header.Set("Webhook-Id", id)

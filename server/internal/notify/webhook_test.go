@@ -13,18 +13,21 @@ import (
 )
 
 func TestOnlyARefusalDropsAMessage(t *testing.T) {
-	for status, kept := range map[int]bool{503: true, 429: true, 408: true, 404: false, 302: false} {
-		receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	keptByStatus := map[int]bool{503: true, 429: true, 408: true, 404: false, 302: false}
+	for status, kept := range keptByStatus {
+		answer := func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Location", "/elsewhere")
 			w.WriteHeader(status)
-		}))
+		}
+		receiver := httptest.NewServer(http.HandlerFunc(answer))
 		t.Cleanup(receiver.Close)
 		w, err := NewWebhook(receiver.URL+"/credential", strings.Repeat("s", minSecret))
 		if err != nil {
 			t.Fatal(err)
 		}
 		w.pause = 0
-		if err := w.deliver(t.Context(), "id", message{}); err == nil || transient(err) != kept || strings.Contains(err.Error(), "credential") {
+		err = w.deliver(t.Context(), "id", message{})
+		if err == nil || transient(err) != kept || strings.Contains(err.Error(), "credential") {
 			t.Errorf("status %d: %v", status, err)
 		}
 	}
@@ -61,7 +64,8 @@ func TestAStandardSecretSignsDecodedAndAsItIs(t *testing.T) {
 			_, _ = fmt.Fprintf(mac, "id.%s.{}", header.Get("Webhook-Timestamp"))
 			want = append(want, "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))
 		}
-		if got := strings.Split(header.Get("Webhook-Signature"), " "); !slices.Equal(got, want) {
+		got := strings.Split(header.Get("Webhook-Signature"), " ")
+		if !slices.Equal(got, want) {
 			t.Errorf("secret %q signed %q, want %q", secret, got, want)
 		}
 	}

@@ -39,7 +39,9 @@ func (in *Intake) Forms(next http.Handler) http.Handler {
 
 // readForm is readJSON for a form. To look into one takes memory too, so its turn
 // is for the most that a form of its size is likely to take.
-func (in *Intake) readForm(w http.ResponseWriter, r *http.Request) (form []byte, endTurn func(), err error) {
+func (in *Intake) readForm(
+	w http.ResponseWriter, r *http.Request,
+) (form []byte, endTurn func(), err error) {
 	var u upload
 	defer u.discard()
 	err = u.receive(w, r, pb.MaxRequestBytes, in.forms, func([]byte) error { return nil })

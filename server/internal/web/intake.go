@@ -56,29 +56,42 @@ type upload struct {
 
 // receive reads a body of up to limit bytes, and shows each part to check. Call
 // discard afterwards, whatever it returns.
-func (u *upload) receive(w http.ResponseWriter, r *http.Request, limit int, reserve Reserve, check func(part []byte) error) error {
+func (u *upload) receive(
+	w http.ResponseWriter, r *http.Request,
+	limit int, reserve Reserve, check func(part []byte) error,
+) error {
 	body := http.MaxBytesReader(w, r.Body, int64(limit))
-	var refusal, fault error
-	for more := true; more && refusal == nil && fault == nil; {
-		var part []byte
-		part, fault = io.ReadAll(io.LimitReader(body, partBytes))
-		more = len(part) == partBytes
-		if refusal = check(part); refusal == nil {
-			refusal = u.keep(r, part, reserve)
-		}
-	}
+	refusal, readErr := u.readParts(body, r, reserve, check)
 	if refusal != nil {
 		u.discard()
 		// Many clients read no answer until they have sent everything.
-		_, fault = io.Copy(io.Discard, body)
+		_, readErr = io.Copy(io.Discard, body)
 	}
-	if _, long := errors.AsType[*http.MaxBytesError](fault); long {
+	if _, long := errors.AsType[*http.MaxBytesError](readErr); long {
 		return tooLarge(fmt.Sprintf("the body is past the limit of %d bytes", limit))
 	}
-	if fault != nil {
+	if readErr != nil {
 		return errCutShort
 	}
 	return refusal
+}
+
+// readParts keeps the parts of body until it ends, fails, or has a part that is refused.
+func (u *upload) readParts(
+	body io.Reader, r *http.Request, reserve Reserve, check func(part []byte) error,
+) (refusal, readErr error) {
+	for {
+		part, readErr := io.ReadAll(io.LimitReader(body, partBytes))
+		if err := check(part); err != nil {
+			return err, readErr
+		}
+		if err := u.keep(r, part, reserve); err != nil {
+			return err, readErr
+		}
+		if readErr != nil || len(part) < partBytes {
+			return nil, readErr
+		}
+	}
 }
 
 func (u *upload) keep(r *http.Request, part []byte, reserve Reserve) error {
@@ -103,7 +116,9 @@ func (u *upload) discard() {
 
 // readJSON returns the body of a call once it is its turn to be decoded. Call
 // endTurn when the decoded request and its reply are no longer needed.
-func (in *Intake) readJSON(w http.ResponseWriter, r *http.Request, limit int) (body []byte, endTurn func(), err error) {
+func (in *Intake) readJSON(
+	w http.ResponseWriter, r *http.Request, limit int,
+) (body []byte, endTurn func(), err error) {
 	var u upload
 	defer u.discard()
 	var values footprint.JSON
@@ -117,7 +132,8 @@ func (in *Intake) readJSON(w http.ResponseWriter, r *http.Request, limit int) (b
 	if err != nil {
 		return nil, nil, err
 	}
-	sender, size := "", values.Bytes()+bodyCopies*u.size
+	size := values.Bytes() + bodyCopies*u.size
+	sender := ""
 	if footprint.NeedsTurn(size) { // to look up a token can take a read of the ledger
 		sender = in.sender(r)
 	}

@@ -13,18 +13,27 @@ import (
 
 // Operations returns, by pattern, what supervisors and monitors call. Readiness
 // is read directly, so that no caller's limit can make a server look unready.
-func Operations(client pb.PolicyServiceClient, health healthpb.HealthServer, metrics http.Handler) map[string]http.Handler {
+func Operations(
+	client pb.PolicyServiceClient, health healthpb.HealthServer, metrics http.Handler,
+) map[string]http.Handler {
 	return map[string]http.Handler{
-		"GET /healthz": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "alive") }),
-		"GET /readyz": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if resp, _ := health.Check(r.Context(), new(healthpb.HealthCheckRequest)); resp.GetStatus() != healthpb.HealthCheckResponse_SERVING {
-				http.Error(w, "not ready", http.StatusServiceUnavailable)
-				return
-			}
-			_, _ = fmt.Fprintln(w, "ready")
-		}),
+		"GET /healthz": http.HandlerFunc(serveLiveness),
+		"GET /readyz":  readiness(health),
 		"GET /metrics": notForAgents(client, metrics),
 	}
+}
+
+func serveLiveness(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "alive") }
+
+func readiness(health healthpb.HealthServer) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		resp, _ := health.Check(r.Context(), new(healthpb.HealthCheckRequest))
+		if resp.GetStatus() != healthpb.HealthCheckResponse_SERVING {
+			http.Error(w, "not ready", http.StatusServiceUnavailable)
+			return
+		}
+		_, _ = fmt.Fprintln(w, "ready")
+	})
 }
 
 // notForAgents refuses an agent's token, and a caller with none unless the server
@@ -32,11 +41,14 @@ func Operations(client pb.PolicyServiceClient, health healthpb.HealthServer, met
 func notForAgents(client pb.PolicyServiceClient, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		md := credentials(r.Context(), r)
-		switch who, err := client.GetCaller(metadata.NewOutgoingContext(r.Context(), md), new(pb.GetCallerRequest)); {
+		ctx := metadata.NewOutgoingContext(r.Context(), md)
+		who, err := client.GetCaller(ctx, new(pb.GetCallerRequest))
+		switch {
 		case err != nil:
-			failed(r.Context(), nil, nil, w, r, err)
+			writeError(w, err)
 		case len(md) > 0 && who.Token.Role == pb.Role_ROLE_AGENT:
-			refuse(w, http.StatusForbidden, codes.PermissionDenied, pb.CodeOperatorRequired, "only an operator or an auditor may read this")
+			refuse(w, http.StatusForbidden, codes.PermissionDenied, pb.CodeOperatorRequired,
+				"only an operator or an auditor may read this")
 		default:
 			next.ServeHTTP(w, r)
 		}

@@ -17,8 +17,9 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-	"form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; " +
+	"img-src 'self'; connect-src 'self'; form-action 'self'; " +
+	"frame-ancestors 'none'; base-uri 'none'"
 
 // writeWait bounds each write. A stream has no end, so a whole reply has no bound.
 const writeWait = 30 * time.Second
@@ -29,12 +30,21 @@ type Site struct{ url url.URL }
 // ParseSite reads a site such as https://interlock.example.com.
 func ParseSite(text string) (Site, error) {
 	u, err := url.Parse(strings.ToLower(strings.TrimSuffix(text, "/")))
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || *u != (url.URL{Scheme: u.Scheme, Host: u.Host}) {
-		return Site{}, fmt.Errorf("the public URL %q is not a scheme and a host alone\nhint: write it like https://interlock.example.com", text)
+	if err != nil || !isSite(u) {
+		return Site{}, fmt.Errorf("the public URL %q is not a scheme and a host alone\n"+
+			"hint: write it like https://interlock.example.com", text)
 	}
-	// A browser leaves the usual port out of Origin.
-	u.Host = strings.TrimSuffix(u.Host, map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
+	u.Host = strings.TrimSuffix(u.Host, usualPorts[u.Scheme])
 	return Site{*u}, nil
+}
+
+// usualPorts are, by scheme, what a browser leaves out of the Origin header.
+var usualPorts = map[string]string{"http": ":80", "https": ":443"}
+
+func isSite(u *url.URL) bool {
+	isHTTP := u.Scheme == "http" || u.Scheme == "https"
+	hasNoMore := *u == url.URL{Scheme: u.Scheme, Host: u.Host}
+	return isHTTP && u.Hostname() != "" && hasNoMore
 }
 
 func (s Site) String() string { return s.url.String() }
@@ -57,11 +67,13 @@ func (s Site) Guard(next http.Handler) http.Handler {
 		switch {
 		case !s.ownHost(r):
 			refuse(w, http.StatusForbidden, codes.PermissionDenied, pb.CodeRequestInvalid,
-				"the Host header does not name this server; to reach it by a name, start it with that name in --public-url")
-		case !s.ownOrigin(r):
-			refuse(w, http.StatusForbidden, codes.PermissionDenied, pb.CodeRequestInvalid, "a page of another site may not call this server")
+				"the Host header does not name this server; "+
+					"to reach it by a name, start it with that name in --public-url")
+		case !s.fromOwnSite(r):
+			refuse(w, http.StatusForbidden, codes.PermissionDenied, pb.CodeRequestInvalid,
+				"a page of another site may not call this server")
 		default:
-			next.ServeHTTP(impatient{w}, r)
+			next.ServeHTTP(deadlineWriter{w}, r)
 		}
 	})
 }
@@ -77,25 +89,28 @@ func (s Site) ownHost(r *http.Request) bool {
 	return err == nil && (ip.IsLoopback() || ip == local.AddrPort().Addr().Unmap())
 }
 
-func (s Site) ownOrigin(r *http.Request) bool {
-	origin := r.Header.Get("Origin")
-	return origin == "" || origin == s.String() || origin == s.url.Scheme+"://"+r.Host
+// fromOwnSite also takes a request that no page made.
+func (s Site) fromOwnSite(r *http.Request) bool {
+	from := r.Header.Get("Origin")
+	return from == "" || from == s.String() || from == s.url.Scheme+"://"+r.Host
 }
 
-// impatient gives up on a client that has stopped reading.
-type impatient struct{ http.ResponseWriter }
+// A deadlineWriter gives up on a client that has stopped reading.
+type deadlineWriter struct{ http.ResponseWriter }
 
-func (w impatient) Write(data []byte) (int, error) {
-	defer w.bound()()
+func (w deadlineWriter) Write(data []byte) (int, error) {
+	clearDeadline := w.setDeadline()
+	defer clearDeadline()
 	return w.ResponseWriter.Write(data)
 }
 
-func (w impatient) FlushError() error {
-	defer w.bound()()
+func (w deadlineWriter) FlushError() error {
+	clearDeadline := w.setDeadline()
+	defer clearDeadline()
 	return http.NewResponseController(w.ResponseWriter).Flush()
 }
 
-func (w impatient) bound() (lift func()) {
+func (w deadlineWriter) setDeadline() (clearDeadline func()) {
 	control := http.NewResponseController(w.ResponseWriter)
 	_ = control.SetWriteDeadline(time.Now().Add(writeWait)) // if this fails, so does the write
 	return func() { _ = control.SetWriteDeadline(time.Time{}) }
