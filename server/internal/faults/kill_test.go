@@ -13,34 +13,39 @@ import (
 
 func TestKillLosesNoAnsweredDecision(t *testing.T) {
 	onEachStore(t, func(t *testing.T, l server.Ledger) {
-		c, unheard := newCrowd(), 0
+		pool := newAgentPool()
+		answeredLate := 0
 		for range *rounds {
 			r := serve(t, l)
-			stop := c.press(t, r)
-			awaitMore(t, "decisions", &c.answers, 50+rand.Int64N(300))
+			stop := pool.start(t, r)
+			awaitMore(t, "decisions", &pool.answers, 50+rand.Int64N(300))
 			r.kill()
 			stop()
-			heard := c.verdicts()
-			unheard += len(audit(t, l, heard).verdicts) - len(heard)
+			answered := pool.verdicts()
+			answeredLate += len(audit(t, l, answered).verdicts) - len(answered)
 		}
-		c.settle(t, serve(t, l))
-		auditSettled(t, l, c.verdicts())
-		t.Logf("%d kills, %d decisions answered, %d of them recorded before a kill and answered after it", *rounds, c.answers.Load(), unheard)
+		pool.settle(t, serve(t, l))
+		auditSettled(t, l, pool.verdicts())
+		t.Logf("%d kills, %d decisions answered, "+
+			"%d of them recorded before a kill and answered after it",
+			*rounds, pool.answers.Load(), answeredLate)
 	})
 }
 
 func TestUpkeepUnderLoad(t *testing.T) {
 	onEachStore(t, func(t *testing.T, l server.Ledger) {
-		c, ctx, file := newCrowd(), t.Context(), filepath.Join(t.TempDir(), "backup.db")
-		stop := c.press(t, serve(t, l))
-		awaitMore(t, "decisions", &c.answers, 400)
-		before := c.verdicts()
+		ctx := t.Context()
+		pool := newAgentPool()
+		file := filepath.Join(t.TempDir(), "backup.db")
+		stop := pool.start(t, serve(t, l))
+		awaitMore(t, "decisions", &pool.answers, 400)
+		before := pool.verdicts()
 		ok(t, l.Backup(ctx, file))
 		pruned := must(l.Prune(ctx, time.Now(), false))
-		awaitMore(t, "decisions after pruning", &c.answers, 100)
+		awaitMore(t, "decisions after pruning", &pool.answers, 100)
 		stop()
-		if pruned == 0 || c.refusals.Load() > 0 {
-			t.Errorf("%d runs were pruned, and %d calls refused", pruned, c.refusals.Load())
+		if pruned == 0 || pool.refusals.Load() > 0 {
+			t.Errorf("%d runs were pruned, and %d calls refused", pruned, pool.refusals.Load())
 		}
 		audit(t, l, nil)
 

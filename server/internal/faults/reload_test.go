@@ -21,33 +21,45 @@ const numbered = `{format: 1, name: numbered, description: "%[1]d", actions: {SA
 
 func TestReloadingUnderLoadFailsNoCallAndMixesNoRevisions(t *testing.T) {
 	const reloads = 100
-	dir, l := t.TempDir(), onSQLite(t)
+	dir := t.TempDir()
+	l := onSQLite(t)
 	write := func(n int) {
-		ok(t, os.WriteFile(filepath.Join(dir, "policy.yaml"), fmt.Appendf(nil, numbered, n), 0o600))
+		pack := fmt.Appendf(nil, numbered, n)
+		ok(t, os.WriteFile(filepath.Join(dir, "policy.yaml"), pack, 0o600))
 	}
 	write(0)
 	r := servePacks(t, l, dir)
 
 	var stopping atomic.Bool
-	var newest sync.Map
+	var revisionsUsed sync.Map
 	var decisions atomic.Int64
+	oneRun := func() error {
+		run, err := r.StartRun(t.Context(), &pb.StartRunRequest{Pack: "numbered"})
+		if err != nil {
+			return err
+		}
+		revision := run.Pack.Description
+		for range 5 {
+			resp, err := r.Authorize(t.Context(), propose(run.RunId, "SAY"))
+			if err != nil {
+				return err
+			}
+			if resp.Reasons[0].Rule != "r"+revision {
+				t.Errorf("a run on revision %s was judged by %v", revision, resp.Reasons)
+			}
+			decisions.Add(1)
+		}
+		revisionsUsed.Store(revision, true)
+		return nil
+	}
 	var agents sync.WaitGroup
 	for range 8 {
 		agents.Go(func() {
 			for !stopping.Load() && !t.Failed() {
-				run, err := r.StartRun(t.Context(), &pb.StartRunRequest{Pack: "numbered"})
-				for i := 0; i < 5 && err == nil; i++ {
-					var resp *pb.AuthorizeResponse
-					if resp, err = r.Authorize(t.Context(), propose(run.RunId, "SAY")); err == nil && resp.Reasons[0].Rule != "r"+run.Pack.Description {
-						t.Errorf("a run on revision %s was judged by %v", run.Pack.Description, resp.Reasons)
-					}
-					decisions.Add(1)
-				}
-				if err != nil {
+				if err := oneRun(); err != nil {
 					t.Error(err)
 					return
 				}
-				newest.Store(run.Pack.Description, true)
 			}
 		})
 	}
@@ -56,7 +68,7 @@ func TestReloadingUnderLoadFailsNoCallAndMixesNoRevisions(t *testing.T) {
 		write(n)
 		ok(t, syscall.Kill(r.pid, syscall.SIGHUP))
 		await(t, "a run on the new revision", func() bool {
-			_, used := newest.Load(fmt.Sprint(n))
+			_, used := revisionsUsed.Load(fmt.Sprint(n))
 			return used
 		})
 	}

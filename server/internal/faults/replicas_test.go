@@ -19,8 +19,8 @@ import (
 
 const callers = 100
 
-// A fleet is the replicas of one ledger. A round kills the first.
-type fleet [3]*replica
+// A replicaSet is the replicas of one ledger. A round kills the first.
+type replicaSet [3]*replica
 
 func TestReplicasSpendOnceWhileOneIsKilled(t *testing.T) { onEachStore(t, testReplicas) }
 
@@ -30,27 +30,29 @@ func TestReplicasBehindPgBouncer(t *testing.T) {
 }
 
 func testReplicas(t *testing.T, l server.Ledger) {
-	f, c := fleet{serve(t, l), serve(t, l), serve(t, l)}, newCrowd()
+	rs := replicaSet{serve(t, l), serve(t, l), serve(t, l)}
+	pool := newAgentPool()
 	for range *rounds {
-		f.round(t, l, c)
-		f = fleet{f[1], f[2], serve(t, l)}
+		rs.round(t, l, pool)
+		rs = replicaSet{rs[1], rs[2], serve(t, l)}
 	}
-	t.Logf("%d rounds, %d decisions answered, %d calls moved to another replica", *rounds, c.answers.Load(), c.refusals.Load())
+	t.Logf("%d rounds, %d decisions answered, %d calls moved to another replica",
+		*rounds, pool.answers.Load(), pool.refusals.Load())
 }
 
-func (f fleet) round(t *testing.T, l server.Ledger, c *crowd) {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+func (rs replicaSet) round(t *testing.T, l server.Ledger, pool *agentPool) {
+	ctx, cancel := context.WithTimeout(t.Context(), hangTimeout)
 	defer cancel()
 	operator := asOperator(ctx, l)
-	watched := f.watch(operator, t)
-	run := must(f[0].StartRun(ctx, &pb.StartRunRequest{Pack: "till"})).RunId
-	asked := must(f[1].Authorize(ctx, propose(run, "PAY")))
-	c.hear(asked)
-	f.approve(ctx, operator, t, asked.ApprovalId)
+	awaitEntries := rs.watch(operator, t)
+	run := must(rs[0].StartRun(ctx, &pb.StartRunRequest{Pack: "till"})).RunId
+	asked := must(rs[1].Authorize(ctx, propose(run, "PAY")))
+	pool.noteAnswer(asked)
+	rs.approve(ctx, operator, t, asked.ApprovalId)
 
 	// The kill comes early, while the approval and the budget are being spent.
-	var left atomic.Int64
-	left.Store(1 + rand.Int64N(2*budget))
+	var untilKill atomic.Int64
+	untilKill.Store(1 + rand.Int64N(2*budget))
 	var racers sync.WaitGroup
 	for i := range callers {
 		racers.Go(func() {
@@ -59,62 +61,78 @@ func (f fleet) round(t *testing.T, l server.Ledger, c *crowd) {
 			requests := []*pb.AuthorizeRequest{spend, propose(run, "DRAW"), oneCall()}
 			for j := range requests {
 				req := requests[(i/3+j)%3]
-				resp, err := f[i%3].Authorize(ctx, req)
+				resp, err := rs[i%3].Authorize(ctx, req)
 				if i%3 == 0 && status.Code(err) == codes.Unavailable {
-					c.refusals.Add(1)
-					resp, err = f[1+i%2].Authorize(ctx, req)
+					pool.refusals.Add(1)
+					resp, err = rs[1+i%2].Authorize(ctx, req)
 				}
 				if err != nil {
 					t.Error(err)
 					return
 				}
-				if c.hear(resp); req.RunId != "" && left.Add(-1) == 0 {
-					f[0].kill()
+				pool.noteAnswer(resp)
+				if req.RunId == "" {
+					continue
+				}
+				remaining := untilKill.Add(-1)
+				if remaining == 0 {
+					rs[0].kill()
 				}
 			}
 		})
 	}
 	racers.Wait()
 
-	r := auditSettled(t, l, c.verdicts())
-	if paid, drawn := r.allowed[use{run, "PAY"}], r.allowed[use{run, "DRAW"}]; paid != 1 || drawn != budget {
-		t.Fatalf("one approval was spent %d times, and a budget of %d was drawn on %d times", paid, budget, drawn)
+	r := auditSettled(t, l, pool.verdicts())
+	paid := r.allowed[use{run, "PAY"}]
+	drawn := r.allowed[use{run, "DRAW"}]
+	if paid != 1 || drawn != budget {
+		t.Fatalf("one approval was spent %d times, and a budget of %d was drawn on %d times",
+			paid, budget, drawn)
 	}
-	watched(r.entries)
+	awaitEntries(r.entries)
 }
 
 // approve waits on one replica for an approval that another is given.
-func (f fleet) approve(agent, operator context.Context, t *testing.T, id string) {
+func (rs replicaSet) approve(agent, operator context.Context, t *testing.T, id string) {
 	woken := make(chan *pb.AwaitApprovalResponse, 1)
 	go func() {
-		resp, _ := f[0].AwaitApproval(agent, &pb.AwaitApprovalRequest{ApprovalId: id})
+		resp, _ := rs[0].AwaitApproval(agent, &pb.AwaitApprovalRequest{ApprovalId: id})
 		woken <- resp
 	}()
-	must(f[0].ListApprovals(operator, new(pb.ListApprovalsRequest))) // a round trip, for the wait to begin
-	must(f[2].ResolveApproval(operator, &pb.ResolveApprovalRequest{ApprovalId: id, Approve: true}))
-	if resp := <-woken; resp.GetApproval().GetState() != pb.ApprovalState_APPROVAL_STATE_APPROVED {
+	// A round trip, for the wait to begin.
+	must(rs[0].ListApprovals(operator, new(pb.ListApprovalsRequest)))
+	must(rs[2].ResolveApproval(operator, &pb.ResolveApprovalRequest{ApprovalId: id, Approve: true}))
+	resp := <-woken
+	if resp.GetApproval().GetState() != pb.ApprovalState_APPROVAL_STATE_APPROVED {
 		t.Fatalf("the waiter got %v", resp)
 	}
 }
 
 // watch follows all runs on the replica that will be killed, and resumes on the
 // next. What it returns waits until that many entries have come, each in its turn.
-func (f fleet) watch(operator context.Context, t *testing.T) (awaitEntries func(int)) {
+func (rs replicaSet) watch(operator context.Context, t *testing.T) (awaitEntries func(int)) {
 	var seen atomic.Int64
 	var watcher sync.WaitGroup
 	t.Cleanup(watcher.Wait)
 	watcher.Go(func() {
-		req, heads := new(pb.WatchTraceRequest), map[string]uint32{}
-		for _, r := range f[:2] {
+		req := new(pb.WatchTraceRequest)
+		heads := map[string]uint32{}
+		for _, r := range rs[:2] {
 			stream, err := r.WatchTrace(operator, req)
-			for err == nil {
-				var resp *pb.WatchTraceResponse
-				if resp, err = stream.Recv(); err != nil {
+			if err != nil {
+				continue
+			}
+			for {
+				resp, err := stream.Recv()
+				if err != nil {
 					break
 				}
 				e := resp.Entry
-				if heads[e.RunId]++; e.Sequence != heads[e.RunId] {
-					t.Errorf("the watcher got event %d of run %s in place of event %d", e.Sequence, e.RunId, heads[e.RunId])
+				heads[e.RunId]++
+				if e.Sequence != heads[e.RunId] {
+					t.Errorf("the watcher got event %d of run %s in place of event %d",
+						e.Sequence, e.RunId, heads[e.RunId])
 					return
 				}
 				req.Cursor = resp.Cursor
@@ -123,6 +141,7 @@ func (f fleet) watch(operator context.Context, t *testing.T) (awaitEntries func(
 		}
 	})
 	return func(entries int) {
-		await(t, "the watcher to see every entry", func() bool { return seen.Load() == int64(entries) })
+		sawAll := func() bool { return seen.Load() == int64(entries) }
+		await(t, "the watcher to see every entry", sawAll)
 	}
 }

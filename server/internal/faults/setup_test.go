@@ -1,7 +1,7 @@
 //go:build linux
 
 // Package faults_test breaks things under the built server, and then holds what
-// its callers heard against what the ledger has.
+// its callers were told against what the ledger has.
 package faults_test
 
 import (
@@ -30,8 +30,8 @@ import (
 
 var rounds = flag.Int("rounds", 3, "how often to kill a server, in each test that does")
 
-// patience only turns a hang into a failure. No test depends on its length.
-const patience = 2 * time.Minute
+// hangTimeout only turns a hang into a failure. No test depends on its length.
+const hangTimeout = 2 * time.Minute
 
 var binary string
 
@@ -43,7 +43,9 @@ func TestMain(m *testing.M) {
 }
 
 var build = sync.OnceValues(func() ([]byte, error) {
-	return exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, "example.com/interlock/cmd/interlock").CombinedOutput()
+	const command = "example.com/interlock/cmd/interlock"
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, command)
+	return cmd.CombinedOutput()
 })
 
 func onSQLite(t *testing.T) server.Ledger { return server.Ledger{DataDir: t.TempDir()} }
@@ -78,10 +80,13 @@ func servePacks(t *testing.T, l server.Ledger, packs string, launcher ...string)
 	if out, err := build(); err != nil {
 		t.Fatalf("build the server: %v\n%s", err, out)
 	}
-	args := append(launcher, binary, "serve", "--listen", "127.0.0.1:0", "--packs", packs, "--data", l.DataDir)
-	cmd, log := exec.Command(args[0], args[1:]...), new(transcript)
+	args := append(launcher,
+		binary, "serve", "--listen", "127.0.0.1:0", "--packs", packs, "--data", l.DataDir)
+	log := new(logBuffer)
+	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "INTERLOCK_STORE=" + l.Store}
-	cmd.Stderr, cmd.SysProcAttr = log, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	cmd.Stderr = log
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	ok(t, cmd.Start())
 	ended, end := context.WithCancel(context.Background())
 	go func() {
@@ -93,21 +98,26 @@ func servePacks(t *testing.T, l server.Ledger, packs string, launcher ...string)
 		<-ended.Done()
 	}}
 	t.Cleanup(func() {
-		if r.kill(); t.Failed() {
+		r.kill()
+		if t.Failed() {
 			t.Logf("the log of server %d:\n%.4000s", r.pid, log)
 		}
 	})
-	await(t, "the server to listen", func() bool { return ended.Err() != nil || listening.MatchString(log.String()) })
+	await(t, "the server to listen", func() bool {
+		return ended.Err() != nil || listening.MatchString(log.String())
+	})
 	if ended.Err() != nil {
 		t.Fatal("the server did not start")
 	}
 	conn := dial(t, listening.FindStringSubmatch(log.String())[1])
-	r.PolicyServiceClient, r.health = pb.NewPolicyServiceClient(conn), healthpb.NewHealthClient(conn)
+	r.PolicyServiceClient = pb.NewPolicyServiceClient(conn)
+	r.health = healthpb.NewHealthClient(conn)
 	return r
 }
 
 func dial(t *testing.T, address string) *grpc.ClientConn {
-	conn := must(grpc.NewClient("passthrough:///"+address, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy()))
+	plaintext := grpc.WithTransportCredentials(insecure.NewCredentials())
+	conn := must(grpc.NewClient("passthrough:///"+address, plaintext, grpc.WithNoProxy()))
 	t.Cleanup(func() { _ = conn.Close() })
 	return conn
 }
@@ -119,23 +129,24 @@ func (r *replica) ready(t *testing.T) bool {
 }
 
 func asOperator(ctx context.Context, l server.Ledger) context.Context {
-	return metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+must(datadir.Dir(l.DataDir).Token()))
+	token := must(datadir.Dir(l.DataDir).Token())
+	return metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+token)
 }
 
-// A transcript can be read while a process writes it.
-type transcript struct {
+// A logBuffer can be read while a process writes it.
+type logBuffer struct {
 	mu   sync.Mutex
 	text []byte
 }
 
-func (l *transcript) Write(p []byte) (int, error) {
+func (l *logBuffer) Write(p []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.text = append(l.text, p...)
 	return len(p), nil
 }
 
-func (l *transcript) String() string {
+func (l *logBuffer) String() string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return string(l.text)
@@ -143,10 +154,12 @@ func (l *transcript) String() string {
 
 func await(t *testing.T, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(2 * time.Millisecond) {
+	deadline := time.Now().Add(hangTimeout)
+	for !done() {
 		if t.Failed() || time.Now().After(deadline) {
 			t.Fatal("gave up waiting for " + what)
 		}
+		time.Sleep(2 * time.Millisecond)
 	}
 }
 

@@ -20,7 +20,8 @@ import (
 	"example.com/interlock/server"
 )
 
-var soak = flag.Int64("soak", 0, "how many decisions TestSoak makes on each store; it needs 100000 or more to fill the caches")
+var soak = flag.Int64("soak", 0,
+	"how many decisions TestSoak makes on each store; it needs 100000 or more to fill the caches")
 
 // usage is what the process holds. SQLite's memory is resident, but not heap.
 type usage struct{ heapMiB, residentMiB, goroutines float64 }
@@ -30,9 +31,22 @@ func measure(t *testing.T) usage {
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	var size, resident, shared int
-	_, err := fmt.Sscan(string(must(os.ReadFile("/proc/self/statm"))), &size, &resident, &shared)
+	pages := must(os.ReadFile("/proc/self/statm"))
+	_, err := fmt.Sscan(string(pages), &size, &resident, &shared)
 	ok(t, err)
-	return usage{float64(stats.HeapAlloc) / (1 << 20), float64((resident-shared)*os.Getpagesize()) / (1 << 20), float64(runtime.NumGoroutine())}
+	return usage{
+		heapMiB:     float64(stats.HeapAlloc) / (1 << 20),
+		residentMiB: float64((resident-shared)*os.Getpagesize()) / (1 << 20),
+		goroutines:  float64(runtime.NumGoroutine()),
+	}
+}
+
+// grewFrom reports whether any figure is more than a quarter above an earlier one.
+func (u usage) grewFrom(earlier usage) bool {
+	const slack = 1.25
+	return u.heapMiB > slack*earlier.heapMiB ||
+		u.residentMiB > slack*earlier.residentMiB ||
+		u.goroutines > slack*earlier.goroutines
 }
 
 // TestSoak runs the server in this process, where it can be measured. It compares
@@ -44,29 +58,33 @@ func TestSoak(t *testing.T) {
 	onEachStore(t, func(t *testing.T, l server.Ledger) {
 		before := goleak.IgnoreCurrent()
 		t.Cleanup(func() { goleak.VerifyNone(t, before) })
-		client, c := embed(t, l), new(crowd)
+		client := serveInProcess(t, l)
+		pool := new(agentPool)
 		var warm, now usage
 		for tenth := int64(1); tenth <= 10; tenth++ {
-			stop := c.press(t, client)
-			for c.answers.Load() < *soak*tenth/10 && !t.Failed() {
+			stop := pool.start(t, client)
+			for pool.answers.Load() < *soak*tenth/10 && !t.Failed() {
 				abandonWaits(asOperator(t.Context(), l), t, client)
 			}
 			stop()
-			if now = measure(t); tenth == 3 {
+			now = measure(t)
+			if tenth == 3 {
 				warm = now
 			}
-			t.Logf("%8d decisions: heap %.1f MiB, resident %.1f MiB, %.0f goroutines", c.answers.Load(), now.heapMiB, now.residentMiB, now.goroutines)
+			t.Logf("%8d decisions: heap %.1f MiB, resident %.1f MiB, %.0f goroutines",
+				pool.answers.Load(), now.heapMiB, now.residentMiB, now.goroutines)
 		}
-		const slack = 1.25
-		if now.heapMiB > slack*warm.heapMiB || now.residentMiB > slack*warm.residentMiB || now.goroutines > slack*warm.goroutines || c.refusals.Load() > 0 {
-			t.Errorf("usage went from %+v to %+v, and %d calls were refused", warm, now, c.refusals.Load())
+		if now.grewFrom(warm) || pool.refusals.Load() > 0 {
+			t.Errorf("usage went from %+v to %+v, and %d calls were refused",
+				warm, now, pool.refusals.Load())
 		}
 	})
 }
 
-func embed(t *testing.T, l server.Ledger) pb.PolicyServiceClient {
+func serveInProcess(t *testing.T, l server.Ledger) pb.PolicyServiceClient {
 	pack := must(policy.Compile("till", os.DirFS("testdata/till")))
-	s := must(server.New(t.Context(), server.Config{DataDir: l.DataDir, Store: l.Store, Packs: []*policy.Pack{pack}}))
+	config := server.Config{DataDir: l.DataDir, Store: l.Store, Packs: []*policy.Pack{pack}}
+	s := must(server.New(t.Context(), config))
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	go func() { _ = s.Serve(listener) }() // it ends at Stop
 	t.Cleanup(func() { ok(t, s.Stop(context.Background())) })

@@ -20,33 +20,43 @@ func TestNobodyHearsWhatAFailoverLoses(t *testing.T) {
 	l := onPostgres(t, primary)
 	standby := primary.Standby()
 	l.Store = primary.OrStandby(l.Store, standby)
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), hangTimeout)
 	defer cancel()
 	a, b := serve(t, l), serve(t, l)
-	operator, c := asOperator(ctx, l), newCrowd()
+	operator := asOperator(ctx, l)
+	pool := newAgentPool()
 
 	run := must(a.StartRun(ctx, &pb.StartRunRequest{Pack: "till"})).RunId
 	asked := must(a.Authorize(ctx, propose(run, "PAY")))
-	c.hear(asked)
-	stop := c.press(t, a)
-	awaitMore(t, "decisions", &c.answers, 100)
+	pool.noteAnswer(asked)
+	stop := pool.start(t, a)
+	awaitMore(t, "decisions", &pool.answers, 100)
 	standby.Crash()
 	stopCancelling := primary.EndStalls("pg_cancel_backend")
-	answered := c.answers.Load()
-	await(t, "more calls", func() bool { return c.answers.Load()+c.refusals.Load() > answered+100 })
+	answered := pool.answers.Load()
+	await(t, "more calls", func() bool {
+		return pool.answers.Load()+pool.refusals.Load() > answered+100
+	})
 	stop()
 
 	allow := oneCall()
-	approve := &pb.ResolveApprovalRequest{ApprovalId: asked.ApprovalId, Approve: true, RequestId: rand.Text()}
+	approve := &pb.ResolveApprovalRequest{
+		ApprovalId: asked.ApprovalId,
+		Approve:    true,
+		RequestId:  rand.Text(),
+	}
+	wait := &pb.AwaitApprovalRequest{ApprovalId: asked.ApprovalId}
+	watch := &pb.WatchTraceRequest{RunId: run}
+	export := &pb.ExportTraceRequest{RunId: run}
 	for _, r := range []*replica{a, a, b} {
 		for method, err := range map[string]error{
 			"Authorize":       errOf(r.Authorize(ctx, allow)),
 			"ResolveApproval": errOf(r.ResolveApproval(operator, approve)),
-			"AwaitApproval":   errOf(r.AwaitApproval(ctx, &pb.AwaitApprovalRequest{ApprovalId: asked.ApprovalId})),
+			"AwaitApproval":   errOf(r.AwaitApproval(ctx, wait)),
 			"Retrieve":        errOf(r.Retrieve(ctx, &pb.RetrieveRequest{RunId: run})),
 			"ListRuns":        errOf(r.ListRuns(operator, new(pb.ListRunsRequest))),
-			"WatchTrace":      errOf(must(r.WatchTrace(operator, &pb.WatchTraceRequest{RunId: run})).Recv()),
-			"ExportTrace":     errOf(must(r.ExportTrace(operator, &pb.ExportTraceRequest{RunId: run})).Recv()),
+			"WatchTrace":      errOf(must(r.WatchTrace(operator, watch)).Recv()),
+			"ExportTrace":     errOf(must(r.ExportTrace(operator, export)).Recv()),
 		} {
 			if pb.ErrorCode(err) != pb.CodeLedgerUnavailable {
 				t.Errorf("%s: got %v, want LEDGER_UNAVAILABLE", method, err)
@@ -60,22 +70,25 @@ func TestNobodyHearsWhatAFailoverLoses(t *testing.T) {
 	primary.Crash()
 	standby.Start()
 	standby.Promote()
-	if survived := len(audit(t, l, c.verdicts()).verdicts); survived >= onPrimary {
+	survived := len(audit(t, l, pool.verdicts()).verdicts)
+	if survived >= onPrimary {
 		t.Fatalf("the failover kept %d decisions of %d, so it shows nothing", survived, onPrimary)
 	}
 	// A pool finds that a connection is dead by using it.
-	stop = c.press(t, b)
-	awaitMore(t, "decisions", &c.answers, 100)
+	stop = pool.start(t, b)
+	awaitMore(t, "decisions", &pool.answers, 100)
 	stop()
 	await(t, "the server to be ready", func() bool { return b.ready(t) })
-	c.settle(t, b)
+	pool.settle(t, b)
 	decided := must(b.Authorize(ctx, allow))
-	if c.hear(decided); decided.Replayed {
+	pool.noteAnswer(decided)
+	if decided.Replayed {
 		t.Error("a decision that was lost is replayed")
 	}
-	if must(b.ResolveApproval(operator, approve)).Replayed {
+	resolved := must(b.ResolveApproval(operator, approve))
+	if resolved.Replayed {
 		t.Error("an approval that was lost is replayed")
 	}
-	auditSettled(t, l, c.verdicts())
-	t.Logf("%d decisions answered, %d calls refused", c.answers.Load(), c.refusals.Load())
+	auditSettled(t, l, pool.verdicts())
+	t.Logf("%d decisions answered, %d calls refused", pool.answers.Load(), pool.refusals.Load())
 }

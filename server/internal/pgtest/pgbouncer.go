@@ -35,7 +35,7 @@ func (s *Server) PgBouncer(t testing.TB) string {
 		path, err = exec.LookPath("/usr/sbin/pgbouncer") // where Debian has it
 	}
 	if err != nil {
-		lacks(t, "PgBouncer")
+		skipWithout(t, "PgBouncer")
 	}
 	user := "u" + strings.ToLower(rand.Text())
 	s.Exec(s.url(""), "CREATE USER "+user, "CREATE SCHEMA AUTHORIZATION "+user)

@@ -69,11 +69,12 @@ func programs(t testing.TB) string {
 	if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); found != nil {
 		return filepath.Dir(found[len(found)-1])
 	}
-	lacks(t, "PostgreSQL")
+	skipWithout(t, "PostgreSQL")
 	return ""
 }
 
-func lacks(t testing.TB, program string) {
+// skipWithout skips a test for want of a program, or fails it in CI.
+func skipWithout(t testing.TB, program string) {
 	t.Helper()
 	missing := program + " is not installed; .ci/postgres installs it"
 	if os.Getenv("CI") != "" {
@@ -84,7 +85,8 @@ func lacks(t testing.TB, program string) {
 
 func (s *Server) command(path string, args ...string) *exec.Cmd {
 	cmd := exec.Command(path, args...)
-	cmd.Dir, cmd.Env = s.dir, []string{"LC_ALL=C"}
+	cmd.Dir = s.dir
+	cmd.Env = []string{"LC_ALL=C"}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGQUIT}
 	if os.Geteuid() == 0 {
 		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
@@ -119,7 +121,8 @@ func (s *Server) launch(process *exec.Cmd) {
 	exited := make(chan struct{})
 	process.Stderr = &log
 	s.ok(process.Start())
-	s.process, s.exited = process, exited
+	s.process = process
+	s.exited = exited
 	go func() {
 		_ = process.Wait()
 		close(exited)

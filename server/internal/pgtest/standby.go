@@ -38,7 +38,8 @@ func (s *Server) Promote() {
 
 // OrStandby puts a standby first among the hosts in a URL of the server.
 func (s *Server) OrStandby(address string, standby *Server) string {
-	return strings.Replace(address, url.QueryEscape(s.dir), url.QueryEscape(standby.dir+","+s.dir), 1)
+	both := standby.dir + "," + s.dir
+	return strings.Replace(address, url.QueryEscape(s.dir), url.QueryEscape(both), 1)
 }
 
 // Set changes a setting of the running server, and returns once it is in force.
@@ -65,13 +66,14 @@ func (s *Server) EndStalls(function string) (stop func()) {
 	go func() {
 		defer close(stopped)
 		defer func() { _ = conn.Close(context.Background()) }()
-		for ; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+		for ctx.Err() == nil {
 			_, err := conn.Exec(context.Background(),
 				`SELECT `+function+`(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'`)
 			if err != nil {
 				s.t.Error(err)
 				return
 			}
+			time.Sleep(5 * time.Millisecond)
 		}
 	}()
 	stop = func() {
@@ -90,7 +92,9 @@ func (s *Server) await(query string, args ...any) {
 	conn, err := pgx.Connect(ctx, s.url(""))
 	s.ok(err)
 	defer func() { _ = conn.Close(ctx) }()
-	for done := false; !done; time.Sleep(2 * time.Millisecond) {
+	done := false
+	for !done {
 		s.ok(conn.QueryRow(ctx, query, args...).Scan(&done))
+		time.Sleep(2 * time.Millisecond)
 	}
 }

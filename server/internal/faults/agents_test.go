@@ -21,7 +21,11 @@ import (
 type verdicts map[string]pb.Verdict
 
 func propose(runID, action string) *pb.AuthorizeRequest {
-	return &pb.AuthorizeRequest{RunId: runID, RequestId: rand.Text(), Input: &pb.AuthorizeRequest_Proposal{Proposal: &pb.Proposal{Action: action}}}
+	return &pb.AuthorizeRequest{
+		RunId:     runID,
+		RequestId: rand.Text(),
+		Input:     &pb.AuthorizeRequest_Proposal{Proposal: &pb.Proposal{Action: action}},
+	}
 }
 
 func oneCall() *pb.AuthorizeRequest {
@@ -30,14 +34,14 @@ func oneCall() *pb.AuthorizeRequest {
 	return req
 }
 
-// A crowd is agents that keep asking. Each repeats a call, under the same request
+// An agentPool is agents that keep asking. Each repeats a call, under the same request
 // id, until a server answers it.
-type crowd struct {
+type agentPool struct {
 	agents            [16]agent
 	answers, refusals atomic.Int64
 
-	mu    sync.Mutex
-	heard verdicts // nil to keep none
+	mu       sync.Mutex
+	answered verdicts // nil to keep none
 }
 
 // An agent starts a run, draws on it past its budget, makes a one-call decision,
@@ -50,63 +54,69 @@ type agent struct {
 
 const steps = 12
 
-func newCrowd() *crowd { return &crowd{heard: verdicts{}} }
+func newAgentPool() *agentPool { return &agentPool{answered: verdicts{}} }
 
-func (c *crowd) step(ctx context.Context, a *agent, client pb.PolicyServiceClient) (err error) {
+func (pool *agentPool) step(ctx context.Context, a *agent, client pb.PolicyServiceClient) error {
 	if a.requestID == "" {
 		a.requestID = rand.Text()
 	}
+	var err error
 	switch a.step % steps {
 	case 0:
 		var resp *pb.StartRunResponse
 		resp, err = client.StartRun(ctx, &pb.StartRunRequest{Pack: "till", RequestId: a.requestID})
 		a.runID = resp.GetRunId()
 	case steps - 2:
-		err = c.ask(ctx, client, oneCall(), a.requestID)
+		err = pool.ask(ctx, client, oneCall(), a.requestID)
 	case steps - 1:
-		_, err = client.FinishRun(ctx, &pb.FinishRunRequest{RunId: a.runID, RequestId: a.requestID})
+		req := &pb.FinishRunRequest{RunId: a.runID, RequestId: a.requestID}
+		_, err = client.FinishRun(ctx, req)
 	default:
-		err = c.ask(ctx, client, propose(a.runID, "DRAW"), a.requestID)
+		err = pool.ask(ctx, client, propose(a.runID, "DRAW"), a.requestID)
 	}
 	if err == nil {
-		a.step, a.requestID = a.step+1, ""
+		a.step++
+		a.requestID = ""
 	}
 	return err
 }
 
-func (c *crowd) ask(ctx context.Context, client pb.PolicyServiceClient, req *pb.AuthorizeRequest, requestID string) error {
+func (pool *agentPool) ask(
+	ctx context.Context, client pb.PolicyServiceClient, req *pb.AuthorizeRequest, requestID string,
+) error {
 	req.RequestId = requestID
 	resp, err := client.Authorize(ctx, req)
 	if err == nil {
-		c.hear(resp)
+		pool.noteAnswer(resp)
 	}
 	return err
 }
 
-func (c *crowd) hear(resp *pb.AuthorizeResponse) {
-	c.answers.Add(1)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.heard != nil {
-		c.heard[resp.DecisionId] = resp.Verdict
+func (pool *agentPool) noteAnswer(resp *pb.AuthorizeResponse) {
+	pool.answers.Add(1)
+	pool.mu.Lock()
+	defer pool.mu.Unlock()
+	if pool.answered != nil {
+		pool.answered[resp.DecisionId] = resp.Verdict
 	}
 }
 
-func (c *crowd) verdicts() verdicts {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return maps.Clone(c.heard)
+func (pool *agentPool) verdicts() verdicts {
+	pool.mu.Lock()
+	defer pool.mu.Unlock()
+	return maps.Clone(pool.answered)
 }
 
-// press has the agents call a server until stop, which waits for their last calls.
-func (c *crowd) press(t *testing.T, client pb.PolicyServiceClient) (stop func()) {
+// start has the agents call a server until stop, which waits for their last calls.
+func (pool *agentPool) start(t *testing.T, client pb.PolicyServiceClient) (stop func()) {
 	var stopping atomic.Bool
 	var agents sync.WaitGroup
-	for i := range c.agents {
+	for i := range pool.agents {
 		agents.Go(func() {
 			for !stopping.Load() && t.Context().Err() == nil {
-				if err := c.step(t.Context(), &c.agents[i], client); status.Code(err) == codes.Unavailable {
-					c.refusals.Add(1)
+				err := pool.step(t.Context(), &pool.agents[i], client)
+				if status.Code(err) == codes.Unavailable {
+					pool.refusals.Add(1)
 					time.Sleep(5 * time.Millisecond)
 				} else if err != nil && t.Context().Err() == nil {
 					t.Errorf("got %v, want an answer or UNAVAILABLE", err)
@@ -123,11 +133,11 @@ func (c *crowd) press(t *testing.T, client pb.PolicyServiceClient) (stop func())
 }
 
 // settle gets an answer to each call that has none.
-func (c *crowd) settle(t *testing.T, client pb.PolicyServiceClient) {
+func (pool *agentPool) settle(t *testing.T, client pb.PolicyServiceClient) {
 	t.Helper()
-	for i := range c.agents {
-		if a := &c.agents[i]; a.requestID != "" {
-			ok(t, c.step(t.Context(), a, client))
+	for i := range pool.agents {
+		if a := &pool.agents[i]; a.requestID != "" {
+			ok(t, pool.step(t.Context(), a, client))
 		}
 	}
 }

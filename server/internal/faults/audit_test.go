@@ -15,8 +15,8 @@ import (
 // budget is how often a run of testdata/till may DRAW.
 const budget = 7
 
-// A record is what a ledger holds.
-type record struct {
+// contents are what a ledger holds.
+type contents struct {
 	entries  int
 	verdicts verdicts
 	allowed  map[use]int
@@ -25,15 +25,16 @@ type record struct {
 type use struct{ runID, action string }
 
 // audit reads a ledger with no server's help. The ledger must verify, hold every
-// decision that was heard, and show no run past its budget.
-func audit(t *testing.T, l server.Ledger, heard verdicts) record {
+// decision that a caller was told of, and show no run past its budget.
+func audit(t *testing.T, l server.Ledger, answered verdicts) contents {
 	t.Helper()
 	_, _, err := l.Verify(t.Context(), func(fault error) { t.Error(fault) })
 	ok(t, err)
 	r := read(t, l)
-	for id, verdict := range heard {
+	for id, verdict := range answered {
 		if r.verdicts[id] != verdict {
-			t.Fatalf("decision %s was answered as %v, and the ledger has %v", id, verdict, r.verdicts[id])
+			t.Fatalf("decision %s was answered as %v, and the ledger has %v",
+				id, verdict, r.verdicts[id])
 		}
 	}
 	for use, times := range r.allowed {
@@ -45,17 +46,17 @@ func audit(t *testing.T, l server.Ledger, heard verdicts) record {
 }
 
 // auditSettled is audit once every call has its answer. A decision that nobody
-// heard would then be one that a retry made a second time.
-func auditSettled(t *testing.T, l server.Ledger, heard verdicts) record {
+// was told of would then be one that a retry made a second time.
+func auditSettled(t *testing.T, l server.Ledger, answered verdicts) contents {
 	t.Helper()
-	r := audit(t, l, heard)
-	if len(r.verdicts) != len(heard) {
-		t.Fatalf("%d decisions were answered, and the ledger has %d", len(heard), len(r.verdicts))
+	r := audit(t, l, answered)
+	if len(r.verdicts) != len(answered) {
+		t.Fatalf("%d decisions were answered, and the ledger has %d", len(answered), len(r.verdicts))
 	}
 	return r
 }
 
-func read(t *testing.T, l server.Ledger) record {
+func read(t *testing.T, l server.Ledger) contents {
 	var snapshot *ledger.Snapshot
 	if l.Store == "" {
 		snapshot = must(ledger.SnapshotSQLite(t.Context(), datadir.Dir(l.DataDir).Ledger()))
@@ -63,13 +64,15 @@ func read(t *testing.T, l server.Ledger) record {
 		snapshot = must(ledger.SnapshotPostgres(t.Context(), l.Store))
 	}
 	defer snapshot.Close()
-	r := record{verdicts: verdicts{}, allowed: map[use]int{}}
+	r := contents{verdicts: verdicts{}, allowed: map[use]int{}}
 	ok(t, snapshot.Walk(t.Context(), func(entry *pb.Entry, _ int64) {
-		if r.entries++; entry.Event != "decision" {
+		r.entries++
+		if entry.Event != "decision" {
 			return
 		}
 		d := must(trace.Open(entry)).GetDecision()
-		if r.verdicts[d.DecisionId] = d.Verdict; d.Verdict == pb.Verdict_VERDICT_ALLOW {
+		r.verdicts[d.DecisionId] = d.Verdict
+		if d.Verdict == pb.Verdict_VERDICT_ALLOW {
 			r.allowed[use{entry.RunId, d.Proposal.Action}]++
 		}
 	}))
