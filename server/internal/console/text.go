@@ -3,7 +3,6 @@ package console
 import (
 	"fmt"
 	"html/template"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -41,21 +40,16 @@ func visible(s, layout string) template.HTML {
 	return template.HTML(b.String())
 }
 
-// idLike matches what may be the id of an event, less the punctuation after it.
-var idLike = regexp.MustCompile(`[\pL\pN](?:[\pL\pN_.:-]*[\pL\pN])?`)
-
 // prose is text that keeps its lines, and in which each id that links has an
 // address for is a link.
 func prose(s string, links map[string]string) template.HTML {
 	var b strings.Builder
 	done := 0
-	for _, at := range idLike.FindAllStringIndex(s, -1) {
-		id := s[at[0]:at[1]]
-		if href := links[id]; href != "" {
-			b.WriteString(string(visible(s[done:at[0]], proseLayout)))
-			fmt.Fprintf(&b, linkHTML, template.HTMLEscapeString(href), text(id))
-			done = at[1]
-		}
+	for _, at := range findIDs(s, links) {
+		id := s[at.start:at.end]
+		b.WriteString(string(visible(s[done:at.start], proseLayout)))
+		fmt.Fprintf(&b, linkHTML, template.HTMLEscapeString(links[id]), text(id))
+		done = at.end
 	}
 	return template.HTML(b.String()) + visible(s[done:], proseLayout)
 }

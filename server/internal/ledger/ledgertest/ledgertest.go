@@ -31,7 +31,7 @@ func Run(t *testing.T, create func(*testing.T) Opener) {
 		"a long run is read in pages":                  pages,
 		"an answer is kept once for each caller":       answers,
 		"waiting runs are listed until they expire":    waiting,
-		"the index follows a run":               indexed,
+		"the index follows a run":                      indexed,
 		"runs are filtered and paged":                  filters,
 		"a one-call run expires with no write":         oneCallExpiry,
 		"idle runs fall due":                           idle,
