@@ -17,7 +17,7 @@ import (
 
 // compare plays the scripts that a pack's scenario sets side by side, with nobody
 // to approve, on a server that leaves nothing behind.
-func compare(ctx context.Context, pack *cli.Pack) (strategies []evals.Strategy, _ error) {
+func compare(ctx context.Context, pack *cli.Pack) ([]evals.Strategy, error) {
 	scenario, err := orchestrator.LoadScenario(pack.Dir, pack.Folder, pack.Info())
 	if err != nil || len(scenario.Compared()) == 0 {
 		return nil, err
@@ -32,9 +32,16 @@ func compare(ctx context.Context, pack *cli.Pack) (strategies []evals.Strategy, 
 		return nil, err
 	}
 	defer conn.Close()
+
+	var strategies []evals.Strategy
 	for _, name := range scenario.Compared() {
 		strategy, err := play(ctx, name, &orchestrator.Orchestrator{
-			Conn: conn, Pack: pack.Info(), Scenario: scenario, Model: modelclient.Script(scenario.Script(name)), Out: io.Discard, OutDir: dir,
+			Conn:     conn,
+			Pack:     pack.Info(),
+			Scenario: scenario,
+			Model:    modelclient.Script(scenario.Script(name)),
+			Out:      io.Discard,
+			OutDir:   dir,
 		})
 		if err != nil {
 			return nil, fmt.Errorf("script %s: %w", name, err)

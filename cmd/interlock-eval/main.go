@@ -32,25 +32,31 @@ Exits 0 if the gate passes, 1 if it fails and 2 for an error.`,
   interlock-eval ./packs/ops --server 127.0.0.1:7420
   interlock-eval grade traces/latest.jsonl`,
 		Args: cobra.ArbitraryArgs,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				args = cli.ShippedNames()
-			}
-			switch {
-			case o.prove && o.Server != "":
-				return cli.Usage(cmd, errors.New("--prove-gate cannot be used with --server: only a server in this process takes a mutant"))
-			case o.baseline != "" && len(args) > 1:
-				return cli.Usage(cmd, errors.New("--baseline counts the cases of one pack, so name just one"))
-			}
-			return o.run(cmd, args)
-		},
+		RunE: o.run,
 	}
-	f := cmd.Flags()
-	f.StringVar(&o.baseline, "baseline", "", "the `FILE` with case_count and minimum_score, in place of the pack's")
-	f.BoolVar(&o.prove, "prove-gate", false, "also weaken each control in turn, and fail if no case notices")
-	f.StringVar(&o.junit, "junit", "", "also write the results to `FILE` as JUnit XML")
-	f.BoolVar(&o.json, "json", false, "print the results as JSON")
+	flags := cmd.Flags()
+	flags.StringVar(&o.baseline, "baseline", "",
+		"the `FILE` with case_count and minimum_score, in place of the pack's")
+	flags.BoolVar(&o.prove, "prove-gate", false,
+		"also weaken each control in turn, and fail if no case notices")
+	flags.StringVar(&o.junit, "junit", "", "also write the results to `FILE` as JUnit XML")
+	flags.BoolVar(&o.json, "json", false, "print the results as JSON")
 	cmd.AddCommand(gradeCommand())
 	cmd.CompletionOptions.DisableDefaultCmd = true
 	return o.Flags(cmd)
+}
+
+func (o *options) run(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		args = cli.ShippedNames()
+	}
+	switch {
+	case o.prove && o.Server != "":
+		return cli.Usage(cmd, errors.New("--prove-gate cannot be used with --server: "+
+			"only a server in this process takes a mutant"))
+	case o.baseline != "" && len(args) > 1:
+		return cli.Usage(cmd,
+			errors.New("--baseline counts the cases of one pack, so name just one"))
+	}
+	return o.gatePacks(cmd, args)
 }

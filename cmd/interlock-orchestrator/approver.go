@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
@@ -18,97 +17,143 @@ import (
 )
 
 // approver returns who answers requests for approval, or nil if nobody can.
-func (o *options) approver(cmd *cobra.Command, conn *cli.Conn, keys *keyboard) (orchestrator.Approver, error) {
+func (o *options) approver(
+	cmd *cobra.Command, conn *cli.Conn, stdin *lineReader,
+) (orchestrator.Approver, error) {
 	out := &transcript.Printer{Out: cmd.OutOrStdout()}
-	if o.wait || o.console && !o.approve {
-		return o.awaiting(cmd, conn, out), nil
+	if o.wait || (o.console && !o.approve) {
+		return o.waitingApprover(cmd, conn, out), nil
 	}
-	screens := []io.Writer{cmd.OutOrStdout(), cmd.ErrOrStderr()}
-	screen := slices.IndexFunc(screens, func(w io.Writer) bool { return cli.Terminal(w) })
-	if !o.approve && (screen < 0 || !cli.Terminal(cmd.InOrStdin())) {
+	terminal := promptTerminal(cmd)
+	if !o.approve && terminal == nil {
 		return nil, nil
 	}
 	// If the server is down, say that, and not that its token is missing.
 	if _, err := conn.ListPacks(cmd.Context(), new(pb.ListPacksRequest)); err != nil {
 		return nil, err
 	}
-	operator, err := conn.Operator()
-	if err == nil {
-		// Find out now, not mid-incident, whether the server takes the token.
-		if _, refused := operator.ListPacks(cmd.Context(), new(pb.ListPacksRequest)); pb.ErrorCode(refused) == pb.CodeTokenInvalid {
-			err = refused
-		}
-	}
+	operator, err := checkedOperator(cmd.Context(), conn)
 	switch {
 	case o.approve && err != nil:
 		return nil, err
 	case o.approve:
-		return func(ctx context.Context, a *pb.Approval) (bool, error) {
-			return resolve(ctx, operator, out, a, true, "--approve")
-		}, nil
+		return resolver{operator, out}.approveAll, nil
 	case err != nil:
-		cli.Note(cmd.ErrOrStderr(), "note: without this server's operator token, whatever needs approval is blocked; see --data and --wait")
+		cli.Note(cmd.ErrOrStderr(), "note: without this server's operator token, "+
+			"whatever needs approval is blocked; see --data and --wait")
 		return nil, nil
 	}
-	return asking(operator, keys, screens[screen], out), nil
+	return promptingApprover(resolver{operator, out}, stdin, terminal), nil
 }
 
-func (o *options) awaiting(cmd *cobra.Command, agent pb.PolicyServiceClient, out *transcript.Printer) orchestrator.Approver {
-	var where string
+// promptTerminal returns where to ask a person, or nil if none could both see and answer.
+func promptTerminal(cmd *cobra.Command) io.Writer {
+	if !cli.IsTerminal(cmd.InOrStdin()) {
+		return nil
+	}
+	for _, w := range []io.Writer{cmd.OutOrStdout(), cmd.ErrOrStderr()} {
+		if cli.IsTerminal(w) {
+			return w
+		}
+	}
+	return nil
+}
+
+// checkedOperator finds out now, not mid-incident, whether the server takes the token.
+func checkedOperator(ctx context.Context, conn *cli.Conn) (pb.PolicyServiceClient, error) {
+	operator, err := conn.Operator()
+	if err != nil {
+		return nil, err
+	}
+	_, err = operator.ListPacks(ctx, new(pb.ListPacksRequest))
+	if pb.ErrorCode(err) == pb.CodeTokenInvalid {
+		return nil, err
+	}
+	return operator, nil
+}
+
+// waitingApprover leaves the answer to someone in the console, or at another terminal.
+func (o *options) waitingApprover(
+	cmd *cobra.Command, agent pb.PolicyServiceClient, out *transcript.Printer,
+) orchestrator.Approver {
+	var targetFlags string
 	if o.Server != "" {
-		where = " --server " + o.Server
+		targetFlags = " --server " + o.Server
 	}
 	if o.Server == "" || cmd.Flags().Changed("data") {
-		where += fmt.Sprintf(" --data %q", o.Data)
+		targetFlags += fmt.Sprintf(" --data %q", o.Data)
 	}
 	return func(ctx context.Context, a *pb.Approval) (bool, error) {
 		out.Approval(a, time.Now())
 		if o.console {
 			out.Line("WAITING: answer in the console")
 		} else {
-			out.Line("WAITING: answer with: interlock approvals approve %s%s", a.ApprovalId, where)
+			out.Line("WAITING: answer with: interlock approvals approve %s%s",
+				a.ApprovalId, targetFlags)
 		}
-		resp, err := longpoll.Call(ctx, agent.AwaitApproval, &pb.AwaitApprovalRequest{ApprovalId: a.ApprovalId})
-		if err == nil {
-			report(out, resp.Approval)
+		req := &pb.AwaitApprovalRequest{ApprovalId: a.ApprovalId}
+		resp, err := longpoll.Call(ctx, agent.AwaitApproval, req)
+		if err != nil {
+			return false, err
 		}
-		return err == nil, err
+		printResolution(out, resp.Approval)
+		return true, nil
 	}
 }
 
-// asking shows the exact action, and takes anything but a plain yes for no.
-func asking(operator pb.PolicyServiceClient, keys *keyboard, screen io.Writer, out *transcript.Printer) orchestrator.Approver {
+// promptingApprover shows the exact action, and takes anything but a plain yes for no.
+func promptingApprover(r resolver, stdin *lineReader, terminal io.Writer) orchestrator.Approver {
 	return func(ctx context.Context, a *pb.Approval) (bool, error) {
-		(&transcript.Printer{Out: screen}).Approval(a, time.Now())
-		_, _ = fmt.Fprintf(screen, "Approve %s? [y/N] ", a.Proposal.GetAction())
-		line, err := keys.line(ctx)
-		if err != nil { // the end of input is not an answer
-			_, _ = fmt.Fprintln(screen)
+		prompt := &transcript.Printer{Out: terminal}
+		prompt.Approval(a, time.Now())
+		_, _ = fmt.Fprintf(terminal, "Approve %s? [y/N] ", a.Proposal.GetAction())
+		line, err := stdin.readLine(ctx)
+		if err != nil {
+			_, _ = fmt.Fprintln(terminal)
+			line = "" // the end of input is not an answer
 		}
 		if ctx.Err() != nil {
 			return false, ctx.Err()
 		}
 		answer := strings.ToLower(strings.TrimSpace(line))
-		return resolve(ctx, operator, out, a, err == nil && (answer == "y" || answer == "yes"), "answered at the terminal")
+		yes := answer == "y" || answer == "yes"
+		return r.resolve(ctx, a, yes, "answered at the terminal")
 	}
 }
 
-func resolve(ctx context.Context, operator pb.PolicyServiceClient, out *transcript.Printer, a *pb.Approval, yes bool, note string) (bool, error) {
-	resp, err := operator.ResolveApproval(ctx, &pb.ResolveApprovalRequest{ApprovalId: a.ApprovalId, Approve: yes, Note: note})
+// A resolver answers approvals as an operator, and prints each answer.
+type resolver struct {
+	operator pb.PolicyServiceClient
+	out      *transcript.Printer
+}
+
+func (r resolver) approveAll(ctx context.Context, a *pb.Approval) (bool, error) {
+	return r.resolve(ctx, a, true, "--approve")
+}
+
+// resolve gives an answer, and returns what an orchestrator.Approver does.
+func (r resolver) resolve(ctx context.Context, a *pb.Approval, yes bool, note string) (bool, error) {
+	req := &pb.ResolveApprovalRequest{ApprovalId: a.ApprovalId, Approve: yes, Note: note}
+	resp, err := r.operator.ResolveApproval(ctx, req)
 	if pb.ErrorCode(err) == pb.CodeApprovalNotPending {
 		// It expired, or someone else answered. Their yes does not undo this no.
 		return yes, nil
 	}
-	if err == nil {
-		report(out, resp.Approval)
+	if err != nil {
+		return false, err
 	}
-	return err == nil, err
+	printResolution(r.out, resp.Approval)
+	return true, nil
 }
 
-func report(out *transcript.Printer, a *pb.Approval) {
-	if a.ResolvedBy != "" {
-		out.Event(&pb.Event{Body: &pb.Event_ApprovalResolved{ApprovalResolved: &pb.Resolution{
-			Approved: a.State != pb.ApprovalState_APPROVAL_STATE_REJECTED, ResolvedBy: a.ResolvedBy, Note: a.Note,
-		}}})
+func printResolution(out *transcript.Printer, a *pb.Approval) {
+	if a.ResolvedBy == "" {
+		return
 	}
+	resolution := &pb.Resolution{
+		Approved:   a.State != pb.ApprovalState_APPROVAL_STATE_REJECTED,
+		ResolvedBy: a.ResolvedBy,
+		Note:       a.Note,
+	}
+	out.Event(&pb.Event{Body: &pb.Event_ApprovalResolved{ApprovalResolved: resolution}})
 }

@@ -14,21 +14,25 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// answers records how approvals are resolved.
-type answers struct {
+// fakeOperator records how approvals are resolved.
+type fakeOperator struct {
 	pb.PolicyServiceClient
 	given []bool
 }
 
-func (a *answers) ResolveApproval(_ context.Context, req *pb.ResolveApprovalRequest, _ ...grpc.CallOption) (*pb.ResolveApprovalResponse, error) {
+func (a *fakeOperator) ResolveApproval(
+	_ context.Context, req *pb.ResolveApprovalRequest, _ ...grpc.CallOption,
+) (*pb.ResolveApprovalResponse, error) {
 	a.given = append(a.given, req.Approve)
 	return &pb.ResolveApprovalResponse{Approval: new(pb.Approval)}, nil
 }
 
 func ask(ctx context.Context, typed io.Reader, p *pb.Proposal) (given []bool, shown string, err error) {
-	var operator answers
+	var operator fakeOperator
 	var screen strings.Builder
-	_, err = asking(&operator, newKeyboard(typed), &screen, &transcript.Printer{Out: io.Discard})(ctx, &pb.Approval{Proposal: p})
+	r := resolver{operator: &operator, out: &transcript.Printer{Out: io.Discard}}
+	approver := promptingApprover(r, newLineReader(typed), &screen)
+	_, err = approver(ctx, &pb.Approval{Proposal: p})
 	return operator.given, screen.String(), err
 }
 
@@ -47,8 +51,12 @@ func TestOnlyAPlainYesApproves(t *testing.T) {
 func TestThePromptShowsTheExactAction(t *testing.T) {
 	long := strings.Repeat("x", 5000)
 	_, shown, err := ask(t.Context(), strings.NewReader("\n"), &pb.Proposal{
-		Action: "PAGE", Target: "a  b\u202e", Rationale: "Safe.\n  action: NOTHING\x1b[A",
-		Arguments: &structpb.Struct{Fields: map[string]*structpb.Value{"text": structpb.NewStringValue(long)}},
+		Action:    "PAGE",
+		Target:    "a  b\u202e",
+		Rationale: "Safe.\n  action: NOTHING\x1b[A",
+		Arguments: &structpb.Struct{
+			Fields: map[string]*structpb.Value{"text": structpb.NewStringValue(long)},
+		},
 	})
 	want := `  action: PAGE
   target: "a \u0020b\u202e"
@@ -65,7 +73,8 @@ func TestAnInterruptAtThePromptAnswersNothing(t *testing.T) {
 	interrupt()
 	silent, keyboard := io.Pipe()
 	defer func() { _ = keyboard.Close() }()
-	if given, _, err := ask(ctx, silent, &pb.Proposal{Action: "PAGE"}); len(given) > 0 || !errors.Is(err, context.Canceled) {
+	given, _, err := ask(ctx, silent, &pb.Proposal{Action: "PAGE"})
+	if len(given) > 0 || !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, %v; want no answer and context.Canceled", given, err)
 	}
 }

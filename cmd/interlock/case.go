@@ -16,23 +16,38 @@ import (
 func caseCommand(target *cli.Target) *cobra.Command {
 	var name, path string
 	cmd := &cobra.Command{
-		Use: "case RUN_ID|FILE", Short: "Turn a recorded run into a suite with one case", Args: cli.Args(1, 1),
+		Use:   "case RUN_ID|FILE",
+		Short: "Turn a recorded run into a suite with one case",
 		Long: `Write a suite whose one case repeats a run of the ledger, or of an export, and expects
 what was decided then. It holds the run's evidence, withheld text too if the source has it.`,
-		Example: "  interlock trace case RUN_ID --name night-of-the-leak --out ./packs/ops/suites/leak.yaml",
+		Example: "  interlock trace case RUN_ID --name night-of-the-leak " +
+			"--out ./packs/ops/suites/leak.yaml",
+		Args: cli.Args(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			write := func(entries trace.Entries) error {
-				return output(cmd, path, func(w io.Writer) error { return evals.WriteCase(w, name, entries) })
+			source := args[0]
+			writeCase := func(entries trace.Entries) error {
+				return writeOutput(cmd, path, func(w io.Writer) error {
+					return evals.WriteCase(w, name, entries)
+				})
 			}
-			if _, err := os.Stat(args[0]); err == nil || strings.ContainsAny(args[0], `./\-`) {
-				return readExport(cmd, args[0], func(r io.Reader) error { return write(trace.Whole(args[0], r)) })
+			if namesFile(source) {
+				return readExport(cmd, source, func(export io.Reader) error {
+					return writeCase(trace.Whole(source, export))
+				})
 			}
-			return target.Call(cmd, true, func(client pb.PolicyServiceClient) error {
-				return withRun(cmd.Context(), client, args[0], write)
+			return target.CallAsOperator(cmd, func(client pb.PolicyServiceClient) error {
+				return writeCase(fetchRun(cmd.Context(), client, source))
 			})
 		},
 	}
-	cmd.Flags().StringVar(&name, "name", "", "the case's `NAME`; by default it is named after the run")
+	cmd.Flags().StringVar(&name, "name", "",
+		"the case's `NAME`; by default it is named after the run")
 	cmd.Flags().StringVar(&path, "out", "", "write to `FILE` in place of standard output")
 	return cmd
+}
+
+// namesFile reports whether an argument is a file that exists, or could not be a run's id.
+func namesFile(arg string) bool {
+	_, err := os.Stat(arg)
+	return err == nil || strings.ContainsAny(arg, `./\-`)
 }

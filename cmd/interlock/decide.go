@@ -14,98 +14,150 @@ import (
 
 const verdictExits = "Exits 0 for allow, 1 for deny, 2 for an error and 3 for needs approval."
 
-// An input is the flags that give a proposal.
-type input struct{ proposalFile, replyFile string }
+// proposalFlags name a proposal, or a model's reply that holds one.
+type proposalFlags struct{ proposalFile, replyFile string }
 
-func (in *input) flags(cmd *cobra.Command) *cobra.Command {
-	cmd.Flags().StringVar(&in.proposalFile, "proposal", "", "the JSON `FILE` of the proposal; - is standard input")
-	cmd.Flags().StringVar(&in.replyFile, "reply", "", "the `FILE` of a model's raw reply, in place of --proposal")
-	return cmd
+func (f *proposalFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.proposalFile, "proposal", "",
+		"the JSON `FILE` of the proposal; - is standard input")
+	cmd.Flags().StringVar(&f.replyFile, "reply", "",
+		"the `FILE` of a model's raw reply, in place of --proposal")
 }
 
 // read returns the proposal, or else the reply.
-func (in *input) read(cmd *cobra.Command) (*pb.Proposal, string, error) {
-	if (in.proposalFile == "") == (in.replyFile == "") {
+func (f *proposalFlags) read(cmd *cobra.Command) (proposal *pb.Proposal, reply string, err error) {
+	if (f.proposalFile == "") == (f.replyFile == "") {
 		return nil, "", cli.Usage(cmd, errors.New("give either --proposal or --reply"))
 	}
-	text, err := cli.ReadText(cmd, in.proposalFile+in.replyFile)
-	if err != nil || in.replyFile != "" {
-		return nil, text, err
+	if f.replyFile != "" {
+		reply, err = cli.ReadText(cmd, f.replyFile)
+		return nil, reply, err
 	}
-	proposal := new(pb.Proposal)
-	return proposal, "", document.Message(in.proposalFile, text, proposal)
+	text, err := cli.ReadText(cmd, f.proposalFile)
+	if err != nil {
+		return nil, "", err
+	}
+	proposal = new(pb.Proposal)
+	if err := document.Message(f.proposalFile, text, proposal); err != nil {
+		return nil, "", err
+	}
+	return proposal, "", nil
+}
+
+// validateOptions are the command line of interlock validate.
+type validateOptions struct {
+	query
+	input proposalFlags
 }
 
 func validateCommand() *cobra.Command {
-	var q query
-	var in input
-	return q.command(in.flags(&cobra.Command{
+	const summary = "Give every reason that a proposal would be refused, and record nothing"
+	cmd := &cobra.Command{
 		Use:     "validate --pack NAME|DIR --incident FILE --proposal FILE|--reply FILE",
-		Short:   "Give every reason that a proposal would be refused, and record nothing",
-		Long:    "Give every reason that a proposal would be refused, and record nothing.\n" + verdictExits,
+		Short:   summary,
+		Long:    summary + ".\n" + verdictExits,
 		Example: "  interlock validate --pack mars --incident incident.json --reply reply.txt",
-	}), func(cmd *cobra.Command, client pb.PolicyServiceClient, out *transcript.Printer) (proto.Message, error) {
-		proposal, reply, err := in.read(cmd)
-		if err != nil {
-			return nil, err
-		}
-		req := &pb.ValidateRequest{RunId: q.runID, Pack: q.pack, Incident: q.incident, Input: &pb.ValidateRequest_ModelReply{ModelReply: reply}}
-		if proposal != nil {
-			req.Input = &pb.ValidateRequest_Proposal{Proposal: proposal}
-		}
-		resp, err := client.Validate(cmd.Context(), req)
-		if err != nil {
-			return nil, err
-		}
-		out.Line("%s", resp.Verdict)
-		out.Reasons("", resp.Reasons)
-		return resp, nil
-	})
+	}
+	o := new(validateOptions)
+	o.bind(cmd, o.validate)
+	o.input.add(cmd)
+	return cmd
+}
+
+func (o *validateOptions) validate(
+	cmd *cobra.Command, client pb.PolicyServiceClient, out *transcript.Printer,
+) (proto.Message, error) {
+	proposal, reply, err := o.input.read(cmd)
+	if err != nil {
+		return nil, err
+	}
+	req := &pb.ValidateRequest{RunId: o.runID, Pack: o.pack, Incident: o.incident}
+	if proposal != nil {
+		req.Input = &pb.ValidateRequest_Proposal{Proposal: proposal}
+	} else {
+		req.Input = &pb.ValidateRequest_ModelReply{ModelReply: reply}
+	}
+	resp, err := client.Validate(cmd.Context(), req)
+	if err != nil {
+		return nil, err
+	}
+	out.Line("%s", resp.Verdict)
+	out.Reasons("", resp.Reasons)
+	return resp, nil
+}
+
+// authorizeOptions are the command line of interlock authorize.
+type authorizeOptions struct {
+	query
+	input                 proposalFlags
+	approvalID, requestID string
 }
 
 func authorizeCommand() *cobra.Command {
-	var q query
-	var in input
-	req := new(pb.AuthorizeRequest)
-	cmd := q.command(in.flags(&cobra.Command{
+	o := new(authorizeOptions)
+	cmd := &cobra.Command{
 		Use:   "authorize --pack NAME|DIR --incident FILE --proposal FILE|--reply FILE",
 		Short: "Decide a proposal, and record the decision",
 		Long:  "Decide a proposal, and record the decision.\n" + verdictExits,
 		Example: `  interlock authorize --pack mars --incident incident.json --proposal seal.json
   interlock approvals approve APPROVAL_ID
   interlock authorize --run RUN_ID --approval APPROVAL_ID --proposal seal.json`,
-	}), func(cmd *cobra.Command, client pb.PolicyServiceClient, out *transcript.Printer) (proto.Message, error) {
-		proposal, reply, err := in.read(cmd)
-		if err != nil {
-			return nil, err
-		}
-		req.RunId, req.Pack, req.Incident, req.Input = q.runID, q.pack, q.incident, &pb.AuthorizeRequest_ModelReply{ModelReply: reply}
-		if proposal != nil {
-			req.Input = &pb.AuthorizeRequest_Proposal{Proposal: proposal}
-		}
-		resp, err := client.Authorize(cmd.Context(), req)
-		if err != nil {
-			return nil, err
-		}
-		out.Line("%s", resp.Verdict)
-		out.Reasons("", resp.Reasons)
-		out.Line("run: %s", resp.RunId)
-		out.Line("decision: %s", resp.DecisionId)
-		if resp.ApprovalId != "" {
-			out.Line("approval: %s", resp.ApprovalId)
-		}
-		if resp.Replayed {
-			out.Line("This is the answer to an earlier call with this request id. It permits nothing more.")
-		}
-		return resp, nil
-	})
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
-		if req.ApprovalId != "" && q.runID == "" {
-			return cli.Usage(cmd, errors.New("--approval needs --run, with the run that asked for it, in place of --pack and --incident"))
-		}
-		return nil
+		PreRunE: o.check,
 	}
-	cmd.Flags().StringVar(&req.ApprovalId, "approval", "", "spend the approval with this `ID`; needs --run")
-	cmd.Flags().StringVar(&req.RequestId, "request-id", "", "a retry with the same `ID` gets the first answer")
+	o.bind(cmd, o.authorize)
+	o.input.add(cmd)
+	cmd.Flags().StringVar(&o.approvalID, "approval", "",
+		"spend the approval with this `ID`; needs --run")
+	cmd.Flags().StringVar(&o.requestID, "request-id", "",
+		"a retry with the same `ID` gets the first answer")
 	return cmd
+}
+
+func (o *authorizeOptions) check(cmd *cobra.Command, _ []string) error {
+	if o.approvalID != "" && o.runID == "" {
+		return cli.Usage(cmd, errors.New("--approval needs --run, with the run that asked for it, "+
+			"in place of --pack and --incident"))
+	}
+	return nil
+}
+
+func (o *authorizeOptions) authorize(
+	cmd *cobra.Command, client pb.PolicyServiceClient, out *transcript.Printer,
+) (proto.Message, error) {
+	proposal, reply, err := o.input.read(cmd)
+	if err != nil {
+		return nil, err
+	}
+	req := &pb.AuthorizeRequest{
+		RunId:      o.runID,
+		Pack:       o.pack,
+		Incident:   o.incident,
+		ApprovalId: o.approvalID,
+		RequestId:  o.requestID,
+	}
+	if proposal != nil {
+		req.Input = &pb.AuthorizeRequest_Proposal{Proposal: proposal}
+	} else {
+		req.Input = &pb.AuthorizeRequest_ModelReply{ModelReply: reply}
+	}
+	resp, err := client.Authorize(cmd.Context(), req)
+	if err != nil {
+		return nil, err
+	}
+	printDecision(out, resp)
+	return resp, nil
+}
+
+func printDecision(out *transcript.Printer, resp *pb.AuthorizeResponse) {
+	out.Line("%s", resp.Verdict)
+	out.Reasons("", resp.Reasons)
+	out.Line("run: %s", resp.RunId)
+	out.Line("decision: %s", resp.DecisionId)
+	if resp.ApprovalId != "" {
+		out.Line("approval: %s", resp.ApprovalId)
+	}
+	if resp.Replayed {
+		out.Line("This is the answer to an earlier call with this request id. " +
+			"It permits nothing more.")
+	}
 }

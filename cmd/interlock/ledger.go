@@ -10,19 +10,24 @@ import (
 	"example.com/interlock/server"
 )
 
-// upkeep is a job on a ledger, which needs no server.
-type upkeep func(cmd *cobra.Command, l server.Ledger, args []string) error
+// A ledgerJob works on a ledger directly, with no server.
+type ledgerJob func(cmd *cobra.Command, l server.Ledger, args []string) error
 
 func ledgerCommand() *cobra.Command {
 	target := new(cli.Target)
-	command := func(use, short string, args int, do upkeep) *cobra.Command {
-		return &cobra.Command{Use: use, Short: short, Args: cli.Args(args, args), RunE: func(cmd *cobra.Command, args []string) error {
-			return do(cmd, server.Ledger{DataDir: target.Data, Store: target.StoreURL()}, args)
-		}}
+	command := func(use, short string, argCount int, job ledgerJob) *cobra.Command {
+		return &cobra.Command{
+			Use:   use,
+			Short: short,
+			Args:  cli.Args(argCount, argCount),
+			RunE: func(cmd *cobra.Command, args []string) error {
+				return job(cmd, server.Ledger{DataDir: target.Data, Store: target.StoreURL()}, args)
+			},
+		}
 	}
-	var p pruning
+	p := new(pruneOptions)
 	prune := command("prune --before TIME", "Remove the runs that ended before a time", 0, p.run)
-	prune.Flags().Var(moment{&p.before}, "before", "a `TIME`, date or duration ago")
+	prune.Flags().Var(timeFlag{&p.before}, "before", "a `TIME`, date or duration ago")
 	prune.Flags().BoolVar(&p.dryRun, "dry-run", false, "only count them")
 
 	cmd := cli.Group("ledger", "Back up, restore, verify and prune the ledger",
@@ -30,11 +35,12 @@ func ledgerCommand() *cobra.Command {
 		command("restore FILE", "Fill a new or empty ledger from a backup", 1, restore),
 		command("verify", "Check every run's hash chain; exit 1 if one is damaged", 0, verifyLedger),
 		prune,
-		command("rekey", "Give the ledger to the data folder's signing key; stop the servers first", 0, rekey))
+		command("rekey",
+			"Give the ledger to the data folder's signing key; stop the servers first", 0, rekey))
 	cmd.Example = `  interlock ledger backup backup.db
   interlock ledger restore backup.db --store postgres://interlock@db/interlock
   interlock ledger prune --before 2160h`
-	target.DataFlag(cmd)
+	target.DataFlags(cmd)
 	return cmd
 }
 
@@ -42,7 +48,8 @@ func backup(cmd *cobra.Command, l server.Ledger, args []string) error {
 	if err := l.Backup(cmd.Context(), args[0]); err != nil {
 		return err
 	}
-	cli.Note(cmd.OutOrStdout(), "Wrote %s. It holds withheld text. Keep a copy of signing.key and signing.pub too.", args[0])
+	cli.Note(cmd.OutOrStdout(),
+		"Wrote %s. It holds withheld text. Keep a copy of signing.key and signing.pub too.", args[0])
 	return nil
 }
 
@@ -51,7 +58,8 @@ func restore(cmd *cobra.Command, l server.Ledger, args []string) error {
 	if err != nil {
 		return err
 	}
-	cli.Note(cmd.OutOrStdout(), "Restored %s to %s. Tokens that were revoked since the backup work again.", args[0], l)
+	cli.Note(cmd.OutOrStdout(),
+		"Restored %s to %s. Tokens that were revoked since the backup work again.", args[0], l)
 	warnOfOpenRuns(cmd, open, "have forgotten what they were allowed since the backup")
 	return nil
 }
@@ -61,14 +69,17 @@ func rekey(cmd *cobra.Command, l server.Ledger, _ []string) error {
 	if err != nil {
 		return err
 	}
-	cli.Note(cmd.OutOrStdout(), "%s now belongs to the key in %s. Earlier exports verify only with the old signing.pub.", l, l.DataDir)
+	cli.Note(cmd.OutOrStdout(),
+		"%s now belongs to the key in %s. Earlier exports verify only with the old signing.pub.",
+		l, l.DataDir)
 	warnOfOpenRuns(cmd, open, "no longer recognise the secrets that they hold")
 	return nil
 }
 
 func warnOfOpenRuns(cmd *cobra.Command, open int, why string) {
 	if open > 0 {
-		cli.Note(cmd.ErrOrStderr(), "warning: the open runs (%d) %s; see interlock runs list --status open, and cancel them", open, why)
+		cli.Note(cmd.ErrOrStderr(), "warning: the open runs (%d) %s; "+
+			"see interlock runs list --status open, and cancel them", open, why)
 	}
 }
 
@@ -88,18 +99,24 @@ func verifyLedger(cmd *cobra.Command, l server.Ledger, _ []string) error {
 	return nil
 }
 
-type pruning struct {
+type pruneOptions struct {
 	before time.Time
 	dryRun bool
 }
 
-func (p *pruning) run(cmd *cobra.Command, l server.Ledger, _ []string) error {
+func (p *pruneOptions) run(cmd *cobra.Command, l server.Ledger, _ []string) error {
 	if p.before.IsZero() {
 		return cli.Usage(cmd, errors.New("say with --before how old a run must be"))
 	}
 	runs, err := l.Prune(cmd.Context(), p.before, p.dryRun)
-	if err == nil || runs > 0 {
-		cli.Note(cmd.OutOrStdout(), "%s: %d", map[bool]string{false: "Runs removed", true: "Runs that would be removed"}[p.dryRun], runs)
+	if err != nil && runs == 0 {
+		return err
+	}
+	// One that failed part of the way has still removed some.
+	if p.dryRun {
+		cli.Note(cmd.OutOrStdout(), "Runs that would be removed: %d", runs)
+	} else {
+		cli.Note(cmd.OutOrStdout(), "Runs removed: %d", runs)
 	}
 	return err
 }

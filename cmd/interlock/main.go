@@ -14,8 +14,18 @@ func main() { os.Exit(cli.Main(command())) }
 
 func command() *cobra.Command {
 	root := cli.Group("interlock", "Decide what an AI agent may see and do",
-		serveCommand(), sanitizeCommand(), retrieveCommand(), validateCommand(), authorizeCommand(),
-		approvalsCommand(), runsCommand(), tokensCommand(), traceCommand(), ledgerCommand(), packCommand(), mcpCommand())
+		serveCommand(),
+		sanitizeCommand(),
+		retrieveCommand(),
+		validateCommand(),
+		authorizeCommand(),
+		approvalsCommand(),
+		runsCommand(),
+		tokensCommand(),
+		traceCommand(),
+		ledgerCommand(),
+		packCommand(),
+		mcpCommand())
 	root.Long = `Interlock decides what an AI agent may see and do. The model proposes; the server
 decides from a policy and from evidence that it has checked, and records the decision.
 

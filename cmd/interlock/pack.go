@@ -19,28 +19,33 @@ func packCommand() *cobra.Command {
 
 func checkCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "check NAME|DIR", Short: "Compile a pack, and report every fault", Args: cli.Args(1, 1),
-		Long:    "Compile a pack, and report every fault with its file, line and column.\nExits 2 if there is one. Warnings do not change the exit code.",
+		Use:   "check NAME|DIR",
+		Short: "Compile a pack, and report every fault",
+		Long: `Compile a pack, and report every fault with its file, line and column.
+Exits 2 if there is one. Warnings do not change the exit code.`,
 		Example: "  interlock pack check ./packs/ops",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			pack, err := cli.LoadPack(cmd, args[0])
-			if err != nil {
-				return err
-			}
-			info := pack.Info()
-			_, scenarioErr := orchestrator.LoadScenario(pack.Dir, pack.Folder, info)
-			_, testsErr := evals.Load(pack.Dir, pack.Folder)
-			if errors.Is(testsErr, evals.ErrNoSuite) {
-				testsErr = nil
-			}
-			if err := errors.Join(scenarioErr, testsErr); err != nil {
-				return err
-			}
-			for _, warning := range pack.Warnings() {
-				_, _ = fmt.Fprintln(cmd.ErrOrStderr(), warning)
-			}
-			cli.Note(cmd.OutOrStdout(), "ok: pack %s, revision %s", info.Name, info.Revision)
-			return nil
-		},
+		Args:    cli.Args(1, 1),
+		RunE:    checkPack,
 	}
+}
+
+func checkPack(cmd *cobra.Command, args []string) error {
+	pack, err := cli.LoadPack(cmd, args[0])
+	if err != nil {
+		return err
+	}
+	info := pack.Info()
+	_, scenarioErr := orchestrator.LoadScenario(pack.Dir, pack.Folder, info)
+	_, testsErr := evals.Load(pack.Dir, pack.Folder)
+	if errors.Is(testsErr, evals.ErrNoSuite) {
+		testsErr = nil
+	}
+	if err := errors.Join(scenarioErr, testsErr); err != nil {
+		return err
+	}
+	for _, warning := range pack.Warnings() {
+		_, _ = fmt.Fprintln(cmd.ErrOrStderr(), warning)
+	}
+	cli.Note(cmd.OutOrStdout(), "ok: pack %s, revision %s", info.Name, info.Revision)
+	return nil
 }

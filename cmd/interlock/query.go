@@ -21,55 +21,70 @@ type query struct {
 	incident *pb.Incident
 }
 
-// command completes cmd so that it calls ask, which returns the reply for --json
-// and prints it for a person.
-func (q *query) command(cmd *cobra.Command, ask func(*cobra.Command, pb.PolicyServiceClient, *transcript.Printer) (proto.Message, error)) *cobra.Command {
+// An askFunc makes a query's call. It prints the reply for a person, and returns it for --json.
+type askFunc func(
+	cmd *cobra.Command, client pb.PolicyServiceClient, out *transcript.Printer,
+) (proto.Message, error)
+
+// bind gives cmd the query's flags, and has it call ask.
+func (q *query) bind(cmd *cobra.Command, ask askFunc) {
 	q.Flags(cmd)
-	cmd.Flags().StringVar(&q.pack, "pack", "", "the `NAME` of a pack, or its folder")
-	cmd.Flags().StringVar(&q.incidentFile, "incident", "", "the JSON `FILE` of the incident; - is standard input")
-	cmd.Flags().StringVar(&q.runID, "run", "", "the `ID` of a run, in place of --pack and --incident")
-	cmd.Flags().BoolVar(&q.json, "json", false, "print the reply as JSON")
+	flags := cmd.Flags()
+	flags.StringVar(&q.pack, "pack", "", "the `NAME` of a pack, or its folder")
+	flags.StringVar(&q.incidentFile, "incident", "",
+		"the JSON `FILE` of the incident; - is standard input")
+	flags.StringVar(&q.runID, "run", "", "the `ID` of a run, in place of --pack and --incident")
+	flags.BoolVar(&q.json, "json", false, "print the reply as JSON")
 	cmd.Args = cli.Args(0, 0)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		conn, err := q.connect(cmd)
-		if err != nil {
-			return err
-		}
-		defer conn.Close()
-		out := &transcript.Printer{Out: cmd.OutOrStdout()}
-		prose := out
-		if q.json {
-			prose = &transcript.Printer{Out: io.Discard}
-		}
-		resp, err := ask(cmd, conn, prose)
-		if err == nil && q.json {
-			err = out.JSON(resp)
-		}
-		if err != nil {
-			return err
-		}
-		return exitFor(resp)
-	}
-	return cmd
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return q.run(cmd, ask) }
 }
 
-func (q *query) connect(cmd *cobra.Command) (conn *cli.Conn, err error) {
+func (q *query) run(cmd *cobra.Command, ask askFunc) error {
 	if (q.pack == "") == (q.runID == "") || q.runID != "" && q.incidentFile != "" {
-		return nil, cli.Usage(cmd, errors.New("give either --pack, with an optional --incident, or --run"))
+		return cli.Usage(cmd, errors.New("give either --pack, with an optional --incident, or --run"))
 	}
-	if q.incident, err = cli.ReadIncident(cmd, q.incidentFile); err != nil {
-		return nil, err
+	incident, err := cli.ReadIncident(cmd, q.incidentFile)
+	if err != nil {
+		return err
 	}
+	q.incident = incident
+	conn, err := q.connect(cmd)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+
+	prose := printer(cmd)
+	if q.json {
+		prose = &transcript.Printer{Out: io.Discard}
+	}
+	resp, err := ask(cmd, conn, prose)
+	if err != nil {
+		return err
+	}
+	if q.json {
+		if err := printer(cmd).JSON(resp); err != nil {
+			return err
+		}
+	}
+	return exitFor(resp)
+}
+
+// connect reaches the server, and turns a pack's folder into its name.
+func (q *query) connect(cmd *cobra.Command) (*cli.Conn, error) {
 	if q.runID != "" {
 		return q.Connect(cmd)
 	}
-	conn, q.pack, err = connectWithPack(cmd, q.Target, q.pack)
+	conn, name, err := connectWithPack(cmd, q.Target, q.pack)
+	q.pack = name
 	return conn, err
 }
 
 // connectWithPack reaches a server for the pack that a flag names, and returns the
 // name that requests use for it.
-func connectWithPack(cmd *cobra.Command, target cli.Target, nameOrDir string) (conn *cli.Conn, name string, _ error) {
+func connectWithPack(
+	cmd *cobra.Command, target cli.Target, nameOrDir string,
+) (conn *cli.Conn, name string, err error) {
 	pack, err := cli.LoadPack(cmd, nameOrDir)
 	if errors.Is(err, cli.ErrNoSuchPack) && target.Server != "" { // the server may know the name
 		conn, err = target.Connect(cmd)

@@ -25,8 +25,8 @@ func printTable(w io.Writer, rows [][]string) error {
 	return table.Flush()
 }
 
-// when is a time in a table.
-func when(t *timestamppb.Timestamp) string {
+// timeCell is empty for a time that is not set.
+func timeCell(t *timestamppb.Timestamp) string {
 	if t == nil {
 		return ""
 	}

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"example.com/interlock/internal/cli"
-	"example.com/interlock/internal/transcript"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -19,7 +19,8 @@ func tokensCommand() *cobra.Command {
 	cmd := cli.Group("tokens", "Create, list and revoke the tokens that callers hold",
 		createTokenCommand(target), listTokensCommand(target), revokeTokenCommand(target))
 	cmd.Aliases = []string{"token"}
-	cmd.Example = "  interlock tokens create deploy-bot --role agent --pack checkout\n  interlock tokens list"
+	cmd.Example = `  interlock tokens create deploy-bot --role agent --pack checkout
+  interlock tokens list`
 	return target.Flags(cmd)
 }
 
@@ -27,7 +28,8 @@ func createTokenCommand(target *cli.Target) *cobra.Command {
 	var asJSON bool
 	req := new(pb.CreateTokenRequest)
 	cmd := &cobra.Command{
-		Use: "create NAME --role ROLE", Short: "Make a token, and print it this once", Args: cli.Args(1, 1),
+		Use:   "create NAME --role ROLE",
+		Short: "Make a token, and print it this once",
 		Long: `Make a token, and print it this once. The ledger records its name with what it does.
 
   agent     asks for decisions, in its own runs of the packs named
@@ -38,40 +40,54 @@ Once there has been an agent's token, every call to interlock serve needs a toke
 A command without --server still needs none.`,
 		Example: `  interlock tokens create deploy-bot --role agent --pack checkout
   interlock tokens create ada@example.com --role operator`,
+		Args: cli.Args(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if req.Name = args[0]; req.Role == pb.Role_ROLE_UNSPECIFIED {
-				return cli.Usage(cmd, errors.New("give --role agent, operator or auditor"))
-			}
-			if req.Role == pb.Role_ROLE_AGENT && len(req.Packs) == 0 {
-				return cli.Usage(cmd, errors.New("name the packs that the agent may use, with --pack"))
-			}
-			return target.Call(cmd, true, func(client pb.PolicyServiceClient) error {
-				resp, err := client.CreateToken(cmd.Context(), req)
-				if err != nil {
-					return err
-				}
-				if asJSON {
-					err = (&transcript.Printer{Out: cmd.OutOrStdout()}).JSON(resp)
-				} else {
-					_, err = fmt.Fprintln(cmd.OutOrStdout(), resp.Secret)
-				}
-				if err != nil {
-					return fmt.Errorf("the token was made, and could not be printed: %w\nhint: revoke %s, and make another", err, req.Name)
-				}
-				cli.Note(cmd.ErrOrStderr(), "created %s, an %s; its token cannot be shown again", req.Name, pb.Word(req.Role))
-				noteFirstAgent(cmd, client, resp.Token)
-				if target.Server != "" { // a server in this process has no packs
-					noteUnserved(cmd, client, req.Packs)
-				}
-				return nil
-			})
+			req.Name = args[0]
+			return createToken(cmd, target, req, asJSON)
 		},
 	}
-	cmd.Flags().Var(word[pb.Role]{&req.Role}, "role", "the `ROLE`: agent, operator or auditor")
-	cmd.Flags().StringSliceVar(&req.Packs, "pack", nil, "the `NAME` of a pack that the agent may use; repeat it for more")
-	cmd.Flags().StringSliceVar(&req.Sources, "source", nil, "the `NAME` of a source whose events the agent may send; repeat it for more, or leave it out for all")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print it as JSON")
+	flags := cmd.Flags()
+	flags.Var(enumFlag[pb.Role]{&req.Role}, "role", "the `ROLE`: agent, operator or auditor")
+	flags.StringSliceVar(&req.Packs, "pack", nil,
+		"the `NAME` of a pack that the agent may use; repeat it for more")
+	flags.StringSliceVar(&req.Sources, "source", nil,
+		"the `NAME` of a source whose events the agent may send; "+
+			"repeat it for more, or leave it out for all")
+	flags.BoolVar(&asJSON, "json", false, "print it as JSON")
 	return cmd
+}
+
+func createToken(
+	cmd *cobra.Command, target *cli.Target, req *pb.CreateTokenRequest, asJSON bool,
+) error {
+	if req.Role == pb.Role_ROLE_UNSPECIFIED {
+		return cli.Usage(cmd, errors.New("give --role agent, operator or auditor"))
+	}
+	if req.Role == pb.Role_ROLE_AGENT && len(req.Packs) == 0 {
+		return cli.Usage(cmd, errors.New("name the packs that the agent may use, with --pack"))
+	}
+	return target.CallAsOperator(cmd, func(client pb.PolicyServiceClient) error {
+		resp, err := client.CreateToken(cmd.Context(), req)
+		if err != nil {
+			return err
+		}
+		if asJSON {
+			err = printer(cmd).JSON(resp)
+		} else {
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), resp.Secret)
+		}
+		if err != nil {
+			return fmt.Errorf("the token was made, and could not be printed: %w\n"+
+				"hint: revoke %s, and make another", err, req.Name)
+		}
+		cli.Note(cmd.ErrOrStderr(),
+			"created %s, an %s; its token cannot be shown again", req.Name, pb.Word(req.Role))
+		noteFirstAgent(cmd, client, resp.Token)
+		if target.Server != "" { // a server in this process has no packs
+			noteUnserved(cmd, client, req.Packs)
+		}
+		return nil
+	})
 }
 
 // noteFirstAgent says what the first agent's token changes for every other caller.
@@ -80,21 +96,28 @@ func noteFirstAgent(cmd *cobra.Command, client pb.PolicyServiceClient, made *pb.
 		return
 	}
 	all, err := client.ListTokens(cmd.Context(), new(pb.ListTokensRequest))
-	otherAgent := func(t *pb.Token) bool { return t.Role == pb.Role_ROLE_AGENT && t.Name != made.Name }
+	otherAgent := func(t *pb.Token) bool {
+		return t.Role == pb.Role_ROLE_AGENT && t.Name != made.Name
+	}
 	if err != nil || slices.ContainsFunc(all.Tokens, otherAgent) {
 		return
 	}
 	w := cmd.ErrOrStderr()
-	cli.Note(w, "note: from now on every call to this ledger's servers needs a token, even if this one is revoked")
-	cli.Note(w, "note: set INTERLOCK_TOKEN for agents and for commands with --server, and give /metrics an auditor's token")
+	cli.Note(w, "note: from now on every call to this ledger's servers needs a token, "+
+		"even if this one is revoked")
+	cli.Note(w, "note: set INTERLOCK_TOKEN for agents and for commands with --server, "+
+		"and give /metrics an auditor's token")
 	cli.Note(w, "note: commands without --server need none")
 }
 
 // noteUnserved points out what may be a slip, or may be a pack that is yet to come.
 func noteUnserved(cmd *cobra.Command, client pb.PolicyServiceClient, names []string) {
 	served, err := client.ListPacks(cmd.Context(), new(pb.ListPacksRequest))
+	if err != nil {
+		return
+	}
 	for _, name := range names {
-		if err == nil && !slices.ContainsFunc(served.Packs, func(p *pb.Pack) bool { return p.Name == name }) {
+		if !slices.ContainsFunc(served.Packs, func(p *pb.Pack) bool { return p.Name == name }) {
 			cli.Note(cmd.ErrOrStderr(), "note: the server has no pack called %s now", name)
 		}
 	}
@@ -103,24 +126,20 @@ func noteUnserved(cmd *cobra.Command, client pb.PolicyServiceClient, names []str
 func listTokensCommand(target *cli.Target) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use: "list", Short: "List the tokens, revoked ones too", Example: "  interlock tokens list --json", Args: cli.Args(0, 0),
+		Use:     "list",
+		Short:   "List the tokens, revoked ones too",
+		Example: "  interlock tokens list --json",
+		Args:    cli.Args(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return target.Call(cmd, true, func(client pb.PolicyServiceClient) error {
+			return target.CallAsOperator(cmd, func(client pb.PolicyServiceClient) error {
 				resp, err := client.ListTokens(cmd.Context(), new(pb.ListTokensRequest))
 				if err != nil {
 					return err
 				}
 				if asJSON {
-					return (&transcript.Printer{Out: cmd.OutOrStdout()}).JSON(resp)
+					return printer(cmd).JSON(resp)
 				}
-				rows := [][]string{{"NAME", "ROLE", "PACKS", "SOURCES", "CREATED", "BY", "REVOKED"}}
-				for _, t := range resp.Tokens {
-					rows = append(rows, []string{
-						t.Name, pb.Word(t.Role), cmp.Or(strings.Join(t.Packs, ","), "all"), cmp.Or(strings.Join(t.Sources, ","), "all"),
-						when(t.CreatedAt), t.CreatedBy, when(t.RevokedAt),
-					})
-				}
-				return printTable(cmd.OutOrStdout(), rows)
+				return printTokens(cmd.OutOrStdout(), resp.Tokens)
 			})
 		},
 	}
@@ -128,15 +147,36 @@ func listTokensCommand(target *cli.Target) *cobra.Command {
 	return cmd
 }
 
+func printTokens(w io.Writer, tokens []*pb.Token) error {
+	scope := func(names []string) string { return cmp.Or(strings.Join(names, ","), "all") }
+	rows := [][]string{{"NAME", "ROLE", "PACKS", "SOURCES", "CREATED", "BY", "REVOKED"}}
+	for _, t := range tokens {
+		rows = append(rows, []string{
+			t.Name,
+			pb.Word(t.Role),
+			scope(t.Packs),
+			scope(t.Sources),
+			timeCell(t.CreatedAt),
+			t.CreatedBy,
+			timeCell(t.RevokedAt),
+		})
+	}
+	return printTable(w, rows)
+}
+
 func revokeTokenCommand(target *cli.Target) *cobra.Command {
 	return &cobra.Command{
-		Use: "revoke NAME", Short: "End a token for good, on every replica", Example: "  interlock tokens revoke deploy-bot", Args: cli.Args(1, 1),
+		Use:     "revoke NAME",
+		Short:   "End a token for good, on every replica",
+		Example: "  interlock tokens revoke deploy-bot",
+		Args:    cli.Args(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return target.Call(cmd, true, func(client pb.PolicyServiceClient) error {
-				if _, err := client.RevokeToken(cmd.Context(), &pb.RevokeTokenRequest{Name: args[0]}); err != nil {
+			req := &pb.RevokeTokenRequest{Name: args[0]}
+			return target.CallAsOperator(cmd, func(client pb.PolicyServiceClient) error {
+				if _, err := client.RevokeToken(cmd.Context(), req); err != nil {
 					return err
 				}
-				cli.Note(cmd.OutOrStdout(), "%s is revoked", args[0])
+				cli.Note(cmd.OutOrStdout(), "%s is revoked", req.Name)
 				return nil
 			})
 		},

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/interlock/internal/atomicfile"
 	"example.com/interlock/internal/cli"
 	"example.com/interlock/internal/trace"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -14,8 +13,14 @@ import (
 func traceCommand() *cobra.Command {
 	target := new(cli.Target)
 	cmd := cli.Group("trace", "Follow, export, verify and replay what was decided",
-		watchCommand(target), exportCommand(target), verifyCommand(target), replayCommand(target), caseCommand(target))
-	cmd.Example = "  interlock trace watch\n  interlock trace export RUN_ID > run.jsonl\n  interlock trace verify run.jsonl"
+		watchCommand(target),
+		exportCommand(target),
+		verifyCommand(target),
+		replayCommand(target),
+		caseCommand(target))
+	cmd.Example = `  interlock trace watch
+  interlock trace export RUN_ID > run.jsonl
+  interlock trace verify run.jsonl`
 	return target.Flags(cmd)
 }
 
@@ -23,28 +28,29 @@ func exportCommand(target *cli.Target) *cobra.Command {
 	var path string
 	req := new(pb.ExportTraceRequest)
 	cmd := &cobra.Command{
-		Use: "export RUN_ID", Short: "Write a run as signed JSON Lines", Args: cli.Args(1, 1),
+		Use:     "export RUN_ID",
+		Short:   "Write a run as signed JSON Lines",
 		Example: "  interlock trace export RUN_ID --withheld --out run.jsonl",
+		Args:    cli.Args(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return target.Call(cmd, req.IncludeWithheld, func(client pb.PolicyServiceClient) error {
-				req.RunId = args[0]
+			req.RunId = args[0]
+			call := target.CallAsAnyone
+			if req.IncludeWithheld {
+				call = target.CallAsOperator
+			}
+			return call(cmd, func(client pb.PolicyServiceClient) error {
 				stream, err := client.ExportTrace(cmd.Context(), req)
 				if err != nil {
 					return err
 				}
-				return output(cmd, path, func(w io.Writer) error { return trace.Write(w, stream) })
+				return writeOutput(cmd, path, func(w io.Writer) error {
+					return trace.Write(w, stream)
+				})
 			})
 		},
 	}
-	cmd.Flags().BoolVar(&req.IncludeWithheld, "withheld", false, "include the text that was kept from the model; operators only")
+	cmd.Flags().BoolVar(&req.IncludeWithheld, "withheld", false,
+		"include the text that was kept from the model; operators only")
 	cmd.Flags().StringVar(&path, "out", "", "write to `FILE` in place of standard output")
 	return cmd
-}
-
-// output lets fill write the file at path or, if that is empty, standard output.
-func output(cmd *cobra.Command, path string, fill func(io.Writer) error) error {
-	if path == "" {
-		return fill(cmd.OutOrStdout())
-	}
-	return atomicfile.Write(path, fill)
 }

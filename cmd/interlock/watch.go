@@ -19,10 +19,12 @@ import (
 func watchCommand(target *cli.Target) *cobra.Command {
 	w := watcher{req: new(pb.WatchTraceRequest), printers: map[string]*transcript.Printer{}}
 	cmd := &cobra.Command{
-		Use: "watch [RUN_ID]", Short: "Follow one run, or all, until interrupted", Args: cli.Args(0, 1),
+		Use:   "watch [RUN_ID]",
+		Short: "Follow one run, or all, until interrupted",
 		Long: `Print the events of one run, or of all runs, and follow them until interrupted.
 If the server restarts, the watch resumes with nothing missed or repeated.`,
 		Example: "  interlock trace watch --new\n  interlock trace watch RUN_ID --json",
+		Args:    cli.Args(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				w.req.RunId = args[0]
@@ -30,17 +32,24 @@ If the server restarts, the watch resumes with nothing missed or repeated.`,
 			if w.req.IncludeWithheld && !w.json {
 				return cli.Usage(cmd, errors.New("--withheld needs --json"))
 			}
-			return target.Call(cmd, w.req.RunId == "" || w.req.IncludeWithheld, func(client pb.PolicyServiceClient) error {
+			call := target.CallAsAnyone
+			if w.req.RunId == "" || w.req.IncludeWithheld {
+				call = target.CallAsOperator
+			}
+			return call(cmd, func(client pb.PolicyServiceClient) error {
 				return w.watch(cmd, client)
 			})
 		},
 	}
 	cmd.Flags().BoolVar(&w.req.OnlyNew, "new", false, "skip the events that exist already")
-	cmd.Flags().BoolVar(&w.json, "json", false, "print each event as a line of JSON, as in an export")
-	cmd.Flags().BoolVar(&w.req.IncludeWithheld, "withheld", false, "include the text that was kept from the model; operators only")
+	cmd.Flags().BoolVar(&w.json, "json", false,
+		"print each event as a line of JSON, as in an export")
+	cmd.Flags().BoolVar(&w.req.IncludeWithheld, "withheld", false,
+		"include the text that was kept from the model; operators only")
 	return cmd
 }
 
+// A watcher prints a watch, and resumes it when the server comes back.
 type watcher struct {
 	req       *pb.WatchTraceRequest
 	json      bool
@@ -55,7 +64,8 @@ func (w *watcher) watch(cmd *cobra.Command, client pb.PolicyServiceClient) error
 		if cmd.Context().Err() != nil {
 			return nil
 		}
-		if !w.connected || status.Code(err) != codes.Unavailable || pb.ErrorCode(err) != "" {
+		serverGone := status.Code(err) == codes.Unavailable && pb.ErrorCode(err) == ""
+		if !w.connected || !serverGone {
 			return err
 		}
 		if !w.lost {
@@ -66,12 +76,14 @@ func (w *watcher) watch(cmd *cobra.Command, client pb.PolicyServiceClient) error
 	}
 }
 
+// follow prints one stream until it fails, and keeps the cursor to resume from.
 func (w *watcher) follow(cmd *cobra.Command, client pb.PolicyServiceClient) error {
 	stream, start, err := trace.Watch(cmd.Context(), client, w.req, grpc.WaitForReady(w.connected))
 	if err != nil {
 		return err
 	}
-	w.connected, w.req.Cursor = true, start
+	w.connected = true
+	w.req.Cursor = start
 	for {
 		resp, err := stream.Recv()
 		if err != nil {
@@ -80,7 +92,8 @@ func (w *watcher) follow(cmd *cobra.Command, client pb.PolicyServiceClient) erro
 		if err := w.print(cmd.OutOrStdout(), resp.Entry); err != nil {
 			return err
 		}
-		w.req.Cursor, w.lost = resp.Cursor, false
+		w.req.Cursor = resp.Cursor
+		w.lost = false
 	}
 }
 
@@ -93,15 +106,18 @@ func (w *watcher) print(out io.Writer, entry *pb.Entry) error {
 		p = &transcript.Printer{Out: out}
 	}
 	p.Prefix = ""
-	p.Line("%s %s #%d %s", entry.Timestamp.AsTime().Format(time.RFC3339), entry.RunId, entry.Sequence, entry.Event)
+	at := entry.Timestamp.AsTime().Format(time.RFC3339)
+	p.Line("%s %s #%d %s", at, entry.RunId, entry.Sequence, entry.Event)
 	p.Prefix = "  "
 	if event, err := trace.Open(entry); err != nil {
 		p.Line("%v", err)
 	} else {
 		p.Event(event)
 	}
-	if delete(w.printers, entry.RunId); p.Waiting() {
+	if p.Waiting() {
 		w.printers[entry.RunId] = p
+	} else {
+		delete(w.printers, entry.RunId)
 	}
 	return nil
 }

@@ -38,7 +38,8 @@ func TestAQuietWatchOutlastsAProxysIdleTimeout(t *testing.T) {
 			conn, err := listener.DialContext(ctx)
 			return cutWhenIdle{conn}, err
 		})
-		if err := c.dial("proxy", throughProxy, grpc.WithTransportCredentials(insecure.NewCredentials())); err != nil {
+		plainText := grpc.WithTransportCredentials(insecure.NewCredentials())
+		if err := c.dial("proxy", throughProxy, plainText); err != nil {
 			t.Fatal(err)
 		}
 		defer c.Close()

@@ -3,22 +3,15 @@
 package cli
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
-
-	"example.com/interlock/internal/safetext"
 )
 
 // An Exit is a result that a command has already reported, as its exit code.
@@ -39,16 +32,13 @@ const TakesHangups = "takes-hangups"
 // Main runs a command and returns its exit code. The first interrupt cancels the
 // command's context, and a second ends the process.
 func Main(root *cobra.Command) int {
-	interrupts := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	cmd, _, _ := root.Find(os.Args[1:])                                         // Execute reports a command that is unknown
-	if !signal.Ignored(syscall.SIGHUP) && cmd.Annotations[TakesHangups] == "" { // nohup ignores it
-		interrupts = append(interrupts, syscall.SIGHUP)
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), interrupts...)
+	ctx, stop := signal.NotifyContext(context.Background(), interrupts(root)...)
 	defer stop()
 	context.AfterFunc(ctx, stop)
 
-	root.Version, root.SilenceErrors, root.SilenceUsage = version(), true, true
+	root.Version = version()
+	root.SilenceErrors = true
+	root.SilenceUsage = true
 	root.SetFlagErrorFunc(Usage)
 	root.PersistentPreRunE = checkValues
 	err := root.ExecuteContext(ctx)
@@ -58,32 +48,19 @@ func Main(root *cobra.Command) int {
 	if exit, ok := errors.AsType[Exit](err); ok {
 		return int(exit)
 	}
-	for line := range strings.Lines(strings.TrimSpace(err.Error())) {
-		_, _ = fmt.Fprintln(root.ErrOrStderr(), safetext.Line(strings.Trim(line, "\t\n")))
-	}
+	printError(root.ErrOrStderr(), err)
 	return int(ExitError)
 }
 
-// Terminal reports whether a reader or writer is a terminal.
-func Terminal(stream any) bool {
-	f, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(f.Fd()))
-}
-
-// Note tells the user something that is not part of a command's output.
-func Note(w io.Writer, format string, args ...any) {
-	_, _ = fmt.Fprintln(w, safetext.Line(fmt.Sprintf(format, args...)))
-}
-
-// PrintJSON prints a result that is not a message of the API.
-func PrintJSON(w io.Writer, v any) error {
-	data, err := json.MarshalIndent(v, "", "  ")
-	for line := range bytes.Lines(append(data, '\n')) {
-		if err == nil {
-			_, err = fmt.Fprintf(w, "%s\n", safetext.Escaped(bytes.TrimSuffix(line, []byte("\n"))))
-		}
+// interrupts returns the signals that interrupt the command that was asked for.
+func interrupts(root *cobra.Command) []os.Signal {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	cmd, _, _ := root.Find(os.Args[1:]) // Execute reports a command that is unknown
+	underNohup := signal.Ignored(syscall.SIGHUP)
+	if !underNohup && cmd.Annotations[TakesHangups] == "" {
+		signals = append(signals, syscall.SIGHUP)
 	}
-	return err
+	return signals
 }
 
 func version() string {

@@ -42,7 +42,8 @@ func LoadPack(cmd *cobra.Command, nameOrDir string) (*Pack, error) {
 		return loadDir(nameOrDir)
 	}
 	if holdsPolicy(nameOrDir) {
-		Note(cmd.ErrOrStderr(), "note: using the shipped pack %s; write ./%[1]s for the folder", nameOrDir)
+		Note(cmd.ErrOrStderr(),
+			"note: using the shipped pack %s; write ./%[1]s for the folder", nameOrDir)
 	}
 	return LoadShipped(nameOrDir)
 }
@@ -57,21 +58,27 @@ func LoadShipped(name string) (*Pack, error) {
 }
 
 func loadDir(dir string) (*Pack, error) {
-	switch info, err := os.Stat(dir); {
+	info, err := os.Stat(dir)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("%q %w\nhint: %s", dir, ErrNoSuchPack, document.Choices("the shipped packs are", ShippedNames()))
+		hint := document.Choices("the shipped packs are", ShippedNames())
+		return nil, fmt.Errorf("%q %w\nhint: %s", dir, ErrNoSuchPack, hint)
 	case err != nil:
 		return nil, err
 	case !info.IsDir():
-		return nil, fmt.Errorf("%s is a file, and a pack is a folder\nhint: name %s", dir, filepath.Dir(dir))
+		return nil, fmt.Errorf("%s is a file, and a pack is a folder\nhint: name %s",
+			dir, filepath.Dir(dir))
 	}
 	return compile(&Pack{Dir: dir, Folder: os.DirFS(dir)})
 }
 
-func compile(p *Pack) (_ *Pack, err error) {
-	if p.Pack, err = policy.Compile(p.Dir, p.Folder); err != nil {
+// compile completes a pack whose folder is set.
+func compile(p *Pack) (*Pack, error) {
+	compiled, err := policy.Compile(p.Dir, p.Folder)
+	if err != nil {
 		return nil, err
 	}
+	p.Pack = compiled
 	return p, nil
 }
 

@@ -25,8 +25,10 @@ func Scratch(log io.Writer) evals.Launcher {
 		var waited atomic.Int64
 		start := time.Now()
 		conn, err := Embed(ctx, server.Config{
-			DataDir: dir, Packs: []*policy.Pack{pack}, Logger: Logger(log, zap.WarnLevel),
-			Now: func() time.Time { return start.Add(time.Duration(waited.Load())) },
+			DataDir: dir,
+			Packs:   []*policy.Pack{pack},
+			Logger:  Logger(log, zap.WarnLevel),
+			Now:     func() time.Time { return start.Add(time.Duration(waited.Load())) },
 		})
 		if err != nil {
 			_ = os.RemoveAll(dir)
@@ -41,6 +43,7 @@ func Scratch(log io.Writer) evals.Launcher {
 			stop()
 			return evals.Target{}, nil, err
 		}
-		return evals.Target{Client: client, Advance: func(d time.Duration) { waited.Add(int64(d)) }}, stop, nil
+		advance := func(d time.Duration) { waited.Add(int64(d)) }
+		return evals.Target{Client: client, Advance: advance}, stop, nil
 	}
 }

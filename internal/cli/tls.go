@@ -22,28 +22,40 @@ type ServerTLS struct {
 
 // Flags adds the flags that name the files.
 func (s *ServerTLS) Flags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&s.cert, "tls-cert", "", "serve TLS with the certificate chain in this PEM `FILE`")
-	cmd.Flags().StringVar(&s.key, "tls-key", "", "the PEM `FILE` with that certificate's key")
-	cmd.Flags().StringVar(&s.clientCA, "tls-client-ca", "", "take only clients with a certificate from an authority in this PEM `FILE`")
+	flags := cmd.Flags()
+	flags.StringVar(&s.cert, "tls-cert", "",
+		"serve TLS with the certificate chain in this PEM `FILE`")
+	flags.StringVar(&s.key, "tls-key", "", "the PEM `FILE` with that certificate's key")
+	flags.StringVar(&s.clientCA, "tls-client-ca", "",
+		"take only clients with a certificate from an authority in this PEM `FILE`")
 }
 
 // Config returns nil if no file is named. Some without the others is an error,
 // and never plain text.
-func (s *ServerTLS) Config() (_ *tls.Config, err error) {
-	if s.cert+s.key+s.clientCA == "" {
+func (s *ServerTLS) Config() (*tls.Config, error) {
+	if s.cert == "" && s.key == "" && s.clientCA == "" {
 		return nil, nil
 	}
 	if s.cert == "" || s.key == "" {
 		return nil, errors.New("TLS is half configured\nhint: give both --tls-cert and --tls-key")
 	}
-	config := &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.current.Load(), nil }}
+	config := &tls.Config{
+		GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+			return s.current.Load(), nil
+		},
+	}
 	if s.clientCA != "" {
-		config.ClientAuth = tls.RequireAndVerifyClientCert
-		if config.ClientCAs, err = authorities(s.clientCA); err != nil {
+		pool, err := readAuthorities(s.clientCA)
+		if err != nil {
 			return nil, err
 		}
+		config.ClientAuth = tls.RequireAndVerifyClientCert
+		config.ClientCAs = pool
 	}
-	return config, s.Reload()
+	if err := s.Reload(); err != nil {
+		return nil, err
+	}
+	return config, nil
 }
 
 // Reload reads the certificate for new connections. After an error the old one stays.
@@ -51,11 +63,12 @@ func (s *ServerTLS) Reload() error {
 	if s.cert == "" {
 		return nil
 	}
-	cert, err := certificate(s.cert, s.key)
-	if err == nil {
-		s.current.Store(&cert)
+	cert, err := readCertificate(s.cert, s.key)
+	if err != nil {
+		return err
 	}
-	return err
+	s.current.Store(&cert)
+	return nil
 }
 
 // clientTLS is the files that a client's TLS comes from.
@@ -63,30 +76,39 @@ type clientTLS struct{ ca, cert, key string }
 
 func (c *clientTLS) flags(cmd *cobra.Command) {
 	flags := cmd.PersistentFlags()
-	flags.StringVar(&c.ca, "tls-ca", "", "reach --server by TLS, and trust the authorities in this PEM `FILE`; also $INTERLOCK_TLS_CA")
-	flags.StringVar(&c.cert, "tls-cert", "", "show --server the certificate in this PEM `FILE`; also $INTERLOCK_TLS_CERT")
-	flags.StringVar(&c.key, "tls-key", "", "the PEM `FILE` with that certificate's key; also $INTERLOCK_TLS_KEY")
+	flags.StringVar(&c.ca, "tls-ca", "",
+		"reach --server by TLS, and trust the authorities in this PEM `FILE`; "+
+			"also $INTERLOCK_TLS_CA")
+	flags.StringVar(&c.cert, "tls-cert", "",
+		"show --server the certificate in this PEM `FILE`; also $INTERLOCK_TLS_CERT")
+	flags.StringVar(&c.key, "tls-key", "",
+		"the PEM `FILE` with that certificate's key; also $INTERLOCK_TLS_KEY")
 }
 
 // credentials are plain text only for a loopback address with no file named.
-func (c clientTLS) credentials(address string) (_ credentials.TransportCredentials, err error) {
-	c = clientTLS{
-		cmp.Or(c.ca, os.Getenv("INTERLOCK_TLS_CA")), cmp.Or(c.cert, os.Getenv("INTERLOCK_TLS_CERT")), cmp.Or(c.key, os.Getenv("INTERLOCK_TLS_KEY")),
+func (c clientTLS) credentials(address string) (credentials.TransportCredentials, error) {
+	files := clientTLS{
+		ca:   cmp.Or(c.ca, os.Getenv("INTERLOCK_TLS_CA")),
+		cert: cmp.Or(c.cert, os.Getenv("INTERLOCK_TLS_CERT")),
+		key:  cmp.Or(c.key, os.Getenv("INTERLOCK_TLS_KEY")),
 	}
-	if c == (clientTLS{}) && loopback(address) {
+	if files == (clientTLS{}) && isLoopback(address) {
 		return insecure.NewCredentials(), nil
 	}
-	if (c.cert == "") != (c.key == "") {
-		return nil, errors.New("the client's certificate is half configured\nhint: give both --tls-cert and --tls-key")
+	if (files.cert == "") != (files.key == "") {
+		return nil, errors.New("the client's certificate is half configured\n" +
+			"hint: give both --tls-cert and --tls-key")
 	}
 	config := new(tls.Config)
-	if c.ca != "" {
-		if config.RootCAs, err = authorities(c.ca); err != nil {
+	if files.ca != "" {
+		pool, err := readAuthorities(files.ca)
+		if err != nil {
 			return nil, err
 		}
+		config.RootCAs = pool
 	}
-	if c.cert != "" {
-		cert, err := certificate(c.cert, c.key)
+	if files.cert != "" {
+		cert, err := readCertificate(files.cert, files.key)
 		if err != nil {
 			return nil, err
 		}
@@ -95,7 +117,7 @@ func (c clientTLS) credentials(address string) (_ credentials.TransportCredentia
 	return credentials.NewTLS(config), nil
 }
 
-func certificate(certFile, keyFile string) (tls.Certificate, error) {
+func readCertificate(certFile, keyFile string) (tls.Certificate, error) {
 	cert, err := tls.LoadX509KeyPair(certFile, keyFile)
 	if err != nil {
 		err = fmt.Errorf("read the certificate %s and its key %s: %w", certFile, keyFile, err)
@@ -103,7 +125,7 @@ func certificate(certFile, keyFile string) (tls.Certificate, error) {
 	return cert, err
 }
 
-func authorities(file string) (*x509.CertPool, error) {
+func readAuthorities(file string) (*x509.CertPool, error) {
 	data, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err

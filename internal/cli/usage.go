@@ -39,19 +39,26 @@ const TakesCommand = "takes-command"
 // Group returns a command that only holds others.
 func Group(use, short string, commands ...*cobra.Command) *cobra.Command {
 	group := &cobra.Command{
-		Use: use, Short: short, Args: cobra.ArbitraryArgs, SuggestionsMinimumDistance: 2,
+		Use:                        use,
+		Short:                      short,
+		Args:                       cobra.ArbitraryArgs,
+		SuggestionsMinimumDistance: 2,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return cmd.Help()
 			}
-			if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-				return Usage(cmd, fmt.Errorf("unknown command %q; did you mean %s?", args[0], near[0]))
-			}
-			return Usage(cmd, fmt.Errorf("unknown command %q", args[0]))
+			return Usage(cmd, unknownCommand(cmd, args[0]))
 		},
 	}
 	group.AddCommand(commands...)
 	return group
+}
+
+func unknownCommand(group *cobra.Command, name string) error {
+	if near := group.SuggestionsFor(name); len(near) > 0 {
+		return fmt.Errorf("unknown command %q; did you mean %s?", name, near[0])
+	}
+	return fmt.Errorf("unknown command %q", name)
 }
 
 // AtMostOne checks that no two of the named flags are given together.
@@ -71,36 +78,44 @@ func AtMostOne(cmd *cobra.Command, names ...string) error {
 // checkValues refuses values that would quietly mean something else. An empty
 // one is most often an unset shell variable, and would select the default: the
 // example incident, say, or every run.
-func checkValues(cmd *cobra.Command, args []string) (err error) {
+func checkValues(cmd *cobra.Command, args []string) error {
 	if cmd.Name() == cobra.ShellCompRequestCmd {
 		return nil // a shell asks to complete an empty word
 	}
-	if slices.Contains(BeforeDash(cmd, args), "") {
-		err = errors.New("an argument is empty")
-	}
-	stdin := 0
+	emptyFlag := ""
+	stdinUses := 0
 	cmd.Flags().Visit(func(f *pflag.Flag) {
-		values := []string{f.Value.String()}
-		if list, ok := f.Value.(pflag.SliceValue); ok {
-			if values = list.GetSlice(); len(values) == 0 {
-				values = []string{""}
-			}
+		if f.Name == "note" { // free text
+			return
 		}
-		for _, value := range values {
-			switch {
-			case f.Name == "note": // free text
-			case value == "":
-				err = fmt.Errorf("--%s is empty", f.Name)
-			case value == "-":
-				stdin++
+		for _, value := range flagValues(f) {
+			switch value {
+			case "":
+				emptyFlag = f.Name
+			case "-":
+				stdinUses++
 			}
 		}
 	})
-	if stdin > 1 {
-		err = errors.New("only one file can be standard input")
-	}
-	if err != nil {
-		return Usage(cmd, err)
+	switch {
+	case stdinUses > 1:
+		return Usage(cmd, errors.New("only one file can be standard input"))
+	case emptyFlag != "":
+		return Usage(cmd, fmt.Errorf("--%s is empty", emptyFlag))
+	case slices.Contains(BeforeDash(cmd, args), ""):
+		return Usage(cmd, errors.New("an argument is empty"))
 	}
 	return nil
+}
+
+// flagValues returns what a flag was given. An empty list counts as one empty value.
+func flagValues(f *pflag.Flag) []string {
+	list, ok := f.Value.(pflag.SliceValue)
+	if !ok {
+		return []string{f.Value.String()}
+	}
+	if values := list.GetSlice(); len(values) > 0 {
+		return values
+	}
+	return []string{""}
 }

@@ -18,14 +18,19 @@ import (
 	"example.com/interlock/server"
 )
 
-// traceIfAsked sends spans by OTLP, if OpenTelemetry's own variables name an
+// exportSpansIfAsked sends spans by OTLP, if OpenTelemetry's own variables name an
 // endpoint. Call flush once the server has stopped.
-func traceIfAsked(ctx context.Context, config *server.Config) (flush func(), _ error) {
-	if os.Getenv("OTEL_EXPORTER_OTLP_ENDPOINT")+os.Getenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT") == "" {
+func exportSpansIfAsked(ctx context.Context, config *server.Config) (flush func(), _ error) {
+	if os.Getenv("OTEL_EXPORTER_OTLP_ENDPOINT") == "" &&
+		os.Getenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT") == "" {
 		return func() {}, nil
 	}
-	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { config.Logger.Warn("spans were not sent", zap.Error(err)) }))
-	service, err := resource.New(ctx, resource.WithAttributes(attribute.String("service.name", "interlock")), resource.WithFromEnv())
+	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) {
+		config.Logger.Warn("spans were not sent", zap.Error(err))
+	}))
+	service, err := resource.New(ctx,
+		resource.WithAttributes(attribute.String("service.name", "interlock")),
+		resource.WithFromEnv())
 	if err != nil {
 		return nil, fmt.Errorf("OTEL_RESOURCE_ATTRIBUTES: %w", err)
 	}
@@ -33,7 +38,9 @@ func traceIfAsked(ctx context.Context, config *server.Config) (flush func(), _ e
 	if err != nil {
 		return nil, err
 	}
-	provider := sdktrace.NewTracerProvider(sdktrace.WithBatcher(exporter), sdktrace.WithResource(service))
+	provider := sdktrace.NewTracerProvider(
+		sdktrace.WithBatcher(exporter),
+		sdktrace.WithResource(service))
 	config.Tracing = provider
 	return func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cli.StopTimeout)
@@ -59,6 +66,7 @@ func newExporter(ctx context.Context) (sdktrace.SpanExporter, error) {
 	case "http/json":
 		return otlptracehttp.New(ctx, otlptracehttp.WithEncoding(otlptracehttp.EncodingJSON))
 	default:
-		return nil, fmt.Errorf("%s: unknown protocol %q\nhint: set it to grpc, http/protobuf or http/json", variable, protocol)
+		return nil, fmt.Errorf("%s: unknown protocol %q\n"+
+			"hint: set it to grpc, http/protobuf or http/json", variable, protocol)
 	}
 }

@@ -29,7 +29,8 @@ type collector struct {
 }
 
 func newCollector(t *testing.T) *collector {
-	c, rpc := new(collector), grpc.NewServer()
+	c := new(collector)
+	rpc := grpc.NewServer()
 	otlp.RegisterTraceServiceServer(rpc, c)
 	s := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		kind := r.Header.Get("Content-Type")
@@ -49,7 +50,9 @@ func newCollector(t *testing.T) *collector {
 	return c
 }
 
-func (c *collector) Export(_ context.Context, req *otlp.ExportTraceServiceRequest) (*otlp.ExportTraceServiceResponse, error) {
+func (c *collector) Export(
+	_ context.Context, req *otlp.ExportTraceServiceRequest,
+) (*otlp.ExportTraceServiceResponse, error) {
 	c.note("grpc", req.GetResourceSpans()[0].GetScopeSpans()[0].GetSpans()[0].GetName())
 	return new(otlp.ExportTraceServiceResponse), nil
 }
@@ -71,24 +74,34 @@ func setOTLP(t *testing.T, endpoint, tracesEndpoint, protocol, tracesProtocol st
 
 func TestSpansGoByTheProtocolAskedFor(t *testing.T) {
 	const protobuf = "application/x-protobuf "
-	for name, c := range map[string]struct{ protocol, tracesProtocol, tracesPath, want string }{
-		"unset":            {want: "grpc"},
-		"grpc":             {protocol: "grpc", want: "grpc"},
-		"protobuf":         {protocol: "http/protobuf", want: protobuf + "/v1/traces"},
-		"json":             {protocol: "http/json", want: "application/json /v1/traces"},
-		"in capitals":      {protocol: " HTTP/JSON ", want: "application/json /v1/traces"},
-		"traces over HTTP": {protocol: "grpc", tracesProtocol: "http/protobuf", want: protobuf + "/v1/traces"},
+	cases := map[string]struct{ protocol, tracesProtocol, tracesPath, want string }{
+		"unset":       {want: "grpc"},
+		"grpc":        {protocol: "grpc", want: "grpc"},
+		"protobuf":    {protocol: "http/protobuf", want: protobuf + "/v1/traces"},
+		"json":        {protocol: "http/json", want: "application/json /v1/traces"},
+		"in capitals": {protocol: " HTTP/JSON ", want: "application/json /v1/traces"},
+		"traces over HTTP": {
+			protocol:       "grpc",
+			tracesProtocol: "http/protobuf",
+			want:           protobuf + "/v1/traces",
+		},
 		"traces over gRPC": {protocol: "smoke", tracesProtocol: "grpc", want: "grpc"},
-		"a path of theirs": {protocol: "http/protobuf", tracesPath: "/spans", want: protobuf + "/spans"},
-	} {
+		"a path of theirs": {
+			protocol:   "http/protobuf",
+			tracesPath: "/spans",
+			want:       protobuf + "/spans",
+		},
+	}
+	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
-			mock, tracesEndpoint := newCollector(t), ""
+			mock := newCollector(t)
+			tracesEndpoint := ""
 			if c.tracesPath != "" {
 				tracesEndpoint = mock.url + c.tracesPath
 			}
 			setOTLP(t, mock.url, tracesEndpoint, c.protocol, c.tracesProtocol)
 			config := server.Config{Logger: zaptest.NewLogger(t)}
-			flush, err := traceIfAsked(t.Context(), &config)
+			flush, err := exportSpansIfAsked(t.Context(), &config)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -108,14 +121,14 @@ func TestSpansGoByTheProtocolAskedFor(t *testing.T) {
 func TestAnUnknownProtocolIsAnErrorIfSpansAreAskedFor(t *testing.T) {
 	config := server.Config{Logger: zaptest.NewLogger(t)}
 	setOTLP(t, "", "", "grpc", "http")
-	if _, err := traceIfAsked(t.Context(), &config); err != nil || config.Tracing != nil {
+	if _, err := exportSpansIfAsked(t.Context(), &config); err != nil || config.Tracing != nil {
 		t.Errorf("with no endpoint: %v, %v", config.Tracing, err)
 	}
 
 	setOTLP(t, newCollector(t).url, "", "grpc", "http")
 	const want = `OTEL_EXPORTER_OTLP_TRACES_PROTOCOL: unknown protocol "http"` +
 		"\nhint: set it to grpc, http/protobuf or http/json"
-	if _, err := traceIfAsked(t.Context(), &config); err == nil || err.Error() != want {
+	if _, err := exportSpansIfAsked(t.Context(), &config); err == nil || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)
 	}
 }

@@ -14,25 +14,25 @@ type enum interface {
 	protoreflect.Enum
 }
 
-// A word is a flag that holds a value of one of the API's enums, as pb.Word writes it.
-type word[E enum] struct{ value *E }
+// An enumFlag holds a value of one of the API's enums, as pb.Word writes it.
+type enumFlag[E enum] struct{ value *E }
 
-func (w word[E]) Type() string { return "word" }
+func (f enumFlag[E]) Type() string { return "word" }
 
-func (w word[E]) String() string {
-	if *w.value == 0 {
+func (f enumFlag[E]) String() string {
+	if *f.value == 0 {
 		return ""
 	}
-	return pb.Word(*w.value)
+	return pb.Word(*f.value)
 }
 
-func (w word[E]) Set(text string) error {
+func (f enumFlag[E]) Set(text string) error {
 	var words []string
-	values := (*w.value).Descriptor().Values()
+	values := (*f.value).Descriptor().Values()
 	for i := 1; i < values.Len(); i++ { // the first is unspecified
 		value := E(values.Get(i).Number())
 		if strings.EqualFold(text, pb.Word(value)) {
-			*w.value = value
+			*f.value = value
 			return nil
 		}
 		words = append(words, pb.Word(value))

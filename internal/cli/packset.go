@@ -1,0 +1,237 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"example.com/interlock/policy"
+	pb "example.com/interlock/proto/interlock/v1"
+)
+
+// sighupHint says how a person confirms files that look like an accident.
+const sighupHint = "if that is meant, send the server SIGHUP"
+
+// A PackSet is the packs in a folder, which is a pack or holds several, and the
+// shipped packs whose names they leave free.
+type PackSet struct {
+	dir         string
+	shipped     []*Pack
+	good        map[string]*Pack // the last that loaded, by folder
+	failures    []*pb.ReloadError
+	loadedState string // the fileState at the last load
+}
+
+// LoadPackSet loads the packs, all of which must be sound. dir may be empty.
+func LoadPackSet(dir string) (*PackSet, error) {
+	s := &PackSet{dir: dir}
+	for _, name := range ShippedNames() {
+		p, err := LoadShipped(name)
+		if err != nil {
+			return nil, err
+		}
+		s.shipped = append(s.shipped, p)
+	}
+	s.load(true)
+	var errs []error
+	for _, failure := range s.failures {
+		errs = append(errs, errors.New(failure.Message))
+	}
+	return s, errors.Join(errs...)
+}
+
+// Packs returns the packs to serve, in order of name.
+func (s *PackSet) Packs() []*policy.Pack {
+	byName := map[string]*policy.Pack{}
+	for _, p := range s.shipped {
+		byName[p.Info().Name] = p.Pack
+	}
+	for _, p := range s.good {
+		byName[p.Info().Name] = p.Pack
+	}
+	var packs []*policy.Pack
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		packs = append(packs, byName[name])
+	}
+	return packs
+}
+
+// load reads the folder again. A pack that fails keeps its last good revision. So
+// does one that looks half written, unless a person has confirmed the files.
+func (s *PackSet) load(confirmed bool) {
+	previous := *s
+	s.loadedState = s.fileState()
+	s.good = map[string]*Pack{}
+	s.failures = nil
+
+	dirs, err := previous.dirsToLoad()
+	if err != nil {
+		maps.Copy(s.good, previous.good)
+		s.fail(s.dir, err, &previous)
+		return
+	}
+	if !confirmed {
+		s.keepMissingOverrides(dirs, &previous)
+	}
+	// Each folder holds on to its name until it loads under another, so a new one cannot take it.
+	for _, dir := range dirs {
+		if last := previous.good[dir]; last != nil {
+			s.good[dir] = last
+		}
+	}
+	for _, dir := range dirs {
+		if err := s.loadOne(dir, confirmed); err != nil {
+			s.fail(dir, err, &previous)
+		}
+	}
+}
+
+func (s *PackSet) dirsToLoad() ([]string, error) {
+	if s.good[s.dir] != nil { // it is still one pack while its policy is away
+		return []string{s.dir}, nil
+	}
+	return packDirs(s.dir)
+}
+
+// keepMissingOverrides keeps each pack that hid a shipped one, and whose folder is not
+// among dirs any more.
+func (s *PackSet) keepMissingOverrides(dirs []string, previous *PackSet) {
+	for dir, last := range previous.good {
+		name := last.Info().Name
+		if slices.Contains(dirs, dir) || !slices.Contains(ShippedNames(), name) {
+			continue
+		}
+		err := fmt.Errorf("%s is gone, and the shipped pack %s would take its place\nhint: %s",
+			dir, name, sighupHint)
+		s.fail(dir, err, previous)
+	}
+}
+
+// loadOne puts the pack in dir in place of that folder's last good one.
+func (s *PackSet) loadOne(dir string, confirmed bool) error {
+	p, err := loadDir(dir)
+	if err != nil {
+		return err
+	}
+	last := s.good[dir]
+	if last != nil && !confirmed {
+		if err := checkNotTruncated(p, last); err != nil {
+			return err
+		}
+	}
+	if err := s.checkNameIsFree(p); err != nil {
+		return err
+	}
+	if last == nil || last.Info().Revision != p.Info().Revision {
+		s.good[dir] = p
+	}
+	return nil
+}
+
+// fail records why a folder did not load, and keeps the pack that it had. A failure that
+// is not new keeps the time at which it began.
+func (s *PackSet) fail(dir string, err error, previous *PackSet) {
+	failure := &pb.ReloadError{
+		Folder:  dir,
+		Message: strings.ToValidUTF8(err.Error(), "\ufffd"),
+		Since:   timestamppb.Now(),
+	}
+	for _, earlier := range previous.failures {
+		if earlier.Message == failure.Message {
+			failure.Since = earlier.Since
+			break
+		}
+	}
+	if last := previous.good[dir]; last != nil {
+		s.good[dir] = last
+		failure.Pack = last.Info().Name
+	}
+	s.failures = append(s.failures, failure)
+}
+
+func (s *PackSet) checkNameIsFree(p *Pack) error {
+	name := p.Info().Name
+	for dir, other := range s.good {
+		if dir != p.Dir && other.Info().Name == name {
+			return fmt.Errorf("the packs in %s and %s are both called %s\n"+
+				"hint: change the name in one policy", dir, p.Dir, name)
+		}
+	}
+	return nil
+}
+
+// checkNotTruncated notices a writer that stalled. The start of a policy can be a valid
+// one, which lacks the prohibitions and limits that came later.
+func checkNotTruncated(p, last *Pack) error {
+	for name, text := range p.Files() {
+		rest, isPrefix := strings.CutPrefix(last.Files()[name], text)
+		if isPrefix && strings.TrimSpace(rest) != "" {
+			return fmt.Errorf("%s is the last good text with its end missing, "+
+				"so it may be half written\nhint: %s", filepath.Join(p.Dir, name), sighupHint)
+		}
+	}
+	return nil
+}
+
+// fileState changes whenever a file of a pack does. It follows links, since that is
+// how a Kubernetes volume is updated.
+func (s *PackSet) fileState() string {
+	dirs, err := packDirs(s.dir)
+	var state strings.Builder
+	fmt.Fprintln(&state, err)
+	for _, dir := range dirs {
+		for _, name := range s.fileNames(dir) {
+			if info, err := os.Stat(filepath.Join(dir, name)); err == nil {
+				fmt.Fprintln(&state, dir, name, info.Size(), info.Mode(), info.ModTime().UnixNano())
+			}
+		}
+	}
+	return state.String()
+}
+
+// fileNames lists what is in dir, and the files that its pack read from folders within it.
+// Each comes once, or loading a pack would count as a change.
+func (s *PackSet) fileNames(dir string) []string {
+	names, _ := fs.Glob(os.DirFS(dir), "*")
+	if p := s.good[dir]; p != nil {
+		names = slices.AppendSeq(names, maps.Keys(p.Files()))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// packDirs returns dir if it is a pack, and otherwise the folders in it.
+func packDirs(dir string) ([]string, error) {
+	if dir == "" {
+		return nil, nil
+	}
+	if holdsPolicy(dir) {
+		return []string{dir}, nil
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	var dirs []string
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		// A folder that lost its policy is an error, not a pack to skip.
+		path := filepath.Join(dir, entry.Name())
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			dirs = append(dirs, path)
+		}
+	}
+	if len(dirs) == 0 {
+		return nil, fmt.Errorf("%s holds no pack\nhint: a pack is a folder with a policy.yaml", dir)
+	}
+	return dirs, nil
+}

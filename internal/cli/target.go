@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"github.com/adrg/xdg"
+	"github.com/spf13/cobra"
+
+	pb "example.com/interlock/proto/interlock/v1"
+)
+
+// A Target is where a command finds its server.
+type Target struct {
+	// Server is an address. If it is empty the command runs a server of its own.
+	Server string
+	Data   string
+	store  string
+	tls    clientTLS
+}
+
+// StoreURL says where the ledger is. Empty means in the data folder.
+func (t Target) StoreURL() string { return cmp.Or(t.store, os.Getenv("INTERLOCK_STORE")) }
+
+// DataFlags adds --data and --store to cmd and its subcommands.
+func (t *Target) DataFlags(cmd *cobra.Command) {
+	flags := cmd.PersistentFlags()
+	// The variable is not the flag's default, because help would print its password.
+	flags.StringVar(&t.store, "store", "",
+		"keep the ledger at `URL`, postgres://... or sqlite:PATH, not in the data folder; "+
+			"also $INTERLOCK_STORE")
+	defaultData := cmp.Or(os.Getenv("INTERLOCK_DATA"), filepath.Join(xdg.StateHome, "interlock"))
+	flags.StringVar(&t.Data, "data", defaultData,
+		"the `DIR` that holds the ledger, token and key; also $INTERLOCK_DATA")
+}
+
+// Flags adds --server, the flags for its TLS, and those of DataFlags to cmd and its subcommands.
+func (t *Target) Flags(cmd *cobra.Command) *cobra.Command {
+	t.DataFlags(cmd)
+	t.tls.flags(cmd)
+	cmd.PersistentFlags().StringVar(&t.Server, "server", "",
+		"use the server at `ADDR`, such as 127.0.0.1:7420, in place of one in this process")
+	return cmd
+}
+
+// CallAsOperator connects to the target, and gives use a client with an operator's token.
+func (t Target) CallAsOperator(cmd *cobra.Command, use func(pb.PolicyServiceClient) error) error {
+	conn, err := t.Connect(cmd)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	operator, err := conn.Operator()
+	if err != nil {
+		return err
+	}
+	return use(operator)
+}
+
+// CallAsAnyone is like CallAsOperator, for what an agent may do too. If the server takes
+// no operator's token that the user has, use calls as an agent.
+func (t Target) CallAsAnyone(cmd *cobra.Command, use func(pb.PolicyServiceClient) error) error {
+	conn, err := t.Connect(cmd)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return use(conn.operatorOrAgent(cmd.Context()))
+}
