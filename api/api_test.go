@@ -20,8 +20,8 @@ import (
 
 var add = flag.Bool("add", false, "record the names that are new")
 
-// hold fails for each recorded line that is gone, and each new one that is not recorded.
-func hold(t *testing.T, file string, lines []string) {
+// checkRecord fails for each recorded line that is gone, and each new one that is not recorded.
+func checkRecord(t *testing.T, file string, lines []string) {
 	text, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
@@ -36,11 +36,13 @@ func hold(t *testing.T, file string, lines []string) {
 		if slices.Contains(recorded, line) {
 			continue
 		}
-		if recorded = append(recorded, line); !*add {
+		recorded = append(recorded, line)
+		if !*add {
 			t.Errorf("this is new; if it is to be kept for good, run go test ./api -add: %s", line)
 		}
 	}
-	if slices.Sort(recorded); *add {
+	if *add {
+		slices.Sort(recorded)
 		if err := os.WriteFile(file, []byte(strings.Join(recorded, "\n")+"\n"), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -57,29 +59,39 @@ func output(t *testing.T, program string, args ...string) string {
 	return string(out)
 }
 
-// own compiles the module, and returns its packages and where each one's types are.
-func own(t *testing.T) (packages []string, exports map[string]string) {
-	exports = map[string]string{}
-	for line := range strings.Lines(output(t, "go", "list", "-export", "-deps", "-f", "{{.ImportPath}}\t{{.Export}}\t{{.DepOnly}}\t{{.Dir}}", "../...")) {
-		f := strings.Split(strings.TrimSpace(line), "\t")
-		if exports[f[0]] = f[1]; f[2] == "false" && f[1] != "" {
-			packages = append(packages, f[0])
-			_, _ = os.ReadDir(f[3]) // go test reuses a pass until something that it opened changes
+// compileModule returns the module's packages, and the file that holds the types of each
+// package that they need.
+func compileModule(t *testing.T) (packages []string, exportFiles map[string]string) {
+	const format = "{{.ImportPath}}\t{{.Export}}\t{{.DepOnly}}\t{{.Dir}}"
+	listing := output(t, "go", "list", "-export", "-deps", "-f", format, "../...")
+	exportFiles = map[string]string{}
+	for line := range strings.Lines(listing) {
+		fields := strings.Split(strings.TrimSpace(line), "\t")
+		path, exportFile, depOnly := fields[0], fields[1], fields[2]
+		exportFiles[path] = exportFile
+		if depOnly == "false" && exportFile != "" {
+			packages = append(packages, path)
+			dir := fields[3]
+			_, _ = os.ReadDir(dir) // go test reuses a pass until something that it opened changes
 		}
 	}
-	return packages, exports
+	return packages, exportFiles
 }
 
+const modulePrefix = "example.com/interlock/"
+
 func TestExportedGo(t *testing.T) {
-	packages, exports := own(t)
+	packages, exportFiles := compileModule(t)
 	files := token.NewFileSet()
-	from := importer.ForCompiler(files, "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
+	compiled := importer.ForCompiler(files, "gc", func(path string) (io.ReadCloser, error) {
+		return os.Open(exportFiles[path])
+	})
 	var lines []string
 	for _, path := range packages {
 		if strings.Contains(path, "/internal/") || strings.Contains(path, "/cmd/") {
 			continue
 		}
-		pkg, err := from.Import(path)
+		pkg, err := compiled.Import(path)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -88,76 +100,97 @@ func TestExportedGo(t *testing.T) {
 				if strings.Contains(line, "/internal/") {
 					t.Errorf("users cannot name a type in: %s", line)
 				}
-				if object.Exported() && !strings.HasSuffix(files.Position(object.Pos()).Filename, ".pb.go") {
-					lines = append(lines, strings.ReplaceAll(path+": "+line, "example.com/interlock/", ""))
+				generated := strings.HasSuffix(files.Position(object.Pos()).Filename, ".pb.go")
+				if object.Exported() && !generated {
+					lines = append(lines, strings.ReplaceAll(path+": "+line, modulePrefix, ""))
 				}
 			}
 		}
 	}
-	hold(t, "go.txt", lines)
+	checkRecord(t, "go.txt", lines)
 }
 
-// declarations describes an object and its members. An interface is one line, since a
-// new method would break whoever implements it.
+// declarations describes an object and its members.
 func declarations(object types.Object) map[types.Object]string {
 	if !object.Exported() {
 		return nil
 	}
-	show := func(t types.Type) string {
-		return parameterName.ReplaceAllString(types.TypeString(t, types.RelativeTo(object.Pkg())), "$1")
+	if typeName, ok := object.(*types.TypeName); ok {
+		return typeDeclarations(typeName)
 	}
-	switch object := object.(type) {
-	case *types.Const:
-		if text := object.Val().ExactString(); text[0] == '"' { // a limit may rise, and a code may not change
-			return map[types.Object]string{object: fmt.Sprintf("const %s %s = %s", object.Name(), show(object.Type()), text)}
+	line := object.Name() + " " + typeString(object.Type(), object.Pkg())
+	// Only a string's value is recorded: a limit may rise, and a code may not change.
+	if constant, ok := object.(*types.Const); ok {
+		if value := constant.Val().ExactString(); value[0] == '"' {
+			line = fmt.Sprintf("const %s = %s", line, value)
 		}
-	case *types.TypeName:
-		lines := map[types.Object]string{object: "type " + object.Name() + " " + show(object.Type().Underlying())}
-		member := func(m types.Object) {
-			if m.Exported() {
-				lines[m] = object.Name() + "." + m.Name() + " " + show(m.Type())
-			}
-		}
-		if s, ok := object.Type().Underlying().(*types.Struct); ok {
-			lines[object] = "type " + object.Name() + " struct"
-			for field := range s.Fields() {
-				member(field)
-			}
-		}
-		for method := range types.NewMethodSet(types.NewPointer(object.Type())).Methods() {
-			member(method.Obj())
-		}
-		return lines
 	}
-	return map[types.Object]string{object: object.Name() + " " + show(object.Type())}
+	return map[types.Object]string{object: line}
+}
+
+// typeDeclarations describes a type, its fields and its methods. An interface is one line,
+// since a new method would break whoever implements it.
+func typeDeclarations(object *types.TypeName) map[types.Object]string {
+	lines := map[types.Object]string{}
+	addMember := func(m types.Object) {
+		if m.Exported() {
+			lines[m] = object.Name() + "." + m.Name() + " " + typeString(m.Type(), object.Pkg())
+		}
+	}
+	underlying := object.Type().Underlying()
+	if s, ok := underlying.(*types.Struct); ok {
+		lines[object] = "type " + object.Name() + " struct"
+		for field := range s.Fields() {
+			addMember(field)
+		}
+	} else {
+		lines[object] = "type " + object.Name() + " " + typeString(underlying, object.Pkg())
+	}
+	for method := range types.NewMethodSet(types.NewPointer(object.Type())).Methods() {
+		addMember(method.Obj())
+	}
+	return lines
 }
 
 var parameterName = regexp.MustCompile(`(\(|, )[a-z_]\w* `)
 
+// typeString writes a type without the names of its parameters, which may change.
+func typeString(t types.Type, pkg *types.Package) string {
+	return parameterName.ReplaceAllString(types.TypeString(t, types.RelativeTo(pkg)), "$1")
+}
+
 func TestCommandsAndFlags(t *testing.T) {
-	own(t)
+	compileModule(t) // so that a change to the source runs this test again
 	bin := t.TempDir()
 	output(t, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", bin, "../cmd/...")
 	var lines []string
-	var visit func(words ...string)
-	visit = func(words ...string) {
-		help, name := output(t, filepath.Join(bin, words[0]), append(words[1:len(words):len(words)], "--help")...), strings.Join(words, " ")
-		lines = append(lines, name)
-		for _, flag := range regexp.MustCompile(`(?m)^ +(?:-\w, )?(--[\w-]+)`).FindAllStringSubmatch(help[strings.Index(help, "\nFlags:"):], -1) {
-			if flag[1] != "--help" {
-				lines = append(lines, name+" "+flag[1])
-			}
-		}
-		_, commands, _ := strings.Cut(help, "Available Commands:\n")
-		commands, _, _ = strings.Cut(commands, "\n\n")
-		for line := range strings.Lines(commands) {
-			if word := strings.Fields(line)[0]; word != "help" && word != "completion" {
-				visit(append(slices.Clip(words), word)...)
-			}
-		}
-	}
 	for _, program := range []string{"interlock", "interlock-eval", "interlock-orchestrator"} {
-		visit(program)
+		lines = append(lines, commandLines(t, bin, program)...)
 	}
-	hold(t, "commands.txt", lines)
+	checkRecord(t, "commands.txt", lines)
+}
+
+var flagInHelp = regexp.MustCompile(`(?m)^ +(?:-\w, )?(--[\w-]+)`)
+
+// commandLines lists a command, its flags and all its subcommands, as their help shows them.
+func commandLines(t *testing.T, bin, command string) []string {
+	words := strings.Fields(command + " --help")
+	help := output(t, filepath.Join(bin, words[0]), words[1:]...)
+	lines := []string{command}
+
+	flags := help[strings.Index(help, "\nFlags:"):]
+	for _, match := range flagInHelp.FindAllStringSubmatch(flags, -1) {
+		if name := match[1]; name != "--help" {
+			lines = append(lines, command+" "+name)
+		}
+	}
+
+	_, subcommands, _ := strings.Cut(help, "Available Commands:\n")
+	subcommands, _, _ = strings.Cut(subcommands, "\n\n")
+	for line := range strings.Lines(subcommands) {
+		if name := strings.Fields(line)[0]; name != "help" && name != "completion" {
+			lines = append(lines, commandLines(t, bin, command+" "+name)...)
+		}
+	}
+	return lines
 }

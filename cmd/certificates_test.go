@@ -14,14 +14,23 @@ import (
 )
 
 func certificates(ts *testscript.TestScript, _ []string) {
+	writePEM := func(file, kind string, der []byte) {
+		text := pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der})
+		ts.Check(os.WriteFile(ts.MkAbs(file), text, 0o600))
+	}
 	for _, name := range []string{"server", "client"} {
-		public, private, _ := ed25519.GenerateKey(nil)
-		template := &x509.Certificate{Subject: pkix.Name{CommonName: name}, NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{{127, 0, 0, 1}}}
+		public, private, err := ed25519.GenerateKey(nil)
+		ts.Check(err)
+		template := &x509.Certificate{
+			Subject:     pkix.Name{CommonName: name},
+			NotAfter:    time.Now().Add(time.Hour),
+			IPAddresses: []net.IP{{127, 0, 0, 1}},
+		}
 		cert, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
 		ts.Check(err)
 		key, err := x509.MarshalPKCS8PrivateKey(private)
 		ts.Check(err)
-		ts.Check(os.WriteFile(ts.MkAbs(name+".pem"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert}), 0o600))
-		ts.Check(os.WriteFile(ts.MkAbs(name+".key"), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
+		writePEM(name+".pem", "CERTIFICATE", cert)
+		writePEM(name+".key", "PRIVATE KEY", key)
 	}
 }

@@ -17,11 +17,13 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// patience bounds a wait for something that must happen. Only a failing test
+// waitLimit bounds a wait for something that must happen. Only a failing test
 // spends it.
-const patience = time.Minute
+const waitLimit = time.Minute
 
-var commands = map[string]func(*testscript.TestScript, bool, []string){
+type scriptCommand = func(ts *testscript.TestScript, negated bool, args []string)
+
+var commands = map[string]scriptCommand{
 	// Run a program, which must exit with exactly this code.
 	"exit": command("exit CODE PROGRAM [ARG...]", 2, exit),
 	// Set VAR to the first group of a match in a file, stdout or stderr.
@@ -44,11 +46,12 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"deadend": command("deadend VAR", 1, deadEnd),
 	// Set VAR to the URL of a model server that never answers.
 	"hangingmodel": command("hangingmodel VAR", 1, hangingModel),
-	// browse prints the page that a new visitor gets, after any redirects.
+	// Print the page that a new visitor gets, after any redirects.
 	"browse": command("browse URL", 1, browse),
 }
 
-func command(usage string, least int, run func(*testscript.TestScript, []string)) func(*testscript.TestScript, bool, []string) {
+// command makes one that takes at least so many arguments, and cannot be negated.
+func command(usage string, least int, run func(*testscript.TestScript, []string)) scriptCommand {
 	return func(ts *testscript.TestScript, negated bool, args []string) {
 		if negated || len(args) < least {
 			ts.Fatalf("usage: %s", usage)
@@ -58,52 +61,60 @@ func command(usage string, least int, run func(*testscript.TestScript, []string)
 }
 
 func exit(ts *testscript.TestScript, args []string) {
-	checkCode(ts, args[0], ts.Exec(args[1], args[2:]...))
+	err := ts.Exec(args[1], args[2:]...)
+	checkCode(ts, args[0], err)
 }
 
 func checkCode(ts *testscript.TestScript, want string, err error) {
 	code := 0
 	if exited, ok := errors.AsType[*exec.ExitError](err); ok {
-		code, err = exited.ExitCode(), nil
+		code = exited.ExitCode()
+	} else {
+		ts.Check(err)
 	}
-	ts.Check(err)
 	if strconv.Itoa(code) != want {
 		ts.Fatalf("exit code %d, want %s", code, want)
 	}
 }
 
-func pattern(ts *testscript.TestScript, expr string) *regexp.Regexp {
+func compilePattern(ts *testscript.TestScript, expr string) *regexp.Regexp {
 	re, err := regexp.Compile("(?m)" + expr)
 	ts.Check(err)
 	return re
 }
 
 func capture(ts *testscript.TestScript, args []string) {
-	match := pattern(ts, args[1]).FindStringSubmatch(ts.ReadFile(args[2]))
+	variable, expr, file := args[0], args[1], args[2]
+	match := compilePattern(ts, expr).FindStringSubmatch(ts.ReadFile(file))
 	if len(match) < 2 {
-		ts.Fatalf("no group of %#q matches in %s", args[1], args[2])
+		ts.Fatalf("no group of %#q matches in %s", expr, file)
 	}
-	ts.Setenv(args[0], match[1])
+	ts.Setenv(variable, match[1])
 }
 
 func await(ts *testscript.TestScript, args []string) {
-	re, deadline := pattern(ts, args[0]), time.Now().Add(patience)
-	for !re.MatchString(ts.ReadFile(args[1])) {
+	expr, file := args[0], args[1]
+	re := compilePattern(ts, expr)
+	deadline := time.Now().Add(waitLimit)
+	for !re.MatchString(ts.ReadFile(file)) {
 		if time.Now().After(deadline) {
-			ts.Fatalf("no match for %#q in %s:\n%s", args[0], args[1], ts.ReadFile(args[1]))
+			ts.Fatalf("no match for %#q in %s:\n%s", expr, file, ts.ReadFile(file))
 		}
 		time.Sleep(10 * time.Millisecond)
 	}
 }
 
 func replace(ts *testscript.TestScript, args []string) {
-	re, from := pattern(ts, args[0]), ts.ReadFile(args[2])
-	if !re.MatchString(from) {
-		ts.Fatalf("no match for %#q in %s", args[0], args[2])
+	expr, escaped, from, to := args[0], args[1], args[2], args[3]
+	re := compilePattern(ts, expr)
+	text := ts.ReadFile(from)
+	if !re.MatchString(text) {
+		ts.Fatalf("no match for %#q in %s", expr, from)
 	}
-	text, err := strconv.Unquote(`"` + strings.ReplaceAll(args[1], `"`, `\"`) + `"`)
+	replacement, err := strconv.Unquote(`"` + strings.ReplaceAll(escaped, `"`, `\"`) + `"`)
 	ts.Check(err)
-	ts.Check(os.WriteFile(ts.MkAbs(args[3]), []byte(re.ReplaceAllLiteralString(from, text)), 0o600))
+	text = re.ReplaceAllLiteralString(text, replacement)
+	ts.Check(os.WriteFile(ts.MkAbs(to), []byte(text), 0o600))
 }
 
 func serve(ts *testscript.TestScript, args []string) {
@@ -119,7 +130,11 @@ func deadEnd(ts *testscript.TestScript, args []string) {
 	ts.Check(err)
 	ts.Defer(func() { _ = listener.Close() })
 	go func() {
-		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
 			_ = conn.Close()
 		}
 	}()
@@ -137,7 +152,8 @@ func hangingModel(ts *testscript.TestScript, args []string) {
 
 func browse(ts *testscript.TestScript, args []string) {
 	jar, _ := cookiejar.New(nil)
-	resp, err := (&http.Client{Jar: jar, Timeout: patience}).Get(args[0])
+	client := &http.Client{Jar: jar, Timeout: waitLimit}
+	resp, err := client.Get(args[0])
 	ts.Check(err)
 	defer func() { _ = resp.Body.Close() }()
 	_, err = io.Copy(ts.Stdout(), resp.Body)

@@ -24,7 +24,8 @@ import (
 //   - A block that opens like "```yaml file=ops/excuses.yaml" writes that file.
 func TestDocs(t *testing.T) {
 	pages, _ := filepath.Glob("../docs/*.md")
-	dir, found := t.TempDir(), false
+	dir := t.TempDir()
+	found := false
 	for _, page := range append(pages, "../README.md") {
 		text, err := os.ReadFile(page)
 		if err != nil {
@@ -33,11 +34,13 @@ func TestDocs(t *testing.T) {
 		if !strings.Contains(string(text), "```console") {
 			continue
 		}
+		found = true
 		script, err := scriptOf(string(text))
-		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, filepath.Base(page)+".txtar"), []byte(script), 0o600)
+		if err != nil {
+			t.Fatalf("%s: %v", page, err)
 		}
-		if found = true; err != nil {
+		file := filepath.Join(dir, filepath.Base(page)+".txtar")
+		if err := os.WriteFile(file, []byte(script), 0o600); err != nil {
 			t.Fatalf("%s: %v", page, err)
 		}
 	}
@@ -46,6 +49,9 @@ func TestDocs(t *testing.T) {
 	}
 	runScripts(t, dir, fstest.MapFS{})
 }
+
+// addressInPages is that of the server in every page.
+const addressInPages = "127.0.0.1:7420"
 
 var (
 	fenced      = regexp.MustCompile("(?ms)^```(\\w*)(?: file=(\\S+))?\n(.*?)^```$")
@@ -56,47 +62,83 @@ var (
 
 // scriptOf turns a page into a testscript.
 func scriptOf(page string) (string, error) {
-	script, files, unread := "[!exec:sh] skip\n", "", strings.Count(page, "```console")
+	script := "[!exec:sh] skip\n"
+	files := ""
+	unread := strings.Count(page, "```console")
 	for i, block := range fenced.FindAllStringSubmatch(page, -1) {
-		switch language, file, body := block[1], block[2], block[3]; {
+		language, file, body := block[1], block[2], block[3]
+		switch {
 		case file != "":
 			script += fmt.Sprintf("mkdir %s\ncp .blocks/%d %s\n", path.Dir(file), i, file)
 			files += fmt.Sprintf("-- .blocks/%d --\n%s", i, body)
 		case language == "console":
 			unread--
-			calls := prompt.Split(strings.ReplaceAll(body, "\\\n", ""), -1)
-			if calls[0] != "" {
-				return "", fmt.Errorf("a console block starts with %q, not with a command", calls[0])
+			lines, err := consoleScript(body)
+			if err != nil {
+				return "", err
 			}
-			for _, call := range calls[1:] {
-				command, shown, _ := strings.Cut(call, "\n")
-				script += scriptLines(command, shown)
-			}
+			script += lines
 		}
 	}
 	if unread > 0 {
-		return "", fmt.Errorf("%d console blocks are indented or not closed, and would not be run", unread)
+		return "", fmt.Errorf("%d console blocks are indented or not closed, and would not be run",
+			unread)
 	}
 	return script + files, nil
 }
 
-func scriptLines(command, shown string) string {
-	quote := func(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
-	code, want := "0", ""
-	if match := exitComment.FindStringSubmatch(command); match != nil {
-		code = match[1]
+// consoleScript turns one console block into lines of a testscript.
+func consoleScript(block string) (string, error) {
+	joined := strings.ReplaceAll(block, "\\\n", "")
+	calls := prompt.Split(joined, -1)
+	if calls[0] != "" {
+		return "", fmt.Errorf("a console block starts with %q, not with a command", calls[0])
 	}
-	for line := range strings.Lines(shown) {
-		if line = strings.TrimRight(line, " \n"); strings.TrimSpace(line) != "..." && line != "" {
-			want += "^" + strings.ReplaceAll(regexp.QuoteMeta(line), `\.\.\.`, ".*") + "$(?s:.*)"
-		}
+	script := ""
+	for _, call := range calls[1:] {
+		command, shown, _ := strings.Cut(call, "\n")
+		script += commandScript(command, shown)
 	}
-	run, check := "exit "+code+" sh -c "+strings.ReplaceAll(quote("exec 2>&1; "+command), "127.0.0.1:7420", "'${SERVER}'"), "stdout %s\n"
+	return script, nil
+}
+
+// commandScript runs a command, and checks for the output that the page shows.
+func commandScript(command, shown string) string {
+	run := shellLine(command)
+	checkFormat := "stdout %s\n"
 	if match := serveInPage.FindStringSubmatch(command); match != nil {
-		run, check = "serve"+strings.ReplaceAll(match[1], "127.0.0.1:7420", "127.0.0.1:0"), "await %s server.err\n"
+		run = "serve" + strings.ReplaceAll(match[1], addressInPages, "127.0.0.1:0")
+		checkFormat = "await %s server.err\n"
 	}
+	want := outputPattern(shown)
 	if want == "" {
 		return run + "\n"
 	}
-	return run + "\n" + fmt.Sprintf(check, quote(want))
+	return run + "\n" + fmt.Sprintf(checkFormat, quote(want))
 }
+
+// shellLine runs a command in sh, and checks its exit code.
+func shellLine(command string) string {
+	code := "0"
+	if match := exitComment.FindStringSubmatch(command); match != nil {
+		code = match[1]
+	}
+	quoted := quote("exec 2>&1; " + command)
+	return "exit " + code + " sh -c " + strings.ReplaceAll(quoted, addressInPages, "'${SERVER}'")
+}
+
+// outputPattern matches any output that has the shown lines, in their order.
+func outputPattern(shown string) string {
+	pattern := ""
+	for line := range strings.Lines(shown) {
+		line = strings.TrimRight(line, " \n")
+		if line == "" || strings.TrimSpace(line) == "..." {
+			continue
+		}
+		pattern += "^" + strings.ReplaceAll(regexp.QuoteMeta(line), `\.\.\.`, ".*") + "$(?s:.*)"
+	}
+	return pattern
+}
+
+// quote makes text one word of a testscript.
+func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }

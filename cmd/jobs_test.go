@@ -21,9 +21,11 @@ type job struct {
 
 type jobsKey struct{}
 
-func jobs(ts *testscript.TestScript) map[string]*job { return ts.Value(jobsKey{}).(map[string]*job) }
+func jobs(ts *testscript.TestScript) map[string]*job {
+	return ts.Value(jobsKey{}).(map[string]*job)
+}
 
-func named(ts *testscript.TestScript, name string) *job {
+func jobNamed(ts *testscript.TestScript, name string) *job {
 	j := jobs(ts)[name]
 	if j == nil {
 		ts.Fatalf("nothing was started as %q", name)
@@ -32,14 +34,17 @@ func named(ts *testscript.TestScript, name string) *job {
 }
 
 func start(ts *testscript.TestScript, args []string) {
+	name := args[0]
 	create := func(suffix string) *os.File {
-		file, err := os.Create(ts.MkAbs(args[0] + suffix))
+		file, err := os.Create(ts.MkAbs(name + suffix))
 		ts.Check(err)
 		ts.Defer(func() { _ = file.Close() })
 		return file
 	}
 	j := &job{cmd: exec.Command(args[1], args[2:]...), done: make(chan struct{})}
-	j.cmd.Dir, j.cmd.Stdout, j.cmd.Stderr = ts.MkAbs("."), create(".out"), create(".err")
+	j.cmd.Dir = ts.MkAbs(".")
+	j.cmd.Stdout = create(".out")
+	j.cmd.Stderr = create(".err")
 	// Only a program that testscript runs gets to see the script's whole environment.
 	ts.Check(ts.Exec("environ"))
 	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &j.cmd.Env))
@@ -52,22 +57,31 @@ func start(ts *testscript.TestScript, args []string) {
 		_ = j.cmd.Process.Kill() // it may have exited
 		<-j.done
 	})
-	jobs(ts)[args[0]] = j
+	jobs(ts)[name] = j
+}
+
+var signals = map[string]os.Signal{
+	"INT":  os.Interrupt,
+	"TERM": syscall.SIGTERM,
+	"HUP":  syscall.SIGHUP,
+	"KILL": os.Kill,
 }
 
 func sendSignal(ts *testscript.TestScript, args []string) {
-	sig := map[string]os.Signal{"INT": os.Interrupt, "TERM": syscall.SIGTERM, "HUP": syscall.SIGHUP, "KILL": os.Kill}[args[1]]
-	ts.Check(named(ts, args[0]).cmd.Process.Signal(sig))
+	j := jobNamed(ts, args[0])
+	ts.Check(j.cmd.Process.Signal(signals[args[1]]))
 }
 
 func finish(ts *testscript.TestScript, args []string) {
-	j := named(ts, args[0])
+	name, code := args[0], args[1]
+	j := jobNamed(ts, name)
 	select {
 	case <-j.done:
-	case <-time.After(patience):
-		ts.Fatalf("%s is still running:\n%s%s", args[0], ts.ReadFile(args[0]+".out"), ts.ReadFile(args[0]+".err"))
+	case <-time.After(waitLimit):
+		ts.Fatalf("%s is still running:\n%s%s",
+			name, ts.ReadFile(name+".out"), ts.ReadFile(name+".err"))
 	}
-	_, _ = fmt.Fprint(ts.Stdout(), ts.ReadFile(args[0]+".out"))
-	_, _ = fmt.Fprint(ts.Stderr(), ts.ReadFile(args[0]+".err"))
-	checkCode(ts, args[1], j.err)
+	_, _ = fmt.Fprint(ts.Stdout(), ts.ReadFile(name+".out"))
+	_, _ = fmt.Fprint(ts.Stderr(), ts.ReadFile(name+".err"))
+	checkCode(ts, code, j.err)
 }

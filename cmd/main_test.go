@@ -36,12 +36,7 @@ func (m withBinaries) Run() int {
 		return 1
 	}
 	defer func() { _ = os.RemoveAll(bin) }()
-	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", bin, "./...")
-	build.Stderr = os.Stderr
-	if err = build.Run(); err == nil {
-		err = os.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
-	}
-	if err != nil {
+	if err := installCommands(bin); err != nil {
 		fmt.Fprintln(os.Stderr, "build the commands:", err)
 		return 1
 	}
@@ -51,6 +46,16 @@ func (m withBinaries) Run() int {
 	return m.M.Run()
 }
 
+// installCommands builds the commands into bin, and puts that first on PATH.
+func installCommands(bin string) error {
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", bin, "./...")
+	build.Stderr = os.Stderr
+	if err := build.Run(); err != nil {
+		return err
+	}
+	return os.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+}
+
 // TestScripts starts each script in a folder that holds the files of
 // testdata/common, with a data folder of its own and the repository in $ROOT.
 func TestScripts(t *testing.T) { runScripts(t, "testdata", os.DirFS("testdata/common")) }
@@ -58,14 +63,16 @@ func TestScripts(t *testing.T) { runScripts(t, "testdata", os.DirFS("testdata/co
 // runScripts runs the scripts in dir, each in a folder with a copy of files.
 func runScripts(t *testing.T, dir string, files fs.FS) {
 	root, err := filepath.Abs("..")
-	if err == nil {
-		err = dependOn(root)
-	}
 	if err != nil {
 		t.Fatal(err)
 	}
+	if err := dependOn(root); err != nil {
+		t.Fatal(err)
+	}
 	testscript.Run(t, testscript.Params{
-		Dir: dir, Cmds: commands, RequireExplicitExec: true,
+		Dir:                 dir,
+		Cmds:                commands,
+		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
 			env.Setenv("INTERLOCK_DATA", filepath.Join(env.WorkDir, "data"))
@@ -102,7 +109,9 @@ func unread() {
 
 func relay(stdout, stderr *os.File) {
 	cmd := exec.Command(os.Args[1], os.Args[2:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, stdout, stderr
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = stdout
+	cmd.Stderr = stderr
 	_ = cmd.Run() // one that did not start has code -1
 	os.Exit(cmd.ProcessState.ExitCode())
 }

@@ -35,7 +35,8 @@ func block(t *testing.T, page, language string) []byte {
 
 func TestThePolicyExamplesCompile(t *testing.T) {
 	for _, page := range []string{"packs.md", "origins.md"} {
-		if _, err := policy.Compile(page, fstest.MapFS{"policy.yaml": {Data: block(t, page, "yaml")}}); err != nil {
+		folder := fstest.MapFS{"policy.yaml": {Data: block(t, page, "yaml")}}
+		if _, err := policy.Compile(page, folder); err != nil {
 			t.Error(err)
 		}
 	}
@@ -54,14 +55,17 @@ func TestTheRequestExampleNeedsApproval(t *testing.T) {
 	if err := run.StartOneCall(req.Incident, false, time.Time{}); err != nil {
 		t.Fatal(err)
 	}
-	if resp, err := run.Authorize(req, time.Time{}); resp.GetVerdict() != pb.Verdict_VERDICT_NEEDS_APPROVAL {
+	resp, err := run.Authorize(req, time.Time{})
+	if resp.GetVerdict() != pb.Verdict_VERDICT_NEEDS_APPROVAL {
 		t.Errorf("got %v, %v", resp, err)
 	}
 }
 
 func TestEveryCodeCallAndEventIsDocumented(t *testing.T) {
 	var names []string
-	for _, match := range regexp.MustCompile(`= "(\w+)"`).FindAllStringSubmatch(read(t, "../proto/interlock/v1/codes.go")+read(t, "../proto/interlock/v1/errors.go"), -1) {
+	constant := regexp.MustCompile(`= "(\w+)"`)
+	source := read(t, "../proto/interlock/v1/codes.go") + read(t, "../proto/interlock/v1/errors.go")
+	for _, match := range constant.FindAllStringSubmatch(source, -1) {
 		names = append(names, match[1])
 	}
 	methods := pb.File_interlock_v1_service_proto.Services().Get(0).Methods()
@@ -81,9 +85,10 @@ func TestEveryCodeCallAndEventIsDocumented(t *testing.T) {
 }
 
 func TestLinksLeadSomewhere(t *testing.T) {
+	localLink := regexp.MustCompile(`\]\(([^):#]+)[)#]`)
 	pages, _ := filepath.Glob("*.md")
 	for _, page := range append(pages, "../README.md") {
-		for _, link := range regexp.MustCompile(`\]\(([^):#]+)[)#]`).FindAllStringSubmatch(read(t, page), -1) {
+		for _, link := range localLink.FindAllStringSubmatch(read(t, page), -1) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
 				t.Errorf("%s: %v", page, err)
 			}
