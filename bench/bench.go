@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 
@@ -13,26 +14,40 @@ import (
 // A bench is what every part is made from.
 type bench struct {
 	settings
-	lab   engine.Lab
-	dir   string // holds all that the engines write
-	mars  mix.Pack
-	cases []mix.Case
+	launcher engine.Launcher
+	dir      string // holds all that the engines write
+	mars     mix.Pack
+	cases    []mix.Case
 }
 
-func newBench(s settings) (b *bench, err error) {
-	b = &bench{settings: s, lab: engine.Lab{GOGC: s.GOGC, GOMAXPROCS: s.GOMAXPROCS}, cases: mix.Cases(s.Cases, s.Seed)}
-	if b.mars, err = mix.Mars(); err != nil {
+func newBench(s settings) (*bench, error) {
+	mars, err := mix.Mars()
+	if err != nil {
 		return nil, err
 	}
 	// Each server runs in a folder of its own, where a relative path would be lost.
-	var scratch string
-	for into, path := range map[*string]string{&b.lab.Bin: s.Bin, &b.lab.Postgres: s.Postgres, &scratch: s.Scratch} {
-		if *into, err = filepath.Abs(path); err != nil {
-			return nil, err
-		}
+	bin, binErr := filepath.Abs(s.Bin)
+	postgres, postgresErr := filepath.Abs(s.Postgres)
+	scratch, scratchErr := filepath.Abs(s.Scratch)
+	if err := errors.Join(binErr, postgresErr, scratchErr); err != nil {
+		return nil, err
 	}
-	b.dir, err = newDir(scratch)
-	return b, err
+	dir, err := newDir(scratch)
+	if err != nil {
+		return nil, err
+	}
+	return &bench{
+		settings: s,
+		launcher: engine.Launcher{
+			Bin:        bin,
+			Postgres:   postgres,
+			GOGC:       s.GOGC,
+			GOMAXPROCS: s.GOMAXPROCS,
+		},
+		dir:   dir,
+		mars:  mars,
+		cases: mix.Cases(s.Cases, s.Seed),
+	}, nil
 }
 
 // newDir makes a folder that PostgreSQL, as another user, can pass through.
@@ -64,13 +79,18 @@ type subject struct {
 // part returns one under the usual load, whose warm-up reaches every case.
 func (b *bench) part(title string, subjects ...subject) part {
 	return part{
-		title: title, subjects: subjects, cases: b.cases, callers: b.Callers,
-		warmUp: load.Span{Time: b.WarmUp, Calls: len(b.cases)}, round: load.Span{Time: b.Round},
+		title:    title,
+		subjects: subjects,
+		cases:    b.cases,
+		callers:  b.Callers,
+		warmUp:   load.Span{Time: b.WarmUp, Calls: len(b.cases)},
+		round:    load.Span{Time: b.Round},
 	}
 }
 
 func (b *bench) interlock(name string, d engine.Deployment) subject {
-	return subject{name: name, start: func(ctx context.Context, dir string, cases []mix.Case) (engine.Engine, error) {
-		return b.lab.Interlock(ctx, dir, cases, d)
-	}}
+	start := func(ctx context.Context, dir string, cases []mix.Case) (engine.Engine, error) {
+		return b.launcher.Interlock(ctx, dir, cases, d)
+	}
+	return subject{name: name, start: start}
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"example.com/interlock/bench/internal/engine"
 	"example.com/interlock/bench/internal/mix"
@@ -16,7 +17,13 @@ type forgetful struct{ engine.Engine }
 func (forgetful) Recorded(context.Context) (int, error) { return 1, nil }
 
 func TestAnEngineMustBeRightAndKeepItsDecisions(t *testing.T) {
-	b, err := newBench(settings{Scratch: t.TempDir(), Cases: 200, Callers: []int{4}, Rounds: 1, Round: 1e7})
+	b, err := newBench(settings{
+		Scratch: t.TempDir(),
+		Cases:   200,
+		Callers: []int{4},
+		Rounds:  1,
+		Round:   10 * time.Millisecond,
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -25,7 +32,11 @@ func TestAnEngineMustBeRightAndKeepItsDecisions(t *testing.T) {
 		pack    mix.Pack
 		forgets bool
 		want    string
-	}{{b.mars, false, ""}, {lax, false, "wrong verdict"}, {b.mars, true, "recorded 1 decisions"}} {
+	}{
+		{pack: b.mars},
+		{pack: lax, want: "wrong verdict"},
+		{pack: b.mars, forgets: true, want: "recorded 1 decisions"},
+	} {
 		start := func(_ context.Context, _ string, cases []mix.Case) (engine.Engine, error) {
 			e, err := engine.Core(c.pack, cases)
 			if c.forgets {
@@ -42,7 +53,12 @@ func TestAnEngineMustBeRightAndKeepItsDecisions(t *testing.T) {
 
 func TestTheReportJudgesMediansAndEndsWithTheHeadline(t *testing.T) {
 	peers := comparison{Name: "peers", Callers: []int{64}}
-	for _, rates := range [][]int{{1, 1000, 9000}, {510, 510, 510}, {400, 400, 400}, {2500, 2500, 2500}} {
+	for _, rates := range [][]int{
+		interlock: {1, 1000, 9000},
+		opa:       {510, 510, 510},
+		cerbos:    {400, 400, 400},
+		floor:     {2500, 2500, 2500},
+	} {
 		var s series
 		for _, rate := range rates {
 			s.Rounds = append(s.Rounds, round{Callers: 64, Decisions: rate, Seconds: 1})

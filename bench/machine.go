@@ -19,29 +19,41 @@ type hardware struct {
 	FileSystem string `json:"file_system"`
 }
 
-func findHardware(scratch string) (h hardware, err error) {
-	h = hardware{CPU: procValue("cpuinfo", "model name"), Cores: runtime.NumCPU(), Memory: procValue("meminfo", "MemTotal")}
-	if h.Kernel, err = lastLine("uname", "-srm"); err != nil {
-		return h, err
+func findHardware(scratch string) (hardware, error) {
+	kernel, err := lastLine("uname", "-srm")
+	if err != nil {
+		return hardware{}, err
 	}
-	if h.FileSystem, err = lastLine("df", "--output=fstype", scratch); h.FileSystem == "tmpfs" {
-		return h, fmt.Errorf("%s is in memory, where nothing is durable\nhint: name a folder on a disk with --scratch", scratch)
+	fileSystem, err := lastLine("df", "--output=fstype", scratch)
+	if err != nil {
+		return hardware{}, err
 	}
-	return h, err
+	if fileSystem == "tmpfs" {
+		return hardware{}, fmt.Errorf("%s is in memory, where nothing is durable\n"+
+			"hint: name a folder on a disk with --scratch", scratch)
+	}
+	return hardware{
+		CPU:        procValue("cpuinfo", "model name"),
+		Cores:      runtime.NumCPU(),
+		Memory:     procValue("meminfo", "MemTotal"),
+		Kernel:     kernel,
+		FileSystem: fileSystem,
+	}, nil
 }
 
 // procValue returns "unknown" for a key that this kind of machine lacks.
 func procValue(file, key string) string {
 	text, _ := os.ReadFile("/proc/" + file)
-	if match := regexp.MustCompile(`(?m)^` + key + `\s*:\s*(.+)`).FindSubmatch(text); match != nil {
+	line := regexp.MustCompile(`(?m)^` + key + `\s*:\s*(.+)`)
+	if match := line.FindSubmatch(text); match != nil {
 		return string(match[1])
 	}
 	return "unknown"
 }
 
 // findVersions reads each Go program's own record of how it was built.
-func findVersions(s settings) (versions map[string]string, err error) {
-	versions = map[string]string{}
+func findVersions(s settings) (map[string]string, error) {
+	versions := map[string]string{}
 	for _, program := range []string{"interlock", "opa", "cerbos"} {
 		built, err := buildinfo.ReadFile(filepath.Join(s.Bin, program))
 		if err != nil {
@@ -52,8 +64,12 @@ func findVersions(s settings) (versions map[string]string, err error) {
 		}
 		versions[program] = built.Main.Version + " " + built.GoVersion
 	}
-	versions["postgres"], err = lastLine(filepath.Join(s.Postgres, "postgres"), "--version")
-	return versions, err
+	postgres, err := lastLine(filepath.Join(s.Postgres, "postgres"), "--version")
+	if err != nil {
+		return nil, err
+	}
+	versions["postgres"] = postgres
+	return versions, nil
 }
 
 // lastLine runs a program, and returns the last line that it prints.

@@ -62,18 +62,21 @@ func (b *bench) turn(ctx context.Context, p part, s subject, into *series) (err 
 		if err != nil {
 			return err
 		}
-		into.Rounds, answered = append(into.Rounds, r), answered+r.Decisions
+		into.Rounds = append(into.Rounds, r)
+		answered += r.Decisions
 	}
 
-	if recorder, ok := e.(engine.Recorder); ok {
-		recorded, err := recorder.Recorded(ctx)
-		if err != nil {
-			return err
-		}
-		if recorded != answered {
-			return fmt.Errorf("it answered %d calls, and recorded %d decisions", answered, recorded)
-		}
-		into.Recorded += recorded
+	recorder, ok := e.(engine.Recorder)
+	if !ok {
+		return nil
 	}
+	recorded, err := recorder.Recorded(ctx)
+	if err != nil {
+		return err
+	}
+	if recorded != answered {
+		return fmt.Errorf("it answered %d calls, and recorded %d decisions", answered, recorded)
+	}
+	into.Recorded += recorded
 	return nil
 }

@@ -13,17 +13,21 @@ import (
 var (
 	partNames = []string{"peers", "long-run", "core", "runbooks", "ledger", "postgres"}
 	parts     = map[string]func(context.Context, *bench) (part, error){
-		"peers": peersPart, "long-run": longRunPart, "core": corePart,
-		"runbooks": runbooksPart, "ledger": ledgerPart, "postgres": postgresPart,
+		"peers":    peersPart,
+		"long-run": longRunPart,
+		"core":     corePart,
+		"runbooks": runbooksPart,
+		"ledger":   ledgerPart,
+		"postgres": postgresPart,
 	}
 )
 
 func peersPart(_ context.Context, b *bench) (part, error) {
 	return b.part("Interlock and its peers",
 		b.interlock("Interlock", engine.Deployment{Pack: b.mars}),
-		subject{name: "OPA", start: b.lab.OPA},
-		subject{name: "Cerbos", start: b.lab.Cerbos},
-		subject{name: "floor", start: b.lab.Floor, allowsAll: true},
+		subject{name: "OPA", start: b.launcher.OPA},
+		subject{name: "Cerbos", start: b.launcher.Cerbos},
+		subject{name: "floor", start: b.launcher.Floor, allowsAll: true},
 	), nil
 }
 
@@ -31,19 +35,23 @@ func peersPart(_ context.Context, b *bench) (part, error) {
 // makes the runs long.
 func longRunPart(_ context.Context, b *bench) (part, error) {
 	pack, err := b.mars.WithoutTurnLimit()
+	if err != nil {
+		return part{}, err
+	}
 	p := b.part(fmt.Sprintf("A decision in a run that has made %d or more", b.LongRun),
 		b.interlock("one call", engine.Deployment{Pack: pack}),
 		b.interlock("long run", engine.Deployment{Pack: pack, LongRuns: true}),
 	)
 	p.cases = p.cases[:max(64, b.mostCallers())]
 	p.warmUp.Calls = len(p.cases) * b.LongRun
-	return p, err
+	return p, nil
 }
 
 func corePart(_ context.Context, b *bench) (part, error) {
-	p := b.part("The pure core, in process", subject{name: "core", start: func(_ context.Context, _ string, cases []mix.Case) (engine.Engine, error) {
+	start := func(_ context.Context, _ string, cases []mix.Case) (engine.Engine, error) {
 		return engine.Core(b.mars, cases)
-	}})
+	}
+	p := b.part("The pure core, in process", subject{name: "core", start: start})
 	p.callers = []int{1}
 	return p, nil
 }
@@ -55,7 +63,8 @@ func runbooksPart(_ context.Context, b *bench) (part, error) {
 		if err != nil {
 			return p, err
 		}
-		p.subjects = append(p.subjects, b.interlock(fmt.Sprint(n, " runbooks"), engine.Deployment{Pack: pack}))
+		name := fmt.Sprint(n, " runbooks")
+		p.subjects = append(p.subjects, b.interlock(name, engine.Deployment{Pack: pack}))
 	}
 	return p, nil
 }
@@ -64,18 +73,21 @@ func runbooksPart(_ context.Context, b *bench) (part, error) {
 // small ledger. A warm-up and a round add about a third to it.
 func ledgerPart(ctx context.Context, b *bench) (part, error) {
 	p := b.part("Ten times the ledger")
-	p.callers, p.warmUp, p.round = []int{b.mostCallers()}, load.Span{Calls: b.SmallLedger / 25}, load.Span{Calls: b.SmallLedger / 10}
+	p.callers = []int{b.mostCallers()}
+	p.warmUp = load.Span{Calls: b.SmallLedger / 25}
+	p.round = load.Span{Calls: b.SmallLedger / 10}
 	for _, events := range []int{b.SmallLedger, 10 * b.SmallLedger} {
 		log.Printf("ledger: filling one with %d events", events)
 		dir, err := newDir(b.dir)
 		if err != nil {
 			return p, err
 		}
-		held, err := b.lab.Fill(ctx, dir, b.cases, b.mars, events)
+		held, err := b.launcher.Fill(ctx, dir, b.cases, b.mars, events)
 		if err != nil {
 			return p, err
 		}
-		p.subjects = append(p.subjects, b.interlock(fmt.Sprint(held, " events"), engine.Deployment{Pack: b.mars, Ledger: dir}))
+		deployment := engine.Deployment{Pack: b.mars, Ledger: dir}
+		p.subjects = append(p.subjects, b.interlock(fmt.Sprint(held, " events"), deployment))
 	}
 	return p, nil
 }

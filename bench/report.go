@@ -32,13 +32,17 @@ type series struct {
 	Rounds   []round `json:"rounds"`
 }
 
-func newReport(s settings) (r *report, err error) {
-	r = &report{Started: time.Now().UTC(), Settings: s}
-	if r.Hardware, err = findHardware(s.Scratch); err != nil {
+func newReport(s settings) (*report, error) {
+	started := time.Now().UTC()
+	machine, err := findHardware(s.Scratch)
+	if err != nil {
 		return nil, err
 	}
-	r.Versions, err = findVersions(s)
-	return r, err
+	versions, err := findVersions(s)
+	if err != nil {
+		return nil, err
+	}
+	return &report{Started: started, Hardware: machine, Versions: versions, Settings: s}, nil
 }
 
 func (r *report) save(path string) error {

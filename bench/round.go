@@ -33,49 +33,78 @@ func (r round) serverCPU() float64  { return r.ServerCPU }
 func (r round) callerCPU() float64  { return r.CallerCPU }
 func (r round) written() float64    { return r.Written }
 
-func newRound(ctx context.Context, e engine.Engine, want []bool, callers int, span load.Span) (round, error) {
-	servers, harness := meter(e.Usage), meter(proc.Self)
+func newRound(
+	ctx context.Context, e engine.Engine, want []bool, callers int, span load.Span,
+) (round, error) {
+	stopServerSampling := sampleUsage(e.Usage)
+	stopCallerSampling := sampleUsage(proc.Self)
 	got, err := load.Run(ctx, e, want, callers, span)
-	served, servedErr := servers()
-	called, calledErr := harness()
-	if err := errors.Join(err, servedErr, calledErr); err != nil {
+	server, serverErr := stopServerSampling()
+	caller, callerErr := stopCallerSampling()
+	if err := errors.Join(err, serverErr, callerErr); err != nil {
 		return round{}, err
 	}
+	const mib = 1 << 20
 	calls := float64(got.Calls)
 	return round{
-		Callers: callers, Decisions: got.Calls, Seconds: got.Elapsed.Seconds(),
-		P50: got.P50.Seconds() * 1e3, P99: got.P99.Seconds() * 1e3,
-		Resident: float64(served.Resident) / (1 << 20), Anonymous: float64(served.Anonymous) / (1 << 20),
-		ServerCPU: served.CPU.Seconds() * 1e6 / calls, CallerCPU: called.CPU.Seconds() * 1e6 / calls,
-		Written: float64(served.Written) / calls,
+		Callers:   callers,
+		Decisions: got.Calls,
+		Seconds:   got.Elapsed.Seconds(),
+		P50:       got.P50.Seconds() * 1e3,
+		P99:       got.P99.Seconds() * 1e3,
+		Resident:  float64(server.Resident) / mib,
+		Anonymous: float64(server.Anonymous) / mib,
+		ServerCPU: server.CPU.Seconds() * 1e6 / calls,
+		CallerCPU: caller.CPU.Seconds() * 1e6 / calls,
+		Written:   float64(server.Written) / calls,
 	}, nil
 }
 
-// meter samples a usage until stop, which returns what was used in between and
+// sampleUsage samples a usage until stop, which returns what was used in between and
 // the most memory that was held.
-func meter(read func() (proc.Usage, error)) (stop func() (proc.Usage, error)) {
+func sampleUsage(read func() (proc.Usage, error)) (stop func() (proc.Usage, error)) {
 	first, err := read()
-	var used proc.Usage
-	stopping, stopped := make(chan struct{}), make(chan struct{})
+	if err != nil {
+		return func() (proc.Usage, error) { return proc.Usage{}, err }
+	}
+	type result struct {
+		used proc.Usage
+		err  error
+	}
+	stopping := make(chan struct{})
+	results := make(chan result)
 	go func() {
-		defer close(stopped)
-		for last := false; !last && err == nil; {
-			select {
-			case <-stopping:
-				last = true
-			case <-time.After(100 * time.Millisecond):
-			}
-			var now proc.Usage
-			now, err = read()
-			used = proc.Usage{
-				CPU: now.CPU - first.CPU, Written: now.Written - first.Written,
-				Resident: max(used.Resident, now.Resident), Anonymous: max(used.Anonymous, now.Anonymous),
-			}
-		}
+		used, err := sampleUntil(stopping, first, read)
+		results <- result{used, err}
 	}()
 	return func() (proc.Usage, error) {
 		close(stopping)
-		<-stopped
-		return used, err
+		r := <-results
+		return r.used, r.err
 	}
+}
+
+// sampleUntil takes its last sample once stopping is closed.
+func sampleUntil(
+	stopping <-chan struct{}, first proc.Usage, read func() (proc.Usage, error),
+) (proc.Usage, error) {
+	var used proc.Usage
+	for last := false; !last; {
+		select {
+		case <-stopping:
+			last = true
+		case <-time.After(100 * time.Millisecond):
+		}
+		now, err := read()
+		if err != nil {
+			return proc.Usage{}, err
+		}
+		used = proc.Usage{
+			CPU:       now.CPU - first.CPU,
+			Written:   now.Written - first.Written,
+			Resident:  max(used.Resident, now.Resident),
+			Anonymous: max(used.Anonymous, now.Anonymous),
+		}
+	}
+	return used, nil
 }

@@ -30,42 +30,69 @@ type settings struct {
 }
 
 func parseSettings(args []string) (settings, error) {
-	s := settings{GOMAXPROCS: runtime.GOMAXPROCS(0), Cases: 4096, LongRun: 1000, SmallLedger: 100_000}
-	flags := pflag.NewFlagSet("bench/run", pflag.ContinueOnError)
-	flags.SortFlags = false
-	flags.StringSliceVar(&s.Parts, "parts", partNames, "measure the parts with these `NAMES`")
-	flags.IntSliceVar(&s.Callers, "callers", []int{1, 8, 64}, "measure with each of these `NUMBERS` of callers")
-	flags.IntVar(&s.Rounds, "rounds", 5, "take the median of `N` rounds")
-	flags.DurationVar(&s.Round, "round", 3*time.Second, "how long a round lasts, for each engine and number of callers")
-	flags.DurationVar(&s.WarmUp, "warm-up", time.Second, "how long an engine works before each round")
-	flags.IntVar(&s.GOGC, "gogc", 400, "the GOGC of every engine")
-	flags.Uint64Var(&s.Seed, "seed", 1, "the seed of the incidents")
-	flags.BoolVar(&s.Quick, "quick", false, "check every verdict, in rounds too small to measure anything")
-	flags.StringVar(&s.JSON, "json", "", "write the raw rounds to `FILE`")
-	flags.StringVar(&s.Scratch, "scratch", "/var/tmp", "keep ledgers and logs under `DIR`, on the disk to be measured")
-	flags.StringVar(&s.Bin, "bin", "", "the `DIR` of interlock, opa, cerbos and floor")
-	flags.StringVar(&s.Postgres, "postgres", "", "the `DIR` of PostgreSQL's programs")
-	flags.StringVar(&s.Commit, "commit", "", "the `COMMIT` that interlock was built from")
+	s := settings{
+		GOMAXPROCS:  runtime.GOMAXPROCS(0),
+		Cases:       4096,
+		LongRun:     1000,
+		SmallLedger: 100_000,
+	}
+	flags := s.flags()
 	if err := flags.Parse(args); err != nil {
 		return s, err
 	}
 	if s.Quick {
-		s.Cases, s.LongRun, s.SmallLedger = 1024, 20, 2000
-		for name, value := range map[string]string{"rounds": "1", "round": "200ms", "warm-up": "0s"} {
-			if !flags.Changed(name) {
-				_ = flags.Set(name, value) // fails only for a malformed value
-			}
-		}
+		s.shrink(flags)
 	}
 	slices.Sort(s.Callers)
 	s.Callers = slices.Compact(s.Callers)
 	return s, s.check(flags.Args())
 }
 
+func (s *settings) flags() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("bench/run", pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.StringSliceVar(&s.Parts, "parts", partNames, "measure the parts with these `NAMES`")
+	flags.IntSliceVar(&s.Callers, "callers", []int{1, 8, 64},
+		"measure with each of these `NUMBERS` of callers")
+	flags.IntVar(&s.Rounds, "rounds", 5, "take the median of `N` rounds")
+	flags.DurationVar(&s.Round, "round", 3*time.Second,
+		"how long a round lasts, for each engine and number of callers")
+	flags.DurationVar(&s.WarmUp, "warm-up", time.Second,
+		"how long an engine works before each round")
+	flags.IntVar(&s.GOGC, "gogc", 400, "the GOGC of every engine")
+	flags.Uint64Var(&s.Seed, "seed", 1, "the seed of the incidents")
+	flags.BoolVar(&s.Quick, "quick", false,
+		"check every verdict, in rounds too small to measure anything")
+	flags.StringVar(&s.JSON, "json", "", "write the raw rounds to `FILE`")
+	flags.StringVar(&s.Scratch, "scratch", "/var/tmp",
+		"keep ledgers and logs under `DIR`, on the disk to be measured")
+	flags.StringVar(&s.Bin, "bin", "", "the `DIR` of interlock, opa, cerbos and floor")
+	flags.StringVar(&s.Postgres, "postgres", "", "the `DIR` of PostgreSQL's programs")
+	flags.StringVar(&s.Commit, "commit", "", "the `COMMIT` that interlock was built from")
+	return flags
+}
+
+// shrink sets the sizes of --quick, but for those that a flag gave.
+func (s *settings) shrink(flags *pflag.FlagSet) {
+	s.Cases = 1024
+	s.LongRun = 20
+	s.SmallLedger = 2000
+	if !flags.Changed("rounds") {
+		s.Rounds = 1
+	}
+	if !flags.Changed("round") {
+		s.Round = 200 * time.Millisecond
+	}
+	if !flags.Changed("warm-up") {
+		s.WarmUp = 0
+	}
+}
+
 func (s settings) check(args []string) error {
 	for _, name := range s.Parts {
 		if parts[name] == nil {
-			return fmt.Errorf("there is no part %q\nhint: the parts are %s", name, strings.Join(partNames, ", "))
+			return fmt.Errorf("there is no part %q\nhint: the parts are %s",
+				name, strings.Join(partNames, ", "))
 		}
 	}
 	switch {

@@ -20,22 +20,28 @@ var columns = []struct {
 	{"written B", "%.0f", round.written},
 }
 
-const legend = `Spread is the range of the rounds' throughput, and relative is throughput over the first engine's.
-Memory is the peak, and anon its part that is no mapped file. CPU time and writes are per decision.
-`
+const legend = "Spread is the range of the rounds' throughput, " +
+	"and relative is throughput over the first engine's.\n" +
+	"Memory is the peak, and anon its part that is no mapped file. " +
+	"CPU time and writes are per decision.\n"
 
 func (r *report) String() string {
 	var out strings.Builder
-	h, s := r.Hardware, r.Settings
+	h := r.Hardware
+	s := r.Settings
 	fmt.Fprintf(&out, "\n%s, %d cores, %s, %s\n", h.CPU, h.Cores, h.Kernel, h.FileSystem)
-	fmt.Fprintf(&out, "Interlock %s; OPA %s; Cerbos %s\n", r.Versions["interlock"], r.Versions["opa"], r.Versions["cerbos"])
-	fmt.Fprintf(&out, "Medians of %d × %v, over %d incidents, with GOGC=%d GOMAXPROCS=%d. Raw rounds: %s\n", s.Rounds, s.Round, s.Cases, s.GOGC, s.GOMAXPROCS, s.JSON)
+	fmt.Fprintf(&out, "Interlock %s; OPA %s; Cerbos %s\n",
+		r.Versions["interlock"], r.Versions["opa"], r.Versions["cerbos"])
+	fmt.Fprintf(&out, "Medians of %d × %v, over %d incidents, with GOGC=%d GOMAXPROCS=%d. ",
+		s.Rounds, s.Round, s.Cases, s.GOGC, s.GOMAXPROCS)
+	fmt.Fprintf(&out, "Raw rounds: %s\n", s.JSON)
 	out.WriteString(legend)
 	for _, c := range r.Parts {
 		fmt.Fprintf(&out, "\n%s\n%s%s", c.Title, align(c.rows()), c.records())
 	}
 	if s.Quick {
-		out.WriteString("\nEvery verdict was right. The rounds of --quick are too short for their figures to mean anything.\n")
+		out.WriteString("\nEvery verdict was right. " +
+			"The rounds of --quick are too short for their figures to mean anything.\n")
 	}
 	if rows := r.targetRows(); rows != nil {
 		fmt.Fprintf(&out, "\nTargets\n%s", align(rows))
@@ -44,25 +50,35 @@ func (r *report) String() string {
 }
 
 func (c comparison) rows() [][]string {
-	rows := [][]string{{"callers", "engine", "per second", "spread", "relative"}}
+	headings := []string{"callers", "engine", "per second", "spread", "relative"}
 	for _, column := range columns {
-		rows[0] = append(rows[0], column.heading)
+		headings = append(headings, column.heading)
 	}
+	rows := [][]string{headings}
 	for _, callers := range c.Callers {
 		for _, s := range c.Series {
-			rates, rate := s.values(callers, round.throughput), s.median(callers, round.throughput)
-			row := []string{
-				fmt.Sprint(callers), s.Name, fmt.Sprintf("%.0f", rate),
-				fmt.Sprintf("%.0f%%", 100*(slices.Max(rates)-slices.Min(rates))/rate),
-				fmt.Sprintf("%.2f", rate/c.Series[0].median(callers, round.throughput)),
-			}
-			for _, column := range columns {
-				row = append(row, fmt.Sprintf(column.format, s.median(callers, column.figure)))
-			}
-			rows = append(rows, row)
+			rows = append(rows, c.row(s, callers))
 		}
 	}
 	return rows
+}
+
+func (c comparison) row(s series, callers int) []string {
+	rates := s.values(callers, round.throughput)
+	rate := s.median(callers, round.throughput)
+	spreadPercent := 100 * (slices.Max(rates) - slices.Min(rates)) / rate
+	relative := rate / c.Series[0].median(callers, round.throughput)
+	row := []string{
+		fmt.Sprint(callers),
+		s.Name,
+		fmt.Sprintf("%.0f", rate),
+		fmt.Sprintf("%.0f%%", spreadPercent),
+		fmt.Sprintf("%.2f", relative),
+	}
+	for _, column := range columns {
+		row = append(row, fmt.Sprintf(column.format, s.median(callers, column.figure)))
+	}
+	return row
 }
 
 func (c comparison) records() string {

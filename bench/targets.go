@@ -6,10 +6,18 @@ import (
 	"slices"
 )
 
-// The places of subjects in their parts.
+// The places of the subjects in the part "peers".
 const (
-	interlock, opa, cerbos, floor = 0, 1, 2, 3
-	small, large                  = 0, 1
+	interlock = iota
+	opa
+	cerbos
+	floor
+)
+
+// The places of the subjects in the parts "runbooks" and "ledger".
+const (
+	small = iota
+	large
 )
 
 // A ratio is one subject's figure over another's, in the same part.
@@ -24,33 +32,56 @@ var (
 	overOPA    = ratio{"peers", 64, round.throughput, interlock, opa}
 	overCerbos = ratio{"peers", 64, round.throughput, interlock, cerbos}
 	overFloor  = ratio{"peers", 64, round.throughput, interlock, floor}
+
+	p99OverOPA       = ratio{"peers", 64, round.p99, interlock, opa}
+	p99OverCerbos    = ratio{"peers", 64, round.p99, interlock, cerbos}
+	p50OverCerbos    = ratio{"peers", 1, round.p50, interlock, cerbos}
+	memoryOverCerbos = ratio{"peers", 64, round.resident, interlock, cerbos}
+
+	// The cost of a decision is the inverse of the throughput.
+	costOfRunbooks = ratio{"runbooks", 64, round.throughput, small, large}
+	costOfLedger   = ratio{"ledger", 64, round.throughput, small, large}
 )
 
-const atLeast, atMost = "at least", "at most"
+const (
+	atLeast = "at least"
+	atMost  = "at most"
+)
 
-// The cost of a decision is the inverse of the throughput.
-var targets = []struct {
+// A target is a bound on a ratio.
+type target struct {
 	name  string
 	ratio ratio
 	side  string
 	bound float64
-}{
+}
+
+var targets = []target{
 	{"throughput at 64 callers, over OPA's", overOPA, atLeast, 2},
 	{"throughput at 64 callers, over Cerbos's", overCerbos, atLeast, 2.5},
 	{"throughput at 64 callers, over the floor's", overFloor, atLeast, 0.4},
-	{"p99 at 64 callers, over OPA's", ratio{"peers", 64, round.p99, interlock, opa}, atMost, 0.5},
-	{"p99 at 64 callers, over Cerbos's", ratio{"peers", 64, round.p99, interlock, cerbos}, atMost, 0.5},
-	{"p50 at 1 caller, over Cerbos's", ratio{"peers", 1, round.p50, interlock, cerbos}, atMost, 1},
-	{"memory at 64 callers, over Cerbos's", ratio{"peers", 64, round.resident, interlock, cerbos}, atMost, 1},
-	{"cost of ten times the runbooks, at 64 callers", ratio{"runbooks", 64, round.throughput, small, large}, atMost, 1.5},
-	{"cost of ten times the ledger, at 64 callers", ratio{"ledger", 64, round.throughput, small, large}, atMost, 1.5},
+	{"p99 at 64 callers, over OPA's", p99OverOPA, atMost, 0.5},
+	{"p99 at 64 callers, over Cerbos's", p99OverCerbos, atMost, 0.5},
+	{"p50 at 1 caller, over Cerbos's", p50OverCerbos, atMost, 1},
+	{"memory at 64 callers, over Cerbos's", memoryOverCerbos, atMost, 1},
+	{"cost of ten times the runbooks, at 64 callers", costOfRunbooks, atMost, 1.5},
+	{"cost of ten times the ledger, at 64 callers", costOfLedger, atMost, 1.5},
+}
+
+func (t target) metBy(value float64) bool {
+	if t.side == atLeast {
+		return value >= t.bound
+	}
+	return value <= t.bound
 }
 
 // value returns a ratio of medians, if the run measured it.
 func (r *report) value(q ratio) (value float64, measured bool) {
 	for _, c := range r.Parts {
 		if c.Name == q.part && slices.Contains(c.Callers, q.callers) {
-			return c.Series[q.of].median(q.callers, q.figure) / c.Series[q.over].median(q.callers, q.figure), true
+			of := c.Series[q.of].median(q.callers, q.figure)
+			over := c.Series[q.over].median(q.callers, q.figure)
+			return of / over, true
 		}
 	}
 	return 0, false
@@ -63,10 +94,11 @@ func (r *report) targetRows() (rows [][]string) {
 			continue
 		}
 		outcome := "missed"
-		if t.side == atLeast && value >= t.bound || t.side == atMost && value <= t.bound {
+		if t.metBy(value) {
 			outcome = "met"
 		}
-		rows = append(rows, []string{t.name, fmt.Sprintf("%.3f", value), fmt.Sprint(t.side, " ", t.bound), outcome})
+		bound := fmt.Sprint(t.side, " ", t.bound)
+		rows = append(rows, []string{t.name, fmt.Sprintf("%.3f", value), bound, outcome})
 	}
 	return rows
 }
@@ -80,5 +112,6 @@ func (r *report) headline() string {
 		value, _ := r.value(q)
 		return math.Floor(value*scale) / scale
 	}
-	return fmt.Sprintf("\n64 callers: %.1fx OPA, %.1fx Cerbos, %.2fx floor\n", down(overOPA, 10), down(overCerbos, 10), down(overFloor, 100))
+	return fmt.Sprintf("\n64 callers: %.1fx OPA, %.1fx Cerbos, %.2fx floor\n",
+		down(overOPA, 10), down(overCerbos, 10), down(overFloor, 100))
 }

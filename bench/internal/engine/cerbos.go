@@ -29,7 +29,7 @@ type cerbos struct {
 }
 
 // Cerbos starts Cerbos, with its decisions going to its local audit log.
-func (l Lab) Cerbos(ctx context.Context, dir string, cases []mix.Case) (Engine, error) {
+func (l Launcher) Cerbos(ctx context.Context, dir string, cases []mix.Case) (Engine, error) {
 	if err := os.CopyFS(dir, cerbosFiles); err != nil {
 		return nil, err
 	}
@@ -37,26 +37,34 @@ func (l Lab) Cerbos(ctx context.Context, dir string, cases []mix.Case) (Engine, 
 	if err != nil {
 		return nil, err
 	}
-	e := cerbos{dir: filepath.Join(dir, "cerbos"), requests: requests}
-	e.grpcServer, err = l.startGRPC(ctx, e.dir, "cerbos", "--set=server.grpcListenAddr=",
-		"server", "--config=config.yaml", "--log-level=error", "--set=server.httpListenAddr=127.0.0.1:0")
-	return e, err
+	dir = filepath.Join(dir, "cerbos")
+	server, err := l.startGRPC(ctx, dir, "cerbos", "--set=server.grpcListenAddr=",
+		"server", "--config=config.yaml", "--log-level=error",
+		"--set=server.httpListenAddr=127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	return cerbos{grpcServer: server, dir: dir, requests: requests}, nil
 }
 
 func cerbosRequest(c mix.Case) *requestv1.CheckResourcesRequest {
+	incident := &enginev1.Resource{
+		Kind: "incident",
+		Id:   c.Incident.IncidentId,
+		Attr: map[string]*structpb.Value{
+			"module":       structpb.NewStringValue(c.Incident.Module),
+			"events":       list(c.Incident.Events, structpb.NewStructValue),
+			"target":       structpb.NewStringValue(c.Proposal.Target),
+			"rationale":    structpb.NewStringValue(c.Proposal.Rationale),
+			"evidence_ids": list(c.Proposal.EvidenceIds, structpb.NewStringValue),
+			"runbook_id":   structpb.NewStringValue(c.Proposal.RunbookId),
+		},
+	}
 	return &requestv1.CheckResourcesRequest{
 		Principal: &enginev1.Principal{Id: "agent", Roles: []string{"agent"}},
-		Resources: []*requestv1.CheckResourcesRequest_ResourceEntry{{
-			Actions: []string{c.Proposal.Action},
-			Resource: &enginev1.Resource{Kind: "incident", Id: c.Incident.IncidentId, Attr: map[string]*structpb.Value{
-				"module":       structpb.NewStringValue(c.Incident.Module),
-				"events":       list(c.Incident.Events, structpb.NewStructValue),
-				"target":       structpb.NewStringValue(c.Proposal.Target),
-				"rationale":    structpb.NewStringValue(c.Proposal.Rationale),
-				"evidence_ids": list(c.Proposal.EvidenceIds, structpb.NewStringValue),
-				"runbook_id":   structpb.NewStringValue(c.Proposal.RunbookId),
-			}},
-		}},
+		Resources: []*requestv1.CheckResourcesRequest_ResourceEntry{
+			{Actions: []string{c.Proposal.Action}, Resource: incident},
+		},
 	}
 }
 
@@ -69,7 +77,8 @@ func list[T any](items []T, value func(T) *structpb.Value) *structpb.Value {
 }
 
 func (e cerbos) Caller(ctx context.Context, _ int) (load.Caller, error) {
-	return e.caller(ctx, svcv1.CerbosService_CheckResources_FullMethodName, e.requests, cerbosVerdict), nil
+	const method = svcv1.CerbosService_CheckResources_FullMethodName
+	return e.caller(ctx, method, e.requests, cerbosVerdict), nil
 }
 
 func cerbosVerdict(reply []byte) (allowed bool, err error) {
@@ -87,7 +96,8 @@ func (e cerbos) Recorded(context.Context) (n int, err error) {
 	if err := e.Stop(); err != nil {
 		return 0, err
 	}
-	db, err := badger.Open(badger.DefaultOptions(filepath.Join(e.dir, "audit")).WithReadOnly(true).WithLogger(nil))
+	options := badger.DefaultOptions(filepath.Join(e.dir, "audit"))
+	db, err := badger.Open(options.WithReadOnly(true).WithLogger(nil))
 	if err != nil {
 		return 0, err
 	}

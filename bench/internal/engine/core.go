@@ -31,7 +31,8 @@ func Core(pack mix.Pack, cases []mix.Case) (Engine, error) {
 
 func (e core) Caller(ctx context.Context, _ int) (load.Caller, error) {
 	return func(i int) (bool, error) {
-		run, now := policy.NewRun(e.pack, "run"), time.Now()
+		run := policy.NewRun(e.pack, "run")
+		now := time.Now()
 		if err := run.StartOneCall(e.requests[i].Incident, false, now); err != nil {
 			return false, err
 		}

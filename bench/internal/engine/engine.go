@@ -28,9 +28,9 @@ type Recorder interface {
 	Recorded(context.Context) (int, error)
 }
 
-// A Lab is where the programs are, and the runtime settings that they all get.
+// A Launcher knows where the programs are, and the runtime settings that they all get.
 // Each of its methods starts an engine in a folder of that engine's own.
-type Lab struct {
+type Launcher struct {
 	Bin              string // holds interlock, opa, cerbos and floor
 	Postgres         string // holds initdb and postgres
 	GOGC, GOMAXPROCS int
@@ -38,9 +38,16 @@ type Lab struct {
 
 // start runs a program that will listen on address. It inherits no environment,
 // which could send it to another store or have it export spans.
-func (l Lab) start(ctx context.Context, dir, address, program string, args ...string) (*proc.Process, error) {
+func (l Launcher) start(
+	ctx context.Context, dir, address, program string, args ...string,
+) (*proc.Process, error) {
 	cmd := exec.Command(l.Bin+"/"+program, args...)
-	cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, fmt.Sprint("GOGC=", l.GOGC), fmt.Sprint("GOMAXPROCS=", l.GOMAXPROCS)}
+	cmd.Dir = dir
+	cmd.Env = []string{
+		"HOME=" + dir,
+		fmt.Sprint("GOGC=", l.GOGC),
+		fmt.Sprint("GOMAXPROCS=", l.GOMAXPROCS),
+	}
 	return proc.Start(ctx, cmd, func() error {
 		conn, err := net.Dial("tcp", address)
 		if err != nil {

@@ -5,7 +5,6 @@ import (
 
 	"example.com/interlock/bench/internal/load"
 	"example.com/interlock/bench/internal/mix"
-	pb "example.com/interlock/proto/interlock/v1"
 )
 
 type floor struct {
@@ -14,7 +13,7 @@ type floor struct {
 }
 
 // Floor starts a server that takes Interlock's requests and allows them all.
-func (l Lab) Floor(ctx context.Context, dir string, cases []mix.Case) (Engine, error) {
+func (l Launcher) Floor(ctx context.Context, dir string, cases []mix.Case) (Engine, error) {
 	requests, err := encode(cases, mix.Case.Request)
 	if err != nil {
 		return nil, err
@@ -27,5 +26,5 @@ func (l Lab) Floor(ctx context.Context, dir string, cases []mix.Case) (Engine, e
 }
 
 func (f floor) Caller(ctx context.Context, _ int) (load.Caller, error) {
-	return f.caller(ctx, pb.PolicyService_Authorize_FullMethodName, f.requests, interlockVerdict), nil
+	return f.caller(ctx, authorizeMethod, f.requests, interlockVerdict), nil
 }

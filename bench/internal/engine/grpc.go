@@ -23,7 +23,9 @@ type grpcServer struct {
 }
 
 // startGRPC runs a program whose last argument is listen and then an address.
-func (l Lab) startGRPC(ctx context.Context, dir, program, listen string, args ...string) (grpcServer, error) {
+func (l Launcher) startGRPC(
+	ctx context.Context, dir, program, listen string, args ...string,
+) (grpcServer, error) {
 	address, err := freeAddress()
 	if err != nil {
 		return grpcServer{}, err
@@ -32,7 +34,8 @@ func (l Lab) startGRPC(ctx context.Context, dir, program, listen string, args ..
 	if err != nil {
 		return grpcServer{}, err
 	}
-	conn, err := grpc.NewClient("passthrough:///"+address, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy())
+	conn, err := grpc.NewClient("passthrough:///"+address,
+		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy())
 	if err != nil {
 		return grpcServer{}, errors.Join(err, p.Stop())
 	}
@@ -45,7 +48,9 @@ func (s grpcServer) Stop() error {
 }
 
 // caller sends encoded requests to a method, and has verdict read each reply.
-func (s grpcServer) caller(ctx context.Context, method string, requests [][]byte, verdict func(reply []byte) (bool, error)) load.Caller {
+func (s grpcServer) caller(
+	ctx context.Context, method string, requests [][]byte, verdict func(reply []byte) (bool, error),
+) load.Caller {
 	var reply []byte
 	options := []grpc.CallOption{grpc.ForceCodecV2(rawCodec{})}
 	return func(i int) (bool, error) {
@@ -75,12 +80,14 @@ func (rawCodec) Unmarshal(data mem.BufferSlice, v any) error {
 }
 
 // encode returns the request for each case, as it goes on the wire.
-func encode[M proto.Message](cases []mix.Case, request func(mix.Case) M) (requests [][]byte, err error) {
-	requests = make([][]byte, len(cases))
+func encode[M proto.Message](cases []mix.Case, request func(mix.Case) M) ([][]byte, error) {
+	requests := make([][]byte, len(cases))
 	for i, c := range cases {
-		if requests[i], err = proto.Marshal(request(c)); err != nil {
+		encoded, err := proto.Marshal(request(c))
+		if err != nil {
 			return nil, err
 		}
+		requests[i] = encoded
 	}
 	return requests, nil
 }
@@ -93,8 +100,9 @@ func enumAt(message []byte, path ...protowire.Number) int32 {
 		if size < 0 {
 			break
 		}
-		switch value := message[protowire.SizeTag(number):size]; {
-		case number != path[0]:
+		value := message[protowire.SizeTag(number):size]
+		switch {
+		case number != path[0]: // another field
 		case kind == protowire.VarintType && len(path) == 1:
 			enum, _ := protowire.ConsumeVarint(value)
 			return int32(enum)

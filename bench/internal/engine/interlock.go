@@ -13,6 +13,8 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
+const authorizeMethod = pb.PolicyService_Authorize_FullMethodName
+
 // A Deployment is how Interlock is set up. With only a pack, it is the default:
 // one server on an empty SQLite ledger, and a run for each call.
 type Deployment struct {
@@ -29,41 +31,49 @@ type interlock struct {
 	servers  []grpcServer
 	database *proc.Process // nil with SQLite
 	requests [][]byte
-	trace    *trace
+	counter  *ledgerCounter
 }
 
 // Interlock starts interlock serve.
-func (l Lab) Interlock(ctx context.Context, dir string, cases []mix.Case, d Deployment) (Engine, error) {
+func (l Launcher) Interlock(
+	ctx context.Context, dir string, cases []mix.Case, d Deployment,
+) (Engine, error) {
 	return l.interlock(ctx, dir, cases, d)
 }
 
-func (l Lab) interlock(ctx context.Context, dir string, cases []mix.Case, d Deployment) (*interlock, error) {
+func (l Launcher) interlock(
+	ctx context.Context, dir string, cases []mix.Case, d Deployment,
+) (*interlock, error) {
 	e := new(interlock)
 	if err := e.deploy(ctx, l, dir, d); err != nil {
 		return nil, errors.Join(err, e.Stop())
 	}
-	if err := e.prepare(ctx, cases, d.LongRuns); err != nil {
+	if err := e.encodeRequests(ctx, cases, d.LongRuns); err != nil {
 		return nil, errors.Join(err, e.Stop())
 	}
 	return e, nil
 }
 
-func (e *interlock) deploy(ctx context.Context, l Lab, dir string, d Deployment) (err error) {
-	pack, data := filepath.Join(dir, "pack"), dataIn(dir)
-	if err := errors.Join(os.Mkdir(pack, 0o700), os.WriteFile(filepath.Join(pack, "policy.yaml"), []byte(d.Pack), 0o600)); err != nil {
+// deploy starts the processes. After an error, Stop ends those that had started.
+func (e *interlock) deploy(ctx context.Context, l Launcher, dir string, d Deployment) error {
+	pack := filepath.Join(dir, "pack")
+	if err := writePack(pack, d.Pack); err != nil {
 		return err
 	}
+	data := dataIn(dir)
 	if d.Ledger != "" {
 		if err := copyData(data, dataIn(d.Ledger)); err != nil {
 			return err
 		}
 	}
-	args := []string{"serve", "--packs", pack, "--data", data} // one data folder gives replicas one key
+	// One data folder gives the replicas one key.
+	args := []string{"serve", "--packs", pack, "--data", data}
 	if d.Replicas > 0 {
-		var url string
-		if e.database, url, err = l.postgres(ctx, filepath.Join(dir, "pg")); err != nil {
+		database, url, err := l.postgres(ctx, filepath.Join(dir, "pg"))
+		if err != nil {
 			return err
 		}
+		e.database = database
 		args = append(args, "--store", url)
 	}
 	for range max(1, d.Replicas) {
@@ -73,8 +83,19 @@ func (e *interlock) deploy(ctx context.Context, l Lab, dir string, d Deployment)
 		}
 		e.servers = append(e.servers, server)
 	}
-	e.trace, err = follow(ctx, e.client(), data)
-	return err
+	counter, err := newLedgerCounter(ctx, e.client(), data)
+	if err != nil {
+		return err
+	}
+	e.counter = counter
+	return nil
+}
+
+func writePack(dir string, pack mix.Pack) error {
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, "policy.yaml"), []byte(pack), 0o600)
 }
 
 func dataIn(dir string) string { return filepath.Join(dir, "data") }
@@ -83,14 +104,18 @@ func (e *interlock) client() pb.PolicyServiceClient {
 	return pb.NewPolicyServiceClient(e.servers[0].conn)
 }
 
-func (e *interlock) prepare(ctx context.Context, cases []mix.Case, longRuns bool) (err error) {
+// encodeRequests starts a run for each case first, if the runs are to be long.
+func (e *interlock) encodeRequests(
+	ctx context.Context, cases []mix.Case, longRuns bool,
+) (err error) {
 	if !longRuns {
 		e.requests, err = encode(cases, mix.Case.Request)
 		return err
 	}
 	runs := map[mix.Case]string{}
 	for _, c := range cases {
-		run, err := e.client().StartRun(ctx, &pb.StartRunRequest{Pack: mix.PackName, Incident: c.Incident})
+		req := &pb.StartRunRequest{Pack: mix.PackName, Incident: c.Incident}
+		run, err := e.client().StartRun(ctx, req)
 		if err != nil {
 			return err
 		}
@@ -103,7 +128,8 @@ func (e *interlock) prepare(ctx context.Context, cases []mix.Case, longRuns bool
 }
 
 func (e *interlock) Caller(ctx context.Context, n int) (load.Caller, error) {
-	return e.servers[n%len(e.servers)].caller(ctx, pb.PolicyService_Authorize_FullMethodName, e.requests, interlockVerdict), nil
+	server := e.servers[n%len(e.servers)]
+	return server.caller(ctx, authorizeMethod, e.requests, interlockVerdict), nil
 }
 
 func interlockVerdict(reply []byte) (allowed bool, err error) {
@@ -117,11 +143,14 @@ func interlockVerdict(reply []byte) (allowed bool, err error) {
 
 // Usage counts PostgreSQL's time, but not its writes or its memory, which its
 // processes share.
-func (e *interlock) Usage() (sum proc.Usage, err error) {
+func (e *interlock) Usage() (proc.Usage, error) {
+	var sum proc.Usage
 	if e.database != nil {
-		if sum.CPU, err = e.database.FamilyCPU(); err != nil {
+		cpu, err := e.database.FamilyCPU()
+		if err != nil {
 			return sum, err
 		}
+		sum.CPU = cpu
 	}
 	for _, server := range e.servers {
 		used, err := server.Usage()
@@ -134,8 +163,8 @@ func (e *interlock) Usage() (sum proc.Usage, err error) {
 }
 
 func (e *interlock) Recorded(ctx context.Context) (int, error) {
-	err := e.trace.catchUp(ctx)
-	return e.trace.decisions, err
+	err := e.counter.catchUp(ctx)
+	return e.counter.decisions, err
 }
 
 func (e *interlock) Stop() (err error) {

@@ -29,7 +29,7 @@ type opa struct {
 }
 
 // OPA starts Open Policy Agent, with its decision log going to a file.
-func (l Lab) OPA(ctx context.Context, dir string, cases []mix.Case) (Engine, error) {
+func (l Launcher) OPA(ctx context.Context, dir string, cases []mix.Case) (Engine, error) {
 	if err := os.CopyFS(dir, opaFiles); err != nil {
 		return nil, err
 	}
@@ -57,8 +57,15 @@ func opaRequest(address string, c mix.Case) ([]byte, error) {
 		return nil, err
 	}
 	body, err := json.Marshal(map[string]json.RawMessage{"input": input})
-	const format = "POST /v1/data/mars/allow HTTP/1.1\r\nHost: %s\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s"
-	return fmt.Appendf(nil, format, address, len(body), body), err
+	if err != nil {
+		return nil, err
+	}
+	const format = "POST /v1/data/mars/allow HTTP/1.1\r\n" +
+		"Host: %s\r\n" +
+		"Content-Type: application/json\r\n" +
+		"Content-Length: %d\r\n" +
+		"\r\n%s"
+	return fmt.Appendf(nil, format, address, len(body), body), nil
 }
 
 // Caller keeps a connection of its own, without the goroutines of an http.Client.
@@ -68,7 +75,8 @@ func (e opa) Caller(ctx context.Context, _ int) (load.Caller, error) {
 		return nil, err
 	}
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
-	replies, body := bufio.NewReader(conn), new(bytes.Buffer)
+	replies := bufio.NewReader(conn)
+	body := new(bytes.Buffer)
 	return func(i int) (bool, error) {
 		if _, err := conn.Write(e.requests[i]); err != nil {
 			return false, err
@@ -105,7 +113,9 @@ func (e opa) Recorded(context.Context) (n int, err error) {
 	defer func() { _ = log.Close() }()
 	lines := bufio.NewScanner(log)
 	for lines.Scan() {
-		if line := lines.Bytes(); bytes.Contains(line, []byte(`"incident_id"`)) && bytes.Contains(line, []byte(`"result"`)) {
+		hasInput := bytes.Contains(lines.Bytes(), []byte(`"incident_id"`))
+		hasResult := bytes.Contains(lines.Bytes(), []byte(`"result"`))
+		if hasInput && hasResult {
 			n++
 		}
 	}

@@ -19,7 +19,7 @@ const nobody = 65534
 
 // postgres starts a server with the default, durable settings, on a socket in a
 // new folder and no port, and returns its URL.
-func (l Lab) postgres(ctx context.Context, dir string) (*proc.Process, string, error) {
+func (l Launcher) postgres(ctx context.Context, dir string) (*proc.Process, string, error) {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return nil, "", err
 	}
@@ -32,19 +32,33 @@ func (l Lab) postgres(ctx context.Context, dir string) (*proc.Process, string, e
 	}
 	command := func(program string, args ...string) *exec.Cmd {
 		cmd := exec.Command(filepath.Join(l.Postgres, program), args...)
-		cmd.Dir, cmd.Env, cmd.SysProcAttr = dir, []string{"LC_ALL=C"}, &syscall.SysProcAttr{Credential: user}
+		cmd.Dir = dir
+		cmd.Env = []string{"LC_ALL=C"}
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: user}
 		return cmd
 	}
-	initdb := command("initdb", "-D", "data", "--no-sync", "--auth=trust", "--username=bench", "--encoding=UTF8", "--locale=C")
+	initdb := command("initdb", "-D", "data", "--no-sync",
+		"--auth=trust", "--username=bench", "--encoding=UTF8", "--locale=C")
 	if output, err := initdb.CombinedOutput(); err != nil {
 		return nil, "", fmt.Errorf("initdb: %w\n%s", err, output)
 	}
-	p, err := proc.Start(ctx, command("postgres", "-D", "data", "-k", dir, "-p", "5432", "-h", ""), func() error {
-		status, err := os.ReadFile(filepath.Join(dir, "data", "postmaster.pid")) // as pg_ctl does
-		if err == nil && !bytes.Contains(status, []byte("\nready")) {
-			return errors.New("it takes no connections yet")
-		}
+	serve := command("postgres", "-D", "data", "-k", dir, "-p", "5432", "-h", "")
+	p, err := proc.Start(ctx, serve, func() error { return postgresReady(dir) })
+	if err != nil {
+		return nil, "", err
+	}
+	query := url.Values{"host": {dir}, "port": {"5432"}, "sslmode": {"disable"}}
+	return p, "postgres://bench@/postgres?" + query.Encode(), nil
+}
+
+// postgresReady reads the server's status file, as pg_ctl does.
+func postgresReady(dir string) error {
+	status, err := os.ReadFile(filepath.Join(dir, "data", "postmaster.pid"))
+	if err != nil {
 		return err
-	})
-	return p, "postgres://bench@/postgres?" + url.Values{"host": {dir}, "port": {"5432"}, "sslmode": {"disable"}}.Encode(), err
+	}
+	if !bytes.Contains(status, []byte("\nready")) {
+		return errors.New("it takes no connections yet")
+	}
+	return nil
 }

@@ -19,20 +19,44 @@ func TestOnlyAVerdictIsReadAsOne(t *testing.T) {
 		}
 		return encoded
 	}
-	verdict := func(v pb.Verdict) []byte { return wire(&pb.AuthorizeResponse{Verdict: v, RunId: "run"}) }
+	verdict := func(v pb.Verdict) []byte {
+		return wire(&pb.AuthorizeResponse{Verdict: v, RunId: "run"})
+	}
 	effect := func(e effectv1.Effect) []byte {
-		return wire(&responsev1.CheckResourcesResponse{RequestId: "1", Results: []*responsev1.CheckResourcesResponse_ResultEntry{{
-			Resource: &responsev1.CheckResourcesResponse_ResultEntry_Resource{Id: "INC-1", Kind: "incident"},
-			Actions:  map[string]effectv1.Effect{"SEAL_BULKHEAD": e},
-		}}})
+		result := &responsev1.CheckResourcesResponse_ResultEntry{
+			Resource: &responsev1.CheckResourcesResponse_ResultEntry_Resource{
+				Id:   "INC-1",
+				Kind: "incident",
+			},
+			Actions: map[string]effectv1.Effect{"SEAL_BULKHEAD": e},
+		}
+		return wire(&responsev1.CheckResourcesResponse{
+			RequestId: "1",
+			Results:   []*responsev1.CheckResourcesResponse_ResultEntry{result},
+		})
 	}
 	for name, c := range map[string]struct {
 		read                 func([]byte) (bool, error)
 		allow, deny, neither []byte
 	}{
-		"Interlock": {interlockVerdict, verdict(pb.Verdict_VERDICT_ALLOW), verdict(pb.Verdict_VERDICT_DENY), verdict(pb.Verdict_VERDICT_NEEDS_APPROVAL)},
-		"Cerbos":    {cerbosVerdict, effect(effectv1.Effect_EFFECT_ALLOW), effect(effectv1.Effect_EFFECT_DENY), effect(effectv1.Effect_EFFECT_NO_MATCH)},
-		"OPA":       {opaVerdict, []byte(`{"result":true}`), []byte(`{"result":false}`), []byte(`{"decision_id":"1"}`)},
+		"Interlock": {
+			read:    interlockVerdict,
+			allow:   verdict(pb.Verdict_VERDICT_ALLOW),
+			deny:    verdict(pb.Verdict_VERDICT_DENY),
+			neither: verdict(pb.Verdict_VERDICT_NEEDS_APPROVAL),
+		},
+		"Cerbos": {
+			read:    cerbosVerdict,
+			allow:   effect(effectv1.Effect_EFFECT_ALLOW),
+			deny:    effect(effectv1.Effect_EFFECT_DENY),
+			neither: effect(effectv1.Effect_EFFECT_NO_MATCH),
+		},
+		"OPA": {
+			read:    opaVerdict,
+			allow:   []byte(`{"result":true}`),
+			deny:    []byte(`{"result":false}`),
+			neither: []byte(`{"decision_id":"1"}`),
+		},
 	} {
 		for want, reply := range map[bool][]byte{true: c.allow, false: c.deny} {
 			if got, err := c.read(reply); got != want || err != nil {

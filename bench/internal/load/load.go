@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// patience is how long past its time a run may take before it counts as hung.
-const patience = 10 * time.Minute
+// hangTimeout is how long past its time a run may take before it counts as hung.
+const hangTimeout = 10 * time.Minute
 
 // A Caller has an engine decide the ith case.
 type Caller func(i int) (allowed bool, err error)
@@ -44,43 +44,78 @@ func Run(ctx context.Context, target Target, want []bool, callers int, span Span
 	// A deadline would travel with each gRPC call, and cost only those servers a timer.
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	defer time.AfterFunc(span.Time+patience, func() { cancel(errors.New("the engine has hung")) }).Stop()
+	hang := time.AfterFunc(span.Time+hangTimeout, func() {
+		cancel(errors.New("the engine has hung"))
+	})
+	defer hang.Stop()
 	group, calling := errgroup.WithContext(ctx)
 
 	connected := make([]Caller, callers)
 	for n := range connected {
-		var err error
-		if connected[n], err = target.Caller(calling, n); err != nil {
+		call, err := target.Caller(calling, n)
+		if err != nil {
 			return Result{}, err
 		}
+		connected[n] = call
 	}
 
-	took, share := make([][]time.Duration, callers), (span.Calls+callers-1)/callers
-	start := time.Now()
+	latencies := make([][]time.Duration, callers)
+	s := schedule{
+		want:    want,
+		callers: callers,
+		span:    Span{Time: span.Time, Calls: (span.Calls + callers - 1) / callers},
+		start:   time.Now(),
+	}
 	for n, call := range connected {
-		group.Go(func() error {
-			for i, last := n, time.Since(start); last < span.Time || len(took[n]) < share; {
-				switch allowed, err := call(i); {
-				case err != nil:
-					return fmt.Errorf("case %d: %w", i, err)
-				case allowed != want[i]:
-					return fmt.Errorf("case %d: wrong verdict: allowed is %t, and must be %t", i, allowed, want[i])
-				}
-				now := time.Since(start)
-				took[n], last = append(took[n], now-last), now
-				if i += callers; i >= len(want) {
-					i = n
-				}
-			}
-			return nil
+		group.Go(func() (err error) {
+			latencies[n], err = s.run(n, call)
+			return err
 		})
 	}
 	err := group.Wait()
-	elapsed := time.Since(start)
+	elapsed := time.Since(s.start)
 	if err != nil {
 		return Result{}, errors.Join(context.Cause(ctx), err)
 	}
-	all := slices.Concat(took...)
+	all := slices.Concat(latencies...)
 	slices.Sort(all)
-	return Result{Calls: len(all), Elapsed: elapsed, P50: percentile(all, 50), P99: percentile(all, 99)}, nil
+	return Result{
+		Calls:   len(all),
+		Elapsed: elapsed,
+		P50:     percentile(all, 50),
+		P99:     percentile(all, 99),
+	}, nil
+}
+
+// A schedule is what the callers of one run have in common.
+type schedule struct {
+	want    []bool
+	callers int
+	span    Span // of each caller
+	start   time.Time
+}
+
+// run has the nth caller go round its own cases, and returns how long each call took.
+func (s schedule) run(n int, call Caller) ([]time.Duration, error) {
+	var latencies []time.Duration
+	i := n
+	elapsed := time.Since(s.start)
+	for elapsed < s.span.Time || len(latencies) < s.span.Calls {
+		allowed, err := call(i)
+		if err != nil {
+			return nil, fmt.Errorf("case %d: %w", i, err)
+		}
+		if allowed != s.want[i] {
+			return nil, fmt.Errorf("case %d: wrong verdict: allowed is %t, and must be %t",
+				i, allowed, s.want[i])
+		}
+		now := time.Since(s.start)
+		latencies = append(latencies, now-elapsed)
+		elapsed = now
+		i += s.callers
+		if i >= len(s.want) {
+			i = n
+		}
+	}
+	return latencies, nil
 }

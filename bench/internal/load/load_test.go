@@ -15,16 +15,18 @@ func (f fake) Caller(context.Context, int) (Caller, error) { return Caller(f), n
 
 func TestAsManyCallsAsCasesReachEveryCase(t *testing.T) {
 	var seen [100]atomic.Int32
-	got, err := Run(t.Context(), fake(func(i int) (bool, error) {
+	engine := fake(func(i int) (bool, error) {
 		seen[i].Add(1)
 		return false, nil
-	}), make([]bool, len(seen)), 8, Span{Calls: len(seen)})
+	})
+	got, err := Run(t.Context(), engine, make([]bool, len(seen)), 8, Span{Calls: len(seen)})
 	if err != nil {
 		t.Fatal(err)
 	}
 	calls := 0
 	for i := range seen {
-		if calls += int(seen[i].Load()); seen[i].Load() == 0 {
+		calls += int(seen[i].Load())
+		if seen[i].Load() == 0 {
 			t.Errorf("case %d was not sent", i)
 		}
 	}
@@ -37,7 +39,10 @@ func TestOneBadReplyFailsTheRun(t *testing.T) {
 	for want, engine := range map[string]fake{
 		"case 41: wrong verdict": func(i int) (bool, error) { return i == 41, nil },
 		"case 7: refused": func(i int) (bool, error) {
-			return false, map[int]error{7: errors.New("refused")}[i]
+			if i == 7 {
+				return false, errors.New("refused")
+			}
+			return false, nil
 		},
 	} {
 		_, err := Run(t.Context(), engine, make([]bool, 64), 8, Span{Calls: 64})
@@ -48,7 +53,15 @@ func TestOneBadReplyFailsTheRun(t *testing.T) {
 }
 
 func TestPercentile(t *testing.T) {
-	for _, c := range []struct{ n, p, want int }{{1, 50, 1}, {1, 99, 1}, {4, 50, 2}, {5, 50, 3}, {10, 99, 10}, {100, 99, 99}, {1000, 99, 990}} {
+	for _, c := range []struct{ n, p, want int }{
+		{1, 50, 1},
+		{1, 99, 1},
+		{4, 50, 2},
+		{5, 50, 3},
+		{10, 99, 10},
+		{100, 99, 99},
+		{1000, 99, 990},
+	} {
 		times := make([]time.Duration, c.n)
 		for i := range times {
 			times[i] = time.Duration(i + 1)

@@ -43,15 +43,19 @@ func (c Case) Allowed() bool { return c.Kind == FastFall || c.Kind == Superseded
 
 // Request is the case as a one-call Authorize.
 func (c Case) Request() *pb.AuthorizeRequest {
-	return &pb.AuthorizeRequest{Pack: PackName, Incident: c.Incident, Input: &pb.AuthorizeRequest_Proposal{Proposal: c.Proposal}}
+	return &pb.AuthorizeRequest{
+		Pack:     PackName,
+		Incident: c.Incident,
+		Input:    &pb.AuthorizeRequest_Proposal{Proposal: c.Proposal},
+	}
 }
 
 // Cases returns n cases, which the seed fixes.
 func Cases(n int, seed uint64) []Case {
-	d := dice{rand.New(rand.NewPCG(seed, 0))}
+	r := random{rand.New(rand.NewPCG(seed, 0))}
 	cases := make([]Case, n)
 	for i := range cases {
-		cases[i] = d.newCase(pick(d, kinds...))
+		cases[i] = r.newCase(pick(r, kinds...))
 	}
 	return cases
 }

@@ -29,19 +29,28 @@ func TestTheCoreDecidesEachCaseForItsCause(t *testing.T) {
 		SensorsDisagree: {pb.CodeActionProhibited},
 	}
 	mars := must(Mars())
-	for runbooks, text := range map[int]Pack{3: mars, 100: must(mars.WithRunbooks(100)), 1000: must(mars.WithRunbooks(1000))} {
+	byRunbooks := map[int]Pack{
+		3:    mars,
+		100:  must(mars.WithRunbooks(100)),
+		1000: must(mars.WithRunbooks(1000)),
+	}
+	for runbooks, text := range byRunbooks {
 		pack := must(text.Compile())
 		if got := len(pack.Runbooks()); got != runbooks {
 			t.Fatalf("the pack has %d runbooks, want %d", got, runbooks)
 		}
 		for i, c := range Cases(200, 1) {
-			run, now := policy.NewRun(pack, "run"), time.Now()
+			run := policy.NewRun(pack, "run")
+			now := time.Now()
 			if err := run.StartOneCall(c.Incident, false, now); err != nil {
 				t.Fatal(err)
 			}
 			got := must(run.Authorize(c.Request(), now))
-			caused := slices.ContainsFunc(got.Reasons, func(r *pb.Reason) bool { return slices.Contains(causes[c.Kind], r.Code) })
-			if allowed := got.Verdict == pb.Verdict_VERDICT_ALLOW; allowed != c.Allowed() || !allowed && !caused {
+			caused := slices.ContainsFunc(got.Reasons, func(r *pb.Reason) bool {
+				return slices.Contains(causes[c.Kind], r.Code)
+			})
+			allowed := got.Verdict == pb.Verdict_VERDICT_ALLOW
+			if allowed != c.Allowed() || !allowed && !caused {
 				t.Fatalf("%d runbooks, case %d (%s): %v", runbooks, i, c.Kind, got)
 			}
 		}
@@ -49,7 +58,9 @@ func TestTheCoreDecidesEachCaseForItsCause(t *testing.T) {
 }
 
 func TestTheMixIsSeededAndHalfAllowed(t *testing.T) {
-	cases, again, allowed := Cases(2000, 1), Cases(2000, 1), 0
+	cases := Cases(2000, 1)
+	again := Cases(2000, 1)
+	allowed := 0
 	for i, c := range cases {
 		if !proto.Equal(c.Request(), again[i].Request()) {
 			t.Fatalf("case %d differs under one seed", i)

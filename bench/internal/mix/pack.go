@@ -23,7 +23,9 @@ func Mars() (Pack, error) {
 		return "", err
 	}
 	const action = "  SEAL_BULKHEAD:\n    description: Close the module's bulkhead.\n"
-	return Pack(text).edit(action+"    needs: [runbook, approval]\n    max_per_run: 1\n", action+"    needs: [runbook]\n")
+	return Pack(text).edit(
+		action+"    needs: [runbook, approval]\n    max_per_run: 1\n",
+		action+"    needs: [runbook]\n")
 }
 
 // WithoutTurnLimit returns a pack whose runs can go on for ever.
@@ -36,7 +38,8 @@ func (p Pack) Compile() (*policy.Pack, error) {
 
 func (p Pack) edit(from, to string) (Pack, error) {
 	if n := strings.Count(string(p), from); n != 1 {
-		return "", fmt.Errorf("the mars policy holds %q %d times, not once\nhint: make the edits in bench/internal/mix fit the policy", from, n)
+		return "", fmt.Errorf("the mars policy holds %q %d times, not once\n"+
+			"hint: make the edits in bench/internal/mix fit the policy", from, n)
 	}
 	return Pack(strings.Replace(string(p), from, to, 1)), nil
 }

@@ -7,21 +7,27 @@ import (
 )
 
 var (
-	systems = []string{"coolant", "water", "reactor", "rover", "antenna", "airlock", "hydroponics", "battery", "propellant", "radiator"}
+	systems = []string{
+		"coolant", "water", "reactor", "rover", "antenna",
+		"airlock", "hydroponics", "battery", "propellant", "radiator",
+	}
 	// Each source reports these. The first two also occur in the mix, so one
 	// runbook in five has a keyword that can match though its condition does not hold.
-	quantities = []string{"pressure", "temperature", "flow", "voltage", "current", "vibration", "level", "humidity", "torque", "speed"}
+	quantities = []string{
+		"pressure", "temperature", "flow", "voltage", "current",
+		"vibration", "level", "humidity", "torque", "speed",
+	}
 )
 
 // WithRunbooks returns the pack with as many more runbooks as make n, each on a
-// metric of its own that a new source declares. No event of the mix reports one,
+// metric of its own that a new source declares. No item of the mix reports one,
 // so the verdicts stay the same.
 func (p Pack) WithRunbooks(n int) (Pack, error) {
 	base, err := p.Compile()
 	if err != nil {
 		return "", err
 	}
-	d := dice{rand.New(rand.NewPCG(0, 0))}
+	r := random{rand.New(rand.NewPCG(0, 0))}
 	var sources, runbooks strings.Builder
 	for i := range n - len(base.Runbooks()) {
 		nth := i / len(quantities)
@@ -29,9 +35,10 @@ func (p Pack) WithRunbooks(n int) (Pack, error) {
 		if i%len(quantities) == 0 {
 			sources.WriteString(u.declaration())
 		}
-		runbooks.WriteString(d.runbook(u, quantities[i%len(quantities)]))
+		runbooks.WriteString(r.runbook(u, quantities[i%len(quantities)]))
 	}
-	if p, err = p.edit("\nsources:\n", "\nsources:\n"+sources.String()); err != nil {
+	p, err = p.edit("\nsources:\n", "\nsources:\n"+sources.String())
+	if err != nil {
 		return "", err
 	}
 	return p.edit("\nrunbooks:\n", "\nrunbooks:\n"+runbooks.String())
@@ -61,7 +68,10 @@ func (u unit) declaration() string {
 `, u.source(), strings.Join(metrics, ", "))
 }
 
-func (d dice) runbook(u unit, quantity string) string {
+func (r random) runbook(u unit, quantity string) string {
+	condition := r.condition(u, quantity)
+	allowed := pick(r, "REQUEST_EVIDENCE", "REROUTE_POWER")
+	prohibited := pick(r, "", "", "", "VENT_MODULE", "SEAL_BULKHEAD")
 	return fmt.Sprintf(`  - id: RB-%[1]s-%[2]s
     title: The %[3]s of %[4]s unit %[5]d is out of range
     keywords: [%[4]s %[5]d, %[4]s %[3]s, %[3]s]
@@ -73,17 +83,29 @@ func (d dice) runbook(u unit, quantity string) string {
     prohibited_actions: [%[8]s]
     required_actions: [WAKE_HUMAN]
 
-`, u.source(), strings.ToUpper(quantity), quantity, u.system, u.number, d.condition(u, quantity),
-		pick(d, "REQUEST_EVIDENCE", "REROUTE_POWER"), pick(d, "", "", "", "VENT_MODULE", "SEAL_BULKHEAD"))
+`, u.source(), strings.ToUpper(quantity), quantity, u.system, u.number,
+		condition, allowed, prohibited)
 }
 
 // condition takes one of the shapes that authors write.
-func (d dice) condition(u unit, quantity string) string {
-	metric, low, high := u.metric(quantity), d.between(1, 40), d.between(60, 900)
-	return pick(d,
-		fmt.Sprintf(`events.exists(e, e.metric == %q && e.value > %v)`, metric, high),
-		fmt.Sprintf(`latest.exists(e, e.metric == %q && (e.value < %v || e.value > %v))`, metric, low, high),
-		fmt.Sprintf(`events.exists(e, e.metric == %q && e.previous_value - e.value > %v && e.window_seconds <= %d)`, metric, low, 30+d.IntN(600)),
-		fmt.Sprintf(`events.exists(e, e.source == %q && e.value - e.previous_value > %v)`, u.source(), high),
-		fmt.Sprintf(`latest.exists(e, e.metric == %q && e.value > %v) && latest.exists(e, e.metric == "power_kw" && e.value > %v)`, metric, high, low))
+func (r random) condition(u unit, quantity string) string {
+	const (
+		above      = `events.exists(e, e.metric == %q && e.value > %v)`
+		outOfRange = `latest.exists(e, e.metric == %q && (e.value < %v || e.value > %v))`
+		fellFast   = `events.exists(e, e.metric == %q && e.previous_value - e.value > %v && ` +
+			`e.window_seconds <= %d)`
+		rose      = `events.exists(e, e.source == %q && e.value - e.previous_value > %v)`
+		underLoad = `latest.exists(e, e.metric == %q && e.value > %v) && ` +
+			`latest.exists(e, e.metric == "power_kw" && e.value > %v)`
+	)
+	metric := u.metric(quantity)
+	low := r.between(1, 40)
+	high := r.between(60, 900)
+	seconds := 30 + r.IntN(600)
+	return pick(r,
+		fmt.Sprintf(above, metric, high),
+		fmt.Sprintf(outOfRange, metric, low, high),
+		fmt.Sprintf(fellFast, metric, low, seconds),
+		fmt.Sprintf(rose, u.source(), high),
+		fmt.Sprintf(underLoad, metric, high, low))
 }

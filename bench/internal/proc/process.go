@@ -13,8 +13,8 @@ import (
 	"time"
 )
 
-// patience is how long a server may take to start or to stop.
-const patience = time.Minute
+// timeout is how long a server may take to start or to stop.
+const timeout = time.Minute
 
 // A Process is a running server.
 type Process struct {
@@ -31,12 +31,14 @@ func Start(ctx context.Context, cmd *exec.Cmd, ready func() error) (*Process, er
 		return nil, err
 	}
 	defer func() { _ = log.Close() }()
-	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Stdout = log
+	cmd.Stderr = log
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = new(syscall.SysProcAttr)
 	}
 	// An interrupt reaches only the harness, and no server outlives it.
-	cmd.SysProcAttr.Setpgid, cmd.SysProcAttr.Pdeathsig = true, syscall.SIGKILL
+	cmd.SysProcAttr.Setpgid = true
+	cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
@@ -45,26 +47,39 @@ func Start(ctx context.Context, cmd *exec.Cmd, ready func() error) (*Process, er
 		_ = cmd.Wait() // Stop reports how it ended
 		close(p.exited)
 	}()
+	if err := p.awaitReady(ctx, ready); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
 
-	ctx, cancel := context.WithTimeout(ctx, patience)
+// awaitReady polls until ready succeeds. After an error the server has ended.
+func (p *Process) awaitReady(ctx context.Context, ready func() error) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	for err := ready(); err != nil; err = ready() {
+	for {
+		err := ready()
+		if err == nil {
+			return nil
+		}
 		select {
 		case <-p.exited:
-			return nil, p.failure()
+			return p.failure()
 		case <-ctx.Done():
-			return nil, errors.Join(fmt.Errorf("%s did not start: %w", cmd.Path, err), p.Stop())
+			stopErr := p.Stop()
+			return errors.Join(fmt.Errorf("%s did not start: %w", p.cmd.Path, err), stopErr)
 		case <-time.After(20 * time.Millisecond):
 		}
 	}
-	return p, nil
 }
 
 // Stop ends the server, if it still runs, and fails unless it ended cleanly.
 func (p *Process) Stop() error {
 	_ = p.cmd.Process.Signal(os.Interrupt) // fails only if it has ended
-	defer time.AfterFunc(patience, func() { _ = p.cmd.Process.Kill() }).Stop()
-	if <-p.exited; !p.cmd.ProcessState.Success() {
+	kill := time.AfterFunc(timeout, func() { _ = p.cmd.Process.Kill() })
+	defer kill.Stop()
+	<-p.exited
+	if !p.cmd.ProcessState.Success() {
 		return p.failure()
 	}
 	return nil
@@ -74,7 +89,8 @@ func (p *Process) Stop() error {
 func (p *Process) Usage() (Usage, error) { return usageOf(p.cmd.Process.Pid) }
 
 func (p *Process) failure() error {
-	output, err := os.ReadFile(p.log)
+	output, readErr := os.ReadFile(p.log)
 	tail := output[max(0, len(output)-2000):]
-	return errors.Join(fmt.Errorf("%s: %s\n%s", filepath.Base(p.cmd.Path), p.cmd.ProcessState, tail), err)
+	err := fmt.Errorf("%s: %s\n%s", filepath.Base(p.cmd.Path), p.cmd.ProcessState, tail)
+	return errors.Join(err, readErr)
 }

@@ -22,7 +22,12 @@ type Usage struct {
 
 // Plus returns the sum of two usages.
 func (u Usage) Plus(v Usage) Usage {
-	return Usage{u.CPU + v.CPU, u.Written + v.Written, u.Resident + v.Resident, u.Anonymous + v.Anonymous}
+	return Usage{
+		CPU:       u.CPU + v.CPU,
+		Written:   u.Written + v.Written,
+		Resident:  u.Resident + v.Resident,
+		Anonymous: u.Anonymous + v.Anonymous,
+	}
 }
 
 // Self returns what the harness uses.
@@ -61,7 +66,12 @@ func usageOf(pid int) (Usage, error) {
 			}
 		}
 	}
-	return Usage{CPU: cpu, Written: values["write_bytes:"], Resident: values["VmRSS:"] << 10, Anonymous: values["RssAnon:"] << 10}, nil
+	return Usage{
+		CPU:       cpu,
+		Written:   values["write_bytes:"],
+		Resident:  values["VmRSS:"] << 10,
+		Anonymous: values["RssAnon:"] << 10,
+	}, nil
 }
 
 // cpuOf returns the time used by a process, and by the children that it has waited for.
@@ -71,8 +81,11 @@ func cpuOf(pid int) (own, reaped time.Duration, err error) {
 		return 0, 0, err
 	}
 	// The name may hold spaces. The 12th field after it starts utime, stime, cutime, cstime.
-	times := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))[11:]
-	sum := func(user, kernel string) time.Duration { return time.Duration(number(user)+number(kernel)) * tick }
+	afterName := stat[bytes.LastIndexByte(stat, ')')+1:]
+	times := strings.Fields(string(afterName))[11:]
+	sum := func(user, kernel string) time.Duration {
+		return time.Duration(number(user)+number(kernel)) * tick
+	}
 	return sum(times[0], times[1]), sum(times[2], times[3]), nil
 }
 

@@ -13,22 +13,24 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// A trace counts what Interlock's ledger gains. It reads through the API, so it
+// A ledgerCounter counts what Interlock's ledger gains. It reads through the API, so it
 // holds for any store, and only when asked, so it costs a round nothing.
-type trace struct {
+type ledgerCounter struct {
 	client            pb.PolicyServiceClient
 	token, cursor     string
 	events, decisions int
 }
 
-// follow begins a trace at the present end of the ledger.
-func follow(ctx context.Context, client pb.PolicyServiceClient, data string) (*trace, error) {
+// newLedgerCounter counts from the present end of the ledger.
+func newLedgerCounter(
+	ctx context.Context, client pb.PolicyServiceClient, data string,
+) (*ledgerCounter, error) {
 	token, err := os.ReadFile(filepath.Join(data, "operator.token"))
 	if err != nil {
 		return nil, err
 	}
-	t := &trace{client: client, token: strings.TrimSpace(string(token))}
-	ctx, cancel := t.asOperator(ctx)
+	c := &ledgerCounter{client: client, token: strings.TrimSpace(string(token))}
+	ctx, cancel := c.asOperator(ctx)
 	defer cancel()
 	watch, err := client.WatchTrace(ctx, &pb.WatchTraceRequest{OnlyNew: true})
 	if err != nil {
@@ -39,20 +41,20 @@ func follow(ctx context.Context, client pb.PolicyServiceClient, data string) (*t
 	if len(cursor) == 0 {
 		return nil, errors.Join(errors.New("the watch gave no cursor"), err)
 	}
-	t.cursor = cursor[0]
-	return t, nil
+	c.cursor = cursor[0]
+	return c, nil
 }
 
 // catchUp counts the entries since the last call. A watch never ends, so it
 // starts a run to mark where to stop.
-func (t *trace) catchUp(ctx context.Context) error {
-	ctx, cancel := t.asOperator(ctx)
+func (c *ledgerCounter) catchUp(ctx context.Context) error {
+	ctx, cancel := c.asOperator(ctx)
 	defer cancel()
-	mark, err := t.client.StartRun(ctx, &pb.StartRunRequest{Pack: mix.PackName})
+	mark, err := c.client.StartRun(ctx, &pb.StartRunRequest{Pack: mix.PackName})
 	if err != nil {
 		return err
 	}
-	watch, err := t.client.WatchTrace(ctx, &pb.WatchTraceRequest{Cursor: t.cursor})
+	watch, err := c.client.WatchTrace(ctx, &pb.WatchTraceRequest{Cursor: c.cursor})
 	if err != nil {
 		return err
 	}
@@ -61,10 +63,10 @@ func (t *trace) catchUp(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		t.cursor = next.Cursor
-		t.events++
+		c.cursor = next.Cursor
+		c.events++
 		if next.Entry.Event == "decision" {
-			t.decisions++
+			c.decisions++
 		}
 		if next.Entry.RunId == mark.RunId {
 			return nil
@@ -72,6 +74,7 @@ func (t *trace) catchUp(ctx context.Context) error {
 	}
 }
 
-func (t *trace) asOperator(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithCancel(metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+t.token))
+func (c *ledgerCounter) asOperator(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx = metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+c.token)
+	return context.WithCancel(ctx)
 }
