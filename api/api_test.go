@@ -26,7 +26,8 @@ func checkRecord(t *testing.T, file string, lines []string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	recorded := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
+	endsLine := func(r rune) bool { return r == '\n' || r == '\r' }
+	recorded := strings.FieldsFunc(string(text), endsLine)
 	for _, line := range recorded {
 		if !slices.Contains(lines, line) {
 			t.Errorf("a released name is gone or has changed: %s", line)

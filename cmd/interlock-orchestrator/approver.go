@@ -132,7 +132,9 @@ func (r resolver) approveAll(ctx context.Context, a *pb.Approval) (bool, error) 
 }
 
 // resolve gives an answer, and returns what an orchestrator.Approver does.
-func (r resolver) resolve(ctx context.Context, a *pb.Approval, yes bool, note string) (bool, error) {
+func (r resolver) resolve(
+	ctx context.Context, a *pb.Approval, yes bool, note string,
+) (bool, error) {
 	req := &pb.ResolveApprovalRequest{ApprovalId: a.ApprovalId, Approve: yes, Note: note}
 	resp, err := r.operator.ResolveApproval(ctx, req)
 	if pb.ErrorCode(err) == pb.CodeApprovalNotPending {

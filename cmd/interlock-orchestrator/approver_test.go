@@ -27,7 +27,9 @@ func (a *fakeOperator) ResolveApproval(
 	return &pb.ResolveApprovalResponse{Approval: new(pb.Approval)}, nil
 }
 
-func ask(ctx context.Context, typed io.Reader, p *pb.Proposal) (given []bool, shown string, err error) {
+func ask(
+	ctx context.Context, typed io.Reader, p *pb.Proposal,
+) (given []bool, shown string, err error) {
 	var operator fakeOperator
 	var screen strings.Builder
 	r := resolver{operator: &operator, out: &transcript.Printer{Out: io.Discard}}

@@ -15,7 +15,8 @@ func approvalsCommand() *cobra.Command {
 	cmd := cli.Group("approvals", "List, approve and reject what agents wait for",
 		listApprovalsCommand(target),
 		resolveCommand(target, "approve", "Let one exact action run, once", true),
-		resolveCommand(target, "reject", "Refuse an action; the note goes back to the agent", false))
+		resolveCommand(target, "reject",
+			"Refuse an action; the note goes back to the agent", false))
 	cmd.Example = "  interlock approvals list\n  interlock approvals approve APPROVAL_ID"
 	return target.Flags(cmd)
 }

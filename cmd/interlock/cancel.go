@@ -55,7 +55,9 @@ func (o *cancelOptions) run(cmd *cobra.Command, args []string) error {
 	})
 }
 
-func (o *cancelOptions) cancelRun(cmd *cobra.Command, client pb.PolicyServiceClient, id string) error {
+func (o *cancelOptions) cancelRun(
+	cmd *cobra.Command, client pb.PolicyServiceClient, id string,
+) error {
 	req := &pb.CancelRunRequest{RunId: id, Note: o.note}
 	if _, err := client.CancelRun(cmd.Context(), req); err != nil {
 		return err
@@ -105,7 +107,9 @@ func (o *cancelOptions) cancelOpenRuns(cmd *cobra.Command, client pb.PolicyServi
 }
 
 // fullRevision returns the revision of the newest run whose revision starts with prefix.
-func fullRevision(ctx context.Context, client pb.PolicyServiceClient, prefix string) (string, error) {
+func fullRevision(
+	ctx context.Context, client pb.PolicyServiceClient, prefix string,
+) (string, error) {
 	req := &pb.ListRunsRequest{Revision: prefix, PageSize: 1, NewestFirst: true}
 	known, err := client.ListRuns(ctx, req)
 	if err != nil {

@@ -33,7 +33,8 @@ func ledgerCommand() *cobra.Command {
 	cmd := cli.Group("ledger", "Back up, restore, verify and prune the ledger",
 		command("backup FILE", "Write the ledger to a new file, while servers run", 1, backup),
 		command("restore FILE", "Fill a new or empty ledger from a backup", 1, restore),
-		command("verify", "Check every run's hash chain; exit 1 if one is damaged", 0, verifyLedger),
+		command("verify",
+			"Check every run's hash chain; exit 1 if one is damaged", 0, verifyLedger),
 		prune,
 		command("rekey",
 			"Give the ledger to the data folder's signing key; stop the servers first", 0, rekey))
@@ -49,7 +50,8 @@ func backup(cmd *cobra.Command, l server.Ledger, args []string) error {
 		return err
 	}
 	cli.Note(cmd.OutOrStdout(),
-		"Wrote %s. It holds withheld text. Keep a copy of signing.key and signing.pub too.", args[0])
+		"Wrote %s. It holds withheld text. Keep a copy of signing.key and signing.pub too.",
+		args[0])
 	return nil
 }
 

@@ -41,7 +41,8 @@ func (q *query) bind(cmd *cobra.Command, ask askFunc) {
 
 func (q *query) run(cmd *cobra.Command, ask askFunc) error {
 	if (q.pack == "") == (q.runID == "") || q.runID != "" && q.incidentFile != "" {
-		return cli.Usage(cmd, errors.New("give either --pack, with an optional --incident, or --run"))
+		return cli.Usage(cmd,
+			errors.New("give either --pack, with an optional --incident, or --run"))
 	}
 	incident, err := cli.ReadIncident(cmd, q.incidentFile)
 	if err != nil {

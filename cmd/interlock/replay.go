@@ -47,7 +47,8 @@ and 2 for an error.`,
 	flags.StringVar(&r.packFlag, "pack", "",
 		"replay with the pack in `DIR`, or a shipped one, in place of the recorded revision")
 	flags.Var(timeFlag{&r.result.Since}, "since",
-		"count decisions from `TIME`: a date in UTC, an RFC 3339 time, or a duration ago such as 24h")
+		"count decisions from `TIME`: a date in UTC, an RFC 3339 time, "+
+			"or a duration ago such as 24h")
 	flags.Var(timeFlag{&r.result.Until}, "until", "count decisions before `TIME`")
 	flags.BoolVar(&r.json, "json", false, "print the result as JSON")
 	return r.cmd

@@ -89,7 +89,9 @@ func (o *listRunsOptions) print(cmd *cobra.Command, runs []*pb.RunSummary) error
 		cli.Note(cmd.OutOrStdout(), "No run matches.")
 		return nil
 	}
-	rows := [][]string{{"RUN", "PACK", "REVISION", "STARTED", "BY", "PENDING", "STATUS", "INCIDENT"}}
+	rows := [][]string{
+		{"RUN", "PACK", "REVISION", "STARTED", "BY", "PENDING", "STATUS", "INCIDENT"},
+	}
 	for _, r := range runs {
 		status := pb.Word(r.Status)
 		if r.Unfinished {

@@ -85,7 +85,8 @@ func (t Target) openEmbedded(cmd *cobra.Command, packs []*Pack) (*Conn, error) {
 
 func (t Target) openRemote() (*Conn, error) {
 	if _, port, err := net.SplitHostPort(t.Server); err != nil || strings.HasPrefix(port, "/") {
-		return nil, fmt.Errorf("--server %s is not HOST:PORT; write it like 127.0.0.1:7420", t.Server)
+		return nil, fmt.Errorf("--server %s is not HOST:PORT; write it like 127.0.0.1:7420",
+			t.Server)
 	}
 	if t.store != "" {
 		return nil, errors.New("the server at --server has a store of its own\n" +

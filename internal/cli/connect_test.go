@@ -34,12 +34,12 @@ func TestAQuietWatchOutlastsAProxysIdleTimeout(t *testing.T) {
 		listener := bufconn.Listen(1 << 16)
 		go func() { _ = s.Serve(listener) }()
 		c := &Conn{embedded: s}
-		throughProxy := grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
+		throughProxy := func(ctx context.Context, _ string) (net.Conn, error) {
 			conn, err := listener.DialContext(ctx)
 			return cutWhenIdle{conn}, err
-		})
+		}
 		plainText := grpc.WithTransportCredentials(insecure.NewCredentials())
-		if err := c.dial("proxy", throughProxy, plainText); err != nil {
+		if err := c.dial("proxy", grpc.WithContextDialer(throughProxy), plainText); err != nil {
 			t.Fatal(err)
 		}
 		defer c.Close()

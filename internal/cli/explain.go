@@ -76,7 +76,8 @@ func describeTransportError(st *status.Status, address string) string {
 
 // explainTooLarge words the failure of a request that is over the server's limit.
 func explainTooLarge(err error, size int) error {
-	text := fmt.Sprintf("the request is %d bytes, and the limit is 4 MiB; send less at a time", size)
+	text := fmt.Sprintf("the request is %d bytes, and the limit is 4 MiB; send less at a time",
+		size)
 	return callError{status.Convert(err), text}
 }
 
