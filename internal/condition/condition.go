@@ -73,7 +73,7 @@ func (c *Condition) Holds(in *Input) (bool, error) {
 }
 
 func (c *Condition) holds(in *Input) (bool, error) {
-	if c.direct != nil && len(in.Events) <= maxDirectEvents {
+	if c.direct != nil && len(in.Events) <= maxDirectItems {
 		if verdict := c.direct(frame{in: in}); verdict != unsure {
 			return verdict == yes, nil
 		}

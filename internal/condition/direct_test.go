@@ -12,41 +12,72 @@ import (
 
 func oneOf(t *rapid.T, choices ...string) string { return rapid.SampledFrom(choices).Draw(t, "") }
 
-// drawTest writes a condition in and just beyond what the short cuts take.
-func drawTest(t *rapid.T, events []string, size int) string {
-	switch shape := rapid.IntRange(0, 9).Draw(t, "shape"); {
+// drawTest writes a condition in and just beyond what the short cuts take. Its items
+// are the names that the enclosing loops have bound.
+func drawTest(t *rapid.T, items []string, size int) string {
+	shape := rapid.IntRange(0, 9).Draw(t, "shape")
+	switch {
 	case size > 0 && shape < 4:
-		return fmt.Sprintf("(%s %s %s)", drawTest(t, events, size-1), oneOf(t, "&&", "&&", "||"), drawTest(t, events, size-1))
+		left := drawTest(t, items, size-1)
+		op := oneOf(t, "&&", "&&", "||")
+		right := drawTest(t, items, size-1)
+		return fmt.Sprintf("(%s %s %s)", left, op, right)
 	case size > 0 && shape == 4:
-		return "!(" + drawTest(t, events, size-1) + ")"
-	case events == nil && shape == 5:
+		return "!(" + drawTest(t, items, size-1) + ")"
+	case items == nil && shape == 5:
 		return "size(events) " + oneOf(t, "== 0", "> 1")
-	case events == nil || size > 0 && shape == 5:
-		event := oneOf(t, "a", "b")
-		return fmt.Sprintf("%s.%s(%s, %s)", oneOf(t, "events", "latest"), oneOf(t, "exists", "exists", "exists", "exists", "all", "exists_one"), event,
-			drawTest(t, append(slices.Clip(events), event), max(0, size-1)))
+	case items == nil || size > 0 && shape == 5:
+		return drawLoop(t, items, size)
 	case shape%2 == 0:
-		e := oneOf(t, events...)
-		return oneOf(t, e+`.name == "x"`, `"y" == `+e+".name", e+`.name != "x"`, e+`.name in ["y", "z"]`, e+`.name < "y"`, e+".name == "+events[0]+".name", "has("+e+".name)")
+		return drawNameTest(t, items)
 	}
-	number := func() string {
-		e := oneOf(t, events...)
-		return oneOf(t, e+".value", e+".before", e+".before - "+e+".value", e+".value + 0.1", "8", "0.3", "1 / "+e+".value")
-	}
-	return number() + oneOf(t, " < ", " <= ", " == ", " != ", " >= ", " > ") + number()
+	left := drawNumber(t, items)
+	op := oneOf(t, " < ", " <= ", " == ", " != ", " >= ", " > ")
+	right := drawNumber(t, items)
+	return left + op + right
 }
 
-func drawEvent(t *rapid.T) *Record {
-	values, readable := map[string]any{}, Fields{}
+func drawLoop(t *rapid.T, items []string, size int) string {
+	item := oneOf(t, "a", "b")
+	list := oneOf(t, "events", "latest")
+	macro := oneOf(t, "exists", "exists", "exists", "exists", "all", "exists_one")
+	predicate := drawTest(t, append(slices.Clip(items), item), max(0, size-1))
+	return fmt.Sprintf("%s.%s(%s, %s)", list, macro, item, predicate)
+}
+
+func drawNameTest(t *rapid.T, items []string) string {
+	name := oneOf(t, items...) + ".name"
+	return oneOf(t,
+		name+` == "x"`,
+		`"y" == `+name,
+		name+` != "x"`,
+		name+` in ["y", "z"]`,
+		name+` < "y"`,
+		name+" == "+items[0]+".name",
+		"has("+name+")",
+	)
+}
+
+func drawNumber(t *rapid.T, items []string) string {
+	item := oneOf(t, items...)
+	value, before := item+".value", item+".before"
+	return oneOf(t, value, before, before+" - "+value, value+" + 0.1", "8", "0.3", "1 / "+value)
+}
+
+func drawItem(t *rapid.T) *Record {
+	numbers := rapid.SampledFrom([]float64{0, 0.2, 8, 70.9, 78.9, -3, 1e-7, 1<<53 - 1, 1 << 53})
+	values := map[string]any{}
+	readable := Fields{}
 	for _, name := range []string{"before", "name", "value"} {
 		if rapid.IntRange(0, 9).Draw(t, "readable") > 0 {
 			readable[name] = fields[name]
 		}
-		switch present := rapid.IntRange(0, 4).Draw(t, "present") > 0; {
+		present := rapid.IntRange(0, 4).Draw(t, "present") > 0
+		switch {
 		case present && name == "name":
 			values[name] = oneOf(t, "x", "y", "z", "w", "")
 		case present:
-			values[name] = rapid.SampledFrom([]float64{0, 0.2, 8, 70.9, 78.9, -3, 1e-7, 1<<53 - 1, 1 << 53}).Draw(t, name)
+			values[name] = numbers.Draw(t, name)
 		}
 	}
 	s, _ := structpb.NewStruct(values)
@@ -67,20 +98,22 @@ func TestPropertyTheShortCutsAgreeWithCEL(t *testing.T) {
 				t.Fatal(text, problems)
 			}
 			for range 5 {
-				events := rapid.SliceOfN(rapid.Custom(drawEvent), 0, 3).Draw(t, "events")
-				in := &Input{Events: events, Latest: events[len(events)/2:]}
+				items := rapid.SliceOfN(rapid.Custom(drawItem), 0, 3).Draw(t, "items")
+				in := &Input{Events: items, Latest: items[len(items)/2:]}
 				want, wantErr := c.evaluate(in)
 				if c.direct != nil && c.direct(frame{in: in}) != unsure {
 					answered++
 				}
-				if got, err := c.Holds(in); got != want || err != wantErr { //nolint:errorlint // the very same
+				got, err := c.Holds(in)
+				if got != want || err != wantErr { //nolint:errorlint // the very same
 					t.Fatalf("%s: got %v, %v, and CEL says %v, %v", text, got, err, want, wantErr)
 				}
 				for _, need := range c.Needs() {
-					if !need.unmet(events) {
+					if !need.unmet(items) {
 						continue
 					}
-					if skipped++; want || wantErr != nil {
+					skipped++
+					if want || wantErr != nil {
 						t.Fatalf("%s: %v is unmet, and CEL says %v, %v", text, need, want, wantErr)
 					}
 				}
@@ -94,7 +127,8 @@ func TestPropertyTheShortCutsAgreeWithCEL(t *testing.T) {
 
 // Or an answer would depend on which of its needs a pack's index happens to use.
 func TestAnUnmetNeedComesBeforeTheCostLimit(t *testing.T) {
-	c, _ := compile(t, `events.exists(a, events.exists(b, a.value - b.value > 100)) && events.exists(e, e.name == "smoke")`)
+	c, _ := compile(t, `events.exists(a, events.exists(b, a.value - b.value > 100)) && `+
+		`events.exists(e, e.name == "smoke")`)
 	in := &Input{Events: slices.Repeat([]*Record{record(t, `{"value": 1}`)}, 1000)}
 	if got, err := c.Holds(in); got || err != nil {
 		t.Errorf("with no smoke: got %v, %v", got, err)
