@@ -1,7 +1,6 @@
 package safetext
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -11,8 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"google.golang.org/protobuf/encoding/protojson"
@@ -34,59 +31,6 @@ func AppendJSON(out []byte, m proto.Message) ([]byte, error) {
 	return e.out, e.err
 }
 
-// Marshal is JSON for any value that encoding/json takes. The spacing that protojson
-// varies on purpose does not survive it.
-func Marshal(v any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(v)
-	return Escaped(bytes.TrimSpace(out.Bytes())), err
-}
-
-// Indented is JSON for reading: indented, and with empty fields shown.
-func Indented(m proto.Message) ([]byte, error) {
-	data, err := compact(protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: true}, m)
-	if err != nil {
-		return nil, err
-	}
-	var out bytes.Buffer
-	err = json.Indent(&out, data, "", "  ")
-	return out.Bytes(), err
-}
-
-func compact(options protojson.MarshalOptions, m proto.Message) ([]byte, error) {
-	data, err := options.Marshal(m)
-	if err != nil {
-		return nil, err
-	}
-	var out bytes.Buffer // protojson varies its spacing on purpose
-	err = json.Compact(&out, data)
-	return Escaped(out.Bytes()), err
-}
-
-// Escaped returns one line of JSON with its hidden characters written as escapes.
-func Escaped(line []byte) (out []byte) {
-	if !bytes.ContainsFunc(line, Hidden) {
-		return line
-	}
-	for _, r := range string(line) {
-		out = appendVisible(out, r)
-	}
-	return out
-}
-
-func appendVisible(out []byte, r rune) []byte {
-	if !Hidden(r) {
-		return utf8.AppendRune(out, r)
-	}
-	const hex = "0123456789abcdef"
-	for _, unit := range utf16.AppendRune(nil, r) {
-		out = append(out, '\\', 'u', hex[unit>>12], hex[unit>>8&15], hex[unit>>4&15], hex[unit&15])
-	}
-	return out
-}
-
 var errNotJSON = errors.New("it holds text that is not UTF-8, or a value that JSON cannot hold")
 
 type encoder struct {
@@ -94,53 +38,11 @@ type encoder struct {
 	err error
 }
 
-// next starts an item of an object or a list.
-func (e *encoder) next() {
+// comma writes one, unless an object or a list has just begun.
+func (e *encoder) comma() {
 	if last := e.out[len(e.out)-1]; last != '{' && last != '[' {
 		e.out = append(e.out, ',')
 	}
-}
-
-// A member is a field of a generated message, and its place in the Go struct, which
-// is several times quicker to read than through protoreflect.
-type member struct {
-	key   string // quoted, and with its colon
-	index int
-}
-
-// layouts has the members of each type of message, or nil for one that is left to
-// protojson.
-var layouts sync.Map
-
-func layoutOf(m proto.Message) []member {
-	t := reflect.TypeOf(m)
-	if known, ok := layouts.Load(t); ok {
-		return known.([]member)
-	}
-	var members []member
-	for i := range t.Elem().NumField() {
-		field := t.Elem().Field(i)
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && writable(field.Type) {
-			members = append(members, member{strconv.Quote(name) + ":", i})
-		}
-	}
-	if d := m.ProtoReflect().Descriptor(); len(members) != d.Fields().Len() || d.ParentFile().Package() == "google.protobuf" {
-		members = nil
-	}
-	layouts.Store(t, members)
-	return members
-}
-
-func writable(t reflect.Type) bool {
-	switch t.Kind() {
-	case reflect.Pointer, reflect.Slice:
-		return writable(t.Elem())
-	case reflect.Map:
-		return t.Key().Kind() == reflect.Uint32 && writable(t.Elem())
-	case reflect.Struct, reflect.String, reflect.Bool, reflect.Uint32, reflect.Int32, reflect.Float64:
-		return true
-	}
-	return false
 }
 
 func (e *encoder) message(m proto.Message) {
@@ -152,16 +54,18 @@ func (e *encoder) message(m proto.Message) {
 		e.value(m)
 		return
 	}
-	members, fields := layoutOf(m), reflect.ValueOf(m).Elem()
+	members := layoutOf(m)
+	fields := reflect.ValueOf(m).Elem()
 	if members == nil || !fields.IsValid() {
 		data, err := compact(protojson.MarshalOptions{UseProtoNames: true}, m)
-		e.out, e.err = append(e.out, data...), errors.Join(e.err, err)
+		e.out = append(e.out, data...)
+		e.err = errors.Join(e.err, err)
 		return
 	}
 	e.out = append(e.out, '{')
 	for _, member := range members {
 		if v := fields.Field(member.index); populated(v) {
-			e.next()
+			e.comma()
 			e.out = append(e.out, member.key...)
 			e.field(v)
 		}
@@ -191,28 +95,11 @@ func (e *encoder) field(v reflect.Value) {
 	case reflect.Float64:
 		e.number(v.Float())
 	case reflect.Int32:
-		if enum, ok := v.Interface().(protoreflect.Enum); ok && enum.Descriptor().Values().ByNumber(enum.Number()) != nil {
-			e.text(string(enum.Descriptor().Values().ByNumber(enum.Number()).Name()))
-		} else {
-			e.out = strconv.AppendInt(e.out, v.Int(), 10)
-		}
+		e.enumOrInt(v)
 	case reflect.Slice:
-		e.out = append(e.out, '[')
-		for i := range v.Len() {
-			e.next()
-			e.field(v.Index(i))
-		}
-		e.out = append(e.out, ']')
+		e.repeatedField(v)
 	case reflect.Map:
-		keys := v.MapKeys()
-		slices.SortFunc(keys, func(a, b reflect.Value) int { return cmp.Compare(a.Uint(), b.Uint()) })
-		e.out = append(e.out, '{')
-		for _, key := range keys {
-			e.next()
-			e.out = fmt.Appendf(e.out, `"%d":`, key.Uint())
-			e.field(v.MapIndex(key))
-		}
-		e.out = append(e.out, '}')
+		e.mapField(v)
 	case reflect.Pointer:
 		if m, ok := v.Interface().(proto.Message); ok {
 			e.message(m)
@@ -220,6 +107,38 @@ func (e *encoder) field(v reflect.Value) {
 			e.field(v.Elem())
 		}
 	}
+}
+
+// enumOrInt writes the name of an enum's value if it has one, and otherwise the number.
+func (e *encoder) enumOrInt(v reflect.Value) {
+	if enum, ok := v.Interface().(protoreflect.Enum); ok {
+		if known := enum.Descriptor().Values().ByNumber(enum.Number()); known != nil {
+			e.text(string(known.Name()))
+			return
+		}
+	}
+	e.out = strconv.AppendInt(e.out, v.Int(), 10)
+}
+
+func (e *encoder) repeatedField(v reflect.Value) {
+	e.out = append(e.out, '[')
+	for i := range v.Len() {
+		e.comma()
+		e.field(v.Index(i))
+	}
+	e.out = append(e.out, ']')
+}
+
+func (e *encoder) mapField(v reflect.Value) {
+	keys := v.MapKeys()
+	slices.SortFunc(keys, func(a, b reflect.Value) int { return cmp.Compare(a.Uint(), b.Uint()) })
+	e.out = append(e.out, '{')
+	for _, key := range keys {
+		e.comma()
+		e.out = fmt.Appendf(e.out, `"%d":`, key.Uint())
+		e.field(v.MapIndex(key))
+	}
+	e.out = append(e.out, '}')
 }
 
 func (e *encoder) object(s *structpb.Struct) {
@@ -230,7 +149,7 @@ func (e *encoder) object(s *structpb.Struct) {
 	slices.Sort(keys)
 	e.out = append(e.out, '{')
 	for _, key := range keys {
-		e.next()
+		e.comma()
 		e.text(key)
 		e.out = append(e.out, ':')
 		e.value(s.Fields[key])
@@ -253,7 +172,7 @@ func (e *encoder) value(v *structpb.Value) {
 	case *structpb.Value_ListValue:
 		e.out = append(e.out, '[')
 		for _, item := range kind.ListValue.GetValues() {
-			e.next()
+			e.comma()
 			e.value(item)
 		}
 		e.out = append(e.out, ']')
@@ -263,32 +182,50 @@ func (e *encoder) value(v *structpb.Value) {
 }
 
 func (e *encoder) number(n float64) {
-	if size := math.Abs(n); size == 0 || 1e-6 <= size && size < 1e21 {
+	size := math.Abs(n)
+	if size == 0 || 1e-6 <= size && size < 1e21 { // it needs no exponent
 		e.out = strconv.AppendFloat(e.out, n, 'f', -1, 64)
-	} else if data, err := json.Marshal(n); err == nil {
-		e.out = append(e.out, data...)
-	} else {
-		e.err = errNotJSON
+		return
 	}
+	data, err := json.Marshal(n)
+	if err != nil {
+		e.err = errNotJSON
+		return
+	}
+	e.out = append(e.out, data...)
 }
+
+// The characters that JSON escapes with a backslash and one more, and that one for each.
+const (
+	shortEscaped = "\"\\\b\f\n\r\t"
+	shortEscapes = `"\bfnrt`
+)
 
 func (e *encoder) text(s string) {
 	out := append(e.out, '"')
 	for {
 		plain := 0
-		for plain < len(s) && s[plain]-' ' <= '~'-' ' && s[plain] != '"' && s[plain] != '\\' {
+		for plain < len(s) && isPlain(s[plain]) {
 			plain++
 		}
-		if out, s = append(out, s[:plain]...), s[plain:]; s == "" {
+		out = append(out, s[:plain]...)
+		s = s[plain:]
+		if s == "" {
 			break
 		}
 		r, size := utf8.DecodeRuneInString(s)
-		if i := strings.IndexRune("\"\\\b\f\n\r\t", r); i >= 0 {
-			out = append(out, '\\', `"\bfnrt`[i])
-		} else if out = appendVisible(out, r); r == utf8.RuneError && size == 1 {
+		if r == utf8.RuneError && size == 1 {
 			e.err = errNotJSON
+		}
+		if i := strings.IndexRune(shortEscaped, r); i >= 0 {
+			out = append(out, '\\', shortEscapes[i])
+		} else {
+			out = appendVisible(out, r)
 		}
 		s = s[size:]
 	}
 	e.out = append(out, '"')
 }
+
+// isPlain reports whether c is printable ASCII that needs no escape.
+func isPlain(c byte) bool { return ' ' <= c && c <= '~' && c != '"' && c != '\\' }

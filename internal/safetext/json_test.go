@@ -28,7 +28,9 @@ func fill(t *rapid.T, m protoreflect.Message, depth int) {
 			switch {
 			case field.IsMap():
 				entries := m.Mutable(field).Map()
-				entries.Set(draw(t, field.MapKey(), protoreflect.Value{}, 0).MapKey(), draw(t, field.MapValue(), entries.NewValue(), depth))
+				key := draw(t, field.MapKey(), protoreflect.Value{}, 0)
+				value := draw(t, field.MapValue(), entries.NewValue(), depth)
+				entries.Set(key.MapKey(), value)
 			case field.IsList():
 				list := m.Mutable(field).List()
 				list.Append(draw(t, field, list.NewElement(), depth))
@@ -39,7 +41,12 @@ func fill(t *rapid.T, m protoreflect.Message, depth int) {
 	}
 }
 
-func draw(t *rapid.T, field protoreflect.FieldDescriptor, empty protoreflect.Value, depth int) protoreflect.Value {
+func draw(
+	t *rapid.T,
+	field protoreflect.FieldDescriptor,
+	empty protoreflect.Value,
+	depth int,
+) protoreflect.Value {
 	switch field.Kind() {
 	case protoreflect.MessageKind:
 		fill(t, empty.Message(), depth-1)
@@ -53,7 +60,9 @@ func draw(t *rapid.T, field protoreflect.FieldDescriptor, empty protoreflect.Val
 	case protoreflect.Uint32Kind:
 		return protoreflect.ValueOf(rapid.Uint32Range(0, 99).Draw(t, "count"))
 	case protoreflect.EnumKind:
-		return protoreflect.ValueOfEnum(protoreflect.EnumNumber(rapid.IntRange(0, 2*field.Enum().Values().Len()-2).Draw(t, "enum")))
+		// About half of these have no name.
+		number := rapid.IntRange(0, 2*field.Enum().Values().Len()-2).Draw(t, "enum")
+		return protoreflect.ValueOfEnum(protoreflect.EnumNumber(number))
 	}
 	return empty
 }
@@ -65,7 +74,8 @@ func TestPropertyJSONIsProtojsons(t *testing.T) {
 			m := new(pb.Event).ProtoReflect().NewField(bodies.Get(i)).Message()
 			fill(t, m, 6)
 			want, wantErr := compact(protojson.MarshalOptions{UseProtoNames: true}, m.Interface())
-			if got, err := JSON(m.Interface()); err != nil || wantErr != nil || string(got) != string(want) {
+			got, err := JSON(m.Interface())
+			if err != nil || wantErr != nil || string(got) != string(want) {
 				t.Fatalf("\n got %s, %v\nwant %s, %v", got, err, want, wantErr)
 			}
 		}
@@ -73,11 +83,14 @@ func TestPropertyJSONIsProtojsons(t *testing.T) {
 }
 
 func TestNumbersAtTheEdgesAreProtojsons(t *testing.T) {
-	for _, size := range []float64{0, math.SmallestNonzeroFloat64, 1e-7, 1e-6, 1 << 53, 1e20, 1e21, math.MaxFloat64} {
+	for _, size := range []float64{
+		0, math.SmallestNonzeroFloat64, 1e-7, 1e-6, 1 << 53, 1e20, 1e21, math.MaxFloat64,
+	} {
 		for _, n := range []float64{size, math.Copysign(size, -1)} {
 			for _, m := range []proto.Message{&pb.PlanRow{Score: n}, structpb.NewNumberValue(n)} {
 				want, wantErr := compact(protojson.MarshalOptions{UseProtoNames: true}, m)
-				if got, err := JSON(m); err != nil || wantErr != nil || string(got) != string(want) {
+				got, err := JSON(m)
+				if err != nil || wantErr != nil || string(got) != string(want) {
 					t.Errorf("got %s, %v; want %s, %v", got, err, want, wantErr)
 				}
 			}
@@ -87,7 +100,10 @@ func TestNumbersAtTheEdgesAreProtojsons(t *testing.T) {
 
 func TestWhatJSONCannotHoldIsAnError(t *testing.T) {
 	for _, m := range []proto.Message{
-		structpb.NewStringValue("a\xff"), structpb.NewNumberValue(math.NaN()), structpb.NewNumberValue(math.Inf(1)), new(structpb.Value),
+		structpb.NewStringValue("a\xff"),
+		structpb.NewNumberValue(math.NaN()),
+		structpb.NewNumberValue(math.Inf(1)),
+		new(structpb.Value),
 		&pb.Proposal{EvidenceIds: []string{"\xc3"}},
 	} {
 		if data, err := JSON(m); err == nil {
