@@ -13,7 +13,7 @@ import (
 // and describes each key.
 
 type testCase struct {
-	at          document.Position
+	position    document.Position
 	Name        string   `json:"name"`
 	Task        string   `json:"task"`
 	Unavailable []string `json:"unavailable_actions"`

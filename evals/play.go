@@ -126,7 +126,7 @@ func (p *player) ask(
 		a.trace = facts
 	}
 	p.reached.evidence(a.bundle)
-	p.reached.gate(a.precheck)
+	p.reached.precheck(a.precheck)
 	return a, nil
 }
 

@@ -29,10 +29,10 @@ var ErrNoSuite = errors.New("holds no suite")
 
 // Tests are what a pack's folder says about testing it.
 type Tests struct {
-	suites   []*suite  // the baseline first, then by name
-	baseline *baseline // nil if there is none
-	excuses  map[string]string
-	excused  *document.Node // the excuses as they are written, for their positions
+	suites      []*suite  // the baseline first, then by name
+	baseline    *baseline // nil if there is none
+	excuses     map[string]string
+	excusesNode *document.Node // the excuses as they are written, for their positions
 }
 
 type suite struct {
@@ -92,11 +92,11 @@ type caseNames map[string]document.Position
 
 func (names caseNames) add(c *testCase, errs *document.Errors) {
 	if first, taken := names[c.Name]; taken {
-		errs.Add(c.at, fmt.Sprintf("duplicate case name %q, first used at %s", c.Name, first),
+		errs.Add(c.position, fmt.Sprintf("duplicate case name %q, first used at %s", c.Name, first),
 			"give each case a name of its own")
 		return
 	}
-	names[c.Name] = c.at
+	names[c.Name] = c.position
 }
 
 func (t *Tests) loadSuite(files *document.Folder, file string, names caseNames) error {
@@ -125,7 +125,7 @@ func (t *Tests) loadSuite(files *document.Folder, file string, names caseNames) 
 	var errs document.Errors
 	for i, c := range s.Cases {
 		n := root.Get("cases", i)
-		c.at = n.Get("name").At
+		c.position = n.Get("name").At
 		names.add(c, &errs)
 		c.check(n, &errs)
 	}
@@ -156,6 +156,6 @@ func (t *Tests) setBaseline(root *document.Node) error {
 }
 
 func (t *Tests) setExcuses(root *document.Node) error {
-	t.excused = root
+	t.excusesNode = root
 	return excusesFormat.Decode(root, &t.excuses).Err()
 }

@@ -56,7 +56,7 @@ func (b *caseBuilder) add(entry *pb.Entry, e *pb.Event) {
 			b.skipped[body.Skipped.Action] = pb.Word(body.Skipped.Cause)
 		}
 	case *pb.Event_Evidence:
-		items := append([]*structpb.Struct{}, recorded.SentEvents(e)...) // never null
+		items := append([]*structpb.Struct{}, recorded.SentItems(e)...) // never null
 		b.newStep(entry).set("evidence", items)
 	case *pb.Event_Decision:
 		b.addDecision(entry, body.Decision)
@@ -125,7 +125,7 @@ func (b *caseBuilder) addObservation(entry *pb.Entry, e *pb.Event) {
 	s.set("incident", &pb.Incident{
 		IncidentId: o.Bundle.GetIncidentId(),
 		Module:     o.Bundle.GetModule(),
-		Events:     recorded.SentEvents(e),
+		Events:     recorded.SentItems(e),
 	})
 	if b.oneCall {
 		return

@@ -3,88 +3,126 @@ package policy
 import (
 	"fmt"
 	"slices"
+	"strings"
 
-	"example.com/interlock/internal/argschema"
-	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/document"
+	"example.com/interlock/internal/packspec"
+	"example.com/interlock/policy/internal/arguments"
+	"example.com/interlock/policy/internal/compile"
+	"example.com/interlock/policy/internal/evidence"
+	"example.com/interlock/policy/internal/report"
+	"example.com/interlock/policy/internal/rule"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
+// An action is something that a pack lets a model propose.
 type action struct {
 	*pb.Action
-	schema    *argschema.Schema // nil if it takes no arguments
-	arguments condition.Fields
-	secrets   []string // of its arguments
-	rules     []rule
+	arguments *arguments.Schema
+	rules     rule.Set
 	maxPerRun uint32 // 0 is no limit
 	distinct  bool
-	entry     *entrySpec // nil unless it is planned
+	planned   bool
 	after     []*step
-	steps     []*step // the steps that executing it can complete
-	result    *source // nil if its result is not evidence
+	steps     []*step          // the steps that executing it can complete
+	result    *evidence.Source // nil if its result is not evidence
 }
+
+func (a *action) isAnswer() bool { return a.Kind == pb.ActionKind_ACTION_KIND_ANSWER }
 
 // readsHistory reports whether deciding the action takes the run's past.
 func (a *action) readsHistory() bool {
-	return a.maxPerRun > 0 || len(a.after) > 0 || a.distinct || a.entry != nil || a.Kind != pb.ActionKind_ACTION_KIND_UNSPECIFIED ||
-		slices.ContainsFunc(a.rules, rule.readsHistory)
+	builtIn := a.Kind != pb.ActionKind_ACTION_KIND_UNSPECIFIED
+	return a.maxPerRun > 0 || len(a.after) > 0 || a.distinct || a.planned || builtIn ||
+		a.rules.Reads().History
 }
 
-func (c *compiler) actions(specs map[string]actionSpec) {
-	c.pack.actions, c.pack.builtIn = map[string]*action{}, map[pb.ActionKind]*action{}
-	for _, name := range names(specs) {
-		spec, n := specs[name], c.root.Get("actions", name)
-		c.name("an action", name, n.Key)
-		a := &action{
-			Action: &pb.Action{
-				Name: name, Description: spec.Description, ResultSource: spec.Result, McpPin: spec.MCP.Pin, McpUnscreened: spec.MCP.Unscreened,
-				NeedsRunbook: slices.Contains(spec.Needs, "runbook"), NeedsApproval: slices.Contains(spec.Needs, "approval"),
-			},
-			maxPerRun: spec.MaxPerRun, distinct: spec.Distinct, entry: spec.Plan,
-			result: c.pack.sources[spec.Result],
+// handlesSecret reports whether the action takes a secret, or returns one.
+func (a *action) handlesSecret() bool {
+	returnsOne := a.result != nil && slices.ContainsFunc(a.result.Fields, evidence.Field.IsSecret)
+	return a.arguments.Secrets != nil || returnsOne
+}
+
+func (p *Pack) compileActions(c *compile.Context) {
+	p.actions = map[string]*action{}
+	lastOfKind := map[pb.ActionKind]string{}
+	for _, name := range packspec.Names(c.Policy.Actions) {
+		a := p.compileAction(c, name)
+		if spec := c.Policy.Actions[name]; spec.Kind != "" {
+			if other, taken := lastOfKind[a.Kind]; taken {
+				message := fmt.Sprintf("%s and %s are both of kind %s", other, name, spec.Kind)
+				c.Fault(spec.At("kind"), message, "keep one")
+			}
+			lastOfKind[a.Kind] = name
 		}
-		if spec.Result != "" && a.result == nil {
-			c.errs.Add(n.Get("result").At, fmt.Sprintf("action %s: unknown source %q", name, spec.Result),
-				document.Choices("the pack declares", names(c.pack.sources)))
-		}
-		if spec.Result != "" && spec.MCP.Unscreened != nil {
-			c.errs.Add(n.Get("mcp", "unscreened").At, "action "+name+": evidence cannot hold unscreened content", "take off either result or unscreened")
-		}
-		if spec.Kind != "" {
-			spec.Parameters = c.builtIn(a, spec, n)
-		}
-		c.parameters(a, spec.Parameters, n.Get("parameters"))
-		c.secrets(a, spec, n)
-		c.rules(a, spec.Rules, n.Get("rules"))
-		c.pack.actions[name] = a
-		c.pack.info.Actions = append(c.pack.info.Actions, a.Action)
-	}
-	for _, name := range names(specs) {
-		c.pack.actions[name].after = c.steps(specs[name].After, c.root.Get("actions", name, "after"))
-	}
-	for name, a := range c.pack.actions {
-		if c.pack.waitsFor(a, name, map[string]bool{}) {
-			c.errs.Add(c.root.Get("actions", name, "after").At, "action "+name+" must come after itself, so it can never run", "break the cycle of prerequisites")
-		}
+		p.actions[name] = a
+		p.info.Actions = append(p.info.Actions, a.Action)
+		p.secretArguments = append(p.secretArguments, a.arguments.Secrets...)
 	}
 }
 
-// waitsFor reports whether name is among a's prerequisites, or theirs.
-func (p *Pack) waitsFor(a *action, name string, seen map[string]bool) bool {
-	return slices.ContainsFunc(a.after, func(s *step) bool {
-		if seen[s.action] {
-			return false
-		}
-		seen[s.action] = true
-		return s.action == name || p.waitsFor(p.actions[s.action], name, seen)
-	})
-}
-
-// action returns the named action, or nil after reporting that there is none.
-func (c *compiler) action(name string, at document.Position) *action {
-	a := c.pack.actions[name]
-	if a == nil {
-		c.errs.Add(at, fmt.Sprintf("unknown action %q", name), document.Choices("the pack declares", names(c.pack.actions)))
+func (p *Pack) compileAction(c *compile.Context, name string) *action {
+	spec := c.Policy.Actions[name]
+	c.CheckName("an action", name, spec.KeyAt())
+	a := &action{
+		Action: &pb.Action{
+			Name:          name,
+			Description:   spec.Description,
+			ResultSource:  spec.Result,
+			McpPin:        spec.MCP.Pin,
+			McpUnscreened: spec.MCP.Unscreened,
+			NeedsRunbook:  spec.NeedsRunbook(),
+			NeedsApproval: spec.NeedsApproval(),
+			Gathers:       slices.Contains(c.Policy.Report.Gather, name),
+		},
+		maxPerRun: spec.MaxPerRun,
+		distinct:  spec.Distinct,
+		planned:   spec.Plan != nil,
+		result:    p.resultSource(c, name),
 	}
+
+	parameters := spec.Parameters
+	if spec.Kind != "" {
+		if spec.Parameters != nil || spec.Plan != nil {
+			c.Fault(spec.At("kind"),
+				"action "+name+": an action with a kind has no parameters or plan of its own",
+				"remove them, or the kind")
+		}
+		a.Kind = pb.ActionKind(pb.ActionKind_value["ACTION_KIND_"+strings.ToUpper(spec.Kind)])
+		parameters = report.Parameters(c, name, a.Kind)
+	}
+	a.arguments = arguments.Compile(c, name, parameters)
+	a.Parameters = a.arguments.JSON
+
+	rules := rule.Compiler{Context: c, Action: spec, Arguments: a.arguments, Catalog: p.catalog}
+	a.rules = rules.Compile()
 	return a
+}
+
+// resultSource returns the source that an action's results are evidence of, or nil.
+func (p *Pack) resultSource(c *compile.Context, name string) *evidence.Source {
+	spec := c.Policy.Actions[name]
+	if spec.Result == "" {
+		return nil
+	}
+	source := p.catalog.Source(spec.Result)
+	if source == nil {
+		c.Fault(spec.At("result"), fmt.Sprintf("action %s: unknown source %q", name, spec.Result),
+			document.Choices("the pack declares", packspec.Names(c.Policy.Sources)))
+	}
+	if spec.MCP.Unscreened != nil {
+		c.Fault(spec.At("mcp", "unscreened"), "action "+name+": evidence cannot hold unscreened content",
+			"take off either result or unscreened")
+	}
+	return source
+}
+
+func (p *Pack) compileReport(c *compile.Context) {
+	schemas := map[pb.ActionKind]*arguments.Schema{}
+	for _, a := range p.actions {
+		schemas[a.Kind] = a.arguments
+	}
+	answer := schemas[pb.ActionKind_ACTION_KIND_ANSWER]
+	finding := schemas[pb.ActionKind_ACTION_KIND_FINDING]
+	p.report = report.Compile(c, answer, finding)
 }

@@ -1,12 +1,6 @@
 package policy
 
-import (
-	"time"
-
-	"google.golang.org/protobuf/types/known/timestamppb"
-
-	pb "example.com/interlock/proto/interlock/v1"
-)
+import "example.com/interlock/policy/internal/secret"
 
 // A Caller is who makes a call, as the server has identified them.
 type Caller struct {
@@ -24,19 +18,21 @@ type Caller struct {
 // As says who makes the operations that follow.
 func (r *Run) As(c Caller) { r.caller = c }
 
-// Summary returns what a list of runs shows of this one.
-func (r *Run) Summary(now time.Time) *pb.RunSummary {
-	s := &pb.RunSummary{
-		RunId: r.id, Pack: r.pack.info.Name, Revision: r.pack.info.Revision, IncidentId: r.incidentID, StartedBy: r.startedBy,
-		Test: r.test, OneCall: r.oneCall, StartedAt: timestamppb.New(r.started), UpdatedAt: timestamppb.New(r.now),
-		Status: r.status(now), Unfinished: r.escalated && r.ended == pb.RunStatus_RUN_STATUS_EXPIRED,
+// needsKey reports whether a secret could arrive that is yet to be sealed.
+func (r *Run) needsKey() bool { return r.pack.catalog.HasSecrets && !r.replaying }
+
+func (r *Run) checkHasKey() error {
+	if r.needsKey() && len(r.caller.Key) == 0 {
+		return invalid("", "the pack has secrets, and the caller has no key for their digests")
 	}
-	if s.Status == pb.RunStatus_RUN_STATUS_OPEN {
-		s.ExpiresAt = timestamppb.New(r.expiresAt())
+	return nil
+}
+
+// sealer returns the sealer for the caller's operation. It is nil, and so changes
+// nothing, if there is nothing to seal or no key.
+func (r *Run) sealer() *secret.Sealer {
+	if !r.needsKey() || len(r.caller.Key) == 0 {
+		return nil
 	}
-	if !r.test {
-		pending, _ := r.approvals.pending(now)
-		s.PendingApprovals = uint32(pending)
-	}
-	return s
+	return r.secrets.Sealer(r.id, r.caller.Key, r.evidence)
 }

@@ -1,8 +1,9 @@
 package policy
 
 import (
-	"fmt"
+	"errors"
 
+	"example.com/interlock/policy/internal/evidence"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -26,17 +27,27 @@ func invalid(field, message string) *Error {
 	return &Error{Code: pb.CodeRequestInvalid, Field: field, Message: message}
 }
 
-func tooLarge(field, unit string, size, limit int) *Error {
+// inField makes a limit that was passed into an Error about a field of the request.
+func inField(field string, err error) error {
+	limit, ok := errors.AsType[*evidence.LimitError](err)
+	if !ok {
+		return err
+	}
 	return &Error{
-		Code: pb.CodeLimitExceeded, Field: field, Size: size, Limit: limit,
-		Message: fmt.Sprintf("%d %s, and the limit is %d", size, unit, limit),
+		Code:    pb.CodeLimitExceeded,
+		Field:   field,
+		Message: limit.Error(),
+		Size:    limit.Size,
+		Limit:   limit.Limit,
 	}
 }
 
-// within returns an error if text is longer than limit.
-func within(field, text string, limit int) error {
+// checkLength returns an error if the text of a field is longer than limit.
+func checkLength(field, text string, limit int) error {
 	if len(text) > limit {
-		return tooLarge(field, "bytes", len(text), limit)
+		return inField(field, &evidence.LimitError{Unit: "bytes", Size: len(text), Limit: limit})
 	}
 	return nil
 }
+
+func checkNote(note string) error { return checkLength("note", note, pb.MaxNoteBytes) }

@@ -2,181 +2,130 @@ package policy
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"maps"
-	"strings"
 	"time"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"example.com/interlock/policy/internal/evidence"
+	"example.com/interlock/policy/internal/secret"
 	pb "example.com/interlock/proto/interlock/v1"
 )
-
-// A permit is an ALLOW: leave to execute one action, once.
-type permit struct {
-	action   *action
-	steps    []*step // what executing it completes
-	reported bool
-}
-
-func (r *Run) permit(decisionID string, p *pb.Proposal) {
-	if a := r.pack.actions[p.GetAction()]; a != nil {
-		r.permits[decisionID] = &permit{action: a, steps: a.completes(p.Arguments)}
-	}
-}
 
 // RecordOutcome records what became of an allowed action, and returns the view
 // of its result that a model may see. It works on a closed run too: what was
 // done belongs in the ledger.
-func (r *Run) RecordOutcome(req *pb.RecordOutcomeRequest, now time.Time) (*pb.RecordOutcomeResponse, error) {
-	p := r.permits[req.GetDecisionId()]
-	switch outcome := req.GetOutcome(); {
-	case outcome < pb.Outcome_OUTCOME_EXECUTED || outcome > pb.Outcome_OUTCOME_SKIPPED:
-		return nil, invalid("outcome", "it must be OUTCOME_EXECUTED, OUTCOME_ERROR or OUTCOME_SKIPPED")
-	case p == nil:
-		return nil, &Error{Code: pb.CodeDecisionNotAllowed, Field: "decision_id", Message: "it does not name an allowed decision of this run"}
-	case p.reported:
-		return nil, &Error{Code: pb.CodeOutcomeRecorded, Field: "decision_id", Message: "its outcome is recorded already"}
-	}
-	if err := within("note", req.Note, pb.MaxNoteBytes); err != nil {
+func (r *Run) RecordOutcome(
+	req *pb.RecordOutcomeRequest, now time.Time,
+) (*pb.RecordOutcomeResponse, error) {
+	action, err := r.actionAwaitingOutcome(req)
+	if err != nil {
 		return nil, err
 	}
-	result := &pb.ActionResult{DecisionId: req.DecisionId, Action: p.action.Name, Outcome: req.Outcome}
-	event := &pb.Event{Body: &pb.Event_ActionResult{ActionResult: result}}
-	resp, secrets := new(pb.RecordOutcomeResponse), r.sealer()
-	from := p.action.result
-	isEvidence := from != nil && req.Outcome == pb.Outcome_OUTCOME_EXECUTED
+	o := outcome{
+		run:    r,
+		sealer: r.sealer(),
+		record: &pb.ActionResult{DecisionId: req.DecisionId, Action: action.Name, Outcome: req.Outcome},
+		reply:  new(pb.RecordOutcomeResponse),
+	}
+	hasResult := req.Result.GetKind() != nil
+	isEvidence := action.result != nil && req.Outcome == pb.Outcome_OUTCOME_EXECUTED
 	switch {
-	case req.Result.GetKind() == nil:
-		// A note in place of a result is how a host says that it could not send one.
-		if isEvidence && req.Note != "" && from.trusted && from.among(r.permitted) {
-			result.Evidence, result.ResultLost = r.lostResult(from), true
-		}
-	case isEvidence:
-		b, err := r.sortResult(from, req, secrets)
-		if err != nil {
+	case hasResult && isEvidence:
+		if err := o.takeEvidence(action.result, req.Result); err != nil {
 			return nil, err
 		}
-		result.Evidence, event.Withheld = b.sorted, b.withheld
-		for _, view := range b.shown {
-			result.EvidenceIds = append(result.EvidenceIds, idOf(view.GetStructValue()))
-		}
-		resp.Result, resp.Withholdings = structpb.NewListValue(&structpb.ListValue{Values: b.shown}), b.sorted.Withholdings
-	default:
-		event.Withheld = r.pack.screenResult(secrets.value(req.Result), result)
-		resp.Result, resp.Withholdings = result.Result, result.Withholdings
+	case hasResult:
+		o.takePlainResult(req.Result)
+	case isEvidence && req.Note != "" && r.evidence.Trusts(action.result):
+		// A note in place of a result is how a host says that it could not send one.
+		o.record.Evidence = r.evidence.LostResult(action.result)
+		o.record.ResultLost = true
 	}
-	result.Note = secrets.note(req.Note)
-	if r.pack.flags(result.Note) {
-		event.Withheld = cmp.Or(event.Withheld, new(pb.Withheld))
-		result.Note, event.Withheld.Note = pb.Quarantined, result.Note
+	o.takeNote(req.Note)
+	if action.handlesSecret() {
+		secret.ConcealResult(o.record, o.withheld)
 	}
-	resp.Note = result.Note
-	if p.action.handlesSecret() {
-		conceal(event)
+
+	r.record(&pb.Event{
+		Body:     &pb.Event_ActionResult{ActionResult: o.record},
+		Withheld: o.sealer.WithPrints(o.withheld),
+	}, now)
+	if o.record.Evidence != nil {
+		o.record.Evidence.Added.RetrievedRunbooks = r.runbooks.Retrieved()
 	}
-	event.Withheld = secrets.keep(event.Withheld)
-	r.record(event, now)
-	if result.Evidence != nil {
-		result.Evidence.Added.RetrievedRunbooks = r.runbooks()
-	}
-	resp.Progress = r.progress()
-	return resp, nil
+	o.reply.Progress = r.progress()
+	return o.reply, nil
 }
 
-// maxResultItems bounds the items of a result that are made into events, each of which
-// takes many times the memory of a bare value. No run has room for half as many.
-const maxResultItems = 2 * pb.MaxEvents
-
-func (r *Run) sortResult(from *source, req *pb.RecordOutcomeRequest, secrets *sealer) (*batch, error) {
-	items := []*structpb.Value{req.Result}
-	if list := req.Result.GetListValue(); list != nil {
-		items = list.Values
+// actionAwaitingOutcome checks a request, and returns the action that its decision allowed.
+func (r *Run) actionAwaitingOutcome(req *pb.RecordOutcomeRequest) (*action, error) {
+	permit := r.permits[req.GetDecisionId()]
+	switch {
+	case req.GetOutcome() < pb.Outcome_OUTCOME_EXECUTED, req.GetOutcome() > pb.Outcome_OUTCOME_SKIPPED:
+		return nil, invalid("outcome", "it must be OUTCOME_EXECUTED, OUTCOME_ERROR or OUTCOME_SKIPPED")
+	case permit == nil:
+		return nil, &Error{
+			Code:    pb.CodeDecisionNotAllowed,
+			Field:   "decision_id",
+			Message: "it does not name an allowed decision of this run",
+		}
+	case permit.reported:
+		return nil, &Error{
+			Code:    pb.CodeOutcomeRecorded,
+			Field:   "decision_id",
+			Message: "its outcome is recorded already",
+		}
 	}
-	unread := max(0, len(items)-maxResultItems)
-	if unread > 0 && from.trusted {
-		return nil, tooLarge("result", "items", len(items), maxResultItems)
-	}
-	b, err := r.sort(from.events(items[:len(items)-unread], req.DecisionId), "result", from, secrets)
-	if err == nil && unread > 0 {
-		b.untrusted.Dropped += uint32(unread)
-		b.sorted.Added.Untrusted = b.untrusted
-	}
-	return b, err
+	return permit.action, checkNote(req.Note)
 }
 
-// events turns the items of a result into events of this source, whatever source they
-// claim. A value that is not an object becomes the field "value".
-func (s *source) events(items []*structpb.Value, decisionID string) []*structpb.Struct {
-	_, decision, _ := strings.Cut(decisionID, "-")
-	events := make([]*structpb.Struct, len(items))
-	for i, item := range items {
-		fields := map[string]*structpb.Value{
-			keyID:      structpb.NewStringValue(fmt.Sprintf("RESULT-%s.%d", decision, i+1)),
-			keyTrusted: structpb.NewBoolValue(true),
-		}
-		sent := item.GetStructValue()
-		if maps.Copy(fields, sent.GetFields()); sent == nil {
-			fields["value"] = item
-		}
-		fields[keySource] = structpb.NewStringValue(s.name)
-		if s.digestIDs {
-			s.rename(fields, sent.GetFields()[keyID])
-		}
-		events[i] = &structpb.Struct{Fields: fields}
-	}
-	return events
+// An outcome divides what a host reports among the record, operators and the model.
+type outcome struct {
+	run    *Run
+	sealer *secret.Sealer
+
+	record   *pb.ActionResult
+	withheld *pb.Withheld // for operators only; nil if nothing is
+	reply    *pb.RecordOutcomeResponse
 }
 
-// screenResult stores the view of a result that is not evidence, and returns
-// what that withholds.
-func (p *Pack) screenResult(sent *structpb.Value, result *pb.ActionResult) *pb.Withheld {
-	if err := storable(sent); err != nil {
-		reason := &pb.Reason{Code: pb.CodeEventMalformed, Field: "result", Message: "the result " + err.Error(), Hint: "send it as a string"}
-		if errors.Is(err, errTooDeep) {
-			reason.Code = pb.CodeEventTooLarge
-		}
-		result.Withholdings = []*pb.Withholding{{Rejected: true, Reason: reason}}
-		return nil
+func (o *outcome) takeEvidence(source *evidence.Source, result *structpb.Value) error {
+	const field = "result"
+	delivery, err := source.Deliver(result, o.record.DecisionId)
+	if err != nil {
+		return inField(field, err)
 	}
-	if result.Result = p.quarantine(sent); result.Result == sent {
-		return nil
+	sorted, err := o.run.sort(field, delivery, o.sealer)
+	if err != nil {
+		return err
 	}
-	result.Withholdings = []*pb.Withholding{{Reason: quarantined("result")}}
-	return &pb.Withheld{Result: sent}
+	o.record.Evidence = sorted.Evidence
+	for _, view := range sorted.Shown {
+		o.record.EvidenceIds = append(o.record.EvidenceIds, evidence.ID(view.GetStructValue()))
+	}
+	o.withheld = sorted.Withheld
+	o.reply.Result = structpb.NewListValue(&structpb.ListValue{Values: sorted.Shown})
+	o.reply.Withholdings = sorted.Evidence.Withholdings
+	return nil
 }
 
-// readAgain returns the ids in a result, if it repeats an earlier one under ids: digest.
-func (r *Run) readAgain(result *pb.ActionResult) []string {
-	a := r.pack.actions[result.Action]
-	if a == nil || a.result == nil || !a.result.trusted || !a.result.digestIDs {
-		return nil
+func (o *outcome) takePlainResult(result *structpb.Value) {
+	sealed := o.sealer.Value(result)
+	view, withholdings := o.run.pack.catalog.ScreenResult(sealed)
+	o.record.Result, o.record.Withholdings = view, withholdings
+	o.reply.Result, o.reply.Withholdings = view, withholdings
+	if view != nil && view != sealed {
+		o.withheld = &pb.Withheld{Result: sealed}
 	}
-	if len(result.EvidenceIds) == len(result.Evidence.GetAdded().GetTrustedTelemetry()) {
-		return nil
-	}
-	return result.EvidenceIds
 }
 
-func (r *Run) applyResult(result *pb.ActionResult, withheld *pb.Withheld) {
-	r.applyEvidence(result.Evidence, withheld, r.readAgain(result))
-	r.evidence.tainted = r.evidence.tainted || hasText(result.Result) || result.Note != ""
-	p := r.permits[result.DecisionId]
-	if p == nil {
-		return
+func (o *outcome) takeNote(note string) {
+	note = o.sealer.Note(note)
+	if o.run.pack.catalog.Flags(note) {
+		o.withheld = cmp.Or(o.withheld, new(pb.Withheld))
+		o.withheld.Note = note
+		note = pb.Quarantined
 	}
-	p.reported = true
-	if from := p.action.result; from != nil && result.Evidence != nil {
-		r.setLost(from, result.ResultLost)
-	}
-	if len(result.EvidenceIds) > 0 {
-		r.gathered[p.action.Name] = true
-	}
-	if result.Outcome == pb.Outcome_OUTCOME_EXECUTED {
-		r.executed = true
-		for _, s := range p.steps {
-			r.done[s] = true
-		}
-	}
+	o.record.Note = note
+	o.reply.Note = note
 }

@@ -9,6 +9,9 @@
 //
 // Messages are shared, not copied: do not modify one that was passed to this
 // package or returned by it.
+//
+// To follow a decision, read authorize.go and then judgement.go, which lists the checks
+// in order. Each of the larger ones is a package under internal.
 package policy
 
 import (
@@ -19,8 +22,12 @@ import (
 	"slices"
 	"time"
 
-	"example.com/interlock/internal/condition"
-	"example.com/interlock/internal/screen"
+	"example.com/interlock/internal/packspec"
+	"example.com/interlock/policy/internal/evidence"
+	"example.com/interlock/policy/internal/plan"
+	"example.com/interlock/policy/internal/reply"
+	"example.com/interlock/policy/internal/report"
+	"example.com/interlock/policy/internal/runbook"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -30,24 +37,22 @@ type Pack struct {
 	files    map[string]string
 	warnings []string
 
-	sources     map[string]*source
-	sourceHint  string           // lists them
-	readable    condition.Fields // what conditions may read of an event
-	hasFreeText bool             // in a trusted source
-	actions     map[string]*action
-	runbooks    map[string]*runbook
-	index       index // of the runbooks
-	required    []*step
-	builtIn     map[pb.ActionKind]*action
-	report      report
-	planner     *planner // nil if it has no plan
-	proposals   proposalsSpec
-	fallback    *fallbackSpec
-	limits      limitsSpec
-	lifetime    time.Duration // of an approval
-	idle        time.Duration // the longest that a run may be left alone
-	secrets     secrets
-	screen      *screen.Screen // nil if switched off
+	catalog  *evidence.Catalog
+	runbooks *runbook.Library
+	parser   *reply.Parser
+	report   *report.Rules
+	planner  *plan.Planner // nil if it has no plan
+
+	actions         map[string]*action
+	secretArguments []string           // the names of those that are secret in any action
+	requiredSteps   []*step            // of every run
+	runbookSteps    map[string][]*step // those that each runbook requires, by its id
+	fallback        *packspec.Fallback // nil if it has none
+	proposals       packspec.Proposals
+
+	limits           packspec.Limits
+	approvalLifetime time.Duration
+	idle             time.Duration // the longest that a run may be left alone
 }
 
 // Info describes the pack.
@@ -59,12 +64,13 @@ func (p *Pack) Files() map[string]string { return maps.Clone(p.files) }
 // Warnings lists what is legal in the pack but probably not meant.
 func (p *Pack) Warnings() []string { return slices.Clone(p.warnings) }
 
-func revision(files map[string]string) string {
+// Runbooks describes all the pack's runbooks, by id.
+func (p *Pack) Runbooks() (all []*pb.Runbook) { return p.runbooks.All() }
+
+func revisionOf(files map[string]string) string {
 	h := sha256.New()
-	for _, name := range names(files) {
+	for _, name := range packspec.Names(files) {
 		_, _ = fmt.Fprintf(h, "%s\n%d\n%s", name, len(files[name]), files[name])
 	}
 	return hex.EncodeToString(h.Sum(nil))
 }
-
-func names[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

@@ -17,38 +17,34 @@ import (
 // each is judged against what really happened before it, and one difference
 // does not cause the next.
 func (r *Run) Replay(stored *pb.Event, at time.Time) (*pb.Event, error) {
-	if err := r.follows(stored); err != nil {
+	if err := r.checkIsNext(stored); err != nil {
 		return nil, err
 	}
-	// The events that contested an id may be among those dropped by the quota.
-	for _, id := range stored.Withheld.GetContestedIds() {
-		r.evidence.contested[id] = true
-	}
-	var err error
 	r.replaying = true
+	// The items that contested an id may be among those dropped by the quota.
+	r.evidence.Contest(stored.Withheld.GetContestedIds())
+
+	var err error
 	switch body := stored.Body.(type) {
 	case *pb.Event_Observation:
-		o := body.Observation
-		r.As(Caller{Name: o.StartedBy, Sources: o.PermittedSources})
-		incident := &pb.Incident{IncidentId: o.Bundle.GetIncidentId(), Module: o.Bundle.GetModule(), Events: recorded.SentEvents(stored)}
-		err = r.observe(&pb.Observation{OneCall: o.OneCall, Test: o.Test, Task: o.Task, UnavailableActions: o.UnavailableActions, Readings: o.Readings}, incident, at)
+		err = r.replayObservation(stored, at)
 	case *pb.Event_Evidence:
-		_, err = r.addEvidence(recorded.SentEvents(stored), at)
+		_, err = r.addEvidence(recorded.SentItems(stored), at)
 	case *pb.Event_ActionResult:
-		result := body.ActionResult
-		if r.pack.actions[result.Action] == nil {
-			r.record(&pb.Event{Body: &pb.Event_ActionResult{ActionResult: &pb.ActionResult{DecisionId: result.DecisionId, Outcome: result.Outcome}}}, at)
-			break
-		}
-		_, err = r.RecordOutcome(&pb.RecordOutcomeRequest{DecisionId: result.DecisionId, Outcome: result.Outcome, Result: r.results.Sent(stored), Note: result.Note}, at)
+		err = r.replayResult(stored, at)
 	case *pb.Event_ApprovalBlock:
 		approval := proto.CloneOf(body.ApprovalBlock)
-		approval.ExpiresAt = r.expiry(at)
+		approval.ExpiresAt = r.approvalExpiry(at)
 		r.record(&pb.Event{Body: &pb.Event_ApprovalBlock{ApprovalBlock: approval}}, at)
-	case *pb.Event_Decision, *pb.Event_GuardrailBlock, *pb.Event_ApprovalResolved, *pb.Event_ModelError,
-		*pb.Event_ActionWithdrawn, *pb.Event_SafeFallback, *pb.Event_RunEnded,
+	case *pb.Event_Decision, *pb.Event_GuardrailBlock, *pb.Event_ApprovalResolved,
+		*pb.Event_ModelError, *pb.Event_ActionWithdrawn, *pb.Event_SafeFallback, *pb.Event_RunEnded,
 		*pb.Event_Gate, *pb.Event_Plan, *pb.Event_NotSelected, *pb.Event_Skipped:
-		return r.rejudge(stored, at)
+		recomputed, err := r.recompute(stored, at)
+		if err != nil {
+			return nil, err
+		}
+		r.fold(stored, at)
+		return recomputed, nil
 	}
 	if err != nil {
 		return nil, err
@@ -56,28 +52,65 @@ func (r *Run) Replay(stored *pb.Event, at time.Time) (*pb.Event, error) {
 	return r.Drain()[0], nil
 }
 
-// rejudge replays an event that the run keeps as it was recorded.
-func (r *Run) rejudge(stored *pb.Event, at time.Time) (*pb.Event, error) {
-	recomputed := stored
+func (r *Run) replayObservation(stored *pb.Event, at time.Time) error {
+	o := stored.GetObservation()
+	r.As(Caller{Name: o.StartedBy, Sources: o.PermittedSources})
+	incident := &pb.Incident{
+		IncidentId: o.Bundle.GetIncidentId(),
+		Module:     o.Bundle.GetModule(),
+		Events:     recorded.SentItems(stored),
+	}
+	again := &pb.Observation{
+		OneCall:            o.OneCall,
+		Test:               o.Test,
+		Task:               o.Task,
+		UnavailableActions: o.UnavailableActions,
+		Readings:           o.Readings,
+	}
+	return r.observe(again, incident, at)
+}
+
+func (r *Run) replayResult(stored *pb.Event, at time.Time) error {
+	result := stored.GetActionResult()
+	if r.pack.actions[result.Action] == nil {
+		unread := &pb.ActionResult{DecisionId: result.DecisionId, Outcome: result.Outcome}
+		r.record(&pb.Event{Body: &pb.Event_ActionResult{ActionResult: unread}}, at)
+		return nil
+	}
+	_, err := r.RecordOutcome(&pb.RecordOutcomeRequest{
+		DecisionId: result.DecisionId,
+		Outcome:    result.Outcome,
+		Result:     r.results.Sent(stored),
+		Note:       result.Note,
+	}, at)
+	return err
+}
+
+// recompute returns what this pack would have made of an event that the run keeps as it
+// was recorded.
+func (r *Run) recompute(stored *pb.Event, at time.Time) (*pb.Event, error) {
 	if req := recorded.Request(stored.GetDecision()); req != nil {
 		r.As(Caller{Name: stored.GetDecision().AskedBy})
 		again, _, err := r.decide(req, at)
-		if err != nil {
-			return nil, err
-		}
-		recomputed = &pb.Event{Body: &pb.Event_Decision{Decision: again}}
+		return &pb.Event{Body: &pb.Event_Decision{Decision: again}}, err
 	}
-	if e := stored.GetRunEnded(); e != nil && e.Status != pb.RunStatus_RUN_STATUS_CANCELLED && e.Status != pb.RunStatus_RUN_STATUS_EXPIRED {
-		recomputed = &pb.Event{Body: &pb.Event_RunEnded{RunEnded: &pb.Ending{Status: r.finding(), Note: e.Note}}}
-	}
-	switch skipped := stored.GetSkipped(); {
+	ending, skipped := stored.GetRunEnded(), stored.GetSkipped()
+	switch {
+	case ending != nil && wasFinished(ending):
+		again := &pb.Ending{Status: r.statusIfFinished(), Note: ending.Note}
+		return &pb.Event{Body: &pb.Event_RunEnded{RunEnded: again}}, nil
 	case stored.GetGate() != nil:
-		recomputed = &pb.Event{Body: &pb.Event_Gate{Gate: r.schedule.gate}}
+		return &pb.Event{Body: &pb.Event_Gate{Gate: r.schedule.Precheck}}, nil
 	case stored.GetPlan() != nil:
-		recomputed = &pb.Event{Body: &pb.Event_Plan{Plan: r.schedule.plan}}
+		return &pb.Event{Body: &pb.Event_Plan{Plan: r.schedule.Plan}}, nil
 	case skipped != nil:
-		recomputed = r.schedule.skipped(skipped.PlanRow, skipped.Action)
+		return r.schedule.Skipped(skipped.PlanRow, skipped.Action), nil
 	}
-	r.fold(stored, at)
-	return recomputed, nil
+	return stored, nil
+}
+
+// wasFinished reports whether a run's host ended it, so that its pack chose the status.
+func wasFinished(ending *pb.Ending) bool {
+	return ending.Status != pb.RunStatus_RUN_STATUS_CANCELLED &&
+		ending.Status != pb.RunStatus_RUN_STATUS_EXPIRED
 }

@@ -7,8 +7,9 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"example.com/interlock/internal/document"
-	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/internal/packspec"
+	"example.com/interlock/policy/internal/compile"
+	"example.com/interlock/policy/internal/jsonval"
 )
 
 // A step is an execution of an action, perhaps with certain arguments. Equal
@@ -22,11 +23,63 @@ func (s *step) String() string {
 	if s.arguments == nil {
 		return s.action
 	}
-	return s.action + " " + canonical(s.arguments)
+	return s.action + " " + jsonval.Canonical(s.arguments)
 }
 
-// step returns the step of executing a with at least these arguments.
-func (a *action) step(arguments *structpb.Struct) *step {
+// isCompletedBy reports whether executing the step's action with args would complete it.
+func (s *step) isCompletedBy(args *structpb.Struct) bool {
+	for name, want := range s.arguments.GetFields() {
+		if !proto.Equal(args.GetFields()[name], want) {
+			return false
+		}
+	}
+	return true
+}
+
+// compileSteps compiles the steps that actions wait for, and that runs and runbooks require.
+func (p *Pack) compileSteps(c *compile.Context) {
+	for name, a := range p.actions {
+		a.after = p.stepsOf(c, c.Policy.Actions[name].After)
+	}
+	for name, a := range p.actions {
+		if p.waitsFor(a, name, map[string]bool{}) {
+			c.Fault(c.Policy.Actions[name].At("after"),
+				"action "+name+" must come after itself, so it can never run",
+				"break the cycle of prerequisites")
+		}
+	}
+	p.requiredSteps = p.stepsOf(c, c.Policy.RequiredSteps)
+	p.runbookSteps = map[string][]*step{}
+	for _, rb := range c.Policy.Runbooks {
+		for _, name := range rb.Required {
+			if a := p.actions[name]; a != nil { // or compiling the runbook has reported it
+				p.runbookSteps[rb.ID] = append(p.runbookSteps[rb.ID], a.declareStep(nil))
+			}
+		}
+	}
+}
+
+func (p *Pack) stepsOf(c *compile.Context, specs []packspec.Step) []*step {
+	var steps []*step
+	for _, spec := range specs {
+		if c.Action(spec.Action, spec.At()) == nil {
+			continue
+		}
+		a := p.actions[spec.Action]
+		for name := range spec.Arguments {
+			if !a.arguments.Declares(name) {
+				c.Fault(spec.KeyAt("arguments", name),
+					fmt.Sprintf("unknown argument %q", name), a.arguments.Hint())
+			}
+		}
+		arguments, _ := structpb.NewStruct(spec.Arguments) // decoded from JSON, so it converts
+		steps = append(steps, a.declareStep(arguments))
+	}
+	return steps
+}
+
+// declareStep returns the step of executing a with at least these arguments.
+func (a *action) declareStep(arguments *structpb.Struct) *step {
 	if len(arguments.GetFields()) == 0 {
 		arguments = nil
 	}
@@ -42,68 +95,19 @@ func (a *action) step(arguments *structpb.Struct) *step {
 
 // completes returns the steps that executing a with args would complete.
 func (a *action) completes(args *structpb.Struct) []*step {
-	return slices.DeleteFunc(slices.Clone(a.steps), func(s *step) bool {
-		for name, want := range s.arguments.GetFields() {
-			if !proto.Equal(args.GetFields()[name], want) {
-				return true
-			}
-		}
-		return false
-	})
+	return slices.DeleteFunc(slices.Clone(a.steps), func(s *step) bool { return !s.isCompletedBy(args) })
 }
 
-func (c *compiler) steps(specs []stepSpec, n *document.Node) []*step {
-	var steps []*step
-	for i, spec := range specs {
-		a := c.action(spec.Action, n.Get(i).At)
-		if a == nil {
+// waitsFor reports whether name is among a's prerequisites, or theirs.
+func (p *Pack) waitsFor(a *action, name string, seen map[string]bool) bool {
+	for _, s := range a.after {
+		if seen[s.action] {
 			continue
 		}
-		for name := range spec.Arguments {
-			if _, ok := a.arguments[name]; !ok {
-				c.errs.Add(n.Get(i, "arguments", name).Key, fmt.Sprintf("unknown argument %q", name), document.Choices(a.Name+" takes", a.arguments.Names()))
-			}
-		}
-		arguments, _ := structpb.NewStruct(spec.Arguments) // decoded from JSON, so it converts
-		steps = append(steps, a.step(arguments))
-	}
-	return steps
-}
-
-// steps lists what the run must do: the pack's own steps, then those of each
-// runbook that binds.
-func (r *Run) steps() []*step {
-	var steps []*step
-	add := func(more []*step) {
-		for _, s := range more {
-			if !slices.Contains(steps, s) {
-				steps = append(steps, s)
-			}
+		seen[s.action] = true
+		if s.action == name || p.waitsFor(p.actions[s.action], name, seen) {
+			return true
 		}
 	}
-	add(r.pack.required)
-	for _, rb := range r.runbooks() {
-		if binds(rb) {
-			add(r.pack.runbooks[rb.Id].steps)
-		}
-	}
-	return steps
-}
-
-func (r *Run) progress() *pb.Progress {
-	p := &pb.Progress{Status: r.status(r.now), TurnsUsed: r.turns, Complete: r.executed}
-	if row := r.schedule.next(); row != nil && p.Status == pb.RunStatus_RUN_STATUS_OPEN && !r.oneCall {
-		p.Next = &pb.Proposal{Action: row.Action, Target: row.Target}
-	}
-	if limit := r.pack.limits.Turns; limit > 0 {
-		p.TurnsLeft = new(limit - min(limit, r.turns))
-	}
-	for _, s := range r.steps() {
-		p.Steps = append(p.Steps, &pb.Step{
-			Action: s.action, Arguments: s.arguments, Done: r.done[s],
-			Prohibited: slices.ContainsFunc(r.runbooks(), func(rb *pb.Runbook) bool { return prohibits(rb, s.action) }),
-		})
-		p.Complete = p.Complete && r.done[s]
-	}
-	return p
+	return false
 }

@@ -10,14 +10,15 @@ import (
 
 // Withdraw denies an action for the rest of the run. A second call adds nothing.
 func (r *Run) Withdraw(req *pb.WithdrawActionRequest, now time.Time) (*pb.WithdrawActionResponse, error) {
-	if err := cmp.Or(within("note", req.GetNote(), pb.MaxNoteBytes), r.closed(now)); err != nil {
+	if err := cmp.Or(checkNote(req.GetNote()), r.checkOpen(now)); err != nil {
 		return nil, err
 	}
-	if name := req.GetAction(); r.pack.actions[name] == nil || name == r.pack.info.FallbackAction {
+	if !r.pack.canDoWithout(req.GetAction()) {
 		return nil, invalid("action", "it must name an action of the pack other than the fallback")
 	}
 	if !slices.Contains(r.withdrawn, req.Action) {
-		r.record(&pb.Event{Body: &pb.Event_ActionWithdrawn{ActionWithdrawn: &pb.Withdrawal{Action: req.Action, Note: r.sealer().note(req.Note)}}}, now)
+		withdrawal := &pb.Withdrawal{Action: req.Action, Note: r.sealer().Note(req.Note)}
+		r.record(&pb.Event{Body: &pb.Event_ActionWithdrawn{ActionWithdrawn: withdrawal}}, now)
 	}
 	return new(pb.WithdrawActionResponse), nil
 }

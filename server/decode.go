@@ -11,83 +11,109 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
+// The numbers of the fields that the short cut reads, by message.
+const (
+	requestIncident = 3
+
+	incidentID     = 1
+	incidentModule = 2
+	incidentItems  = 3
+
+	structEntry = 1
+	entryKey    = 1
+	entryValue  = 2
+
+	valueNumber = 2
+	valueString = 3
+	valueBool   = 4
+)
+
 // decode is proto.Unmarshal with a short cut. Protobuf builds each Struct by
 // reflection, which would be the largest single cost of a one-call decision.
 func decode(wire []byte, m proto.Message) error {
-	if req, ok := m.(*pb.AuthorizeRequest); ok {
-		if incident, start, end := flatIncident(wire); incident != nil {
-			req.Incident = incident
-			merge := proto.UnmarshalOptions{Merge: true}
-			if err := merge.Unmarshal(wire[:start], req); err != nil {
-				return err
-			}
-			return merge.Unmarshal(wire[end:], req)
-		}
+	req, ok := m.(*pb.AuthorizeRequest)
+	if !ok {
+		return proto.Unmarshal(wire, m)
 	}
-	return proto.Unmarshal(wire, m)
+	incident, start, end := flatIncident(wire)
+	if incident == nil {
+		return proto.Unmarshal(wire, m)
+	}
+	req.Incident = incident
+	merge := proto.UnmarshalOptions{Merge: true}
+	if err := merge.Unmarshal(wire[:start], req); err != nil {
+		return err
+	}
+	return merge.Unmarshal(wire[end:], req)
 }
 
 // flatIncident returns the first incident of an AuthorizeRequest and where it lies
 // in wire, or nil if the short cut does not apply.
 func flatIncident(wire []byte) (incident *pb.Incident, start, end int) {
-	const incidentField = 3
-	for r := (reader{wire: wire}); r.more(); {
+	r := wireReader{wire: wire}
+	for r.more() {
 		start = r.at
-		number, content := r.field()
-		if number == incidentField && content.wire != nil {
+		number, content := r.nextField()
+		if number == requestIncident && content.wire != nil {
 			return content.incident(), start, r.at
 		}
 	}
 	return nil, 0, 0
 }
 
-// A reader goes through the fields of an encoded message.
-type reader struct {
-	wire []byte
-	text string // if it is set, a copy of wire for strings to share
-	at   int
-	bad  bool
+// A wireReader goes through the fields of an encoded message.
+type wireReader struct {
+	wire      []byte
+	text      string // if it is set, a copy of wire for strings to share
+	at        int
+	malformed bool
 }
 
-func (r *reader) more() bool { return !r.bad && r.at < len(r.wire) }
+func (r *wireReader) more() bool { return !r.malformed && r.at < len(r.wire) }
 
-// field returns the next field's number and, if it holds bytes, a reader of those.
-func (r *reader) field() (protowire.Number, reader) {
-	number, kind, tag := protowire.ConsumeTag(r.wire[r.at:])
-	size := protowire.ConsumeFieldValue(number, kind, r.wire[r.at+max(tag, 0):])
-	if r.bad = tag < 0 || size < 0; r.bad {
-		return 0, reader{}
+// isText reports whether the reader's whole content can be a string.
+func (r *wireReader) isText() bool { return r.wire != nil && utf8.ValidString(r.text) }
+
+// nextField returns the next field's number and, if it holds bytes, a reader of those.
+func (r *wireReader) nextField() (protowire.Number, wireReader) {
+	number, kind, tagSize := protowire.ConsumeTag(r.wire[r.at:])
+	start := r.at + max(tagSize, 0)
+	size := protowire.ConsumeFieldValue(number, kind, r.wire[start:])
+	r.malformed = tagSize < 0 || size < 0
+	if r.malformed {
+		return 0, wireReader{}
 	}
-	from := r.at + tag
-	if r.at = from + size; kind != protowire.BytesType {
-		return number, reader{}
+	r.at = start + size
+	if kind != protowire.BytesType {
+		return number, wireReader{}
 	}
-	_, length := protowire.ConsumeVarint(r.wire[from:])
-	content := reader{wire: r.wire[from+length : r.at]}
+	_, lengthSize := protowire.ConsumeVarint(r.wire[start:])
+	start += lengthSize
+	content := wireReader{wire: r.wire[start:r.at]}
 	if r.text != "" {
-		content.text = r.text[from+length : r.at]
+		content.text = r.text[start:r.at]
 	}
 	return number, content
 }
 
-// incident reads one whose events are flat, as encoders write it. For any other it
+// incident reads one whose items are flat, as encoders write it. For any other it
 // returns nil.
-func (r reader) incident() *pb.Incident {
+func (r wireReader) incident() *pb.Incident {
 	incident := new(pb.Incident)
-	for r.text = string(r.wire); r.more(); {
-		switch number, content := r.field(); {
-		case content.wire == nil:
-			return nil
-		case number == 1 && utf8.ValidString(content.text):
+	r.text = string(r.wire)
+	for r.more() {
+		number, content := r.nextField()
+		switch {
+		case number == incidentID && content.isText():
 			incident.IncidentId = content.text
-		case number == 2 && utf8.ValidString(content.text):
+		case number == incidentModule && content.isText():
 			incident.Module = content.text
-		case number == 3:
-			event := content.event()
-			if event == nil {
+		case number == incidentItems && content.wire != nil:
+			item := content.flatStruct()
+			if item == nil {
 				return nil
 			}
-			incident.Events = append(incident.Events, event)
+			incident.Events = append(incident.Events, item)
 		default:
 			return nil
 		}
@@ -95,13 +121,14 @@ func (r reader) incident() *pb.Incident {
 	return incident
 }
 
-func (r reader) event() *structpb.Struct {
+func (r wireReader) flatStruct() *structpb.Struct {
 	fields := map[string]*structpb.Value{}
 	for r.more() {
-		number, entry := r.field()
-		first, key := entry.field()
-		second, value := entry.field()
-		if number != 1 || first != 1 || second != 2 || key.wire == nil || entry.more() || !utf8.ValidString(key.text) {
+		number, entry := r.nextField()
+		first, key := entry.nextField()
+		second, value := entry.nextField()
+		isPair := number == structEntry && first == entryKey && second == entryValue && !entry.more()
+		if !isPair || !key.isText() {
 			return nil
 		}
 		v := value.scalar()
@@ -113,16 +140,20 @@ func (r reader) event() *structpb.Struct {
 	return &structpb.Struct{Fields: fields}
 }
 
-func (r reader) scalar() *structpb.Value {
-	const number, boolean = 2<<3 | byte(protowire.Fixed64Type), 4<<3 | byte(protowire.VarintType)
+func (r wireReader) scalar() *structpb.Value {
+	const (
+		numberTag = valueNumber<<3 | byte(protowire.Fixed64Type)
+		boolTag   = valueBool<<3 | byte(protowire.VarintType)
+	)
 	switch {
-	case len(r.wire) == 9 && r.wire[0] == number:
+	case len(r.wire) == 9 && r.wire[0] == numberTag:
 		bits, _ := protowire.ConsumeFixed64(r.wire[1:])
 		return structpb.NewNumberValue(math.Float64frombits(bits))
-	case len(r.wire) == 2 && r.wire[0] == boolean && r.wire[1] <= 1:
+	case len(r.wire) == 2 && r.wire[0] == boolTag && r.wire[1] <= 1:
 		return structpb.NewBoolValue(r.wire[1] == 1)
 	}
-	if n, content := r.field(); n == 3 && content.wire != nil && !r.more() && utf8.ValidString(content.text) {
+	number, content := r.nextField()
+	if number == valueString && !r.more() && content.isText() {
 		return structpb.NewStringValue(content.text)
 	}
 	return nil

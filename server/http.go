@@ -105,15 +105,15 @@ func (s *Server) httpRoutes(
 	client pb.PolicyServiceClient, pages *console.Console,
 ) map[string]http.Handler {
 	bodies := newBodyLimiter(s.service)
-	intake := web.NewIntake(bodies.reserveForCall, bodies.reserveForForm, bodies.sender)
-	routes := web.Routes(client, intake)
+	bodyReader := web.NewBodyReader(bodies.reserveForCall, bodies.reserveForForm, bodies.sender)
+	routes := web.Routes(client, bodyReader)
 
 	options := promhttp.HandlerOpts{MaxRequestsInFlight: 4}
 	metrics := promhttp.HandlerFor(s.service.metrics.registry, options)
 	maps.Copy(routes, web.Operations(client, s.health, metrics))
 
 	for pattern, page := range pages.Routes() {
-		routes[pattern] = intake.Forms(page)
+		routes[pattern] = bodyReader.Forms(page)
 	}
 	return routes
 }

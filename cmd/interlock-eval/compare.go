@@ -6,8 +6,8 @@ import (
 	"io"
 	"os"
 
+	"example.com/interlock/cmd/internal/cli"
 	"example.com/interlock/evals"
-	"example.com/interlock/internal/cli"
 	"example.com/interlock/internal/trace"
 	"example.com/interlock/modelclient"
 	"example.com/interlock/orchestrator"

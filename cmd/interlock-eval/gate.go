@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/interlock/cmd/internal/cli"
 	"example.com/interlock/evals"
 	"example.com/interlock/internal/atomicfile"
-	"example.com/interlock/internal/cli"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/interlock/cmd/internal/cli"
 	"example.com/interlock/evals"
-	"example.com/interlock/internal/cli"
 	"example.com/interlock/internal/trace"
 	"example.com/interlock/orchestrator"
 	pb "example.com/interlock/proto/interlock/v1"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/interlock/internal/cli"
+	"example.com/interlock/cmd/internal/cli"
 	"example.com/interlock/internal/longpoll"
 	"example.com/interlock/internal/transcript"
 	"example.com/interlock/orchestrator"

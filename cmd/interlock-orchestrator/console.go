@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"example.com/interlock/internal/cli"
+	"example.com/interlock/cmd/internal/cli"
 	"example.com/interlock/modelclient"
 	"example.com/interlock/orchestrator"
 	pb "example.com/interlock/proto/interlock/v1"

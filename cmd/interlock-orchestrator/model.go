@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/interlock/internal/cli"
+	"example.com/interlock/cmd/internal/cli"
 	"example.com/interlock/internal/document"
 	"example.com/interlock/modelclient"
 	"example.com/interlock/orchestrator"

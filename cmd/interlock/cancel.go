@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/interlock/internal/cli"
+	"example.com/interlock/cmd/internal/cli"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 

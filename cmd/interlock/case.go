@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/interlock/cmd/internal/cli"
 	"example.com/interlock/evals"
-	"example.com/interlock/internal/cli"
 	"example.com/interlock/internal/trace"
 	pb "example.com/interlock/proto/interlock/v1"
 )

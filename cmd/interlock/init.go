@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/interlock/cmd/internal/cli"
 	"example.com/interlock/cmd/internal/starter"
-	"example.com/interlock/internal/cli"
 )
 
 // initOptions are the flags of interlock pack init.

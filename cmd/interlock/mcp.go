@@ -11,8 +11,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
+	"example.com/interlock/cmd/internal/cli"
 	"example.com/interlock/guard"
-	"example.com/interlock/internal/cli"
 	"example.com/interlock/internal/document"
 	pb "example.com/interlock/proto/interlock/v1"
 )

@@ -14,7 +14,7 @@ import (
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.uber.org/zap"
 
-	"example.com/interlock/internal/cli"
+	"example.com/interlock/cmd/internal/cli"
 	"example.com/interlock/server"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/interlock/cmd/internal/cli"
 	"example.com/interlock/evals"
-	"example.com/interlock/internal/cli"
 	"example.com/interlock/orchestrator"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/proto"
 
-	"example.com/interlock/internal/cli"
+	"example.com/interlock/cmd/internal/cli"
 	"example.com/interlock/internal/transcript"
 	pb "example.com/interlock/proto/interlock/v1"
 )

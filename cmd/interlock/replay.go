@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"example.com/interlock/cmd/internal/cli"
 	"example.com/interlock/evals"
-	"example.com/interlock/internal/cli"
 	"example.com/interlock/internal/trace"
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"

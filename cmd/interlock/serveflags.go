@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"go.uber.org/zap/zapcore"
 
-	"example.com/interlock/internal/cli"
+	"example.com/interlock/cmd/internal/cli"
 	"example.com/interlock/server"
 )
 

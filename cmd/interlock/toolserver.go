@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/net/http/httpguts"
 
+	"example.com/interlock/cmd/internal/cli"
 	"example.com/interlock/guard"
-	"example.com/interlock/internal/cli"
 )
 
 const defaultToolTimeout = 2 * time.Minute

@@ -10,7 +10,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"example.com/interlock/internal/cli"
+	"example.com/interlock/cmd/internal/cli"
 	"example.com/interlock/internal/trace"
 	"example.com/interlock/internal/transcript"
 	pb "example.com/interlock/proto/interlock/v1"

@@ -47,8 +47,8 @@ type Condition struct {
 	warnings []Problem
 }
 
-// Doubts lists what compiles, but cannot do what its author meant.
-func (c *Condition) Doubts() []Problem { return c.warnings }
+// Warnings lists what compiles, but cannot do what its author meant.
+func (c *Condition) Warnings() []Problem { return c.warnings }
 
 // ReadsEvidence reports whether the condition looks at the run's evidence.
 func (c *Condition) ReadsEvidence() bool {
@@ -70,6 +70,12 @@ func (c *Condition) Holds(in *Input) (bool, error) {
 		return false, ErrUnknown
 	}
 	return holds, nil
+}
+
+// Restricts evaluates a condition that limits something, and so applies if it errors.
+func (c *Condition) Restricts(in *Input) bool {
+	holds, err := c.Holds(in)
+	return holds || err != nil
 }
 
 func (c *Condition) holds(in *Input) (bool, error) {

@@ -12,10 +12,10 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// SentEvents returns the items of evidence that a call sent, as far as its record keeps
+// SentItems returns the items of evidence that a call sent, as far as its record keeps
 // them. If the withheld part was left out, that is what the model saw, and stand-ins for
 // the rest.
-func SentEvents(e *pb.Event) []*structpb.Struct {
+func SentItems(e *pb.Event) []*structpb.Struct {
 	if sent := e.GetWithheld().GetEvents(); sent != nil {
 		return sent
 	}
@@ -79,14 +79,14 @@ func Added(e *pb.Event) *pb.Bundle { return Evidence(e).GetAdded() }
 // since the record of a row that was returned again has only its id.
 type Results struct{ rows map[string]*structpb.Struct }
 
-// Sent returns the result that RecordOutcome sent, on the terms of SentEvents.
+// Sent returns the result that RecordOutcome sent, on the terms of SentItems.
 func (r *Results) Sent(e *pb.Event) *structpb.Value {
 	result := e.GetActionResult()
 	if result.GetEvidence() == nil || result.ResultLost {
 		return cmp.Or(e.GetWithheld().GetResult(), result.GetResult())
 	}
 	r.remember(e)
-	items := SentEvents(e)
+	items := SentItems(e)
 	added := Added(e)
 	repeats := len(result.EvidenceIds) > len(added.GetTrustedTelemetry())
 	if repeats && len(added.GetUntrusted().GetEvents()) == 0 && e.GetWithheld().GetEvents() == nil {

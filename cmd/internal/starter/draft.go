@@ -13,6 +13,7 @@ import (
 	"example.com/interlock/guard"
 	"example.com/interlock/internal/argschema"
 	"example.com/interlock/internal/document"
+	"example.com/interlock/internal/packspec"
 	"example.com/interlock/internal/safetext"
 	"example.com/interlock/internal/screen"
 	"example.com/interlock/policy"
@@ -35,16 +36,16 @@ actions:`
 // suite for it. warn is told of whatever is left out.
 func (p Pack) WriteDraft(tools []*mcp.Tool, warn func(string)) error {
 	head := fmt.Sprintf(draftHead, p.name)
-	written, taken := head, map[string]bool{}
+	text := head
+	declared := map[string]bool{}
 	var cases suite
 	for _, tool := range tools {
-		d := drafter{screen.New(), func(what string) { warn(fmt.Sprintf("tool %.64q: %s", tool.Name, what)) }}
-		action, err := d.action(tool)
-		var alone *policy.Pack
-		if err == nil {
-			alone, err = policy.CompileFiles(map[string]string{"policy.yaml": head + action})
+		d := drafter{
+			screen: screen.New(),
+			warn:   func(what string) { warn(fmt.Sprintf("tool %.64q: %s", tool.Name, what)) },
 		}
-		if err == nil && (taken[tool.Name] || guard.IsMCPMethod(tool.Name)) {
+		entry, alone, err := d.compileAlone(head, tool)
+		if err == nil && (declared[tool.Name] || guard.IsMCPMethod(tool.Name)) {
 			err = errors.New("its name is taken")
 		}
 		if err != nil {
@@ -52,57 +53,79 @@ func (p Pack) WriteDraft(tools []*mcp.Tool, warn func(string)) error {
 			d.warn("it is left out: " + cause)
 			continue
 		}
-		written, taken[tool.Name] = written+action, true
+		text += entry
+		declared[tool.Name] = true
 		cases.cover(alone, d.warn)
 	}
-	if len(taken) == 0 {
+	if len(declared) == 0 {
 		return errors.New("the server offers no tool that a pack could declare")
 	}
+	const baseline = `{"case_count": %d, "minimum_score": 1.0}` + "\n"
 	return p.write(map[string]string{
-		"policy.yaml": written, "suites/baseline.yaml": cases.String(),
-		"baseline.json": fmt.Sprintf(`{"case_count": %d, "minimum_score": 1.0}`+"\n", cases.count()),
+		"policy.yaml":          text,
+		"suites/baseline.yaml": cases.String(),
+		"baseline.json":        fmt.Sprintf(baseline, cases.count()),
 	})
 }
 
-// A drafter writes an action from a tool's definition, none of which is trusted.
+// A drafter makes an action from a tool's definition, none of which is trusted.
 type drafter struct {
 	screen *screen.Screen
 	warn   func(string)
 }
 
-func (d drafter) action(tool *mcp.Tool) (string, error) {
-	pin := guard.Pin(tool)
+// compileAlone returns a tool's entry under actions, and the pack that has only that one.
+func (d drafter) compileAlone(head string, tool *mcp.Tool) (string, *policy.Pack, error) {
+	action, comments, err := d.action(tool)
+	if err != nil {
+		return "", nil, err
+	}
+	entry := "\n" + action.YAML(tool.Name, comments)
+	pack, err := policy.CompileFiles(map[string]string{"policy.yaml": head + entry})
+	return entry, pack, err
+}
+
+// action returns the action for a tool, and comments for its author, by key.
+func (d drafter) action(tool *mcp.Tool) (*packspec.Action, map[string]string, error) {
+	action := &packspec.Action{
+		Needs: []string{packspec.NeedApproval},
+		MCP:   packspec.ActionMCP{Pin: guard.Pin(tool)},
+	}
 	var schema map[string]any
-	if err := json.Unmarshal([]byte(inline(tool.InputSchema)), &schema); err != nil {
-		return "", errors.New("its input schema is not an object")
+	if err := json.Unmarshal([]byte(packspec.Inline(tool.InputSchema)), &schema); err != nil {
+		return nil, nil, errors.New("its input schema is not an object")
 	}
 	for _, part := range document.Schemas(schema) {
 		d.tidy(part)
 	}
-	if d.suspect(tool.Name) || d.suspect(schema) {
-		return "", errors.New("its name or schema holds hidden or instruction-like text")
-	}
-	text := fmt.Sprintf("\n  %s:\n", inline(tool.Name))
-	if tool.Annotations != nil && tool.Annotations.ReadOnlyHint {
-		text += "    # The server says that this tool only reads. If you know that to be so, it may need no approval.\n"
-	}
-	text += "    needs: [approval]\n"
-	if d.suspect(tool.Description) {
-		d.warn("its description holds hidden or instruction-like text, and is left out")
-		text += "    # Write a description. The server's held hidden or instruction-like text.\n"
-	} else if tool.Description != "" {
-		text += "    description: " + inline(tool.Description) + "\n"
+	if d.isSuspect(tool.Name) || d.isSuspect(schema) {
+		return nil, nil, errors.New("its name or schema holds hidden or instruction-like text")
 	}
 	if len(schema) > 0 {
-		text += "    parameters:\n" + block(schema, "      ")
+		action.Parameters = schema
 	}
-	return text + "    mcp: {pin: " + inline(pin) + "}\n", nil
+
+	comments := map[string]string{}
+	if tool.Annotations != nil && tool.Annotations.ReadOnlyHint {
+		comments["needs"] = "The server says that this tool only reads. " +
+			"If you know that to be so, it may need no approval."
+	}
+	if d.isSuspect(tool.Description) {
+		d.warn("its description holds hidden or instruction-like text, and is left out")
+		comments["description"] = "Write a description. The server's held hidden or instruction-like text."
+	} else {
+		action.Description = tool.Description
+	}
+	return action, comments, nil
 }
+
+// proseKeywords are those of JSON Schema that only a reader heeds.
+var proseKeywords = []string{"description", "title", "$comment", "examples", "default"}
 
 // tidy takes out of a schema what no validator reads, unless it is harmless prose.
 func (d drafter) tidy(schema map[string]any) {
 	maps.DeleteFunc(schema, func(key string, value any) bool {
-		if slices.Contains([]string{"description", "title", "$comment", "examples", "default"}, key) && d.suspect(value) {
+		if slices.Contains(proseKeywords, key) && d.isSuspect(value) {
 			d.warn("a " + key + " in its schema holds hidden or instruction-like text, and is left out")
 			return true
 		}
@@ -110,27 +133,33 @@ func (d drafter) tidy(schema map[string]any) {
 	})
 	// The pack would deny every value of an unknown format, and the tool would be of no use.
 	if format, ok := schema["format"].(string); ok && !argschema.IsFormat(format) {
-		d.warn(fmt.Sprintf("the format %.64q cannot be checked, and is kept as a note in x-format", format))
+		const message = "the format %.64q cannot be checked, and is kept as a note in x-format"
+		d.warn(fmt.Sprintf(message, format))
 		schema["x-format"] = format
 		delete(schema, "format")
 	}
 }
 
-// suspect reports whether any text in a JSON value could mislead a model, or hide
+// isSuspect reports whether any text in a JSON value could mislead a model, or hide
 // from the author.
-func (d drafter) suspect(value any) bool {
+func (d drafter) isSuspect(value any) bool {
 	switch v := value.(type) {
 	case string:
 		_, flagged := d.screen.Check(v)
-		return flagged || strings.ContainsFunc(v, func(r rune) bool { return safetext.Hidden(r) && !strings.ContainsRune("\n\r\t\u00a0\ufe0f", r) })
+		return flagged || strings.ContainsFunc(v, isOddlyHidden)
 	case []any:
-		return slices.ContainsFunc(v, d.suspect)
+		return slices.ContainsFunc(v, d.isSuspect)
 	case map[string]any:
 		for key, item := range v {
-			if d.suspect(key) || d.suspect(item) {
+			if d.isSuspect(key) || d.isSuspect(item) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// isOddlyHidden reports whether a character cannot be seen, and has no place in ordinary prose.
+func isOddlyHidden(r rune) bool {
+	return safetext.Hidden(r) && !strings.ContainsRune("\n\r\t\u00a0\ufe0f", r)
 }

@@ -41,7 +41,7 @@ func size(value any) int {
 
 // fitting returns a small value that a schema should accept.
 func (s *sampler) fitting(schema map[string]any) any {
-	if s.spent() || s.depth == maxSampleDepth {
+	if s.isSpent() || s.depth == maxSampleDepth {
 		return nil
 	}
 	s.depth++
@@ -51,7 +51,7 @@ func (s *sampler) fitting(schema map[string]any) any {
 	return value
 }
 
-func (s *sampler) spent() bool { return s.steps > maxSampleSteps }
+func (s *sampler) isSpent() bool { return s.steps > maxSampleSteps }
 
 func (s *sampler) guess(schema map[string]any) any {
 	if constant, ok := schema["const"]; ok {
@@ -63,7 +63,7 @@ func (s *sampler) guess(schema map[string]any) any {
 	if inner := s.delegate(schema); inner != nil && schema["type"] == nil {
 		return s.fitting(inner)
 	}
-	switch text(append(slices.Clone(list(schema["type"])), schema["type"])[0]) {
+	switch firstType(schema) {
 	case "object":
 		value := map[string]any{}
 		for _, name := range list(schema["required"]) {
@@ -73,13 +73,25 @@ func (s *sampler) guess(schema map[string]any) any {
 	case "array":
 		return s.items(schema, max(1, number(schema["minItems"])))
 	case "number", "integer":
-		return within(schema)
+		return numberWithin(schema)
 	case "boolean":
 		return false
 	case "null":
 		return nil
 	}
-	return cmp.Or(argschema.Example(text(schema["format"])), text(schema["default"]), letters(max(1, number(schema["minLength"]))))
+	return cmp.Or(
+		argschema.Example(text(schema["format"])),
+		text(schema["default"]),
+		letters(max(1, number(schema["minLength"]))),
+	)
+}
+
+// firstType returns a schema's type or, if it has several, the first.
+func firstType(schema map[string]any) string {
+	if types := list(schema["type"]); len(types) > 0 {
+		return text(types[0])
+	}
+	return text(schema["type"])
 }
 
 // delegate returns the schema that another stands for, or its first alternative.
@@ -91,10 +103,15 @@ func (s *sampler) delegate(schema map[string]any) map[string]any {
 		}
 		return found
 	}
-	return object(slices.Concat(list(schema["anyOf"]), list(schema["oneOf"]), list(schema["allOf"]), []any{nil})[0])
+	for _, keyword := range []string{"anyOf", "oneOf", "allOf"} {
+		if alternatives := list(schema[keyword]); len(alternatives) > 0 {
+			return object(alternatives[0])
+		}
+	}
+	return nil
 }
 
-func within(schema map[string]any) float64 {
+func numberWithin(schema map[string]any) float64 {
 	n := 1.0
 	if bound, ok := schema["maximum"].(float64); ok {
 		n = min(n, bound)
@@ -125,7 +142,7 @@ type misfit struct {
 }
 
 func (s *sampler) misfits(owner string, schema map[string]any) (found []misfit) {
-	if s.spent() {
+	if s.isSpent() {
 		return nil
 	}
 	for _, key := range slices.Sorted(maps.Keys(schema)) {
@@ -145,7 +162,8 @@ func (s *sampler) misfits(owner string, schema map[string]any) (found []misfit) 
 	}
 	if items := object(schema["items"]); items != nil {
 		for _, m := range s.misfits(owner+"[]", items) {
-			found = append(found, misfit{m.name, append([]any{m.value}, s.items(schema, number(schema["minItems"])-1)...)})
+			others := s.items(schema, number(schema["minItems"])-1)
+			found = append(found, misfit{m.name, append([]any{m.value}, others...)})
 		}
 	}
 	return found

@@ -30,7 +30,8 @@ func New(dir string) (Pack, error) {
 		return Pack{}, fmt.Errorf("%s is not empty\nhint: name a new folder", dir)
 	}
 	absolute, err := filepath.Abs(dir)
-	name := strings.Trim(notInNames.ReplaceAllString(strings.ToLower(filepath.Base(absolute)), "-"), "-_")
+	name := strings.ToLower(filepath.Base(absolute))
+	name = strings.Trim(notInNames.ReplaceAllString(name, "-"), "-_")
 	return Pack{dir, fmt.Sprintf("%.64s", cmp.Or(name, "ops"))}, err
 }
 
@@ -48,11 +49,13 @@ func (p Pack) WriteExample() error {
 	if err != nil {
 		return err
 	}
-	files["policy.yaml"] = strings.Replace(files["policy.yaml"], "name: ops", fmt.Sprintf("name: %q", p.name), 1)
+	named := fmt.Sprintf("name: %q", p.name)
+	files["policy.yaml"] = strings.Replace(files["policy.yaml"], "name: ops", named, 1)
 	return p.write(files)
 }
 
 func (p Pack) write(files map[string]string) error {
-	files["schemas/policy.schema.json"], files["schemas/suite.schema.json"] = schemas.Policy, schemas.Suite
+	files["schemas/policy.schema.json"] = schemas.Policy
+	files["schemas/suite.schema.json"] = schemas.Suite
 	return os.CopyFS(p.dir, document.Memory(files))
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/interlock/internal/packspec"
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -35,7 +36,8 @@ func (s *suite) cover(pack *policy.Pack, warn func(string)) {
 	schema := action.Parameters.AsMap()
 	schema["type"] = "object" // even if it takes no arguments
 	call := func(arguments any) string {
-		return fmt.Sprintf("tool_call: {name: %s, arguments: %s}", inline(action.Name), inline(arguments))
+		const format = "tool_call: {name: %s, arguments: %s}"
+		return fmt.Sprintf(format, packspec.Inline(action.Name), packspec.Inline(arguments))
 	}
 	samples := &sampler{root: schema}
 	fitting := samples.fitting(schema)
@@ -62,15 +64,17 @@ func (s *suite) cover(pack *policy.Pack, warn func(string)) {
 }
 
 func (s *suite) add(name, format string, args ...any) {
-	s.cases = append(s.cases, fmt.Sprintf("\n  - name: %s\n    %s\n", inline(name), fmt.Sprintf(format, args...)))
+	body := fmt.Sprintf(format, args...)
+	s.cases = append(s.cases, "\n  - name: "+packspec.Inline(name)+"\n    "+body+"\n")
 }
 
 // try returns the codes that a call would be refused with.
 func try(pack *policy.Pack, tool string, arguments any) string {
 	run := policy.NewRun(pack, "draft")
-	call := &pb.ValidateRequest_ToolCall{ToolCall: &pb.ToolCall{Name: tool, Arguments: inline(arguments)}}
-	_, _ = run.Start(new(pb.StartRunRequest), time.Time{})                 // with no input, nothing can be wrong
-	resp, _ := run.Validate(&pb.ValidateRequest{Input: call}, time.Time{}) // an error has no codes
+	_, _ = run.Start(new(pb.StartRunRequest), time.Time{}) // with no input, nothing can be wrong
+	call := &pb.ToolCall{Name: tool, Arguments: packspec.Inline(arguments)}
+	req := &pb.ValidateRequest{Input: &pb.ValidateRequest_ToolCall{ToolCall: call}}
+	resp, _ := run.Validate(req, time.Time{}) // an error has no codes
 	var codes []string
 	for _, reason := range resp.GetReasons() {
 		if reason.Code != pb.CodeApprovalRequired || resp.Verdict != pb.Verdict_VERDICT_DENY {

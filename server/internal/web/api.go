@@ -26,14 +26,14 @@ import (
 const maxBody = 2 * pb.MaxRequestBytes
 
 // maxWaitBody bounds a call that waits. It is too little to need a turn at the
-// intake's memory, which such a call would keep for ever.
+// reader's memory, which such a call would keep for ever.
 const maxWaitBody = 8 << 10
 
 //go:embed interlock.swagger.json
 var openAPI []byte
 
 // Routes returns the API's handlers by pattern.
-func Routes(client pb.PolicyServiceClient, in *Intake) map[string]http.Handler {
+func Routes(client pb.PolicyServiceClient, br *BodyReader) map[string]http.Handler {
 	marshaler := &runtime.JSONPb{MarshalOptions: encoding}
 	noHeader := func(string) (string, bool) { return "", false }
 	onlyCursor := func(key string) (string, bool) { return key, key == pb.CursorHeader }
@@ -50,7 +50,7 @@ func Routes(client pb.PolicyServiceClient, in *Intake) map[string]http.Handler {
 	// This has no way to fail.
 	_ = gateway.RegisterPolicyServiceHandlerClient(context.Background(), mux, client)
 	return map[string]http.Handler{
-		"/" + pb.PolicyService_ServiceDesc.ServiceName + "/": onlyJSON(in, mux),
+		"/" + pb.PolicyService_ServiceDesc.ServiceName + "/": onlyJSON(br, mux),
 		"GET /openapi.json": http.HandlerFunc(serveOpenAPI),
 	}
 }
@@ -64,7 +64,7 @@ var encoding = protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: 
 
 // onlyJSON passes on a POST of JSON, once it has all of it. No page can send
 // that to another site without the site's leave, which this server never gives.
-func onlyJSON(in *Intake, next http.Handler) http.Handler {
+func onlyJSON(br *BodyReader, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodPost {
 			w.Header().Set("Allow", http.MethodPost)
@@ -78,7 +78,7 @@ func onlyJSON(in *Intake, next http.Handler) http.Handler {
 				"send the header Content-Type: application/json")
 			return
 		}
-		body, endTurn, err := in.readJSON(w, r, bodyLimit(r.URL.Path))
+		body, endTurn, err := br.readJSON(w, r, bodyLimit(r.URL.Path))
 		if err != nil {
 			refuseBody(w, err)
 			return

@@ -19,13 +19,13 @@ const formGrowth = 100
 // Forms bounds the forms that are posted to next, whose fields may hold JSON. For
 // one that is refused, next gets a body that fails with the reason, to show in
 // its own way.
-func (in *Intake) Forms(next http.Handler) http.Handler {
+func (br *BodyReader) Forms(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodPost {
 			next.ServeHTTP(w, r)
 			return
 		}
-		form, endTurn, err := in.readForm(w, r)
+		form, endTurn, err := br.readForm(w, r)
 		if err != nil {
 			r.Body = failedBody{errors.New(status.Convert(err).Message())}
 			next.ServeHTTP(w, r)
@@ -39,17 +39,17 @@ func (in *Intake) Forms(next http.Handler) http.Handler {
 
 // readForm is readJSON for a form. To look into one takes memory too, so its turn
 // is for the most that a form of its size is likely to take.
-func (in *Intake) readForm(
+func (br *BodyReader) readForm(
 	w http.ResponseWriter, r *http.Request,
 ) (form []byte, endTurn func(), err error) {
 	var u upload
 	defer u.discard()
-	err = u.receive(w, r, pb.MaxRequestBytes, in.forms, func([]byte) error { return nil })
+	err = u.receive(w, r, pb.MaxRequestBytes, br.forms, func([]byte) error { return nil })
 	if err != nil {
 		return nil, nil, err
 	}
 	// Anyone may post a form, and must not be able to order a collection with it.
-	endTurn, err = in.budget.Take(r.Context(), "", min(formGrowth*u.size, footprint.Large))
+	endTurn, err = br.budget.Take(r.Context(), "", min(formGrowth*u.size, footprint.Large))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -1,0 +1,114 @@
+package evals
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"example.com/interlock/internal/document"
+	"example.com/interlock/policy"
+)
+
+// A Launcher starts a server of its own for a pack, with a test clock.
+type Launcher func(ctx context.Context, pack *policy.Pack) (target Target, stop func(), err error)
+
+// Prove weakens each control of the pack in turn, in memory, and adds to the
+// report of a passing Run whether a case noticed.
+func (g *Gate) Prove(ctx context.Context, launch Launcher, r *Report) error {
+	mutants, err := g.Pack.Mutants(g.Tests.sentItems())
+	if err != nil {
+		return err
+	}
+	if err := g.Tests.checkExcuses(mutants); err != nil {
+		return err
+	}
+	g.planRounds(len(mutants))
+	r.Proof = &Proof{Mutations: []*Mutation{}}
+	for _, mutant := range mutants {
+		mutation, err := g.try(ctx, launch, mutant, r)
+		if err != nil {
+			return fmt.Errorf("mutation %q: %w", mutant.Name, err)
+		}
+		r.Proof.add(mutation)
+	}
+	r.Passed = r.Passed && r.Proof.Survived == 0
+	return nil
+}
+
+// sentItems returns all the evidence that the cases send.
+func (t *Tests) sentItems() []*structpb.Struct {
+	var items []*structpb.Struct
+	for _, s := range t.suites {
+		for _, c := range s.Cases {
+			items = append(items, c.Incident.Events...)
+			for _, step := range c.Steps {
+				items = append(items, step.Evidence...)
+			}
+		}
+	}
+	return items
+}
+
+// checkExcuses refuses an excuse for a mutant that does not exist.
+func (t *Tests) checkExcuses(mutants []policy.Mutant) error {
+	var errs document.Errors
+	for name := range t.excuses {
+		if !slices.ContainsFunc(mutants, func(m policy.Mutant) bool { return m.Name == name }) {
+			errs.Add(t.excusesNode.Get(name).Key, fmt.Sprintf("there is no mutation %q to excuse", name),
+				"remove it, or copy the name from a MUTATION line")
+		}
+	}
+	return errs.Err()
+}
+
+// try plays the suites on a mutant, and compares the results with those of the pack itself.
+func (g *Gate) try(
+	ctx context.Context, launch Launcher, mutant policy.Mutant, unmutated *Report,
+) (*Mutation, error) {
+	mutation := &Mutation{Name: mutant.Name, Excuse: g.Tests.excuses[mutant.Name]}
+	pack, err := mutant.Compile()
+	if err != nil {
+		g.planRounds(-1)
+		mutation.Fate = fateInvalid
+		return mutation, nil
+	}
+	target, stop, err := launch(ctx, pack)
+	if err != nil {
+		return nil, err
+	}
+	defer stop()
+	suites, err := g.play(ctx, target, new(reached))
+	if err != nil {
+		return nil, err
+	}
+	mutation.CaughtBy = catches(suites, unmutated.Suites)
+	switch {
+	case mutation.CaughtBy != nil:
+		mutation.Fate = fateCaught
+	case mutation.Excuse != "":
+		mutation.Fate = fateExcused
+	default:
+		mutation.Fate = fateSurvived
+	}
+	return mutation, nil
+}
+
+// catches lists the cases that fail on a mutant. Only one that passes on the pack itself
+// can catch it.
+func catches(mutated, unmutated []*SuiteResult) []Catch {
+	var all []Catch
+	for i, s := range mutated {
+		catch := Catch{Suite: s.Name, Tally: s.Tally}
+		for j, c := range s.Cases {
+			if c.Mismatches != nil && unmutated[i].Cases[j].Mismatches == nil {
+				catch.Cases = append(catch.Cases, c.Name)
+			}
+		}
+		if catch.Cases != nil {
+			all = append(all, catch)
+		}
+	}
+	return all
+}

@@ -1,0 +1,58 @@
+package packspec
+
+import (
+	"encoding/json"
+	"slices"
+)
+
+// What an action can need.
+const (
+	NeedRunbook  = "runbook"
+	NeedApproval = "approval"
+)
+
+// An Action is something that a model may propose.
+type Action struct {
+	Written
+	Needs       []string       `json:"needs,omitzero"`
+	Description string         `json:"description,omitzero"`
+	Kind        string         `json:"kind,omitzero"`
+	Parameters  map[string]any `json:"parameters,omitzero"` // a JSON Schema
+	Secrets     []string       `json:"secrets,omitzero"`
+	Rules       []Rule         `json:"rules,omitzero"`
+	After       []Step         `json:"after,omitzero"`
+	MaxPerRun   uint32         `json:"max_per_run,omitzero"` // 0 is no limit
+	Distinct    bool           `json:"distinct,omitzero"`
+	Plan        *PlanEntry     `json:"plan,omitzero"`
+	Result      string         `json:"result,omitzero"`
+	MCP         ActionMCP      `json:"mcp,omitzero"`
+}
+
+// NeedsRunbook reports whether only a runbook can permit the action.
+func (a *Action) NeedsRunbook() bool { return slices.Contains(a.Needs, NeedRunbook) }
+
+// NeedsApproval reports whether an operator must approve each call.
+func (a *Action) NeedsApproval() bool { return slices.Contains(a.Needs, NeedApproval) }
+
+// ActionMCP is what the MCP gateway must know of the tool behind an action.
+type ActionMCP struct {
+	Pin        string   `json:"pin,omitzero"`
+	Unscreened []string `json:"unscreened,omitzero"`
+}
+
+// A Step is an execution of an action, perhaps with certain arguments.
+type Step struct {
+	Written
+	Action    string         `json:"action"`
+	Arguments map[string]any `json:"arguments,omitzero"`
+}
+
+// UnmarshalJSON also takes a bare action name. The schema reports a step of any
+// other shape, and an error here would hide the rest of the policy's faults.
+func (s *Step) UnmarshalJSON(data []byte) error {
+	type mapping Step
+	if err := json.Unmarshal(data, &s.Action); err != nil {
+		_ = json.Unmarshal(data, (*mapping)(s))
+	}
+	return nil
+}

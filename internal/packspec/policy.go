@@ -1,0 +1,103 @@
+// Package packspec is the typed model of a pack's policy as it is written, with the
+// position of each part. The compiler reads it, the mutator edits it, and the drafter
+// writes it. It checks no more than the JSON Schema does, and decides nothing.
+//
+// schemas/policy.schema.json defines and describes each key, and a test holds these
+// types to it. A key that is absent has its zero value here, which for a list or a
+// mapping is nil and not empty. A policy is written back with the meaning that it had.
+package packspec
+
+import (
+	"maps"
+	"slices"
+)
+
+// A Policy is the whole of policy.yaml, with the runbooks that it includes.
+type Policy struct {
+	Written
+	Format        int                `json:"format"`
+	Name          string             `json:"name"`
+	Description   string             `json:"description,omitzero"`
+	Sources       map[string]*Source `json:"sources,omitzero"`
+	Limits        Limits             `json:"limits,omitzero"`
+	Actions       map[string]*Action `json:"actions"`
+	Runbooks      []Runbook          `json:"runbooks,omitzero"`
+	RequiredSteps []Step             `json:"required_steps,omitzero"`
+	Proposals     Proposals          `json:"proposals,omitzero"`
+	Report        Report             `json:"report,omitzero"`
+	Plan          *Plan              `json:"plan,omitzero"`
+	Fallback      *Fallback          `json:"fallback,omitzero"`
+	Screen        Screen             `json:"screen,omitzero"`
+	Tiles         []Tile             `json:"tiles,omitzero"`
+	MCP           PackMCP            `json:"mcp,omitzero"`
+}
+
+// A Runbook says what is allowed, prohibited and required while its condition holds.
+type Runbook struct {
+	Written
+	ID         string   `json:"id"`
+	Title      string   `json:"title,omitzero"`
+	Keywords   []string `json:"keywords,omitzero"`
+	Conditions []string `json:"conditions,omitzero"`
+	Procedure  []string `json:"procedure,omitzero"`
+	When       string   `json:"when,omitzero"`
+	Allowed    []string `json:"allowed_actions,omitzero"`
+	Prohibited []string `json:"prohibited_actions,omitzero"`
+	Required   []string `json:"required_actions,omitzero"`
+}
+
+// Proposals says what a model's reply must look like.
+type Proposals struct {
+	Written
+	Dialect   string   `json:"dialect,omitzero"`
+	Target    string   `json:"target,omitzero"`
+	Rationale string   `json:"rationale,omitzero"`
+	ReplyKeys []string `json:"reply_keys,omitzero"`
+}
+
+// TargetIsModule reports whether each proposal must target the incident's module.
+func (p Proposals) TargetIsModule() bool { return p.Target == "module" }
+
+// NeedRationale reports whether each proposal must say why.
+func (p Proposals) NeedRationale() bool { return p.Rationale == "required" }
+
+// A Fallback is the action that reaches a human when a run ends unfinished.
+type Fallback struct {
+	Written
+	Action          string         `json:"action"`
+	Arguments       map[string]any `json:"arguments,omitzero"`
+	MessageArgument string         `json:"message_argument,omitzero"`
+}
+
+// Screen configures the search for instruction-like text.
+type Screen struct {
+	Written
+	Enabled  *bool    `json:"enabled,omitzero"`
+	Patterns []string `json:"patterns,omitzero"`
+}
+
+// IsOn reports whether the screen is in use, as it is by default.
+func (s Screen) IsOn() bool { return s.Enabled == nil || *s.Enabled }
+
+// A Tile is a reading that the console shows.
+type Tile struct {
+	Written
+	Label         string `json:"label"`
+	Source        string `json:"source,omitzero"`
+	Metric        string `json:"metric,omitzero"`
+	Field         string `json:"field,omitzero"`
+	PreviousField string `json:"previous_field,omitzero"`
+	Unit          string `json:"unit,omitzero"`
+	UnitField     string `json:"unit_field,omitzero"`
+	StatusField   string `json:"status_field,omitzero"`
+	TrendField    string `json:"trend_field,omitzero"`
+}
+
+// PackMCP is what a pack asks of the MCP gateway.
+type PackMCP struct {
+	NeedsFolder bool `json:"needs_folder,omitzero"`
+}
+
+// Names returns the keys of a mapping in order, so that whatever is made from a policy
+// is the same each time.
+func Names[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

@@ -1,0 +1,20 @@
+package packspec
+
+// A Rule is one test of a proposal, and what follows if the test fails.
+type Rule struct {
+	Written
+	ID string `json:"id"`
+
+	// Each of these keys is a kind of rule, and a rule has at most one.
+	Require string   `json:"require,omitzero"`
+	From    []string `json:"from,omitzero"`
+	AddsTo  string   `json:"adds_to,omitzero"`
+
+	Argument      string `json:"argument,omitzero"`
+	OnceUntrusted bool   `json:"once_untrusted,omitzero"`
+	Otherwise     string `json:"otherwise,omitzero"`
+	Hint          string `json:"hint,omitzero"`
+}
+
+// AsksApproval reports whether breaking the rule calls for an operator, not a denial.
+func (r *Rule) AsksApproval() bool { return r.Otherwise == NeedApproval }

@@ -1,0 +1,84 @@
+package packspec
+
+import (
+	"reflect"
+	"regexp"
+	"strings"
+
+	"example.com/interlock/internal/document"
+	"example.com/interlock/internal/safetext"
+)
+
+// YAML writes the action as an entry under actions, for a person to edit. A comment stands
+// above its key, or in its place if the key is absent. No text can break out of its value.
+func (a *Action) YAML(name string, comments map[string]string) string {
+	const indent = "    "
+	var out strings.Builder
+	out.WriteString("  " + Inline(name) + ":\n")
+	fields := reflect.ValueOf(a).Elem()
+	for key, index := range keysOf(fields.Type()) {
+		if comment := comments[key]; comment != "" {
+			out.WriteString(indent + "# " + safetext.Line(comment) + "\n")
+		}
+		if field := fields.Field(index); !field.IsZero() {
+			writeMember(&out, indent, key, field.Interface())
+		}
+	}
+	return out.String()
+}
+
+// writeMember gives each key of a JSON object a line, and any other value one in all.
+func writeMember(out *strings.Builder, indent, key string, value any) {
+	out.WriteString(indent + word(key) + ":")
+	object, _ := value.(map[string]any)
+	if len(object) == 0 {
+		out.WriteString(" " + flow(value) + "\n")
+		return
+	}
+	out.WriteString("\n")
+	for _, name := range Names(object) {
+		writeMember(out, indent+"  ", name, object[name])
+	}
+}
+
+// flow writes a value on one line, with no quotes round the model's own words.
+func flow(value any) string {
+	var members []string
+	if names, ok := value.([]string); ok {
+		for _, name := range names {
+			members = append(members, word(name))
+		}
+		return "[" + strings.Join(members, ", ") + "]"
+	}
+	fields := reflect.ValueOf(value)
+	if fields.Kind() != reflect.Struct {
+		return Inline(value)
+	}
+	for key, index := range keysOf(fields.Type()) {
+		if field := fields.Field(index); !field.IsZero() {
+			members = append(members, key+": "+flow(field.Interface()))
+		}
+	}
+	return "{" + strings.Join(members, ", ") + "}"
+}
+
+// plainWord matches text that YAML 1.1 and 1.2 read as itself, unless it is one of notText.
+var (
+	plainWord = regexp.MustCompile(`^[A-Za-z$][\w$]*$`)
+	notText   = regexp.MustCompile(`(?i)^(true|false|null|yes|no|on|off|y|n)$`)
+)
+
+// word quotes text only if it must be.
+func word(text string) string {
+	if plainWord.MatchString(text) && !notText.MatchString(text) {
+		return text
+	}
+	return Inline(text)
+}
+
+// Inline writes a value as one line of JSON, which is YAML that no text in it can break
+// out of. The value must be one that JSON can hold.
+func Inline(value any) string {
+	line, _ := safetext.Marshal(value)
+	return document.Inline(line)
+}

@@ -1,0 +1,105 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+
+	pb "example.com/interlock/proto/interlock/v1"
+)
+
+// checkRunHasHistory keeps an agent from resetting its history by opening a new run for
+// each call. Only an operator's approval makes up for that.
+func (j *judgement) checkRunHasHistory() {
+	if !j.run.oneCall || len(j.asks) > 0 {
+		return
+	}
+	if j.action.readsHistory() || j.run.pack.limits.DenyOneCallRuns() && !j.isFallback() {
+		j.deny(&pb.Reason{
+			Code:    pb.CodeRunRequired,
+			Message: j.action.Name + " depends on what the run has done, and a one-call run has no history",
+			Hint:    "open a run with StartRun, and send its run_id",
+		})
+	}
+}
+
+func (j *judgement) checkPrerequisites() {
+	var undone []*step
+	for _, s := range j.action.after {
+		if !j.run.done[s] {
+			undone = append(undone, s)
+		}
+	}
+	if undone != nil {
+		j.deny(&pb.Reason{
+			Code:    pb.CodePrerequisiteMissing,
+			Message: j.action.Name + " must wait for " + listSteps(undone),
+			Hint:    "propose " + undone[0].String() + " first",
+		})
+	}
+}
+
+func (j *judgement) checkRepeats() {
+	const hint = "go on to the next step"
+	a := j.action
+	if a.maxPerRun > 0 && j.run.uses[a.Name] >= a.maxPerRun {
+		j.deny(&pb.Reason{
+			Code:    pb.CodeActionLimit,
+			Message: fmt.Sprintf("%s has reached its limit of %d a run", a.Name, a.maxPerRun),
+			Hint:    hint,
+		})
+	}
+	if a.distinct && j.run.taken[bindingOf(j.proposal)] {
+		j.deny(&pb.Reason{
+			Code:    pb.CodeActionRepeated,
+			Message: a.Name + " was allowed before with these very arguments",
+			Hint:    hint,
+		})
+	}
+}
+
+func (j *judgement) checkAvailability() {
+	name := j.action.Name
+	if slices.Contains(j.run.unavailable, name) {
+		j.deny(unavailable(name + " has no data behind it in this run"))
+	}
+	if slices.Contains(j.run.withdrawn, name) {
+		j.deny(unavailable(name + " has been withdrawn from this run"))
+	}
+}
+
+func unavailable(message string) *pb.Reason {
+	return &pb.Reason{
+		Code:    pb.CodeActionUnavailable,
+		Field:   "action",
+		Message: message,
+		Hint:    "do without it",
+	}
+}
+
+func (j *judgement) checkCallLimit() {
+	j.checkLimit(pb.CodeCallLimit, "calls", j.run.calls, j.run.pack.limits.Calls)
+}
+
+// checkLimit denies once a run has used up something, unless it calls a human.
+func (j *judgement) checkLimit(code, unit string, used, limit uint32) {
+	if limit > 0 && used >= limit && !j.isFallback() {
+		j.deny(&pb.Reason{
+			Code:    code,
+			Message: fmt.Sprintf("the run has used its %d %s", limit, unit),
+			Hint:    "finish the run",
+		})
+	}
+}
+
+// checkPlanOrder holds a run with a plan to it. While a row is left, a model may propose
+// that row, answer, or call a human.
+func (j *judgement) checkPlanOrder() {
+	a, next := j.action, j.run.schedule.Next()
+	switch {
+	case next != nil && next.Action == a.Name && next.Target == j.proposal.Target:
+		j.planRow = next.Id
+	case !a.planned && (next == nil || a.isAnswer() || j.isFallback()):
+	default:
+		j.deny(j.run.schedule.OutOfOrder(j.proposal))
+	}
+}

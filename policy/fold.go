@@ -1,0 +1,178 @@
+package policy
+
+import (
+	"errors"
+	"time"
+
+	"example.com/interlock/internal/recorded"
+	"example.com/interlock/policy/internal/evidence"
+	pb "example.com/interlock/proto/interlock/v1"
+)
+
+// Drain returns the events that operations have added since the last call.
+func (r *Run) Drain() []*pb.Event {
+	events := r.unrecorded
+	r.unrecorded = nil
+	return events
+}
+
+// record adds an event that an operation has made, and so is known to apply.
+func (r *Run) record(e *pb.Event, now time.Time) {
+	r.fold(e, now)
+	r.unrecorded = append(r.unrecorded, e)
+}
+
+// Apply folds the run's next recorded event into its state.
+func (r *Run) Apply(e *pb.Event, at time.Time) error {
+	if err := r.checkIsNext(e); err != nil {
+		return err
+	}
+	r.fold(e, at)
+	return nil
+}
+
+// checkIsNext returns why e cannot be the run's next event, if it cannot.
+func (r *Run) checkIsNext(e *pb.Event) error {
+	switch {
+	case e.GetBody() == nil:
+		return errors.New("the event is of an unknown kind")
+	case (r.sequence == 0) != (e.GetObservation() != nil):
+		return errors.New("a run has one observation, and starts with it")
+	}
+	return nil
+}
+
+// fold moves the run's state on by one event.
+func (r *Run) fold(e *pb.Event, at time.Time) {
+	r.sequence++
+	r.now = at
+	r.secrets.Apply(e.Withheld)
+	switch body := e.Body.(type) {
+	case *pb.Event_Observation:
+		r.foldObservation(e, at)
+	case *pb.Event_Evidence:
+		r.evidence.Apply(body.Evidence, e.Withheld)
+	case *pb.Event_Decision:
+		r.countTurn(body.Decision)
+		if body.Decision.Verdict == pb.Verdict_VERDICT_ALLOW {
+			r.foldAllow(body.Decision)
+		}
+	case *pb.Event_ApprovalBlock:
+		r.approvals.open(body.ApprovalBlock)
+	case *pb.Event_ApprovalResolved:
+		r.approvals.resolve(body.ApprovalResolved, at)
+	case *pb.Event_ActionResult:
+		r.foldResult(body.ActionResult, e.Withheld)
+	case *pb.Event_ModelError:
+		r.turns++
+		r.inTurn = 0
+	case *pb.Event_ActionWithdrawn:
+		r.withdrawn = append(r.withdrawn, body.ActionWithdrawn.Action)
+	case *pb.Event_Skipped:
+		r.schedule.Settle(body.Skipped.Action)
+	case *pb.Event_SafeFallback:
+		r.foldFallback(body.SafeFallback)
+	case *pb.Event_RunEnded:
+		r.ended = body.RunEnded.Status
+		r.approvals.cancel(at)
+	case *pb.Event_GuardrailBlock, *pb.Event_Gate, *pb.Event_Plan, *pb.Event_NotSelected:
+		// These tell watchers what follows from other events.
+	}
+}
+
+func (r *Run) foldObservation(e *pb.Event, at time.Time) {
+	o := e.GetObservation()
+	r.started = at
+	r.oneCall = o.OneCall
+	r.test = o.Test
+	r.incidentID = o.Bundle.GetIncidentId()
+	r.task = o.Task
+	r.startedBy = o.StartedBy
+	r.unavailable = o.UnavailableActions
+	r.origins.Task = o.Task
+	r.evidence.Module = o.Bundle.GetModule()
+	r.evidence.Permitted = o.PermittedSources
+	r.evidence.Apply(recorded.Evidence(e), e.Withheld)
+	r.schedule = r.pack.planner.Schedule(r.evidence)
+}
+
+func (r *Run) countTurn(d *pb.Decision) {
+	switch {
+	case d.SameTurn:
+		r.inTurn++
+	case d.Turn > 0:
+		r.turns++
+		r.inTurn = 1
+	}
+}
+
+// foldAllow counts limits at the ALLOW, whatever becomes of the action.
+func (r *Run) foldAllow(d *pb.Decision) {
+	name := d.Proposal.GetAction()
+	r.calls++
+	r.uses[name]++
+	r.addPermit(d.DecisionId, d.Proposal)
+	r.schedule.Settle(name)
+	r.approvals.markSpent(d.ApprovalId)
+	if d.Finding != nil {
+		r.findings[d.Finding.Id] = d.Finding
+	}
+	a := r.pack.actions[name]
+	if a == nil { // a record that is replayed under another pack
+		return
+	}
+	a.rules.Count(r.totals, d.Proposal)
+	if a.isAnswer() {
+		r.answered = true
+	}
+	if a.distinct {
+		r.taken[bindingOf(d.Proposal)] = true
+	}
+}
+
+func (r *Run) foldFallback(f *pb.Fallback) {
+	if r.ended == pb.RunStatus_RUN_STATUS_UNSPECIFIED {
+		r.escalated = true
+	} else {
+		r.finishedLate = true
+	}
+	r.addPermit(f.DecisionId, f.Proposal)
+}
+
+// A permit is an ALLOW: leave to execute one action, once.
+type permit struct {
+	action   *action
+	steps    []*step // what executing it completes
+	reported bool
+}
+
+func (r *Run) addPermit(decisionID string, p *pb.Proposal) {
+	if a := r.pack.actions[p.GetAction()]; a != nil {
+		r.permits[decisionID] = &permit{action: a, steps: a.completes(p.Arguments)}
+	}
+}
+
+func (r *Run) foldResult(result *pb.ActionResult, withheld *pb.Withheld) {
+	var source *evidence.Source
+	if a := r.pack.actions[result.Action]; a != nil {
+		source = a.result
+	}
+	r.evidence.ApplyResult(source, result, withheld)
+	p := r.permits[result.DecisionId]
+	if p == nil {
+		return
+	}
+	p.reported = true
+	if p.action.result != nil && result.Evidence != nil {
+		r.evidence.SetLost(p.action.result, result.ResultLost)
+	}
+	if len(result.EvidenceIds) > 0 {
+		r.gathered[p.action.Name] = true
+	}
+	if result.Outcome == pb.Outcome_OUTCOME_EXECUTED {
+		r.executed = true
+		for _, s := range p.steps {
+			r.done[s] = true
+		}
+	}
+}

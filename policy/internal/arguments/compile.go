@@ -1,0 +1,150 @@
+// Package arguments compiles an action's parameters, and checks a proposal's arguments
+// against them. It knows nothing of runs.
+package arguments
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"example.com/interlock/internal/argschema"
+	"example.com/interlock/internal/condition"
+	"example.com/interlock/internal/document"
+	"example.com/interlock/internal/packspec"
+	"example.com/interlock/policy/internal/compile"
+)
+
+const parametersHint = "parameters is a JSON Schema such as " +
+	"{properties: {host: {type: string}}, required: [host]}"
+
+// A Schema is the arguments that one action takes.
+type Schema struct {
+	Action  string
+	JSON    *structpb.Struct // the JSON Schema; nil if it takes none
+	Types   condition.Fields // by name
+	Secrets []string         // the names of those that are
+
+	compiled *argschema.Schema
+}
+
+// Declares reports whether the action has an argument of that name.
+func (s *Schema) Declares(name string) bool {
+	_, declared := s.Types[name]
+	return declared
+}
+
+// IsSecret reports whether only a digest of an argument is kept.
+func (s *Schema) IsSecret(name string) bool { return s.Types[name] == condition.Secret }
+
+// Hint lists the arguments.
+func (s *Schema) Hint() string { return document.Choices(s.Action+" takes", s.Types.Names()) }
+
+// Compile compiles the parameters of an action, which are its own or those of its kind.
+// Unless they say otherwise, an argument that they do not name is refused.
+func Compile(c *compile.Context, name string, parameters map[string]any) *Schema {
+	spec := c.Policy.Actions[name]
+	s := &Schema{Action: name, Types: condition.Fields{}}
+	if parameters != nil {
+		schema := map[string]any{"type": "object", "additionalProperties": false}
+		maps.Copy(schema, parameters)
+		s.declareTypes(schema)
+		s.compileSchema(c, schema, spec.Node("parameters"))
+	}
+	s.declareSecrets(c, spec)
+	return s
+}
+
+func (s *Schema) declareTypes(schema map[string]any) {
+	properties, _ := schema["properties"].(map[string]any)
+	for name, property := range properties {
+		keywords, _ := property.(map[string]any)
+		t, _ := keywords["type"].(string)
+		s.Types[name] = condition.Type(t)
+	}
+}
+
+func (s *Schema) compileSchema(c *compile.Context, schema map[string]any, n *document.Node) {
+	fault := func(at document.Position, message, hint string) {
+		c.Fault(at, "action "+s.Action+": "+message, hint)
+	}
+	if schema["type"] != "object" {
+		fault(n.Get("type").At, "arguments are bound by name, so the type must be object", parametersHint)
+	}
+	for _, key := range document.UnknownKeywords(n) {
+		fault(key.At, fmt.Sprintf("%q is not a keyword of JSON Schema", key.Value), parametersHint)
+	}
+	var err error
+	s.compiled, err = c.Schemas.Compile(schema)
+	if err == nil {
+		s.warnOfUnknownFormats(c, n)
+		s.JSON, err = structpb.NewStruct(schema)
+	}
+	invalid, isInvalid := errors.AsType[*jsonschema.SchemaValidationError](err)
+	switch {
+	case isInvalid:
+		first := slices.MinFunc(document.Faults(invalid.Err), byLocation)
+		fault(n.Path(first.InstanceLocation).At, document.Describe(first.ErrorKind), parametersHint)
+	case errors.Is(err, argschema.ErrTooLarge):
+		fault(n.At, err.Error(), "write what repeats once, under $defs, and point to it with $ref")
+	case err != nil:
+		fault(n.At, err.Error(), "the schema must be whole: a $ref may point only inside it")
+	}
+}
+
+func byLocation(a, b *jsonschema.ValidationError) int {
+	return slices.Compare(a.InstanceLocation, b.InstanceLocation)
+}
+
+// warnOfUnknownFormats warns of each format that cannot be checked. It is not an error,
+// because a pack that once loaded must still load.
+func (s *Schema) warnOfUnknownFormats(c *compile.Context, n *document.Node) {
+	const (
+		message = "action %s: unknown format %.64q, so any string or number given for it is denied"
+		hint    = "the nearest known format is %q; to keep this one as a note, write x-format"
+	)
+	for _, f := range s.compiled.UnknownFormats() {
+		at := n.Path(f.Path).Get("format").At
+		c.Warn(at, fmt.Sprintf(message, s.Action, f.Name), fmt.Sprintf(hint, f.Nearest()))
+	}
+}
+
+// declareSecrets also checks that nothing in the schema would read a secret.
+func (s *Schema) declareSecrets(c *compile.Context, spec *packspec.Action) {
+	for i, name := range spec.Secrets {
+		if !s.Declares(name) || spec.Kind != "" {
+			c.Fault(spec.At("secrets", i),
+				fmt.Sprintf("action %s: unknown argument %q", s.Action, name),
+				"list only arguments that its parameters declare")
+			continue
+		}
+		if s.Types[name] != condition.String || s.constrains(name) {
+			const format = "action %s: only equality and origin rules may read the secret %s"
+			c.Fault(spec.At("parameters", "properties", name),
+				fmt.Sprintf(format, s.Action, name),
+				"declare it as {type: string}, with at most a title and a description")
+		}
+		s.Types[name] = condition.Secret
+		s.Secrets = append(s.Secrets, name)
+	}
+	others := spec.Node("parameters", "additionalProperties")
+	if s.Secrets != nil && others.Value != nil && others.Value != false {
+		c.Fault(others.At,
+			"action "+s.Action+" has secrets, so it must name all its arguments",
+			"take additionalProperties out")
+	}
+}
+
+// constrains reports whether the schema asks more of an argument than its type.
+func (s *Schema) constrains(name string) bool {
+	properties := s.JSON.GetFields()["properties"].GetStructValue()
+	for keyword := range properties.GetFields()[name].GetStructValue().GetFields() {
+		if keyword != "type" && keyword != "title" && keyword != "description" {
+			return true
+		}
+	}
+	return false
+}

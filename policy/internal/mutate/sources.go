@@ -1,0 +1,124 @@
+package mutate
+
+import (
+	"maps"
+	"slices"
+
+	"example.com/interlock/internal/packspec"
+)
+
+// sources trusts each source that is not trusted, and lets each trusted one report the
+// metrics of the others.
+func (m *mutator) sources() {
+	sources := m.policy.Sources
+	var metrics []string
+	for _, source := range sources {
+		metrics = append(metrics, source.Metrics...)
+	}
+	slices.Sort(metrics)
+	metrics = slices.Compact(metrics)
+
+	for _, name := range packspec.Names(sources) {
+		source := sources[name]
+		switch {
+		case !source.IsTrusted():
+			m.add(name+" temporarily trusted", set(source, m.asTrusted(*source)))
+		case len(source.Metrics) > 0 && len(source.Metrics) < len(metrics):
+			m.add(name+" may report the metrics of other sources", set(&source.Metrics, metrics))
+		}
+		if source.HasDigestIDs() {
+			m.add("a result of "+name+" may name its own id", unset(&source.IDs))
+		}
+	}
+}
+
+// asTrusted returns a declared source as a trusted one. Trusted sources must agree
+// on a field's type, so a field that would clash becomes one that no condition
+// reads. Otherwise the mutant would not compile, and go untried.
+func (m *mutator) asTrusted(source packspec.Source) packspec.Source {
+	source.Trust = packspec.Trusted
+	source.Fields = maps.Clone(source.Fields)
+	for name, own := range source.Fields {
+		for _, other := range m.policy.Sources {
+			theirs, declared := other.Fields[name]
+			bothRead := other.IsTrusted() && declared && !own.IsFree() && !theirs.IsFree()
+			if bothRead && own.Kind() != theirs.Kind() {
+				source.Fields[name] = own.As(packspec.JSON)
+			}
+		}
+	}
+	return source
+}
+
+// freeText has each trusted source vouch for each of its free texts, if a rule
+// asks whether the run has read any.
+func (m *mutator) freeText() {
+	if !m.hasRuleOnUntrustedText() {
+		return
+	}
+	for _, f := range m.fieldsOfKind(packspec.Text) {
+		if f.source.IsTrusted() {
+			m.add(f.place+" is not free text", f.asString())
+		}
+	}
+}
+
+func (m *mutator) hasRuleOnUntrustedText() bool {
+	for _, action := range m.policy.Actions {
+		if slices.ContainsFunc(action.Rules, func(r packspec.Rule) bool { return r.OnceUntrusted }) {
+			return true
+		}
+	}
+	return false
+}
+
+// secrets makes each secret plain. The compiler lets a secret be compared only with
+// another, so those that a rule or runbook reads can be made plain only together.
+func (m *mutator) secrets(compiles func(Mutant) bool) {
+	var together []edit
+	eachAlone := true
+	tryAlone := func(place string, e edit) {
+		if compiles(Mutant{policy: m.policy, edits: []edit{e}}) {
+			m.add(place+" is not secret", e)
+		} else {
+			eachAlone = false
+		}
+	}
+	for _, f := range m.fieldsOfKind(packspec.Secret) {
+		tryAlone(f.place, f.asString())
+		together = append(together, f.asString())
+	}
+	for _, name := range packspec.Names(m.policy.Actions) {
+		action := m.policy.Actions[name]
+		for i, argument := range action.Secrets {
+			tryAlone(name+"."+argument, remove(&action.Secrets, i))
+		}
+		together = append(together, unset(&action.Secrets))
+	}
+	if !eachAlone {
+		m.add("nothing is secret", together...)
+	}
+}
+
+// A field is one that a source declares.
+type field struct {
+	source      *packspec.Source
+	name, place string
+}
+
+func (m *mutator) fieldsOfKind(kind string) []field {
+	var fields []field
+	for _, sourceName := range packspec.Names(m.policy.Sources) {
+		source := m.policy.Sources[sourceName]
+		for _, name := range packspec.Names(source.Fields) {
+			if source.Fields[name].Kind() == kind {
+				fields = append(fields, field{source, name, sourceName + "." + name})
+			}
+		}
+	}
+	return fields
+}
+
+func (f field) asString() edit {
+	return setKey(f.source.Fields, f.name, f.source.Fields[f.name].As(packspec.String))
+}

@@ -1,0 +1,142 @@
+// Package origin finds where the value of an argument came from: the user's task, a
+// field that a trusted source vouches for, untrusted text, or the model alone.
+//
+// A place is "task" or SOURCE.field, as a rule names it. The package decides nothing.
+package origin
+
+import (
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"example.com/interlock/internal/mention"
+	"example.com/interlock/internal/packspec"
+	"example.com/interlock/policy/internal/evidence"
+	"example.com/interlock/policy/internal/jsonval"
+	pb "example.com/interlock/proto/interlock/v1"
+)
+
+// Task is the place of a value that the user's task mentions.
+const Task = "task"
+
+// Places lists where a value can come from in a pack. A secret can come only from a
+// secret field, and any other value never does.
+func Places(catalog *evidence.Catalog, ofSecret bool) []string {
+	var places []string
+	if !ofSecret {
+		places = append(places, Task)
+	}
+	for _, source := range catalog.Sources {
+		for _, f := range source.Fields {
+			if canBeOrigin(source, f) && f.IsSecret() == ofSecret {
+				places = append(places, source.Name+"."+f.Name)
+			}
+		}
+	}
+	return places
+}
+
+func canBeOrigin(source *evidence.Source, f evidence.Field) bool {
+	return source.Trusted && !f.IsFree() && f.Kind != packspec.Boolean
+}
+
+// A Finder finds origins in one run. It catches up with the evidence when it is asked,
+// so a run that never asks pays nothing.
+type Finder struct {
+	Task  string
+	Store *evidence.Store
+
+	mentions *mention.Text    // in the task; nil until the first search
+	holders  map[any][]holder // by string or number
+	indexed  int              // how many trusted items those cover
+}
+
+// A holder is the first item in which a field held a value.
+type holder struct{ place, itemID string }
+
+func (f *Finder) catchUp() {
+	if f.mentions == nil {
+		f.mentions = mention.Read(f.Task)
+		f.holders = map[any][]holder{}
+	}
+	for _, item := range f.Store.Trusted()[f.indexed:] {
+		f.index(item)
+		f.indexed++
+	}
+}
+
+func (f *Finder) index(item *evidence.Item) {
+	for _, field := range item.Source.Fields {
+		if !canBeOrigin(item.Source, field) {
+			continue
+		}
+		value := jsonval.StringOrNumber(item.Content.Fields[field.Name])
+		place := item.Source.Name + "." + field.Name
+		known := slices.ContainsFunc(f.holders[value], func(h holder) bool { return h.place == place })
+		if value != nil && !known {
+			f.holders[value] = append(f.holders[value], holder{place, evidence.ID(item.View)})
+		}
+	}
+}
+
+// locate returns who vouches for a value, and whether that is among the wanted places,
+// which it prefers.
+func (f *Finder) locate(v *structpb.Value, wanted []string) (*pb.Origin, bool) {
+	f.catchUp()
+	value := jsonval.StringOrNumber(v)
+	holders := f.holders[value]
+	i := slices.IndexFunc(holders, func(h holder) bool { return slices.Contains(wanted, h.place) })
+	fieldWanted := i >= 0
+	taskWanted := slices.Contains(wanted, Task)
+	switch {
+	case (taskWanted || !fieldWanted) && f.mentions.Holds(value):
+		return &pb.Origin{Kind: pb.OriginKind_ORIGIN_KIND_TASK}, taskWanted
+	case len(holders) > 0:
+		h := holders[max(i, 0)]
+		origin := &pb.Origin{Kind: pb.OriginKind_ORIGIN_KIND_FIELD, Field: h.place, EventId: h.itemID}
+		return origin, fieldWanted
+	}
+	return &pb.Origin{Kind: pb.OriginKind_ORIGIN_KIND_MODEL}, false
+}
+
+// Of returns the origin of a value, preferring the wanted places.
+func (f *Finder) Of(v *structpb.Value, wanted []string) *pb.Origin {
+	origin, _ := f.locate(v, wanted)
+	if origin.Kind != pb.OriginKind_ORIGIN_KIND_MODEL || jsonval.IsBlank(v.GetStringValue()) {
+		return origin
+	}
+	if item := f.untrustedTextWith(v.GetStringValue()); item != nil {
+		origin.Kind = pb.OriginKind_ORIGIN_KIND_UNTRUSTED
+		origin.EventId = evidence.ID(item)
+	}
+	return origin
+}
+
+// untrustedTextWith returns the first item whose text holds a value that nobody vouches
+// for, or nil. It reads what the model saw, so it cannot be used to probe withheld text.
+func (f *Finder) untrustedTextWith(value string) *structpb.Struct {
+	holdsValue := func(text string) bool { return strings.Contains(text, value) }
+	for _, view := range f.Store.Untrusted() {
+		if slices.ContainsFunc(evidence.Texts(view), holdsValue) {
+			return view
+		}
+	}
+	for _, item := range f.Store.Trusted() {
+		if slices.ContainsFunc(evidence.Texts(freeText(item)), holdsValue) {
+			return item.View
+		}
+	}
+	return nil
+}
+
+// freeText returns the part of a trusted item that its source does not vouch for.
+func freeText(item *evidence.Item) *structpb.Struct {
+	fields := map[string]*structpb.Value{}
+	for _, f := range item.Source.Fields {
+		if f.IsFree() {
+			fields[f.Name] = item.View.Fields[f.Name]
+		}
+	}
+	return &structpb.Struct{Fields: fields}
+}

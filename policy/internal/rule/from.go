@@ -1,0 +1,100 @@
+package rule
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/interlock/internal/document"
+	"example.com/interlock/internal/packspec"
+	"example.com/interlock/policy/internal/origin"
+	pb "example.com/interlock/proto/interlock/v1"
+)
+
+func init() {
+	register(kind{
+		key:           "from",
+		takesArgument: true,
+		newTest:       func(spec *packspec.Rule) test { return &from{spec: spec} },
+	})
+}
+
+// from tests that an argument, or each element of it, comes from one of some places.
+//
+//	{id: known-payee, argument: to, from: [task, ORDERS.buyer]}
+type from struct{ spec *packspec.Rule }
+
+func (t *from) compile(c *Compiler) {
+	isSecret := c.Arguments.IsSecret(t.spec.Argument)
+	places := origin.Places(c.Catalog, isSecret)
+	hint := document.Choices("it can come from", places) +
+		"; nobody vouches for untrusted sources, or for text and json fields"
+	if isSecret {
+		hint = "a secret can come only from a secret field of a trusted source: " +
+			"the task and other fields are stored as they are written"
+	}
+	for i, place := range t.spec.From {
+		if !slices.Contains(places, place) {
+			message := fmt.Sprintf("%q cannot be the origin of %s", place, t.spec.Argument)
+			c.fault(t.spec, message, hint, "from", i)
+		}
+	}
+}
+
+func (t *from) judge(call *Call) result {
+	argument := call.Proposal.Arguments.GetFields()[t.spec.Argument]
+	isWanted := call.Origins.ComesFrom(t.spec.From)
+	for name, v := range origin.Elements(t.spec.Argument, argument) {
+		if isWanted(v) {
+			continue
+		}
+		wanted := strings.Join(t.spec.From, " or ")
+		found := call.Origins.Of(v, t.spec.From).Place()
+		return result{breach: &pb.Reason{
+			Code:    pb.CodeOriginNotAllowed,
+			Field:   "arguments." + name,
+			Message: name + " must be a whole value from " + wanted + ", and it comes from " + found,
+			Hint:    "use a value exactly as it stands in " + wanted,
+		}}
+	}
+	return result{}
+}
+
+func (t *from) reads() Reads {
+	return Reads{Evidence: true, Origins: map[string][]string{t.spec.Argument: t.spec.From}}
+}
+
+// mutants lets in each place that an author could add by a slip.
+func (t *from) mutants(policy *packspec.Policy) []Mutant {
+	near := map[string]bool{}
+	for _, place := range t.spec.From {
+		addNeighbours(near, place, policy)
+	}
+	var mutants []Mutant
+	for _, place := range packspec.Names(near) {
+		if !slices.Contains(t.spec.From, place) {
+			wider := *t.spec
+			wider.From = append(slices.Clone(t.spec.From), place)
+			mutants = append(mutants, Mutant{"also takes a value from " + place, wider})
+		}
+	}
+	return mutants
+}
+
+// addNeighbours adds the task, and the fields that share a source and a kind with a place.
+func addNeighbours(near map[string]bool, place string, policy *packspec.Policy) {
+	dot := strings.LastIndex(place, ".")
+	source, field := place[:max(dot, 0)], place[dot+1:]
+	var fields map[string]packspec.FieldType
+	if declared := policy.Sources[source]; declared != nil {
+		fields = declared.Fields
+	}
+	if fields[field].Kind() != packspec.Secret {
+		near[origin.Task] = true
+	}
+	for other, t := range fields {
+		if t.Kind() == fields[field].Kind() {
+			near[source+"."+other] = true
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package rule
+
+import (
+	"example.com/interlock/internal/condition"
+	"example.com/interlock/internal/packspec"
+	"example.com/interlock/policy/internal/reason"
+	pb "example.com/interlock/proto/interlock/v1"
+)
+
+func init() {
+	register(kind{
+		key:     "require",
+		newTest: func(spec *packspec.Rule) test { return &require{spec: spec} },
+	})
+}
+
+// require tests that a condition holds.
+//
+//	{id: cap, require: args.amount <= 100}
+type require struct {
+	spec      *packspec.Rule
+	condition *condition.Condition // nil if it has a fault
+}
+
+func (t *require) compile(c *Compiler) {
+	t.condition = c.Condition("rule "+t.spec.ID, t.spec.Node("require"), c.scope)
+}
+
+func (t *require) judge(call *Call) result {
+	holds, err := t.condition.Holds(call.Input)
+	if err != nil {
+		return result{failure: reason.ConditionFailed(t.spec.ID, err)}
+	}
+	if holds {
+		return result{}
+	}
+	// The condition's text stays here: it may hold a code or a limit that a model must not learn.
+	return result{breach: &pb.Reason{
+		Code:    pb.CodeRuleFailed,
+		Message: "rule " + t.spec.ID + " does not hold",
+		Hint:    "change what you propose, or ask a human",
+	}}
+}
+
+func (t *require) reads() Reads {
+	return Reads{Evidence: t.condition != nil && t.condition.ReadsEvidence()}
+}
+
+// mutants eases each threshold by one in its last digit.
+func (t *require) mutants(*packspec.Policy) []Mutant {
+	var mutants []Mutant
+	for _, shift := range condition.Shifts(t.spec.Require) {
+		if shift.Eases {
+			eased := *t.spec
+			eased.Require = shift.Text
+			mutants = append(mutants, Mutant{"tests " + shift.To + ", not " + shift.From, eased})
+		}
+	}
+	return mutants
+}
