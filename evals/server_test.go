@@ -44,7 +44,7 @@ func serve(t testing.TB, pack *policy.Pack, now func() time.Time) testServer {
 	ok(t, err)
 	operator, err := memconn.Dial(s.Serve, grpc.WithPerRPCCredentials(bearer(operatorToken)))
 	ok(t, err)
-	agent, err := memconn.Dial(s.Serve, grpc.WithPerRPCCredentials(bearer(s.LocalAgentToken())))
+	agent, err := memconn.Dial(s.Serve) // with no token
 	ok(t, err)
 	return testServer{
 		agent:    pb.NewPolicyServiceClient(agent),

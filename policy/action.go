@@ -117,12 +117,12 @@ func (p *Pack) resultSource(c *compile.Context, name string) *evidence.Source {
 	return source
 }
 
-func (p *Pack) compileReport(c *compile.Context) {
-	schemas := map[pb.ActionKind]*arguments.Schema{}
+// argumentsOfKind returns those of the action of a built-in kind, or nil if there is none.
+func (p *Pack) argumentsOfKind(kind pb.ActionKind) *arguments.Schema {
 	for _, a := range p.actions {
-		schemas[a.Kind] = a.arguments
+		if a.Kind == kind {
+			return a.arguments
+		}
 	}
-	answer := schemas[pb.ActionKind_ACTION_KIND_ANSWER]
-	finding := schemas[pb.ActionKind_ACTION_KIND_FINDING]
-	p.report = report.Compile(c, answer, finding)
+	return nil
 }

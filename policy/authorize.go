@@ -10,7 +10,7 @@ import (
 )
 
 // Authorize decides a proposal. A call that names an approval tries to spend
-// it, and any other costs a turn.
+// it, and any other costs a turn, or with same_turn shares the latest.
 func (r *Run) Authorize(req *pb.AuthorizeRequest, now time.Time) (*pb.AuthorizeResponse, error) {
 	d, j, err := r.decide(req, now)
 	if err != nil {
@@ -37,6 +37,7 @@ func (r *Run) Authorize(req *pb.AuthorizeRequest, now time.Time) (*pb.AuthorizeR
 		}
 		resp.ApprovalId = approval.ApprovalId
 		resp.ApprovalExpiresAt = approval.ExpiresAt
+		// The record keeps an approval that the call named, even if a new one replaces it.
 		d.ApprovalId = cmp.Or(d.ApprovalId, approval.ApprovalId)
 	}
 
@@ -78,7 +79,8 @@ func (r *Run) decide(req *pb.AuthorizeRequest, now time.Time) (*pb.Decision, *ju
 		return nil, nil, err
 	}
 	d := &pb.Decision{DecisionId: r.nextID('d'), ApprovalId: req.GetApprovalId(), AskedBy: r.caller.Name}
-	j := &judgement{run: r, now: now}
+	j := &judgement{run: r, now: now, approvalID: req.GetApprovalId()}
+	j.sameTurn = req.GetSameTurn() && r.inTurn > 0 && j.approvalID == ""
 	if size, tooLarge := r.isTooLargeToRead(req, now); tooLarge {
 		d.OversizedReplyBytes = uint32(size)
 	} else {
@@ -88,13 +90,6 @@ func (r *Run) decide(req *pb.AuthorizeRequest, now time.Time) (*pb.Decision, *ju
 		r.keepRawInput(req, d)
 	}
 	j.judge()
-	if req.ApprovalId != "" {
-		j.spendApproval(req.ApprovalId)
-	} else {
-		d.SameTurn = req.SameTurn && r.inTurn > 0
-		d.Turn = j.spendTurn(d.SameTurn)
-		j.checkEarlierApproval()
-	}
 	j.conclude(d)
 	return d, j, nil
 }

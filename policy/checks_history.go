@@ -7,9 +7,9 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// checkRunHasHistory keeps an agent from resetting its history by opening a new run for
-// each call. Only an operator's approval makes up for that.
-func (j *judgement) checkRunHasHistory() {
+// checkOneCallRunMayAct keeps an agent from resetting its history by opening a new run
+// for each call. Only an operator's approval makes up for that.
+func (j *judgement) checkOneCallRunMayAct() {
 	if !j.run.oneCall || len(j.asks) > 0 {
 		return
 	}
@@ -78,6 +78,20 @@ func unavailable(message string) *pb.Reason {
 
 func (j *judgement) checkCallLimit() {
 	j.checkLimit(pb.CodeCallLimit, "calls", j.run.calls, j.run.pack.limits.Calls)
+}
+
+// maxCallsInTurn keeps one reply with many tool calls from outrunning the turns.
+const maxCallsInTurn = 16
+
+// checkTurn numbers the call's turn, and checks that the run may have it.
+func (j *judgement) checkTurn() {
+	r := j.run
+	j.turn = r.turns + 1
+	if j.sameTurn {
+		j.turn = r.turns
+		j.checkLimit(pb.CodeTurnLimit, "calls of this turn", r.inTurn, maxCallsInTurn)
+	}
+	j.checkLimit(pb.CodeTurnLimit, "turns", j.turn-1, r.pack.limits.Turns)
 }
 
 // checkLimit denies once a run has used up something, unless it calls a human.

@@ -11,6 +11,7 @@ import (
 	"example.com/interlock/policy/internal/evidence"
 	"example.com/interlock/policy/internal/plan"
 	"example.com/interlock/policy/internal/reply"
+	"example.com/interlock/policy/internal/report"
 	"example.com/interlock/policy/internal/runbook"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -60,7 +61,9 @@ func compileFolder(folder *document.Folder) (*Pack, error) {
 	}
 	p.catalog = evidence.Compile(c)
 	p.compileActions(c)
-	p.compileReport(c)
+	p.report = report.Compile(c,
+		p.argumentsOfKind(pb.ActionKind_ACTION_KIND_ANSWER),
+		p.argumentsOfKind(pb.ActionKind_ACTION_KIND_FINDING))
 	p.planner = plan.Compile(c)
 	p.runbooks = runbook.Compile(c)
 	p.compileSteps(c)

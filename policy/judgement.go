@@ -17,6 +17,10 @@ type judgement struct {
 	now    time.Time
 	sealer *secret.Sealer
 
+	approvalID string // the one that the call names, if any
+	sameTurn   bool   // whether it shares the run's latest turn
+	turn       uint32 // 0 if it takes none
+
 	parsed   *pb.Proposal // the model's text as it was read, secrets included
 	proposal *pb.Proposal // what is judged and recorded; nil if there is none to read
 	action   *action      // nil if unknown
@@ -60,40 +64,47 @@ func (j *judgement) read(req *pb.AuthorizeRequest) error {
 	return nil
 }
 
-// judge makes every check of a proposal, in the order in which their reasons are given.
-// A denial stops no later check that can still be made, so a model hears all at once.
+// judge makes every check of a call that has been read, in the order in which their reasons
+// are given. A denial stops no later check that can still be made, so a model hears all at
+// once. Nothing is spent here: fold.go does that, once the decision is recorded.
 func (j *judgement) judge() {
-	j.checkRunIsOpen()
-	if j.proposal == nil {
-		return
-	}
-	j.action = j.run.pack.actions[j.proposal.Action]
-
 	// What the pack asks of any proposal: checks_proposal.go.
-	j.sealSecrets()
-	j.checkActionIsKnown()
-	j.checkTarget()
-	j.checkRationale()
-	j.checkGrounds()
-	if j.action == nil {
-		return
+	j.checkRunIsOpen()
+	if j.proposal != nil {
+		j.action = j.run.pack.actions[j.proposal.Action]
+		j.sealSecrets()
+		j.checkActionIsKnown()
+		j.checkTarget()
+		j.checkRationale()
+		j.checkGrounds()
 	}
 
-	// What its action asks: checks_action.go.
-	j.askIfActionNeedsApproval()
-	argumentsFit := j.checkArguments()
-	if argumentsFit {
-		j.checkBuiltInKind()
-		j.applyRules()
+	if j.action != nil {
+		// What its action asks: checks_action.go.
+		j.askIfActionNeedsApproval()
+		argumentsFit := j.checkArguments()
+		if argumentsFit {
+			j.checkBuiltInKind()
+			j.applyRules()
+		}
+
+		// What the run has done so far: checks_history.go.
+		j.checkOneCallRunMayAct() // reads the asks: after all are made, before any is waived
+		j.checkPrerequisites()
+		j.checkRepeats()
+		j.checkAvailability()
+		j.checkCallLimit()
+		j.checkPlanOrder()
 	}
 
-	// What the run has done so far: checks_history.go.
-	j.checkRunHasHistory()
-	j.checkPrerequisites()
-	j.checkRepeats()
-	j.checkAvailability()
-	j.checkCallLimit()
-	j.checkPlanOrder()
+	// A call takes either an approval, which can waive the asks, or a turn:
+	// checks_approval.go and checks_history.go.
+	if j.approvalID != "" {
+		j.checkNamedApproval()
+	} else {
+		j.checkTurn()
+		j.checkEarlierApproval()
+	}
 }
 
 // conclude puts the verdict in a decision. A denial wins over a call for approval, and
@@ -115,6 +126,8 @@ func (j *judgement) conclude(d *pb.Decision) {
 		d.CitedIds = j.citedIDs
 	}
 	d.Proposal = j.proposal
+	d.Turn = j.turn
+	d.SameTurn = j.sameTurn
 	d.Origins = j.origins
 }
 

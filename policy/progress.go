@@ -101,7 +101,7 @@ func (r *Run) skipRowsBefore(stop *pb.PlanRow, now time.Time) {
 	if r.oneCall {
 		return
 	}
-	for row := r.schedule.First(); row != stop; row = r.schedule.First() {
+	for row := r.schedule.First(); row != nil && row != stop; row = r.schedule.First() {
 		r.record(r.schedule.Skipped(row.Id, row.Action), now)
 	}
 }

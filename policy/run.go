@@ -97,7 +97,7 @@ func RunOf(id string) string {
 	return run
 }
 
-// nextID names something after the event that is about to record it.
+// nextID names a decision, or the approval that it opens, after the run's next event.
 func (r *Run) nextID(kind rune) string { return fmt.Sprintf("%s-%c%d", r.id, kind, r.sequence+1) }
 
 // status needs the time because nobody finishes a one-call run: it lasts as

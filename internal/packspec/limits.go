@@ -1,7 +1,5 @@
 package packspec
 
-import "cmp"
-
 // Limits bound a run.
 type Limits struct {
 	Written
@@ -16,19 +14,22 @@ type Limits struct {
 	Sums             map[string]float64 `json:"sums,omitzero"`
 }
 
-// WithDefaults fills in what a policy means where it is silent.
+// WithDefaults fills in what a policy means where it is silent. A limit that is written
+// stays, even as 0 or "", for the compiler to judge.
 func (l Limits) WithDefaults() Limits {
-	l.Bytes = cmp.Or(l.Bytes, 16<<20)
-	l.UntrustedItems = cmp.Or(l.UntrustedItems, 1000)
-	l.Runbooks = cmp.Or(l.Runbooks, 2)
-	// An empty duration is a fault for the compiler to find, and not silence.
-	if l.Node("approval_lifetime").Value != "" {
-		l.ApprovalLifetime = cmp.Or(l.ApprovalLifetime, "15m")
-	}
-	if l.Node("idle").Value != "" {
-		l.Idle = cmp.Or(l.Idle, "1h")
-	}
+	l.Bytes = orDefault(l, "bytes", l.Bytes, 16<<20)
+	l.UntrustedItems = orDefault(l, "untrusted_events", l.UntrustedItems, 1000)
+	l.Runbooks = orDefault(l, "runbooks", l.Runbooks, 2)
+	l.ApprovalLifetime = orDefault(l, "approval_lifetime", l.ApprovalLifetime, "15m")
+	l.Idle = orDefault(l, "idle", l.Idle, "1h")
 	return l
+}
+
+func orDefault[T any](l Limits, key string, written, byDefault T) T {
+	if l.Has(key) {
+		return written
+	}
+	return byDefault
 }
 
 // DenyOneCallRuns reports whether every action but the fallback needs an open run.

@@ -40,14 +40,14 @@ func (t *addsTo) compile(c *Compiler) {
 		c.fault(t.spec, fmt.Sprintf("unknown sum %q", t.spec.AddsTo), hint, "adds_to")
 	}
 	t.limit = condition.Decimal(limit)
-	for _, other := range c.Action.Rules {
-		if other.AddsTo != t.spec.AddsTo || slices.Contains(t.arguments, other.Argument) {
-			continue
+
+	addsToSame := func(other packspec.Rule) bool { return other.AddsTo == t.spec.AddsTo }
+	rules := c.Action.Rules
+	t.isFirst = t.spec == &rules[slices.IndexFunc(rules, addsToSame)]
+	for _, other := range rules {
+		if addsToSame(other) && !slices.Contains(t.arguments, other.Argument) {
+			t.arguments = append(t.arguments, other.Argument)
 		}
-		if t.arguments == nil {
-			t.isFirst = other.ID == t.spec.ID
-		}
-		t.arguments = append(t.arguments, other.Argument)
 	}
 }
 

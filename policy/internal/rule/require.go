@@ -19,7 +19,7 @@ func init() {
 //	{id: cap, require: args.amount <= 100}
 type require struct {
 	spec      *packspec.Rule
-	condition *condition.Condition // nil if it has a fault
+	condition *condition.Condition // nil if it has a fault, and then nothing is judged
 }
 
 func (t *require) compile(c *Compiler) {

@@ -6,21 +6,6 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// maxCallsInTurn keeps one reply with many tool calls from outrunning the turns.
-const maxCallsInTurn = 16
-
-// spendTurn checks that a turn is left, and returns the number of this one.
-func (j *judgement) spendTurn(sameTurn bool) uint32 {
-	r := j.run
-	turn := r.turns + 1
-	if sameTurn {
-		turn = r.turns
-		j.checkLimit(pb.CodeTurnLimit, "calls of this turn", r.inTurn, maxCallsInTurn)
-	}
-	j.checkLimit(pb.CodeTurnLimit, "turns", turn-1, r.pack.limits.Turns)
-	return turn
-}
-
 // RecordModelError spends a turn in which the model gave no reply.
 func (r *Run) RecordModelError(
 	req *pb.RecordModelErrorRequest, now time.Time,

@@ -6,12 +6,12 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// spendApproval checks the approval that a call names. A granted approval of this very
-// action waives the rules that its approver was shown. The other checks stand, and if
+// checkNamedApproval checks the approval that a call names. A granted approval of this
+// very action waives the rules that its approver was shown. The other checks stand, and if
 // another rule asks now, the call needs a new approval.
-func (j *judgement) spendApproval(id string) {
+func (j *judgement) checkNamedApproval() {
 	approvals := &j.run.approvals
-	a := approvals.byID[id]
+	a := approvals.byID[j.approvalID]
 	if a == nil {
 		j.deny(unusable(pb.CodeApprovalUnknown, "this run has no such approval"))
 		return
