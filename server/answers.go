@@ -66,8 +66,8 @@ func (s *service) answerKeyFor(caller *auth.Caller, req writeRequest) (*answerKe
 	return &answerKey{caller: caller.Name, requestID: id, digest: digest, cipher: gcm}, nil
 }
 
-// seal returns what the ledger keeps of resp.
-func (k *answerKey) seal(resp proto.Message) (*ledger.Answer, error) {
+// encrypt returns what the ledger keeps of resp.
+func (k *answerKey) encrypt(resp proto.Message) (*ledger.Answer, error) {
 	if k == nil {
 		return nil, nil
 	}
@@ -83,8 +83,8 @@ func (k *answerKey) seal(resp proto.Message) (*ledger.Answer, error) {
 	}, nil
 }
 
-// replay returns the first answer to a request, if it has had one.
-func replay[Resp proto.Message](
+// storedAnswer returns the first answer to a request, if it has had one.
+func storedAnswer[Resp proto.Message](
 	ctx context.Context, store ledger.Store, key *answerKey,
 ) (resp Resp, found bool, err error) {
 	var none Resp

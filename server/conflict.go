@@ -2,11 +2,13 @@ package server
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"time"
 
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/server/internal/ledger"
 )
 
 // A call that keeps conflicting pauses for about three seconds in all. Attempts at a
@@ -23,29 +25,28 @@ var errContended = &policy.Error{
 	Message: "other writers kept getting to the run first, so nothing was recorded; wait and retry",
 }
 
-// A backoff paces the attempts of one call. Its zero value is ready for the first conflict.
-type backoff struct {
-	conflicts     int
-	firstConflict time.Time
-	maxPause      time.Duration
-}
-
-// wait pauses after a conflict, and returns an error if there is to be no other attempt.
-// The pauses are random, so that writers who collided do not collide again.
-func (b *backoff) wait(ctx context.Context) error {
-	b.conflicts++
-	if b.conflicts == 1 {
-		b.firstConflict = time.Now()
-		b.maxPause = firstPause
+// retryConflicts makes attempts until one ends in anything but a conflict, which has
+// recorded nothing. The pauses are random, so that writers who collided do not collide again.
+func retryConflicts[Resp any](ctx context.Context, attempt func() (Resp, error)) (Resp, error) {
+	var none Resp
+	var firstConflict time.Time
+	maxPause := firstPause
+	for attempts := 1; ; attempts++ {
+		resp, err := attempt()
+		if !errors.Is(err, ledger.ErrConflict) {
+			return resp, err
+		}
+		if attempts == 1 {
+			firstConflict = time.Now()
+		}
+		if attempts == maxAttempts || time.Since(firstConflict) >= maxRetryTime {
+			return none, errContended
+		}
+		select {
+		case <-time.After(rand.N(maxPause)):
+		case <-ctx.Done():
+			return none, ctx.Err()
+		}
+		maxPause = min(2*maxPause, longestPause)
 	}
-	if b.conflicts == maxAttempts || time.Since(b.firstConflict) >= maxRetryTime {
-		return errContended
-	}
-	select {
-	case <-time.After(rand.N(b.maxPause)):
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	b.maxPause = min(2*b.maxPause, longestPause)
-	return nil
 }

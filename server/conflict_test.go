@@ -42,12 +42,11 @@ func TestEndlessConflictsEndInARetryableError(t *testing.T) {
 
 // conflictUntilRefused makes attempts that take a time each, and that all conflict.
 func conflictUntilRefused(ctx context.Context, each time.Duration) (attempts int, err error) {
-	var retries backoff
-	for err == nil {
+	_, err = retryConflicts(ctx, func() (any, error) {
 		attempts++
 		time.Sleep(each)
-		err = retries.wait(ctx)
-	}
+		return nil, ledger.ErrConflict
+	})
 	return attempts, err
 }
 

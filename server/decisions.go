@@ -61,9 +61,9 @@ type runOrPackRequest interface {
 
 func subjectOf(req runOrPackRequest) subject {
 	return subject{
-		runID:    req.GetRunId(),
-		pack:     req.GetPack(),
-		incident: req.GetIncident(),
-		oneCall:  true,
+		runID:        req.GetRunId(),
+		pack:         req.GetPack(),
+		incident:     req.GetIncident(),
+		oneCallIfNew: true,
 	}
 }

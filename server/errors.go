@@ -73,8 +73,8 @@ func (s *service) status(ctx context.Context, method string, err error) error {
 			zap.NamedError("cause", broken.Cause))
 		return statusOf(&policy.Error{Code: pb.CodeChainBroken, Message: broken.Error()})
 	}
-	if refusal, ok := errors.AsType[*policy.Error](err); ok {
-		return statusOf(refusal)
+	if coded, ok := errors.AsType[*policy.Error](err); ok {
+		return statusOf(coded)
 	}
 	if ctx.Err() != nil {
 		return status.FromContextError(ctx.Err()).Err()

@@ -14,13 +14,13 @@ import (
 // two so that the run's release is deferred before anything can change it.
 
 // A subject is what a call works on: a run in the ledger, or else a new run of
-// a pack, which starts from the incident if oneCall is set.
+// a pack, which starts from the incident if oneCallIfNew is set.
 type subject struct {
-	runID    string
-	pack     string
-	incident *pb.Incident
-	oneCall  bool
-	test     bool
+	runID        string
+	pack         string
+	incident     *pb.Incident
+	oneCallIfNew bool
+	test         bool
 }
 
 func (sub subject) isNewRun() bool { return sub.runID == "" }
@@ -54,31 +54,32 @@ func (s *service) checkOut(ctx context.Context, sub subject) (*runstore.Run, err
 	return runstore.NewRun(pack), nil
 }
 
-// prepare makes a run ready for the caller's call of package policy, and returns the
-// time of that call.
+// prepare brings a run to where the caller's call of package policy can be made, and
+// returns the time of that call. It may record the run's expiry.
 func (s *service) prepare(ctx context.Context, sub subject, run *runstore.Run) (time.Time, error) {
 	caller := auth.CallerOf(ctx)
-	if !sub.isNewRun() && !caller.MayReach(run.StartedBy()) {
-		return time.Time{}, runstore.ErrUnknown
-	}
 	now := run.Clamp(s.now())
-	state := run.State()
-	state.As(s.policyCaller(caller, sub))
-
-	if sub.isNewRun() {
-		if sub.oneCall {
-			return now, state.StartOneCall(sub.incident, sub.test, now)
-		}
-		return now, nil
+	if !sub.isNewRun() && !caller.MayReach(run.StartedBy()) {
+		return now, runstore.ErrUnknown // so that an agent cannot tell that it exists
 	}
-
-	// A run that has been idle too long expires here, so that no answer depends on when
-	// the last sweep was. That is recorded first, whatever becomes of the call.
-	expired := state.Expire(now)
-	if expired {
-		return now, s.commit(ctx, run, now, nil)
+	run.State().As(s.policyCaller(caller, sub))
+	switch {
+	case !sub.isNewRun():
+		return now, s.expireIfIdle(ctx, run, now)
+	case sub.oneCallIfNew:
+		return now, run.State().StartOneCall(sub.incident, sub.test, now)
 	}
-	return now, nil
+	return now, nil // StartRun starts it
+}
+
+// expireIfIdle ends a run that has been idle too long, so that no answer depends on when
+// the last sweep was. That is an append of its own, whatever becomes of the call.
+func (s *service) expireIfIdle(ctx context.Context, run *runstore.Run, now time.Time) error {
+	expired := run.State().Expire(now)
+	if !expired {
+		return nil
+	}
+	return s.commit(ctx, run, now, nil)
 }
 
 // policyCaller returns the caller as package policy knows it.

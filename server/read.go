@@ -1,28 +1,13 @@
 package server
 
-import (
-	"context"
-	"errors"
-
-	"example.com/interlock/server/internal/ledger"
-)
+import "context"
 
 // read serves every RPC that looks at a run's state and records nothing of its own. It
 // can still conflict, because to load a run that has been idle too long expires it.
 func read[Resp any](
 	ctx context.Context, s *service, sub subject, look policyCall[Resp],
 ) (Resp, error) {
-	var none Resp
-	var retries backoff
-	for {
-		resp, err := attemptRead(ctx, s, sub, look)
-		if !errors.Is(err, ledger.ErrConflict) {
-			return resp, err
-		}
-		if err := retries.wait(ctx); err != nil {
-			return none, err
-		}
-	}
+	return retryConflicts(ctx, func() (Resp, error) { return attemptRead(ctx, s, sub, look) })
 }
 
 func attemptRead[Resp any](

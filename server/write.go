@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -30,22 +29,13 @@ func write[Resp proto.Message](
 ) (Resp, error) {
 	var none Resp
 
-	// Identify: a request is known again by its caller, its id and its content.
+	// Identify the request. A retry has the same caller, request id and content.
 	key, err := s.answerKeyFor(auth.CallerOf(ctx), req)
 	if err != nil {
 		return none, err
 	}
 
-	var retries backoff
-	for {
-		resp, err := attemptWrite(ctx, s, key, sub, decide)
-		if !errors.Is(err, ledger.ErrConflict) {
-			return resp, err
-		}
-		if err := retries.wait(ctx); err != nil {
-			return none, err
-		}
-	}
+	return retryConflicts(ctx, func() (Resp, error) { return attemptWrite(ctx, s, key, sub, decide) })
 }
 
 // attemptWrite loads the run, replays or decides, appends, and returns the reply.
@@ -57,7 +47,7 @@ func attemptWrite[Resp proto.Message](
 	// A retry that would open a run is replayed before anything is loaded, so that it gets
 	// its answer even if the pack has gone.
 	if sub.isNewRun() {
-		stored, found, err := replay[Resp](ctx, s.store, key)
+		stored, found, err := storedAnswer[Resp](ctx, s.store, key)
 		if found || err != nil {
 			return stored, err
 		}
@@ -74,10 +64,10 @@ func attemptWrite[Resp proto.Message](
 		return none, err
 	}
 
-	// Replay. This follows the load, so that a retry which raced the first request cannot
-	// see its events and miss its answer.
+	// Replay a stored answer. This follows the load, so that a retry which raced the first
+	// request cannot see its events and miss its answer.
 	if !sub.isNewRun() {
-		stored, found, err := replay[Resp](ctx, s.store, key)
+		stored, found, err := storedAnswer[Resp](ctx, s.store, key)
 		if found || err != nil {
 			return stored, err
 		}
@@ -90,7 +80,7 @@ func attemptWrite[Resp proto.Message](
 	}
 
 	// Append the events, together with the answer that a retry will get.
-	answer, err := key.seal(resp)
+	answer, err := key.encrypt(resp)
 	if err != nil {
 		return none, err
 	}
@@ -107,15 +97,15 @@ func attemptWrite[Resp proto.Message](
 func (s *service) commit(
 	ctx context.Context, run *runstore.Run, now time.Time, answer *ledger.Answer,
 ) error {
-	events := run.State().Drain()
-	if len(events) == 0 { // what was asked for was so already
+	events := run.TakeEvents()
+	if len(events) == 0 { // a repeat, such as a second withdrawal, which needs no answer stored
 		return nil
 	}
 	summary := run.State().Summary(now)
 
+	// Only now is it known what the call would open. Past a quota, nothing is recorded.
 	reserved, err := s.reserveQuota(ctx, summary, events, now)
 	if err != nil {
-		run.RollBack()
 		return err
 	}
 	defer reserved.release()

@@ -102,7 +102,7 @@ func (a Append) check() error {
 type Answer struct {
 	Caller, RequestID string
 	Digest            []byte // of the request
-	Response          []byte
+	Response          []byte // encrypted by the server
 }
 
 // A Record is a stored entry, with the cursor that resumes after it.

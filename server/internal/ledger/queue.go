@@ -33,10 +33,10 @@ func (db *DB) Append(ctx context.Context, a Append) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	// From here the append may be committed, so even a caller who has given up learns whether.
 	return <-q.done
 }
 
-// write commits a batch, answers each of its callers, and gives up the turn.
 var errWriterPanicked = errors.New("the writer panicked")
 
 // writeBatch commits the caller's own append with all that are waiting, answers each of
@@ -72,7 +72,8 @@ func (db *DB) gather(own *pendingAppend) []*pendingAppend {
 	}
 }
 
-// commit takes no caller's context, since the batch belongs to all of them.
+// commit takes no caller's context, since the batch belongs to all of them. The
+// transaction itself is in sqlite_write.go and postgres_write.go.
 func (db *DB) commit(batch []*pendingAppend) error {
 	ctx, cancel := db.engine.withTimeout(context.Background())
 	defer cancel()

@@ -84,7 +84,7 @@ func (tx *batchTx) write(batch []*pendingAppend) error {
 		}
 	}
 	tx.flush(putEntries, putAnswers, putNewRuns, putRuns)
-	tx.exec(`COMMIT`, nil)
+	tx.exec(`COMMIT`, nil) // durable once it returns, since sqlite.go sets synchronous(FULL)
 	committed = tx.err == nil
 	return tx.err
 }
@@ -103,11 +103,12 @@ func (tx *batchTx) continuesRun(first *pb.Entry) bool {
 	head := tx.heads[first.RunId]
 	if head == nil {
 		if first.Sequence <= 1 && !tx.lookUpAll {
-			return true
+			return true // if the run exists after all, its key fails the batch; see commit
 		}
 		const query = `SELECT sequence, hash FROM entries WHERE run_id = ?
 			ORDER BY sequence DESC LIMIT 1`
-		head = &pb.Entry{Hash: first.PreviousHash} // what stands for a run with no entries
+		// With no row the sequence stays 0, so only a first entry continues the run.
+		head = &pb.Entry{Hash: first.PreviousHash}
 		tx.scan(query, []any{first.RunId}, &head.Sequence, &head.Hash)
 	}
 	return head.Sequence+1 == first.Sequence && head.Hash == first.PreviousHash
@@ -115,8 +116,11 @@ func (tx *batchTx) continuesRun(first *pb.Entry) bool {
 
 // isAnswered reports whether the request of an answer is found to have one already.
 func (tx *batchTx) isAnswered(a *Answer) bool {
-	if a == nil || !tx.lookUpAll {
+	if a == nil {
 		return false
+	}
+	if !tx.lookUpAll {
+		return false // if it has one after all, its key fails the batch; see commit
 	}
 	tx.flush(putAnswers)
 	const query = `SELECT count(*) > 0 FROM answers WHERE caller = ? AND request_id = ?`

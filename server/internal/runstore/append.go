@@ -2,7 +2,6 @@ package runstore
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	pb "example.com/interlock/proto/interlock/v1"
@@ -11,8 +10,7 @@ import (
 
 // An Update is what one call adds to a run.
 type Update struct {
-	// Events were drained from the run's state, which has folded them already. There is
-	// at least one.
+	// Events are those from TakeEvents. There is at least one.
 	Events []*pb.Event
 	// Summary is the run as it stands after them.
 	Summary *pb.RunSummary
@@ -22,27 +20,25 @@ type Update struct {
 	Time time.Time
 }
 
-// Append seals the events into entries that continue the run's hash chain, and returns
-// once the ledger has made them durable. If another writer moved the run first, it rolls
-// the run back and returns ledger.ErrConflict.
+// Append makes the events into entries that continue the run's hash chain. It returns once
+// the ledger has made them durable, in one transaction with the answer and the run's row in
+// the index. If another writer moved the run first, it returns ledger.ErrConflict.
 func (s *Store) Append(ctx context.Context, r *Run, u Update) error {
 	row := indexRow(u.Summary, r.state.PendingUntil(u.Time))
-	entries, err := r.seal(u.Events, u.Time)
+	entries, err := r.chainEntries(u.Events, u.Time)
 	if err != nil {
 		return err
 	}
 	err = s.ledger.Append(ctx, ledger.Append{Entries: entries, Answer: u.Answer, Run: row})
-	if errors.Is(err, ledger.ErrConflict) {
-		r.RollBack()
-	}
 	if err != nil {
 		return err
 	}
+	r.ahead = false
 	r.noteAppended(entries, u.Events)
 	return nil
 }
 
-func (r *Run) seal(events []*pb.Event, now time.Time) ([]*pb.Entry, error) {
+func (r *Run) chainEntries(events []*pb.Event, now time.Time) ([]*pb.Entry, error) {
 	entries := make([]*pb.Entry, 0, len(events))
 	for _, event := range events {
 		entry, err := r.chain.Seal(event, now)

@@ -8,7 +8,7 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// ErrUnknown is the refusal for a run that the ledger does not have.
+// ErrUnknown is the error for a run that the ledger does not have.
 var ErrUnknown = &policy.Error{
 	Code:    pb.CodeRunUnknown,
 	Message: "there is no such run in this server's ledger",

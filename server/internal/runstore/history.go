@@ -67,9 +67,9 @@ func (s *Store) foldHistory(ctx context.Context, r *Run) error {
 			return err
 		}
 	}
-	// This matches the runbooks now. Left to the decision, it would fall between the
-	// last read and the append, and give other writers time to win again.
-	r.state.Retrieve()
+	// The state keeps the runbooks that this matches. Left to the decision, that work would
+	// fall between the last read and the append, and give other writers time to win again.
+	_ = r.state.Retrieve()
 	r.chain = r.history.chain
 	r.bytes = r.history.stateBytes
 	return nil

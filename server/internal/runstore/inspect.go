@@ -20,7 +20,7 @@ func (s *Store) Evict(id string) {
 	s.cache.removeIdle(id)
 }
 
-// History returns the events that a run keeps since it was first rolled back.
+// History returns the events that a run keeps since it was first invalidated.
 func (r *Run) History() []*pb.Event {
 	if r.history == nil {
 		return nil

@@ -8,6 +8,7 @@ import (
 
 	"example.com/interlock/internal/trace"
 	"example.com/interlock/policy"
+	pb "example.com/interlock/proto/interlock/v1"
 )
 
 // A Run is a fold of a run's entries, up to the head of its chain.
@@ -16,11 +17,12 @@ type Run struct {
 	lock  chan struct{} // nil for a run from NewRun, which only its maker has
 
 	state     *policy.Run // nil before the first entry
+	ahead     bool        // whether state has folded events that the ledger has not got
 	chain     trace.Chain
 	bytes     int // an estimate, of state
 	last      time.Time
 	startedBy string
-	history   *history // nil until the run has had to be rolled back
+	history   *history // nil until the run has been invalidated
 }
 
 const idAlphabet = "0123456789abcdefghjkmnpqrstvwxyz"
@@ -56,10 +58,18 @@ func (r *Run) Clamp(now time.Time) time.Time {
 	return now
 }
 
-// RollBack drops a state that has folded events which the ledger did not get. A
+// TakeEvents returns the events that package policy has left in the state. Until Append
+// has stored them, the state is ahead of the ledger.
+func (r *Run) TakeEvents() []*pb.Event {
+	events := r.state.Drain()
+	r.ahead = r.ahead || len(events) > 0
+	return events
+}
+
+// invalidate drops a state that has folded events which the ledger did not get. A
 // state cannot unfold them, so it is folded anew at its next checkout. Where that
 // happens once it tends to happen again, so from now on the run keeps its history.
-func (r *Run) RollBack() {
+func (r *Run) invalidate() {
 	if r.history == nil {
 		r.history = newHistory(r.chain.RunID)
 	}
@@ -68,6 +78,7 @@ func (r *Run) RollBack() {
 
 func (r *Run) dropState() {
 	r.state = nil
+	r.ahead = false
 	r.chain = trace.Chain{RunID: r.chain.RunID}
 	r.bytes = 0
 }

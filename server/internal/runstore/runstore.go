@@ -76,7 +76,8 @@ func (s *Store) CheckOut(ctx context.Context, id string) (*Run, error) {
 	return nil, err
 }
 
-// Release ends a checkout. Defer it, with the address of the function's error result:
+// Release ends a checkout. Defer it directly, so that it sees a panic, and with the
+// address of the function's error result:
 //
 //	defer runs.Release(run, &err)
 //
@@ -91,18 +92,22 @@ func (s *Store) Release(r *Run, result *error) {
 		s.discard(r)
 		panic(p)
 	}
-	if leavesStateSound(*result) {
-		s.unlock(r)
-	} else {
+	if !isKnownOutcome(*result) {
 		s.discard(r)
+		return
 	}
+	if r.ahead {
+		r.invalidate()
+	}
+	s.unlock(r)
 }
 
-// leavesStateSound is true of success, of a refusal, which changed nothing or was rolled
-// back, and of a conflict, which Append has rolled back.
-func leavesStateSound(err error) bool {
-	_, refused := errors.AsType[*policy.Error](err)
-	return err == nil || refused || errors.Is(err, ledger.ErrConflict)
+// isKnownOutcome reports whether it is certain what the ledger got from a call: all of it on
+// success, and nothing after a conflict or a policy.Error. Any other error may have come
+// after the commit.
+func isKnownOutcome(err error) bool {
+	_, fromPolicy := errors.AsType[*policy.Error](err)
+	return err == nil || fromPolicy || errors.Is(err, ledger.ErrConflict)
 }
 
 // lock waits for a run, which is empty if it was not cached.
