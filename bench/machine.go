@@ -54,7 +54,11 @@ func procValue(file, key string) string {
 // findVersions reads each Go program's own record of how it was built.
 func findVersions(s settings) (map[string]string, error) {
 	versions := map[string]string{}
-	for _, program := range []string{"interlock", "opa", "cerbos"} {
+	programs := []string{"interlock"}
+	if !s.NoPeers {
+		programs = append(programs, "opa", "cerbos")
+	}
+	for _, program := range programs {
 		built, err := buildinfo.ReadFile(filepath.Join(s.Bin, program))
 		if err != nil {
 			return nil, err

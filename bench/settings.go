@@ -26,6 +26,8 @@ type settings struct {
 	LongRun     int           `json:"long_run_decisions"`
 	SmallLedger int           `json:"small_ledger_events"`
 
+	NoPeers bool `json:"-"`
+
 	JSON, Scratch, Bin, Postgres, Commit string `json:"-"`
 }
 
@@ -43,6 +45,10 @@ func parseSettings(args []string) (settings, error) {
 	if s.Quick {
 		s.shrink(flags)
 	}
+	if s.NoPeers {
+		isPeers := func(name string) bool { return name == "peers" }
+		s.Parts = slices.DeleteFunc(slices.Clone(s.Parts), isPeers)
+	}
 	slices.Sort(s.Callers)
 	s.Callers = slices.Compact(s.Callers)
 	return s, s.check(flags.Args())
@@ -52,6 +58,7 @@ func (s *settings) flags() *pflag.FlagSet {
 	flags := pflag.NewFlagSet("bench/run", pflag.ContinueOnError)
 	flags.SortFlags = false
 	flags.StringSliceVar(&s.Parts, "parts", partNames, "measure the parts with these `NAMES`")
+	flags.BoolVar(&s.NoPeers, "no-peers", false, "leave out the part that needs OPA and Cerbos")
 	flags.IntSliceVar(&s.Callers, "callers", []int{1, 8, 64},
 		"measure with each of these `NUMBERS` of callers")
 	flags.IntVar(&s.Rounds, "rounds", 5, "take the median of `N` rounds")
