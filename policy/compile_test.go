@@ -38,6 +38,22 @@ p/policy.yaml:14:23: unknown action "prune"
 hint: the pack declares purge`)
 }
 
+func TestAValueOfTheWrongTypeIsOneFault(t *testing.T) {
+	const rules = "actions: {pay: {parameters: {properties: {n: {}}}, rules: [{id: r, argument: n, %s}]}}"
+	for _, body := range []string{
+		"actions: {page: {}}\nlimits: {idle: 90}",
+		"actions: {page: {}}\nlimits: {approval_lifetime: [15m]}",
+		"actions: {page: {after: [7]}}",
+		fmt.Sprintf(rules, "adds_to: true"),
+		fmt.Sprintf(rules, "from: [7]"),
+	} {
+		_, err := compileText("format: 1\nname: p\n" + body)
+		if !errorSays(err, "got ") || strings.Count(err.Error(), "policy.yaml:") != 1 {
+			t.Errorf("%s\nwant one fault, about the type; got:\n%v", body, err)
+		}
+	}
+}
+
 func TestCompileRefuses(t *testing.T) {
 	tools := policyText(toolsDir)
 	for _, tc := range []struct{ old, new, want string }{

@@ -93,6 +93,21 @@ func TestSumsAreExactAndNeverRefunded(t *testing.T) {
 	s.want(pay("GB11", 0.01), "deny SUM_LIMIT")
 }
 
+func TestRulesThatShareASumCountEachArgumentOnce(t *testing.T) {
+	s := start(t, inline(`
+actions:
+  pay:
+    parameters: {properties: {amount: {type: number}, tip: {type: number}}}
+    rules:
+      - {id: cap, argument: amount, adds_to: spent}
+      - {id: cap-again, argument: amount, adds_to: spent}
+      - {id: tips, argument: tip, adds_to: spent}
+limits: {sums: {spent: 100}}`))
+	s.want(`{"action": "pay", "arguments": {"amount": 50, "tip": 10}}`, "allow")
+	s.want(`{"action": "pay", "arguments": {"amount": 40}}`, "allow")
+	s.want(`{"action": "pay", "arguments": {"tip": 1}}`, "deny SUM_LIMIT")
+}
+
 func TestAnApprovalDoesNotLiftASum(t *testing.T) {
 	s := bank(t, "Pay GB11.")
 	copied := edit(pay("GB11", 60), `"to"`, `"cc": ["eve"], "to"`)

@@ -24,6 +24,7 @@ type Context struct {
 	Readable condition.Fields
 
 	faults     document.Errors
+	malformed  map[document.Position]bool // where the file departs from the format
 	warnings   []string
 	conditions map[conditionKey]*condition.Condition
 }
@@ -38,7 +39,11 @@ func Open(folder *document.Folder) (*Context, error) {
 		Policy:     policy,
 		Folder:     folder,
 		faults:     faults,
+		malformed:  map[document.Position]bool{},
 		conditions: map[conditionKey]*condition.Condition{},
+	}
+	for _, fault := range faults {
+		c.malformed[fault.Position] = true
 	}
 	c.Schemas.Unlimited = folder.Unlimited
 	for _, text := range folder.Texts() {
@@ -47,9 +52,12 @@ func Open(folder *document.Folder) (*Context, error) {
 	return c, nil
 }
 
-// Fault reports what keeps the pack from compiling.
+// Fault reports what keeps the pack from compiling. A malformed value has been reported
+// already, and was read as empty, so whatever else is said of it would mislead.
 func (c *Context) Fault(at document.Position, message, hint string) {
-	c.faults.Add(at, message, hint)
+	if !c.malformed[at] {
+		c.faults.Add(at, message, hint)
+	}
 }
 
 // Warn reports what is legal, but probably not meant.
