@@ -291,7 +291,9 @@ func TestBrowserMovesNothingOnARunsPage(t *testing.T) {
 		u.says(cardOf(id), "Its run has ended")
 		u.says(".timeline", "Wrong module.")
 		u.unmoved(before)
-		equal(t, "forms that cancel", u.each(".cancel", "tagName"), []string{})
+		// The form stays until its own reply has come, which can be after that update.
+		u.until(`document.querySelector(".cancel") === null`)
+		u.unmoved(before)
 	})
 }
 
