@@ -272,7 +272,7 @@ func fallingReading(id, source, metric string) *structpb.Struct {
 }
 
 func TestBrowserMovesNothingOnARunsPage(t *testing.T) {
-	onEachDevice(t, func(t *testing.T, u *browserUser) {
+	onEachDevice(t, func(_ *testing.T, u *browserUser) {
 		id := u.askToSeal()
 		u.goTo("/runs/" + u.run)
 		u.tap(u.reach(".cancel summary"))
