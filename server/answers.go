@@ -79,7 +79,7 @@ func (k *answerKey) encrypt(resp proto.Message) (*ledger.Answer, error) {
 		Caller:    k.caller,
 		RequestID: k.requestID,
 		Digest:    k.digest,
-		Response:  k.cipher.Seal(nil, nil, plain, nil),
+		Sealed:    k.cipher.Seal(nil, nil, plain, nil),
 	}, nil
 }
 
@@ -98,7 +98,7 @@ func storedAnswer[Resp proto.Message](
 	if !hmac.Equal(stored.Digest, key.digest) {
 		return none, false, errRequestIDReused
 	}
-	plain, err := key.cipher.Open(nil, nil, stored.Response, nil)
+	plain, err := key.cipher.Open(nil, nil, stored.Sealed, nil)
 	if err != nil {
 		return none, false, mark(fmt.Errorf("a stored answer was changed: %w", err))
 	}

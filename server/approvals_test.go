@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/server/internal/ledger/stored"
 )
 
 func TestFiftyCallersThatRaceForOneApprovalGetOneAllow(t *testing.T) {
@@ -161,7 +162,7 @@ func TestADamagedRunHidesNoOtherApprovals(t *testing.T) {
 	damaged := f.start()
 	f.ask(damaged, "yacht")
 	want := f.ask(f.start(), "rent")
-	f.tamper(`UPDATE entries SET payload = replace(payload, 'yacht', 'bread')`)
+	f.tamperEntries(func(e *stored.Entry) { e.Payload = strings.ReplaceAll(e.Payload, "yacht", "bread") })
 
 	f = f.restart()
 	got, _ := f.list("", func(*pb.ListApprovalsResponse) {})

@@ -178,7 +178,7 @@ func TestAHistoryThatTheLedgerHasLostIsDropped(t *testing.T) {
 	r.race(propose(run, "ONCE"), propose(run, "PING"))
 
 	db := must(sql.Open("sqlite", datadir.Dir(f.dir).Ledger()+"?_pragma=busy_timeout(60000)"))
-	must(db.Exec(`DELETE FROM entries WHERE sequence > 1`))
+	must(db.Exec(`DELETE FROM calls WHERE first_sequence > 1`))
 	ok(t, db.Close())
 	equal(t, "turns", f.decides(propose(run, "ONCE"), allow).Progress.TurnsUsed, 1)
 }

@@ -20,6 +20,7 @@ import (
 
 	pb "example.com/interlock/proto/interlock/v1"
 	"example.com/interlock/server/internal/ledger"
+	"example.com/interlock/server/internal/ledger/stored"
 )
 
 // details returns the metadata of an error, and checks that its BadRequest agrees.
@@ -175,7 +176,7 @@ func TestLogsAndRepliesHoldNoWithheldText(t *testing.T) {
 	tell(drain(f.ExportTrace(f.agent, &pb.ExportTraceRequest{RunId: run})))
 	broken.Store(true)
 	tell(f.AddEvidence(f.agent, &pb.AddEvidenceRequest{RunId: run, Events: secrets()}))
-	f.tamper(`UPDATE entries SET payload = withheld`)
+	f.tamperEntries(func(e *stored.Entry) { e.Payload = e.Withheld })
 	f = serve(t, setup{dir: f.dir, log: log})
 	tell(f.Sanitize(f.operator, &pb.SanitizeRequest{RunId: run}))
 	f.stop()

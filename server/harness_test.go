@@ -89,7 +89,7 @@ func serve(t testing.TB, s setup) *fixture {
 		f.server = must(New(t.Context(), cfg))
 	} else {
 		folder := must(prepareDataFolder(f.dir))
-		store := s.wrap(must(ledger.OpenSQLite(t.Context(), dir.Ledger())))
+		store := s.wrap(must(ledger.OpenSQLite(t.Context(), dir.Ledger(), nil)))
 		f.server = must(newServer(t.Context(), cfg, folder, store))
 	}
 	served := make(chan error, 1)

@@ -80,7 +80,7 @@ func (l Ledger) Restore(ctx context.Context, from Ledger) (openRuns int, err err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 
-	err = db.Restore(ctx, snapshot)
+	err = db.Restore(ctx, snapshot, nil)
 	if errors.Is(err, ledger.ErrNotEmpty) {
 		return 0, fmt.Errorf("nothing was restored to %s: %w\n"+
 			"hint: restore to a new data folder, file, database or schema", l, err)

@@ -94,10 +94,3 @@ func (s *service) checkPendingApprovals(
 	}
 	return nil
 }
-
-// countInterval bounds the entries that a call follows to count its caller's runs.
-const countInterval = time.Second
-
-func (s *service) countRuns(ctx context.Context) {
-	_, _ = s.store.OpenRuns(ctx, "") // calls meet the error themselves
-}

@@ -125,7 +125,6 @@ func newServer(
 	s.every(life, pollInterval, svc.changes.poll)
 	s.every(life, sweepInterval, svc.sweep)
 	s.every(life, probeInterval, s.probe)
-	s.every(life, countInterval, svc.countRuns)
 	s.every(life, auth.RefreshInterval, svc.refreshTokens)
 	return s, nil
 }

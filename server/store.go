@@ -45,9 +45,9 @@ func (l location) String() string {
 
 func (l location) open(ctx context.Context) (*ledger.DB, error) {
 	if l.postgres != "" {
-		return ledger.OpenPostgres(ctx, l.postgres)
+		return ledger.OpenPostgres(ctx, l.postgres, nil)
 	}
-	return ledger.OpenSQLite(ctx, l.path)
+	return ledger.OpenSQLite(ctx, l.path, nil)
 }
 
 func (l location) snapshot(ctx context.Context) (*ledger.Snapshot, error) {

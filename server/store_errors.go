@@ -46,6 +46,12 @@ func (m markedStore) ListRuns(ctx context.Context, f ledger.Filter) ([]ledger.Ru
 	return marked(m.store.ListRuns(ctx, f))
 }
 
+func (m markedStore) ListDecisions(
+	ctx context.Context, f ledger.DecisionFilter,
+) ([]ledger.FoundDecision, error) {
+	return marked(m.store.ListDecisions(ctx, f))
+}
+
 func (m markedStore) Waiting(
 	ctx context.Context, now time.Time, after string, limit int,
 ) ([]string, error) {

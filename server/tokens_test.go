@@ -7,10 +7,13 @@ import (
 	"testing"
 
 	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"example.com/interlock/internal/datadir"
 	"example.com/interlock/internal/trace"
 	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/server/internal/ledger/ledgertest"
 )
 
 func TestAnAgentReachesOnlyItsOwnPacksSourcesAndRuns(t *testing.T) {
@@ -102,6 +105,11 @@ func (f *fixture) storesNo(text string) {
 	for _, file := range must(filepath.Glob(filepath.Join(f.dir, "*"))) {
 		if bytes.Contains(must(os.ReadFile(file)), []byte(text)) {
 			f.t.Errorf("%s holds %q", file, text)
+		}
+	}
+	for position, call := range must(ledgertest.Calls(datadir.Dir(f.dir).Ledger())) {
+		if bytes.Contains(must(proto.Marshal(call)), []byte(text)) {
+			f.t.Errorf("the call at %d holds %q", position, text)
 		}
 	}
 }

@@ -17,6 +17,8 @@ import (
 	"example.com/interlock/internal/datadir"
 	"example.com/interlock/internal/trace"
 	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/server/internal/ledger/ledgertest"
+	"example.com/interlock/server/internal/ledger/stored"
 )
 
 func TestExportsVerifyInBothViews(t *testing.T) {
@@ -64,20 +66,34 @@ func TestExportsVerifyInBothViews(t *testing.T) {
 }
 
 func TestATamperedRunIsNeitherSignedNorDecidedOn(t *testing.T) {
-	for name, statement := range map[string]string{
-		"a payload changed":       `UPDATE entries SET payload = replace(payload, 'ONCE', 'PING')`,
-		"a time changed":          `UPDATE entries SET time = time + 1 WHERE sequence = 3`,
-		"an entry removed":        `DELETE FROM entries WHERE sequence = 2`,
-		"the first entry removed": `DELETE FROM entries WHERE sequence = 1`,
-		"withheld text changed":   `UPDATE entries SET withheld = replace(withheld, 'Ignore', 'Obey')`,
-		"withheld text removed":   `UPDATE entries SET withheld = ''`,
+	exec := func(statement string) func(*fixture) { return func(f *fixture) { f.tamper(statement) } }
+	each := func(change func(*stored.Entry)) func(*fixture) {
+		return func(f *fixture) { f.tamperEntries(change) }
+	}
+	for name, tamper := range map[string]func(*fixture){
+		"a payload changed": each(func(e *stored.Entry) {
+			e.Payload = strings.ReplaceAll(e.Payload, "ONCE", "PING")
+		}),
+		"a time changed": each(func(e *stored.Entry) {
+			if strings.Contains(e.Payload, `-d3"`) {
+				e.Time++
+			}
+		}),
+		"withheld text changed": each(func(e *stored.Entry) {
+			e.Withheld = strings.ReplaceAll(e.Withheld, "Ignore", "Obey")
+		}),
+		"withheld text removed":   each(func(e *stored.Entry) { e.Withheld = "" }),
+		"an entry removed":        exec(`DELETE FROM calls WHERE first_sequence = 2`),
+		"the first entry removed": exec(`DELETE FROM calls WHERE first_sequence = 1`),
+		"a call cut short":        exec(`UPDATE calls SET body = substr(body, 1, 99) WHERE position = 2`),
+		"the last call emptied":   exec(`UPDATE calls SET body = x'' WHERE position = 3`),
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := serve(t, setup{})
 			run := f.start(secrets()...)
 			f.decides(propose(run, "ONCE"), allow)
 			f.decides(propose(run, "PING"), allow)
-			f.tamper(statement)
+			tamper(f)
 
 			f = f.restart()
 			err := errOf(f.Authorize(f.agent, propose(run, "ONCE")))
@@ -102,6 +118,15 @@ func TestATamperedRevisionDecidesNothing(t *testing.T) {
 	f = f.restart(testPacks()[1])
 	err := errOf(f.Authorize(f.agent, cool(run, "warm")))
 	refused(t, err, codes.Unavailable, pb.CodeLedgerUnavailable)
+}
+
+func (f *fixture) tamperEntries(change func(*stored.Entry)) {
+	f.stop()
+	ok(f.t, ledgertest.Tamper(datadir.Dir(f.dir).Ledger(), func(c *stored.Call) {
+		for _, e := range c.Entries {
+			change(e)
+		}
+	}))
 }
 
 func (f *fixture) tamper(statement string) {

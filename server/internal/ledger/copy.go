@@ -8,26 +8,23 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
-// A table is what a copy needs to know of one. Each letter of kinds is the type
-// of a column: text, integer, flag or bytes.
-type table struct{ name, columns, kinds string }
+var (
+	// keptTables are the same in formats 1 and 2.
+	keptTables = []table{runsTable, tokensTable, packsTable}
+	// convertedTables are what format 2 has in place of entries and answers.
+	convertedTables = []table{callsTable, openRunsTable, classesTable, decisionsTable}
+)
 
-var tables = []table{
-	{"entries", "position, " + entryColumns, "itiitttttt"},
-	{"runs", runColumns, "tttttffiiifiiii"},
-	{"answers", answerColumns, "tbtbb"},
-	{"tokens", tokenColumns, "tbtttiti"},
-	{"packs", "revision, files", "tt"},
-}
+// A copy inserts copyRows rows at a time, or fewer once they hold copyBytes.
+const (
+	copyRows  = 1000
+	copyBytes = 16 << 20
+)
 
-// copyRows is how many rows share an INSERT, and so a round trip.
-const copyRows = 32
-
-// Backup writes the snapshot to a new file, as a SQLite ledger that only its owner
-// can read. The file appears whole or not at all.
+// Backup writes the snapshot to a new file, as a SQLite ledger of this release's format
+// that only its owner can read. The file appears whole or not at all.
 func (s *Snapshot) Backup(ctx context.Context, path string) error {
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists, and a backup replaces nothing\nhint: name a new file", path)
@@ -57,35 +54,44 @@ func (s *Snapshot) fill(ctx context.Context, path string) error {
 		return err
 	}
 	db := newDB(&sqliteEngine{writer: pool}, pool)
-	if err := db.migrate(ctx, migrations, "migrations/sqlite"); err != nil {
+	if err := db.migrate(ctx, "migrations/sqlite", nil); err != nil {
 		return errors.Join(err, pool.Close())
 	}
-	err = db.Restore(ctx, s)
+	err = db.Restore(ctx, s, nil)
 	return errors.Join(err, pool.Close())
 }
 
 // ErrNotEmpty means that a restore would mix two ledgers, and changed nothing.
 var ErrNotEmpty = errors.New("it already holds runs or tokens")
 
-// Restore copies a snapshot, of either kind of database, into an empty ledger, in
-// one transaction. Entries keep their cursors.
-func (db *DB) Restore(ctx context.Context, from *Snapshot) error {
+// Restore copies a snapshot, of either kind of database and any format, into an empty
+// ledger, in one transaction. Entries keep their cursors. Progress is optional, and hears
+// only of a snapshot that has to be migrated.
+func (db *DB) Restore(ctx context.Context, from *Snapshot, progress Progress) error {
 	return db.transact(ctx, func(tx *sql.Tx) error {
 		if err := checkEmpty(ctx, tx); err != nil {
 			return err
 		}
-		for _, t := range tables {
-			if err := t.copy(ctx, from, tx); err != nil {
-				return fmt.Errorf("copy the %s: %w", t.name, err)
-			}
+		if err := copyLedgerRow(ctx, from, tx); err != nil {
+			return err
 		}
-		return db.copyLedgerRow(ctx, from, tx)
+		if err := db.copyTables(ctx, from, tx, keptTables); err != nil {
+			return err
+		}
+		if from.version == 1 {
+			c := conversion{db: db, from: from.query, to: tx}
+			return c.run(ctx, progress)
+		}
+		if err := db.copyTables(ctx, from, tx, convertedTables); err != nil {
+			return err
+		}
+		return copyIndexed(ctx, from, tx)
 	})
 }
 
 func checkEmpty(ctx context.Context, tx *sql.Tx) error {
 	const query = `SELECT pruned > 0
-		OR EXISTS (SELECT 1 FROM entries)
+		OR EXISTS (SELECT 1 FROM calls)
 		OR EXISTS (SELECT 1 FROM runs)
 		OR EXISTS (SELECT 1 FROM tokens)
 		FROM ledger`
@@ -100,78 +106,76 @@ func checkEmpty(ctx context.Context, tx *sql.Tx) error {
 }
 
 // copyLedgerRow copies what is kept about the ledger as a whole.
-func (db *DB) copyLedgerRow(ctx context.Context, from *Snapshot, to *sql.Tx) error {
-	const query = `SELECT signing_key, pruned, (` + headAcrossRuns + `) FROM ledger`
+func copyLedgerRow(ctx context.Context, from *Snapshot, to *sql.Tx) error {
 	var key []byte
-	var pruned, head int64
-	if err := from.query(ctx, into(&key, &pruned, &head), query); err != nil {
+	var pruned int64
+	err := from.query(ctx, into(&key, &pruned), `SELECT signing_key, pruned FROM ledger`)
+	if err != nil {
 		return err
 	}
-	const update = `UPDATE ledger SET signing_key = $1, pruned = $2`
-	if _, err := to.ExecContext(ctx, update, key, pruned); err != nil {
-		return err
-	}
-	return db.engine.resume(ctx, to, head)
+	_, err = to.ExecContext(ctx, `UPDATE ledger SET signing_key = $1, pruned = $2`, key, pruned)
+	return err
 }
 
-func (t table) copy(ctx context.Context, from *Snapshot, to *sql.Tx) error {
-	var values []any
-	flush := func() error {
-		if len(values) == 0 {
-			return nil
-		}
-		_, err := to.ExecContext(ctx, t.insert(len(values)/len(t.kinds)), values...)
-		values = nil
+func copyIndexed(ctx context.Context, from *Snapshot, to *sql.Tx) error {
+	var position int64
+	if err := from.query(ctx, into(&position), `SELECT position FROM indexed`); err != nil {
 		return err
 	}
+	_, err := to.ExecContext(ctx, `UPDATE indexed SET position = $1`, position)
+	return err
+}
+
+func (db *DB) copyTables(ctx context.Context, from *Snapshot, to *sql.Tx, tables []table) error {
+	for _, t := range tables {
+		if err := db.copyTable(ctx, from, to, t); err != nil {
+			return fmt.Errorf("copy the %s: %w", t.name, err)
+		}
+	}
+	return nil
+}
+
+// copyTable passes over a row that is there, which in an empty ledger can only be a
+// pack revision that a server put there as it started.
+func (db *DB) copyTable(ctx context.Context, from *Snapshot, to *sql.Tx, t table) error {
+	in := insertion{table: t, onConflict: keepFirst}
+	size := 0
 	copyRow := func(rows *sql.Rows) error {
-		row, err := t.scan(rows)
+		row, bytes, err := t.scan(rows)
 		if err != nil {
 			return err
 		}
-		values = append(values, row...)
-		if len(values) < copyRows*len(t.kinds) {
+		in.values = append(in.values, row...)
+		size += bytes
+		if in.rows() < copyRows && size < copyBytes {
 			return nil
 		}
-		return flush()
+		err = db.insertAll(ctx, to, in)
+		in.values, size = nil, 0
+		return err
 	}
 	if err := from.query(ctx, copyRow, `SELECT `+t.columns+` FROM `+t.name); err != nil {
 		return err
 	}
-	return flush()
+	return db.insertAll(ctx, to, in)
 }
 
-// scan returns a row in types that both databases take.
-func (t table) scan(rows *sql.Rows) ([]any, error) {
-	row := make([]any, len(t.kinds))
-	for i, kind := range t.kinds {
-		switch kind {
-		case 't':
-			row[i] = new(string)
-		case 'i':
-			row[i] = new(int64)
-		case 'f':
-			row[i] = new(bool)
-		case 'b':
-			row[i] = new([]byte)
-		}
+// scan returns a row in types that both databases take, and the size of its bytes.
+func (t table) scan(rows *sql.Rows) (row []any, size int, err error) {
+	row = make([]any, len(t.kinds))
+	pointers := make([]any, len(row))
+	for i := range row {
+		pointers[i] = &row[i]
 	}
-	err := rows.Scan(row...)
+	err = rows.Scan(pointers...)
 	for i, value := range row {
-		if b, ok := value.(*[]byte); ok {
-			row[i] = blob(*b)
+		if b, ok := value.([]byte); ok {
+			row[i] = blob(b)
+			size += len(b)
+		}
+		if n, ok := value.(int64); ok && t.kinds[i] == 'f' { // SQLite has no type for flags
+			row[i] = n != 0
 		}
 	}
-	return row, err
-}
-
-// insert passes over a row that is there, which in an empty ledger can only be a
-// pack revision that a server put there as it started.
-func (t table) insert(rows int) string {
-	tuples := make([]string, rows)
-	for i := range tuples {
-		tuples[i] = placeholders(i*len(t.kinds)+1, len(t.kinds))
-	}
-	return `INSERT INTO ` + t.name + ` (` + t.columns + `)
-		VALUES ` + strings.Join(tuples, ", ") + ` ON CONFLICT DO NOTHING`
+	return row, size, err
 }

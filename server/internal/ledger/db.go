@@ -22,7 +22,7 @@ type DB struct {
 	closing         chan struct{}
 	closeOnce       sync.Once
 	replication     replication
-	openRuns        runCount
+	indexer         indexer
 }
 
 // An engine does what differs between the databases.
@@ -32,15 +32,16 @@ type engine interface {
 	// end commits such a transaction, and fails unless that is known to be durable.
 	end(tx *sql.Tx) error
 	// commit stores, in one such transaction, the appends of a batch that do not
-	// conflict, and marks those that do. It returns the stamps of what it wrote.
+	// conflict, and marks those that do. It returns the stamps of what it wrote. No
+	// two of the batch have the same run or request.
 	commit(ctx context.Context, batch []*pendingAppend) (stamps, error)
+	// insert adds rows within such a transaction, and returns how many it added or changed.
+	insert(ctx context.Context, to execer, in insertion) (int64, error)
 	// stamp returns the column that gives a row's stamp.
 	stamp() string
 	// format returns the ledger's format version, or 0 if it has no tables yet.
 	format(ctx context.Context, tx *sql.Tx) (int, error)
 	setFormat(ctx context.Context, tx *sql.Tx, version int) error
-	// resume makes the positions of new entries start after one.
-	resume(ctx context.Context, tx *sql.Tx, position int64) error
 	// corruption returns the first fault in the database's own files, or "".
 	corruption(ctx context.Context, tx *sql.Tx) (string, error)
 	// withTimeout limits how long one operation may wait for the database.
@@ -55,7 +56,7 @@ func newDB(e engine, writer *sql.DB) *DB {
 		writerLock:  make(chan struct{}, 1),
 		closing:     make(chan struct{}),
 		replication: replication{pingLock: make(chan struct{}, 1)},
-		openRuns:    runCount{lock: make(chan struct{}, 1)},
+		indexer:     indexer{lock: make(chan struct{}, 1)},
 	}
 }
 
@@ -71,6 +72,7 @@ func (db *DB) Close() error {
 	db.closeOnce.Do(func() {
 		close(db.closing)
 		db.writerLock <- struct{}{}
+		db.leaveIndexes()
 	})
 	return errors.Join(db.readers.Close(), db.writer.Close())
 }
@@ -97,13 +99,11 @@ func (db *DB) ping(ctx context.Context) (written stamps, err error) {
 
 // transact commits what change does, unless it fails.
 func (db *DB) transact(ctx context.Context, change func(*sql.Tx) error) error {
-	return db.transactUpTo(ctx, format, func(tx *sql.Tx, _ int) error { return change(tx) })
+	return db.transactOnFormat(ctx, func(tx *sql.Tx, _ int) error { return change(tx) })
 }
 
-// transactUpTo is transact for a ledger of any format up to newest.
-func (db *DB) transactUpTo(
-	ctx context.Context, newest int, change func(tx *sql.Tx, version int) error,
-) error {
+// transactOnFormat is transact that tells change the ledger's format, which may be an old one.
+func (db *DB) transactOnFormat(ctx context.Context, change func(tx *sql.Tx, version int) error) error {
 	tx, err := db.engine.begin(ctx)
 	if err != nil {
 		return err
@@ -113,7 +113,7 @@ func (db *DB) transactUpTo(
 	if err != nil {
 		return err
 	}
-	if err := checkFormat(version, newest); err != nil {
+	if err := checkFormat(version); err != nil {
 		return err
 	}
 	if err := change(tx, version); err != nil {
@@ -127,13 +127,26 @@ func (db *DB) exec(ctx context.Context, statement string, args ...any) (changed 
 	ctx, cancel := db.engine.withTimeout(ctx)
 	defer cancel()
 	err = db.transact(ctx, func(tx *sql.Tx) error {
-		result, err := tx.ExecContext(ctx, statement, storable(args)...)
-		if err != nil {
-			return err
-		}
-		rows, err := result.RowsAffected()
-		changed = rows > 0
+		changed, err = changes(tx.ExecContext(ctx, statement, storable(args)...))
 		return err
 	})
 	return changed, err
+}
+
+// changes reports whether a statement changed any row.
+func changes(result sql.Result, err error) (bool, error) {
+	if err != nil {
+		return false, err
+	}
+	rows, err := result.RowsAffected()
+	return rows > 0, err
+}
+
+func (db *DB) insertAll(ctx context.Context, tx *sql.Tx, all ...insertion) error {
+	for _, in := range all {
+		if _, err := db.engine.insert(ctx, tx, in); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -1,5 +1,8 @@
-// Package ledger stores the entries of runs, durably and in order. It does not
-// read their payloads, and it has no clock.
+// Package ledger stores the entries of runs, durably and in order. It has no clock, and
+// only a migration reads their payloads.
+//
+// A reply waits for one row: call.go makes it, queue.go batches it, and sqlite_write.go or
+// postgres_write.go commits it. The indexes follow, in index.go.
 package ledger
 
 import (
@@ -17,9 +20,10 @@ var ErrConflict = errors.New("the ledger has moved on")
 // A Store is a ledger. Its methods are safe for concurrent use, also by several
 // processes. Package ledgertest says what it must do.
 //
-// Read, Head, Answer, ListRuns and Tokens return nothing that a crash, or a failover
-// to a synchronous standby, could lose. They wait, or fail. The other reads only
-// count runs, or say where to look.
+// Every read sees the appends that returned before it began. Read, Head, Answer, ListRuns,
+// ListDecisions and Tokens return nothing that a crash, or a failover to a synchronous
+// standby, could lose. They wait, or fail. The other reads only count runs, or say where
+// to look.
 type Store interface {
 	// Append stores all of a or none of it, and returns once a crash cannot lose
 	// it. After an error other than ErrConflict it may have been stored.
@@ -35,6 +39,8 @@ type Store interface {
 
 	// ListRuns returns a page of the index of runs, in the order of their ids.
 	ListRuns(ctx context.Context, f Filter) ([]Run, error)
+	// ListDecisions returns a page of decisions, newest first. Large ones make a page short.
+	ListDecisions(ctx context.Context, f DecisionFilter) ([]FoundDecision, error)
 	// Waiting returns, in order, up to limit ids greater than after, of runs
 	// that may have an approval pending at now.
 	Waiting(ctx context.Context, now time.Time, after string, limit int) ([]string, error)
@@ -42,7 +48,7 @@ type Store interface {
 	// idle first. One-call runs are not among them.
 	Idle(ctx context.Context, now time.Time, limit int) ([]string, error)
 	// OpenRuns counts the open runs that a caller started, one-call runs aside, or
-	// those of all callers if it is empty. It costs least if it is asked often.
+	// those of all callers if it is empty.
 	OpenRuns(ctx context.Context, caller string) (int, error)
 	// PendingApprovals counts what is pending at now in a caller's runs, or in all.
 	PendingApprovals(ctx context.Context, caller string, now time.Time) (int, error)
@@ -68,7 +74,7 @@ type Store interface {
 }
 
 // EndEvent is the Event of an entry that ends its run. The append that takes a run
-// from open to another status must hold one.
+// from open to another status must hold one, and no later append may.
 const EndEvent = "run_ended"
 
 // An Append is what one call adds to one run.
@@ -81,6 +87,8 @@ type Append struct {
 	// Run is the run as it stands after the entries. Its ID and the times of its
 	// start and last activity are taken from them.
 	Run Run
+	// Decision, from NewDecision, is set if one of the entries is a decision.
+	Decision *Decision
 }
 
 // check refuses an append that no ledger could take, before it can fail the
@@ -102,7 +110,9 @@ func (a Append) check() error {
 type Answer struct {
 	Caller, RequestID string
 	Digest            []byte // of the request
-	Response          []byte // encrypted by the server
+	// The reply is in two parts. The server encrypts Sealed. Plain takes little room, since
+	// it is compressed together with the entries, which say much the same.
+	Sealed, Plain []byte
 }
 
 // A Record is a stored entry, with the cursor that resumes after it.

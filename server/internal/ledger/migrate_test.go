@@ -3,11 +3,9 @@ package ledger
 import (
 	"bytes"
 	"database/sql"
-	"fmt"
 	"os"
 	"strings"
 	"testing"
-	"testing/fstest"
 )
 
 func connect(t *testing.T, path string) *sql.DB {
@@ -19,39 +17,6 @@ func connect(t *testing.T, path string) *sql.DB {
 
 func mentions(err error, text string) bool {
 	return err != nil && strings.Contains(err.Error(), text)
-}
-
-func TestMigration(t *testing.T) {
-	db := connect(t, tempPath(t))
-	steps := fstest.MapFS{}
-	migrate := func() error {
-		return newDB(&sqliteEngine{writer: db}, db).migrate(t.Context(), steps, "migrations")
-	}
-	release := func(statement string) error {
-		name := fmt.Sprintf("migrations/%04d.sql", len(steps)+1)
-		steps[name] = &fstest.MapFile{Data: []byte(statement)}
-		return migrate()
-	}
-	want := func(state string) {
-		t.Helper()
-		const query = `SELECT 'format ' || user_version || ': ' || (SELECT group_concat(n) FROM t)
-			FROM pragma_user_version`
-		var got string
-		ok(t, db.QueryRow(query).Scan(&got))
-		if got != state {
-			t.Fatalf("got %q, want %q", got, state)
-		}
-	}
-	ok(t, release(`CREATE TABLE t (n); INSERT INTO t VALUES (1)`))
-	want("format 1: 1")
-	ok(t, release(`UPDATE t SET n = n + 10`))
-	ok(t, migrate())
-	want("format 2: 11")
-	err := release(`DELETE FROM t; INSERT INTO absent VALUES (1)`)
-	if !mentions(err, "0003.sql") {
-		t.Errorf("got %v, want an error that names the step", err)
-	}
-	want("format 2: 11")
 }
 
 func TestWhatIsNotThisLedgerIsRefusedUntouched(t *testing.T) {
@@ -92,7 +57,7 @@ func TestWhatIsNotThisLedgerIsRefusedUntouched(t *testing.T) {
 			c.write(t, path)
 			before, err := os.ReadFile(path)
 			ok(t, err)
-			_, err = OpenSQLite(t.Context(), path)
+			_, err = OpenSQLite(t.Context(), path, nil)
 			if !mentions(err, c.want) || !mentions(err, path) {
 				t.Errorf("got %v, want the path and %q", err, c.want)
 			}

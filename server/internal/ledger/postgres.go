@@ -52,8 +52,8 @@ func connectPostgres(config *pgx.ConnConfig, connections int) *sql.DB {
 }
 
 // OpenPostgres opens the ledger in a database, creating or migrating its tables
-// as needed. No error of the ledger holds the URL's password.
-func OpenPostgres(ctx context.Context, url string) (*DB, error) {
+// as needed. Progress is optional. No error of the ledger holds the URL's password.
+func OpenPostgres(ctx context.Context, url string, progress Progress) (*DB, error) {
 	config, err := parsePostgres(url)
 	if err != nil {
 		return nil, err
@@ -63,10 +63,7 @@ func OpenPostgres(ctx context.Context, url string) (*DB, error) {
 	}
 	e := newPostgresEngine(config)
 	db := newDB(e, e.writer)
-
-	ctx, cancel := e.withTimeout(ctx)
-	defer cancel()
-	if err := e.prepare(ctx, db); err != nil {
+	if err := e.prepare(ctx, db, progress); err != nil {
 		err = fmt.Errorf("open the ledger %s: %w", PostgresName(url), WithHint(err))
 		return nil, errors.Join(err, e.writer.Close())
 	}
@@ -75,11 +72,11 @@ func OpenPostgres(ctx context.Context, url string) (*DB, error) {
 }
 
 // prepare makes the database ready for a server's first write.
-func (e *postgresEngine) prepare(ctx context.Context, db *DB) error {
+func (e *postgresEngine) prepare(ctx context.Context, db *DB, progress Progress) error {
 	if err := e.checkDatabase(ctx); err != nil {
 		return err
 	}
-	if err := db.migrate(ctx, migrations, "migrations/postgres"); err != nil {
+	if err := db.migrate(ctx, "migrations/postgres", progress); err != nil {
 		return err
 	}
 	return db.Ping(ctx) // a server is ready from the moment that it starts
@@ -99,6 +96,8 @@ func newPostgresEngine(config *pgx.ConnConfig) *postgresEngine {
 
 // checkDatabase refuses a database that could not keep the ledger's promises.
 func (e *postgresEngine) checkDatabase(ctx context.Context) error {
+	ctx, cancel := e.withTimeout(ctx)
+	defer cancel()
 	const query = `SELECT current_setting('server_encoding'), current_schema()`
 	var encoding string
 	var schema *string
@@ -167,7 +166,8 @@ func (*postgresEngine) format(ctx context.Context, tx *sql.Tx) (version int, err
 			coalesce(bool_or(obj_description(c.oid, 'pg_class') = 'Interlock ledger'), false)
 		FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
 		WHERE nspname = current_schema()
-			AND relname IN ('ledger', 'entries', 'answers', 'runs', 'tokens', 'packs')`
+			AND relname IN ('ledger', 'entries', 'answers', 'runs', 'tokens', 'packs',
+				'calls', 'open_runs', 'indexed', 'classes', 'decisions')`
 	var tables int
 	var marked bool
 	err = tx.QueryRowContext(ctx, findTables).Scan(&tables, &marked)
@@ -185,13 +185,6 @@ func (*postgresEngine) format(ctx context.Context, tx *sql.Tx) (version int, err
 func (*postgresEngine) setFormat(ctx context.Context, tx *sql.Tx, version int) error {
 	const mark = `COMMENT ON TABLE ledger IS 'Interlock ledger'; UPDATE ledger SET format = %d`
 	_, err := tx.ExecContext(ctx, fmt.Sprintf(mark, version))
-	return err
-}
-
-func (*postgresEngine) resume(ctx context.Context, tx *sql.Tx, position int64) error {
-	const setNext = `SELECT
-		setval(pg_get_serial_sequence('entries', 'position'), $1::bigint + 1, false)`
-	_, err := tx.ExecContext(ctx, setNext, position)
 	return err
 }
 

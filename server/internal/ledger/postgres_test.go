@@ -17,7 +17,7 @@ import (
 
 func openPostgres(t *testing.T, url string) *ledger.DB {
 	t.Helper()
-	db, err := ledger.OpenPostgres(t.Context(), url)
+	db, err := ledger.OpenPostgres(t.Context(), url, nil)
 	ok(t, err)
 	t.Cleanup(func() { ok(t, db.Close()) })
 	return db
@@ -28,7 +28,7 @@ func TestPostgres(t *testing.T) {
 	t.Run("conforms", func(t *testing.T) {
 		ledgertest.Run(t, func(t *testing.T) ledgertest.Opener {
 			url := pg.Schema()
-			return func() (ledger.Store, error) { return ledger.OpenPostgres(t.Context(), url) }
+			return func() (ledger.Store, error) { return ledger.OpenPostgres(t.Context(), url, nil) }
 		})
 	})
 	testUpkeep(t, func(t *testing.T) (*ledger.DB, func() *ledger.Snapshot) {
@@ -40,7 +40,6 @@ func TestPostgres(t *testing.T) {
 		"a newer format is refused untouched":   newerFormat,
 		"commits are durable whatever the URL":  durableCommits,
 		"what is not fit is refused, with hint": unfit,
-		"a count follows entries that are kept": countsAfterLoss,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, pg) })
 	}
@@ -53,7 +52,7 @@ func noFsync(t *testing.T, pg *pgtest.Server) {
 	running := openPostgres(t, url)
 	pg.Set("fsync", "off")
 	const hint = "hint: set fsync = on"
-	fails(t, errOf(ledger.OpenPostgres(ctx, url)), hint)
+	fails(t, errOf(ledger.OpenPostgres(ctx, url, nil)), hint)
 	fails(t, running.Ping(ctx), hint)
 	fails(t, running.Append(ctx, decided("a")), hint)
 	equal(t, "the answer for a retry", must(running.Answer(ctx, "ann", "a")), nil)
@@ -67,7 +66,7 @@ func TestPgBouncer(t *testing.T) {
 	t.Run("conforms", func(t *testing.T) {
 		ledgertest.Run(t, func(t *testing.T) ledgertest.Opener {
 			url := pg.PgBouncer(t) + "&" + unprepared
-			return func() (ledger.Store, error) { return ledger.OpenPostgres(t.Context(), url) }
+			return func() (ledger.Store, error) { return ledger.OpenPostgres(t.Context(), url, nil) }
 		})
 	})
 	testUpkeep(t, func(t *testing.T) (*ledger.DB, func() *ledger.Snapshot) {
@@ -75,12 +74,12 @@ func TestPgBouncer(t *testing.T) {
 	})
 	t.Run("what it refuses has a hint", func(t *testing.T) {
 		url := pg.PgBouncer(t)
-		fails(t, errOf(ledger.OpenPostgres(t.Context(), url+"&search_path=a")), "ALTER ROLE")
+		fails(t, errOf(ledger.OpenPostgres(t.Context(), url+"&search_path=a", nil)), "ALTER ROLE")
 		// A server connection is soon asked to prepare what it has, or to run what it lacks.
 		var err error
 		for range 10 {
 			var db *ledger.DB
-			db, err = ledger.OpenPostgres(t.Context(), url)
+			db, err = ledger.OpenPostgres(t.Context(), url, nil)
 			if err != nil {
 				break
 			}
@@ -106,7 +105,7 @@ func slowCommit(t *testing.T, pg *pgtest.Server) {
 	slow, fast := openPostgres(t, url), openPostgres(t, url)
 	pg.Exec(url, `CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql
 			AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';
-		CREATE TRIGGER stall AFTER INSERT ON entries
+		CREATE TRIGGER stall AFTER INSERT ON calls
 			FOR EACH ROW WHEN (new.run_id = 'slow') EXECUTE FUNCTION stall()`)
 	blocker, err := pgx.Connect(ctx, url)
 	ok(t, err)
@@ -150,7 +149,7 @@ func startTogether(t *testing.T, pg *pgtest.Server) {
 	var replicas sync.WaitGroup
 	for range 8 {
 		replicas.Go(func() {
-			db, err := ledger.OpenPostgres(t.Context(), url)
+			db, err := ledger.OpenPostgres(t.Context(), url, nil)
 			if err == nil {
 				err = db.Close()
 			}
@@ -166,7 +165,7 @@ func newerFormat(t *testing.T, pg *pgtest.Server) {
 	url := pg.Schema()
 	running := openPostgres(t, url)
 	pg.Exec(url, `UPDATE ledger SET format = 99`)
-	_, err := ledger.OpenPostgres(t.Context(), url)
+	_, err := ledger.OpenPostgres(t.Context(), url, nil)
 	fails(t, err, "has format 99")
 	_, err = ledger.SnapshotPostgres(t.Context(), url)
 	fails(t, err, "has format 99")
@@ -176,23 +175,8 @@ func newerFormat(t *testing.T, pg *pgtest.Server) {
 func durableCommits(t *testing.T, pg *pgtest.Server) {
 	url := pg.Schema()
 	db := openPostgres(t, url+"&synchronous_commit=off")
-	pg.Exec(url, `ALTER TABLE entries ADD CHECK (current_setting('synchronous_commit') = 'on')`)
+	pg.Exec(url, `ALTER TABLE calls ADD CHECK (current_setting('synchronous_commit') = 'on')`)
 	ok(t, db.Append(t.Context(), ledgertest.Entries("a", 1, 1)))
-}
-
-// countsAfterLoss changes the tables by hand: first to show that runs are not counted
-// again, and then as a failover would that lost the last entry.
-func countsAfterLoss(t *testing.T, pg *pgtest.Server) {
-	ctx := t.Context()
-	url := pg.Schema()
-	db := openPostgres(t, url)
-	ok(t, db.Append(ctx, ledgertest.Entries("a", 1, 1)))
-	equal(t, "at first", must(db.OpenRuns(ctx, "")), 1)
-	pg.Exec(url, `DELETE FROM runs`)
-	ok(t, db.Append(ctx, ledgertest.Entries("b", 1, 1)))
-	equal(t, "from the new entry alone", must(db.OpenRuns(ctx, "")), 2)
-	pg.Exec(url, `DELETE FROM runs`, `UPDATE entries SET hash = 'of another' WHERE run_id = 'b'`)
-	equal(t, "counted again", must(db.OpenRuns(ctx, "")), 0)
 }
 
 func unfit(t *testing.T, pg *pgtest.Server) {
@@ -207,7 +191,7 @@ func unfit(t *testing.T, pg *pgtest.Server) {
 		strings.Replace(taken, "port=5432", "port=x", 1):                "malformed",
 	} {
 		withPassword := strings.Replace(url, "test@", "test:hunter2@", 1)
-		_, err := ledger.OpenPostgres(t.Context(), withPassword)
+		_, err := ledger.OpenPostgres(t.Context(), withPassword, nil)
 		fails(t, err, want)
 		if strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%v shows the password", err)

@@ -2,38 +2,65 @@ package ledger
 
 import (
 	"context"
+	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 )
 
-// appendUnlessConflict takes the run's row as $1 to $15, this release's format as
-// $16, the first sequence as $17, the answer, if any, as $18 to $21, and the
-// entries by column as the rest. It inserts the entries and returns their stamps, or
-// does nothing at all if the append conflicts.
-const appendUnlessConflict = `
-WITH last AS (
-	SELECT sequence, hash FROM entries WHERE run_id = $1::text ORDER BY sequence DESC LIMIT 1
-), run AS (
-	INSERT INTO runs (` + runColumns + `)
-	SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15
-	WHERE $16::integer = (SELECT format FROM ledger) AND ` + syncsToDisk + `
-		AND coalesce(
-			(SELECT sequence + 1 = $17::bigint AND hash = ($25::text[])[1] FROM last), $17 = 1)
-		AND NOT EXISTS (SELECT FROM answers WHERE caller = $18::text AND request_id = $19::bytea)
-	` + updateRun + `
-	RETURNING run_id
-), answer AS (
-	INSERT INTO answers (` + answerColumns + `)
-	SELECT $18, $19, run_id, $20, $21 FROM run WHERE $19 IS NOT NULL
+// postgresTypes are those of a table's kinds.
+var postgresTypes = map[rune]string{'t': "text", 'i': "bigint", 'f': "boolean", 'b': "bytea"}
+
+// insert implements engine. It sends each column as an array, so that any number of rows
+// takes one statement.
+func (*postgresEngine) insert(ctx context.Context, to execer, in insertion) (int64, error) {
+	if len(in.values) == 0 {
+		return 0, nil
+	}
+	var arrays []string
+	var args []any
+	for i, kind := range in.kinds {
+		column := make([]any, in.rows())
+		for row := range column {
+			column[row] = in.values[row*len(in.kinds)+i]
+		}
+		arrays = append(arrays, fmt.Sprintf("$%d::%s[]", i+1, postgresTypes[kind]))
+		args = append(args, column)
+	}
+	statement := fmt.Sprintf(`INSERT INTO %s (%s) SELECT * FROM unnest(%s) %s`,
+		in.name, in.columns, strings.Join(arrays, ", "), in.onConflict)
+	result, err := to.ExecContext(ctx, statement, args...)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+// appendBatch takes this release's format as $1, and the appends by column as the rest. It
+// inserts those that do not conflict, and returns their runs and stamps. An append's step is
+// its position, counted from the head of the ledger.
+const appendBatch = `
+WITH batch AS (
+	SELECT * FROM unnest($2::bigint[], $3::text[], $4::bigint[], $5::bigint[], $6::bytea[],
+			$7::bytea[], $8::bytea[], $9::bytea[], $10::text[], $11::bigint[])
+		AS b (step, run_id, first, last, previous_hash, hash, request, body, started_by, opened)
+), added AS (
+	INSERT INTO calls (position, run_id, first_sequence, last_sequence, hash, request, body)
+	SELECT (` + headAcrossRuns + `) + step, run_id, first, last, hash, request, body
+	FROM batch b
+	WHERE $1::integer = (SELECT format FROM ledger) AND ` + syncsToDisk + `
+		AND (first = 1 OR (SELECT last_sequence + 1 = b.first AND hash = b.previous_hash
+			FROM calls WHERE run_id = b.run_id ORDER BY first_sequence DESC LIMIT 1))
+	` + keepFirst + `
+	RETURNING run_id, ` + postgresStamp + ` AS stamp
+), counted AS (
+	INSERT INTO open_runs
+	SELECT started_by, sum(opened) FROM batch
+	WHERE opened <> 0 AND run_id IN (SELECT run_id FROM added) GROUP BY started_by
+	` + addToOpenRuns + `
 )
-INSERT INTO entries (` + entryColumns + `)
-SELECT run_id, $17 + n - 1, time, event, withheld_digest, previous_hash, hash, payload, withheld
-FROM run, unnest($22::bigint[], $23::text[], $24::text[], $25::text[],
-		$26::text[], $27::text[], $28::text[])
-	WITH ORDINALITY AS e (time, event, withheld_digest, previous_hash, hash, payload, withheld, n)
-ORDER BY n
-RETURNING ` + postgresStamp
+SELECT run_id, stamp FROM added`
 
 // commit sends the whole transaction at once, so that the lock is never held
 // across a round trip.
@@ -43,19 +70,40 @@ func (e *postgresEngine) commit(ctx context.Context, batch []*pendingAppend) (st
 	statements.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
 	statements.Queue(lockLedger)
 	statements.Queue(`SELECT format, ` + syncsToDisk + ` FROM ledger`).QueryRow(checkWritable)
-	for _, q := range batch {
-		insert := statements.Queue(appendUnlessConflict, appendArgs(q.Append)...)
-		insert.Query(func(rows pgx.Rows) error {
-			q.conflict = !rows.Next()
-			if q.conflict {
-				return rows.Err()
-			}
-			return rows.Scan(&written)
+	statements.Queue(appendBatch, appendArgs(batch)...).Query(func(rows pgx.Rows) error {
+		added, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (runID string, err error) {
+			err = row.Scan(&runID, &written)
+			return runID, err
 		})
-	}
+		markAllBut(added, batch)
+		return err
+	})
 	statements.Queue(`COMMIT`)
 	err := e.send(ctx, &statements)
 	return written, err
+}
+
+func appendArgs(batch []*pendingAppend) []any {
+	var steps, firsts, lasts, opened []int64
+	var runIDs, starters []string
+	var previousHashes, hashes, requests, bodies [][]byte
+	var step int64
+	for _, q := range batch {
+		step += q.entries()
+		steps = append(steps, step)
+		runIDs = append(runIDs, q.runID)
+		firsts = append(firsts, q.first)
+		lasts = append(lasts, q.last)
+		previousHashes = append(previousHashes, q.previousHash)
+		hashes = append(hashes, q.hash)
+		requests = append(requests, q.request)
+		bodies = append(bodies, q.body)
+		starters = append(starters, q.startedBy)
+		opened = append(opened, q.opened)
+	}
+	return []any{
+		format, steps, runIDs, firsts, lasts, previousHashes, hashes, requests, bodies, starters, opened,
+	}
 }
 
 // checkWritable takes a row of the ledger's format, and whether it syncs to disk.
@@ -68,7 +116,7 @@ func checkWritable(row pgx.Row) error {
 	if !syncs {
 		return errNoFsync
 	}
-	return checkFormat(version, format)
+	return checkFormat(version)
 }
 
 // send runs statements on the writer's connection.
@@ -87,26 +135,4 @@ func (e *postgresEngine) send(ctx context.Context, statements *pgx.Batch) error 
 		}
 		return err
 	})
-}
-
-func appendArgs(a Append) []any {
-	args := append(a.runRow(), format, a.Entries[0].Sequence)
-	if answer := a.Answer; answer != nil {
-		args = append(args,
-			answer.Caller, []byte(answer.RequestID), blob(answer.Digest), blob(answer.Response))
-	} else {
-		args = append(args, nil, nil, nil, nil)
-	}
-	var times []int64
-	var events, digests, previous, hashes, payloads, withheld []string
-	for _, e := range a.Entries {
-		times = append(times, nanos(e.Timestamp.AsTime()))
-		events = append(events, e.Event)
-		digests = append(digests, e.WithheldDigest)
-		previous = append(previous, e.PreviousHash)
-		hashes = append(hashes, e.Hash)
-		payloads = append(payloads, e.Payload)
-		withheld = append(withheld, e.Withheld)
-	}
-	return append(args, times, events, digests, previous, hashes, payloads, withheld)
 }

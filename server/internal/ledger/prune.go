@@ -3,26 +3,53 @@ package ledger
 import (
 	"context"
 	"database/sql"
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 )
 
 // prunable holds for a run that has ended at $1, and was last active before $2.
 const prunable = statusNow + ` <> 1 AND active < $2`
 
-// pruneRuns is how many runs one transaction removes.
-const pruneRuns = 100
+// wholeInIndex holds for a run whose row has taken in all of its calls.
+const wholeInIndex = `coalesce((SELECT position FROM calls WHERE calls.run_id = runs.run_id
+	ORDER BY first_sequence DESC LIMIT 1), 0) <= (SELECT position FROM indexed)`
+
+const (
+	// pruneRuns is how many runs one transaction removes.
+	pruneRuns = 100
+	// unlistAtOnce is how many rows of the index of decisions one statement removes.
+	unlistAtOnce = 50
+)
 
 // Prunable counts the runs that Prune would remove.
 func (s *Snapshot) Prunable(ctx context.Context, before, now time.Time) (runs int64, err error) {
-	const query = `SELECT count(*) FROM runs WHERE ` + prunable
-	err = s.query(ctx, into(&runs), query, nanos(now), nanos(before))
+	const count = `SELECT count(*) FROM runs WHERE ` + prunable
+	if s.version == 1 {
+		err = s.query(ctx, into(&runs), count, nanos(now), nanos(before))
+		return runs, err
+	}
+	err = s.query(ctx, into(&runs), count+` AND `+wholeInIndex, nanos(now), nanos(before))
+	if err != nil {
+		return 0, err
+	}
+	unindexed, err := s.unindexedRuns(ctx)
+	for _, r := range unindexed {
+		if r.isPrunable(before, now) {
+			runs++
+		}
+	}
 	return runs, err
 }
 
 // Prune removes the runs that have ended at now and have no entry at or after
-// before. Each goes whole, with its answers, so the rest verify as they did. It
+// before. Each goes whole, with its answers and decisions, so the rest verify as they did. It
 // returns how many are gone, after an error too.
 func (db *DB) Prune(ctx context.Context, before, now time.Time) (runs int64, err error) {
+	if err := db.updateIndexes(ctx); err != nil {
+		return 0, err
+	}
 	after := ""
 	for {
 		ids, err := db.findPrunable(ctx, before, now, after)
@@ -57,28 +84,25 @@ func (db *DB) findPrunable(
 // remove asks again whether each run is prunable, since an outcome can still be
 // recorded in a run that has ended.
 func (db *DB) remove(ctx context.Context, before, now time.Time, ids []string) (int64, error) {
-	chosen := `SELECT run_id FROM runs WHERE ` + prunable + `
-		AND run_id IN ` + placeholders(3, len(ids))
+	chosen := `run_id IN (SELECT run_id FROM runs WHERE ` + prunable + ` AND ` + wholeInIndex + `
+		AND run_id IN ` + placeholders(3, len(ids)) + `)`
 	args := []any{nanos(now), nanos(before)}
 	for _, id := range ids {
 		args = append(args, id)
 	}
 	var runs int64
 	err := db.transact(ctx, func(tx *sql.Tx) error {
-		deleteFrom := func(table string) (sql.Result, error) {
-			return tx.ExecContext(ctx, `DELETE FROM `+table+` WHERE run_id IN (`+chosen+`)`, args...)
-		}
 		const keepHead = `UPDATE ledger SET pruned = (` + headAcrossRuns + `)`
 		if _, err := tx.ExecContext(ctx, keepHead); err != nil {
 			return err
 		}
-		if _, err := deleteFrom("entries"); err != nil {
+		if err := unlist(ctx, tx, chosen, args); err != nil {
 			return err
 		}
-		if _, err := deleteFrom("answers"); err != nil {
+		if _, err := tx.ExecContext(ctx, `DELETE FROM calls WHERE `+chosen, args...); err != nil {
 			return err
 		}
-		result, err := deleteFrom("runs")
+		result, err := tx.ExecContext(ctx, `DELETE FROM runs WHERE `+chosen, args...)
 		if err != nil {
 			return err
 		}
@@ -86,4 +110,34 @@ func (db *DB) remove(ctx context.Context, before, now time.Time, ids []string) (
 		return err
 	})
 	return runs, err
+}
+
+// unlist takes the decisions of the calls that meet a condition out of the index.
+func unlist(ctx context.Context, tx *sql.Tx, condition string, args []any) error {
+	var listings []listing
+	err := forRows(ctx, tx, func(rows *sql.Rows) error {
+		c, err := scanCall(rows)
+		if err != nil {
+			return err
+		}
+		c.eachListing(func(_ class, l listing) { listings = append(listings, l) })
+		return nil
+	}, `SELECT `+callColumns+` FROM calls WHERE `+condition, args...)
+	if err != nil {
+		return err
+	}
+	for some := range slices.Chunk(listings, unlistAtOnce) {
+		var keys []string
+		var values []any
+		for _, l := range some {
+			n := len(values)
+			keys = append(keys, fmt.Sprintf(`term = $%d AND time = $%d AND position = $%d`, n+1, n+2, n+3))
+			values = append(values, l.term, l.Time, l.Position)
+		}
+		remove := `DELETE FROM decisions WHERE ` + strings.Join(keys, ` OR `)
+		if _, err := tx.ExecContext(ctx, remove, values...); err != nil {
+			return err
+		}
+	}
+	return nil
 }

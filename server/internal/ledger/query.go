@@ -32,9 +32,16 @@ func (db *DB) lookUp(ctx context.Context, each rowFunc, query string, args ...an
 	return db.query(ctx, each, query, args...)
 }
 
-// A querier is a pool or a transaction.
+// A querier is a pool, a connection or a transaction.
 type querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// queryOn returns the queryFunc of a transaction.
+func queryOn(tx *sql.Tx) queryFunc {
+	return func(ctx context.Context, each rowFunc, query string, args ...any) error {
+		return forRows(ctx, tx, each, query, args...)
+	}
 }
 
 func forRows(ctx context.Context, from querier, each rowFunc, query string, args ...any) error {

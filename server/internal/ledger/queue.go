@@ -1,9 +1,11 @@
 package ledger
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 )
 
 // maxBatch bounds how long the first append of a batch waits for the last.
@@ -11,19 +13,39 @@ const maxBatch = 256
 
 // A pendingAppend waits for a writer to commit it.
 type pendingAppend struct {
-	Append
+	callRow
+	startedBy string
+	opened    int64 // what it adds to the open runs of startedBy
+
 	conflict bool
 	done     chan error
+}
+
+// newPendingAppend encodes an append, which its caller does while another's is committed.
+func newPendingAppend(a Append) (*pendingAppend, error) {
+	if err := a.check(); err != nil {
+		return nil, err
+	}
+	row, err := newCallRow(a.Entries, a.Answer, a.storedRun(), a.Decision)
+	if err != nil {
+		return nil, err
+	}
+	return &pendingAppend{
+		callRow:   row,
+		startedBy: a.Run.StartedBy,
+		opened:    a.opened(),
+		done:      make(chan error, 1),
+	}, nil
 }
 
 // Append implements Store. Callers take turns at being the one writer, which commits
 // whatever is queued with its own append. So many callers share a sync to disk, and
 // a lone caller waits for nobody.
 func (db *DB) Append(ctx context.Context, a Append) error {
-	if err := a.check(); err != nil {
+	q, err := newPendingAppend(a)
+	if err != nil {
 		return err
 	}
-	q := &pendingAppend{Append: a, done: make(chan error, 1)}
 	select {
 	case db.writerLock <- struct{}{}:
 		db.writeBatch(q)
@@ -42,16 +64,58 @@ var errWriterPanicked = errors.New("the writer panicked")
 // writeBatch commits the caller's own append with all that are waiting, answers each of
 // their callers, and releases the writer's lock.
 func (db *DB) writeBatch(own *pendingAppend) {
-	batch := db.gather(own)
+	waiting := db.gather(own)
+	db.lastBatchShared = len(waiting) > 1
 	err := errWriterPanicked // unless commit returns
 	defer func() {
-		db.lastBatchShared = len(batch) > 1
-		for _, q := range batch {
+		for _, q := range waiting {
 			q.finish(err)
 		}
 		<-db.writerLock
 	}()
-	err = db.commit(batch)
+	for len(waiting) > 0 {
+		batch, rivals := withoutRivals(waiting)
+		if failure := db.commit(batch); failure != nil {
+			err = failure
+			return
+		}
+		waiting = rivals
+		for _, q := range batch {
+			q.finish(nil)
+		}
+		db.noteAppended(len(batch))
+	}
+}
+
+// withoutRivals sets aside, for a later transaction, each append whose run or request an
+// earlier one has. So an engine need only hold each against the ledger.
+func withoutRivals(appends []*pendingAppend) (batch, rivals []*pendingAppend) {
+	if len(appends) == 1 {
+		return appends, nil
+	}
+	batch = make([]*pendingAppend, 0, len(appends))
+	for _, q := range appends {
+		if slices.ContainsFunc(batch, q.isRival) {
+			rivals = append(rivals, q)
+		} else {
+			batch = append(batch, q)
+		}
+	}
+	return batch, rivals
+}
+
+func (q *pendingAppend) isRival(other *pendingAppend) bool {
+	return q.runID == other.runID || q.request != nil && bytes.Equal(q.request, other.request)
+}
+
+// markAllBut marks a conflict in each append of a batch whose run is not among those added.
+func markAllBut(added []string, batch []*pendingAppend) {
+	if len(added) == len(batch) {
+		return
+	}
+	for _, q := range batch {
+		q.conflict = !slices.Contains(added, q.runID)
+	}
 }
 
 // gather returns a batch that starts with own.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/server/internal/ledger/stored"
 )
 
 // A Run is a row of the index of runs. It serves to find a run; the run's
@@ -49,16 +50,23 @@ const (
 		THEN 5 ELSE status END`
 )
 
-// runRow returns the values of runColumns.
-func (a Append) runRow() []any {
+// storedRun returns what the append's call keeps for the index of runs.
+func (a Append) storedRun() *stored.Run {
 	r := a.Run
-	first, last := a.Entries[0], a.Entries[len(a.Entries)-1]
-	started, active := nanos(first.Timestamp.AsTime()), nanos(last.Timestamp.AsTime())
-	return storable([]any{
-		first.RunId, r.Pack, r.Revision, r.IncidentID, r.StartedBy, r.Test, r.OneCall, started,
-		active, int64(r.Status), r.Unfinished, r.Pending, nanos(r.PendingUntil), nanos(r.IdleAt),
-		len(a.Entries),
-	})
+	s := &stored.Run{
+		OneCall:      r.OneCall,
+		Status:       int32(r.Status),
+		Unfinished:   r.Unfinished,
+		Pending:      int64(r.Pending),
+		PendingUntil: nanos(r.PendingUntil),
+		IdleAt:       nanos(r.IdleAt),
+	}
+	if a.Entries[0].Sequence == 1 {
+		s.Pack, s.Revision = r.Pack, r.Revision
+		s.IncidentId, s.StartedBy = r.IncidentID, r.StartedBy
+		s.Test = r.Test
+	}
+	return s
 }
 
 // scanRun reads a row of runColumns and a stamp.
@@ -77,7 +85,7 @@ func scanRun(rows *sql.Rows, seen *stamps) (Run, error) {
 func (db *DB) ListRuns(ctx context.Context, f Filter) (runs []Run, err error) {
 	var seen stamps
 	query, args := f.query(db.engine.stamp())
-	err = db.query(ctx, func(rows *sql.Rows) error {
+	err = db.queryIndex(ctx, func(rows *sql.Rows) error {
 		r, err := scanRun(rows, &seen)
 		runs = append(runs, r)
 		return err
@@ -93,7 +101,7 @@ func (db *DB) Waiting(
 	const query = `WITH waiting AS MATERIALIZED
 			(SELECT run_id FROM runs WHERE pending_until > 0 AND pending_until > $1)
 		SELECT run_id FROM waiting WHERE run_id > $2 ORDER BY run_id LIMIT $3`
-	err = db.query(ctx, appendTo(&ids), query, nanos(now), after, limit)
+	err = db.queryIndex(ctx, appendTo(&ids), query, nanos(now), after, limit)
 	return ids, err
 }
 
@@ -101,6 +109,6 @@ func (db *DB) Waiting(
 func (db *DB) Idle(ctx context.Context, now time.Time, limit int) (ids []string, err error) {
 	const query = `SELECT run_id FROM runs
 		WHERE ` + startedAndOpen + ` AND idle_at > 0 AND idle_at <= $1 ORDER BY idle_at LIMIT $2`
-	err = db.query(ctx, appendTo(&ids), query, nanos(now), limit)
+	err = db.queryIndex(ctx, appendTo(&ids), query, nanos(now), limit)
 	return ids, err
 }

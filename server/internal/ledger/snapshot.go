@@ -14,9 +14,10 @@ import (
 // A Snapshot is a ledger as it stood at one moment. It holds up no writer, and it
 // never creates, migrates or changes a ledger. It is not safe for concurrent use.
 type Snapshot struct {
-	engine engine
-	pool   *sql.DB
-	tx     *sql.Tx
+	engine  engine
+	pool    *sql.DB
+	tx      *sql.Tx
+	version int // its format
 }
 
 var errNoLedger = errors.New("there is no ledger there")
@@ -76,7 +77,8 @@ func (s *Snapshot) checkLedger(ctx context.Context) error {
 	if version == 0 {
 		return errNoLedger
 	}
-	return checkFormat(version, format)
+	s.version = version
+	return checkFormat(version)
 }
 
 // Close releases the snapshot. Until then, the database keeps what it needs.
@@ -91,23 +93,62 @@ func (s *Snapshot) query(ctx context.Context, each rowFunc, query string, args .
 
 // Walk calls each for every entry, run by run and in order. It also says how many
 // entries the index of runs says that the run was given, or 0 if it lacks the run.
+// Calls that the index has yet to take in count as given.
 func (s *Snapshot) Walk(ctx context.Context, each func(entry *pb.Entry, appended int64)) error {
-	const query = `SELECT coalesce(appended, 0), ` + entryColumns + `
-		FROM entries LEFT JOIN runs USING (run_id) ORDER BY run_id, sequence`
+	if s.version == 1 {
+		return eachOldPage(ctx, s.query, func(page []oldEntry) error {
+			for _, e := range page {
+				each(e.Entry, e.appended)
+			}
+			return nil
+		})
+	}
+	unindexed, err := s.unindexedRuns(ctx)
+	if err != nil {
+		return err
+	}
+	const query = `SELECT ` + callColumns + `, coalesce(appended, 0)
+		FROM calls LEFT JOIN runs USING (run_id) ORDER BY run_id, first_sequence`
 	return s.query(ctx, func(rows *sql.Rows) error {
-		appended, entry, err := scanEntry(rows)
+		var appended int64
+		c, err := scanCall(rows, &appended)
 		if err != nil {
 			return err
 		}
-		each(entry, appended)
+		if r := unindexed[c.runID]; r != nil {
+			appended += r.appended
+		}
+		for i := range c.Entries {
+			each(c.entry(i), appended)
+		}
 		return nil
 	}, query)
 }
 
+// unindexedRuns returns what the index of runs has yet to take in, by run.
+func (s *Snapshot) unindexedRuns(ctx context.Context) (map[string]*runUpdate, error) {
+	const query = `SELECT ` + callColumns + ` FROM calls
+		WHERE position > (SELECT position FROM indexed) ORDER BY position`
+	var u indexUpdate
+	err := s.query(ctx, func(rows *sql.Rows) error {
+		c, err := scanCall(rows)
+		if err != nil {
+			return err
+		}
+		u.add(c)
+		return nil
+	}, query)
+	return u.runs, err
+}
+
 // Emptied calls each for every run that is in the index and has no entries.
 func (s *Snapshot) Emptied(ctx context.Context, each func(runID string)) error {
-	const query = `SELECT run_id FROM runs
-		WHERE NOT EXISTS (SELECT 1 FROM entries WHERE entries.run_id = runs.run_id) ORDER BY run_id`
+	entries := "calls"
+	if s.version == 1 {
+		entries = "entries"
+	}
+	query := `SELECT run_id FROM runs
+		WHERE NOT EXISTS (SELECT 1 FROM ` + entries + ` e WHERE e.run_id = runs.run_id) ORDER BY run_id`
 	return s.query(ctx, func(rows *sql.Rows) error {
 		var id string
 		if err := rows.Scan(&id); err != nil {

@@ -20,11 +20,13 @@ import (
 const applicationID = 0x494c434b
 
 // writerOptions make each transaction take the write lock and each commit durable.
-// A checkpoint holds up every caller, so each is kept short.
+// A checkpoint holds up every caller, so each is kept short. The log that a migration
+// leaves is cut back.
 const writerOptions = "_txlock=immediate" +
 	"&_pragma=synchronous(FULL)" +
 	"&_pragma=fullfsync(ON)" +
-	"&_pragma=wal_autocheckpoint(300)"
+	"&_pragma=wal_autocheckpoint(300)" +
+	"&_pragma=journal_size_limit(33554432)"
 
 // sqliteReaders and one writer are the connections that a process keeps.
 const sqliteReaders = 4
@@ -32,16 +34,17 @@ const sqliteReaders = 4
 // sqliteEngine keeps a ledger in one file.
 type sqliteEngine struct{ writer *sql.DB }
 
-// OpenSQLite opens the ledger at path, creating or migrating it as needed.
-func OpenSQLite(ctx context.Context, path string) (*DB, error) {
-	db, err := openSQLite(ctx, path)
+// OpenSQLite opens the ledger at path, creating or migrating it as needed. Progress
+// is optional.
+func OpenSQLite(ctx context.Context, path string, progress Progress) (*DB, error) {
+	db, err := openSQLite(ctx, path, progress)
 	if err != nil {
 		return nil, fmt.Errorf("open the ledger %s: %w", path, err)
 	}
 	return db, nil
 }
 
-func openSQLite(ctx context.Context, path string) (*DB, error) {
+func openSQLite(ctx context.Context, path string, progress Progress) (*DB, error) {
 	// SQLite would create the file readable by all, and it holds withheld text.
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
 	if err == nil {
@@ -52,7 +55,7 @@ func openSQLite(ctx context.Context, path string) (*DB, error) {
 		return nil, err
 	}
 	db := newDB(&sqliteEngine{writer: writer}, writer)
-	if err := db.migrate(ctx, migrations, "migrations/sqlite"); err != nil {
+	if err := db.migrate(ctx, "migrations/sqlite", progress); err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}
 	if err := useWAL(ctx, writer); err != nil {
@@ -127,12 +130,6 @@ func (*sqliteEngine) format(ctx context.Context, tx *sql.Tx) (int, error) {
 func (*sqliteEngine) setFormat(ctx context.Context, tx *sql.Tx, version int) error {
 	const mark = `PRAGMA application_id = %d; PRAGMA user_version = %d`
 	_, err := tx.ExecContext(ctx, fmt.Sprintf(mark, applicationID, version))
-	return err
-}
-
-func (*sqliteEngine) resume(ctx context.Context, tx *sql.Tx, position int64) error {
-	_, err := tx.ExecContext(ctx, `DELETE FROM sqlite_sequence WHERE name = 'entries';
-		INSERT INTO sqlite_sequence VALUES ('entries', $1)`, position)
 	return err
 }
 

@@ -23,7 +23,7 @@ func tempPath(t *testing.T) string { return filepath.Join(t.TempDir(), "ledger.d
 
 func open(t *testing.T, path string) *DB {
 	t.Helper()
-	s, err := OpenSQLite(t.Context(), path)
+	s, err := OpenSQLite(t.Context(), path, nil)
 	ok(t, err)
 	t.Cleanup(func() { ok(t, s.Close()) })
 	return s
@@ -58,21 +58,22 @@ func TestPragmasAreInForce(t *testing.T) {
 		}
 		s.writer.SetMaxIdleConns(0)
 	}
-	if _, err := s.readers.Exec(`DELETE FROM entries`); err == nil {
+	if _, err := s.readers.Exec(`DELETE FROM calls`); err == nil {
 		t.Error("a reader could write")
 	}
 }
 
 // batch has the writer find all of the appends queued when it starts.
 func batch(t *testing.T, setup string, appends ...Append) (*DB, []error) {
-	s, err := openSQLite(t.Context(), tempPath(t))
+	s, err := openSQLite(t.Context(), tempPath(t), nil)
 	ok(t, err)
 	_, err = s.writer.Exec(setup)
 	ok(t, err)
 	s.queue = make(chan *pendingAppend, len(appends))
 	var waiting []*pendingAppend
 	for _, a := range appends {
-		q := &pendingAppend{Append: a, done: make(chan error, 1)}
+		q, err := newPendingAppend(a)
+		ok(t, err)
 		waiting = append(waiting, q)
 		s.queue <- q
 	}
@@ -99,7 +100,7 @@ func TestAConflictInABatchFailsAlone(t *testing.T) {
 }
 
 func TestABatchIsOneTransaction(t *testing.T) {
-	const fault = `CREATE TRIGGER fault BEFORE INSERT ON entries WHEN new.run_id = 'b'
+	const fault = `CREATE TRIGGER fault BEFORE INSERT ON calls WHEN new.run_id = 'b'
 		BEGIN SELECT raise(ABORT, 'disk full'); END`
 	s, errs := batch(t, fault, one("a", 1), one("a", 1), one("b", 1))
 	for i, err := range errs {
@@ -114,7 +115,7 @@ func TestABatchIsOneTransaction(t *testing.T) {
 func TestConcurrentFirstOpens(t *testing.T) {
 	path := tempPath(t)
 	openAndAppend := func(runID string) error {
-		s, err := OpenSQLite(t.Context(), path)
+		s, err := OpenSQLite(t.Context(), path, nil)
 		if err != nil {
 			return err
 		}

@@ -16,11 +16,12 @@ import (
 // decided returns the first append of a run, with an answer under the run's id.
 func decided(runID string) ledger.Append {
 	a := ledgertest.Entries(runID, 1, 1)
+	a.Decision = new(ledger.Decision)
 	a.Answer = &ledger.Answer{
 		Caller:    "ann",
 		RequestID: runID,
 		Digest:    []byte{1},
-		Response:  []byte("ALLOW"),
+		Sealed:    []byte("ALLOW"),
 	}
 	return a
 }
@@ -35,6 +36,7 @@ func readsOf(ctx context.Context, db *ledger.DB, runID string) map[string]error 
 		"its head":    errOf(db.Head(ctx, runID)),
 		"all entries": errOf(db.Read(ctx, "", 0)),
 		"the head":    errOf(db.Head(ctx, "")),
+		"decisions":   errOf(db.ListDecisions(ctx, ledger.DecisionFilter{Limit: 100})),
 		"the index":   errOf(db.ListRuns(ctx, ledger.Filter{Limit: 100})),
 	}
 }
@@ -45,7 +47,7 @@ func TestStandby(t *testing.T) {
 	t.Run("conforms", func(t *testing.T) {
 		ledgertest.Run(t, func(t *testing.T) ledgertest.Opener {
 			url := primary.Schema()
-			return func() (ledger.Store, error) { return ledger.OpenPostgres(t.Context(), url) }
+			return func() (ledger.Store, error) { return ledger.OpenPostgres(t.Context(), url, nil) }
 		})
 	})
 	const cancel, terminate = "pg_cancel_backend", "pg_terminate_backend"
@@ -103,7 +105,7 @@ func (c absence) test(t *testing.T, url string, primary, standby *pgtest.Server)
 		"a ping":                  writer.Ping(ctx),
 		"a revocation":            errOf(writer.RevokeToken(ctx, "ann", time.Now())),
 		"the tokens after it":     errOf(other.Tokens(ctx)),
-		"a replica that restarts": errOf(ledger.OpenPostgres(ctx, url)),
+		"a replica that restarts": errOf(ledger.OpenPostgres(ctx, url, nil)),
 	})
 	if !c.restart {
 		equal(t, "an older answer", must(writer.Answer(ctx, "ann", "kept")), decided("kept").Answer)

@@ -58,6 +58,7 @@ func add(t *testing.T, db *ledger.DB, runID string, state ledger.Run) {
 	t.Helper()
 	a := ledgertest.Entries(runID, 1, 2)
 	a.Run = state
+	a.Decision = &ledger.Decision{Pack: state.Pack, Rules: []string{"cap"}, Shadow: state.Test}
 	a.Answer = &ledger.Answer{Caller: "agent", RequestID: runID, Digest: []byte{0, 0xff}}
 	ok(t, db.Append(t.Context(), a))
 }
@@ -68,6 +69,8 @@ func contents(t *testing.T, db *ledger.DB) []any {
 	all := []any{
 		must(db.Head(ctx, "")),
 		must(db.ListRuns(ctx, ledger.Filter{Limit: 100})),
+		must(db.ListDecisions(ctx, ledger.DecisionFilter{Rule: "cap", Shadow: true, Limit: 100})),
+		must(db.OpenRuns(ctx, "ann")),
 		must(db.Tokens(ctx)),
 		must(db.Pack(ctx, "revision")),
 		must(db.SigningKey(ctx, []byte("unused"))),
@@ -110,8 +113,9 @@ func roundTrip(t *testing.T, newLedger ledgerMaker) {
 	}))
 	ok(t, db.ReplaceSigningKey(ctx, []byte("key")))
 
-	want := contents(t, db)
+	add(t, db, "not yet indexed", ledger.Run{Test: true})
 	taken := snapshot()
+	want := contents(t, db)
 	file := filepath.Join(t.TempDir(), "backup.db")
 	head := must(db.Head(ctx, ""))
 	add(t, db, "too late", ledger.Run{})
@@ -121,9 +125,9 @@ func roundTrip(t *testing.T, newLedger ledgerMaker) {
 
 	restored, _ := newLedger(t)
 	ok(t, restored.PutPack(ctx, "revision", files)) // as a server does when it starts
-	ok(t, restored.Restore(ctx, snapshotOf(t, file)))
+	ok(t, restored.Restore(ctx, snapshotOf(t, file), nil))
 	equal(t, "restored", contents(t, restored), want)
-	if err := restored.Restore(ctx, snapshotOf(t, file)); !errors.Is(err, ledger.ErrNotEmpty) {
+	if err := restored.Restore(ctx, snapshotOf(t, file), nil); !errors.Is(err, ledger.ErrNotEmpty) {
 		t.Errorf("a second restore: got %v, want a refusal", err)
 	}
 	add(t, restored, "next", ledger.Run{})
@@ -144,6 +148,7 @@ func prunes(t *testing.T, newLedger ledgerMaker) {
 		add(t, db, fmt.Sprint("ended", i), ledger.Run{Status: pb.RunStatus_RUN_STATUS_COMPLETE})
 	}
 	head := must(db.Head(ctx, ""))
+	equal(t, "prunable before the index has them", must(snapshot().Prunable(ctx, later, later)), ended+1)
 	equal(t, "pruned of what is not older", must(db.Prune(ctx, written, later)), 0)
 	equal(t, "prunable", must(snapshot().Prunable(ctx, later, later)), ended+1)
 	equal(t, "pruned", must(db.Prune(ctx, later, later)), ended+1)
@@ -154,6 +159,7 @@ func prunes(t *testing.T, newLedger ledgerMaker) {
 	}))
 	equal(t, "left", left, []string{"one-call 1/2", "one-call 2/2", "open 1/2", "open 2/2"})
 	equal(t, "runs", len(must(db.ListRuns(ctx, ledger.Filter{Limit: 9}))), 2)
+	equal(t, "decisions", len(must(db.ListDecisions(ctx, ledger.DecisionFilter{Limit: 200}))), 2)
 	equal(t, "a pruned answer", must(db.Answer(ctx, "agent", "lapsed")), nil)
 	equal(t, "a kept answer", must(db.Answer(ctx, "agent", "open")).RequestID, "open")
 	equal(t, "head", must(db.Head(ctx, "")), head)
@@ -165,7 +171,6 @@ func prunes(t *testing.T, newLedger ledgerMaker) {
 	equal(t, "entries after the old head", len(must(db.Read(ctx, "", head))), 2)
 }
 
-// countsAfterPruning removes a run's end before the count has come to it.
 func countsAfterPruning(t *testing.T, newLedger ledgerMaker) {
 	ctx := t.Context()
 	db, _ := newLedger(t)

@@ -21,16 +21,21 @@ type Update struct {
 }
 
 // Append makes the events into entries that continue the run's hash chain. It returns once
-// the ledger has made them durable, in one transaction with the answer and the run's row in
-// the index. If another writer moved the run first, it returns ledger.ErrConflict.
+// the ledger has made them durable, in one transaction with the answer.
+// If another writer moved the run first, it returns ledger.ErrConflict.
 func (s *Store) Append(ctx context.Context, r *Run, u Update) error {
 	row := indexRow(u.Summary, r.state.PendingUntil(u.Time))
 	entries, err := r.chainEntries(u.Events, u.Time)
 	if err != nil {
 		return err
 	}
-	err = s.ledger.Append(ctx, ledger.Append{Entries: entries, Answer: u.Answer, Run: row})
-	if err != nil {
+	a := ledger.Append{Entries: entries, Answer: u.Answer, Run: row}
+	for _, event := range u.Events {
+		if d := event.GetDecision(); d != nil { // a call makes one at most
+			a.Decision = ledger.NewDecision(d, row)
+		}
+	}
+	if err := s.ledger.Append(ctx, a); err != nil {
 		return err
 	}
 	r.ahead = false

@@ -1,5 +1,5 @@
 // Package ledgertest is the conformance suite that every ledger.Store must pass.
-// It uses nothing but that interface.
+// It uses nothing but that interface. Beside it are tools to look into a ledger's file.
 package ledgertest
 
 import (
@@ -37,6 +37,9 @@ func Run(t *testing.T, create func(*testing.T) Opener) {
 		"idle runs fall due":                           idle,
 		"a caller's load is counted":                   load,
 		"open runs are counted as they come and go":    openRuns,
+		"any mix of filters finds its decisions":       searches,
+		"a decision is found as it was stored":         foundWhole,
+		"large decisions make short pages":             largeDecisions,
 		"a token's name is used once":                  tokens,
 		"any text is safe in a request":                oddText,
 		"a revision keeps its first text":              packs,
@@ -46,7 +49,7 @@ func Run(t *testing.T, create func(*testing.T) Opener) {
 		"a reader across runs misses no racing commit": raceWithReader,
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := &suite{T: t, opener: create(t)}
+			s := &suite{T: t, opener: create(t), ended: map[string]bool{}}
 			s.store = s.open()
 			test(s)
 		})
@@ -67,9 +70,9 @@ func Entries(runID string, first, last uint32) ledger.Append {
 			// Spacing, key order and escapes are hashed, so a store may not tidy them.
 			Payload:        fmt.Sprintf(`{"z": %d,  "a":"é\u0000'"}`, n),
 			Withheld:       `{"salt":"s"}`,
-			WithheldDigest: "digest",
-			PreviousHash:   fmt.Sprint("h", n-1),
-			Hash:           fmt.Sprint("h", n),
+			WithheldDigest: "d16e57",
+			PreviousHash:   fmt.Sprintf("%08x", n-1),
+			Hash:           fmt.Sprintf("%08x", n),
 		})
 	}
 	return a
@@ -79,6 +82,7 @@ type suite struct {
 	*testing.T
 	opener Opener
 	store  ledger.Store
+	ended  map[string]bool // the runs that step has ended
 }
 
 func (s *suite) open() ledger.Store {

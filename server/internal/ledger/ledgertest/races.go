@@ -35,7 +35,8 @@ func (s *suite) race(appendOf func(racer string) ledger.Append) {
 func raceForSequence(s *suite) {
 	s.race(func(racer string) ledger.Append {
 		a := Entries("a", 1, 2)
-		a.Entries[0].Hash, a.Entries[1].Hash = racer, racer
+		hash := fmt.Sprintf("%x", racer)
+		a.Entries[0].Hash, a.Entries[1].Hash = hash, hash
 		return a
 	})
 }
@@ -47,7 +48,7 @@ func raceForAnswer(s *suite) {
 			Caller:    "agent",
 			RequestID: "r",
 			Digest:    []byte("d"),
-			Response:  []byte(racer),
+			Sealed:    []byte(racer),
 		}
 		return a
 	})

@@ -29,8 +29,9 @@ func (s *suite) step(runID string, at time.Time, state ledger.Run) {
 	a := Entries(runID, next, next)
 	a.Entries[0].Timestamp = timestamppb.New(at)
 	a.Run = state
-	if state.Status != open {
+	if state.Status != open && !s.ended[runID] {
 		a.Entries[0].Event = ledger.EndEvent
+		s.ended[runID] = true
 	}
 	s.append(a)
 }

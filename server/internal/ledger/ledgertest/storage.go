@@ -30,7 +30,8 @@ func roundTrip(s *suite) {
 		Caller:    "agent",
 		RequestID: "r",
 		Digest:    []byte{0, 0xff},
-		Response:  []byte{0xfe, 0},
+		Sealed:    []byte{0xfe, 0},
+		Plain:     []byte{0xfd, 0},
 	}
 	a.Run.PendingUntil = epoch.Add(time.Minute)
 	s.append(a)
@@ -46,7 +47,7 @@ func continues(s *suite) {
 	s.conflicts(Entries("a", 2, 2))
 	s.append(Entries("a", 1, 2))
 	forked := Entries("a", 3, 3) // as from a server that remembers what a failover lost
-	forked.Entries[0].PreviousHash = "other"
+	forked.Entries[0].PreviousHash = "07e4"
 	misfits := []ledger.Append{Entries("a", 1, 1), Entries("a", 2, 3), Entries("a", 4, 4), forked}
 	for _, a := range misfits {
 		a.Answer = &ledger.Answer{Caller: "agent", RequestID: "r"}
@@ -119,7 +120,7 @@ func answers(s *suite) {
 			Caller:    caller,
 			RequestID: "r",
 			Digest:    []byte(runID),
-			Response:  response,
+			Sealed:    response,
 		}
 		return a
 	}

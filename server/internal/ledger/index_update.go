@@ -1,0 +1,95 @@
+package ledger
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/interlock/server/internal/ledger/stored"
+)
+
+// An indexUpdate is what consecutive calls add to the indexes. The zero value adds nothing.
+type indexUpdate struct {
+	runs     map[string]*runUpdate
+	classes  map[class]bool
+	listings []listing
+}
+
+// A runUpdate is what those calls make of one run's row.
+type runUpdate struct {
+	id              string
+	first, last     *stored.Run
+	started, active int64
+	appended        int64
+}
+
+func (u *indexUpdate) add(c call) {
+	if u.runs == nil {
+		u.runs = map[string]*runUpdate{}
+		u.classes = map[class]bool{}
+	}
+	c.eachListing(func(in class, l listing) {
+		u.classes[in] = true
+		u.listings = append(u.listings, l)
+	})
+	if c.Run == nil {
+		return
+	}
+	r := u.runs[c.runID]
+	if r == nil {
+		r = &runUpdate{id: c.runID, first: c.Run, started: c.Entries[0].Time}
+		u.runs[c.runID] = r
+	}
+	r.last = c.Run
+	r.active = c.Entries[len(c.Entries)-1].Time
+	r.appended += int64(len(c.Entries))
+}
+
+// insertions are in the order of each table's key, in which rows are the cheapest to add.
+func (u *indexUpdate) insertions() []insertion {
+	runs := make([]*runUpdate, 0, len(u.runs))
+	for _, r := range u.runs {
+		runs = append(runs, r)
+	}
+	slices.SortFunc(runs, func(a, b *runUpdate) int { return strings.Compare(a.id, b.id) })
+	runRows := make([]any, 0, len(runs)*len(runsTable.kinds))
+	for _, r := range runs {
+		runRows = r.appendValues(runRows)
+	}
+
+	var classRows []any
+	for c := range u.classes {
+		classRows = append(classRows, c.term("", ""), c.pack, c.action, int64(c.verdict), c.rule, c.shadow)
+	}
+
+	slices.SortFunc(u.listings, func(a, b listing) int {
+		return cmp.Or(cmp.Compare(a.term, b.term), a.compare(b.Place))
+	})
+	listingRows := make([]any, 0, len(u.listings)*len(decisionsTable.kinds))
+	for _, l := range u.listings {
+		listingRows = append(listingRows, l.term, l.Time, l.Position)
+	}
+
+	return []insertion{
+		{runsTable, storable(runRows), updateRun},
+		{classesTable, storable(classRows), keepFirst},
+		{decisionsTable, listingRows, keepFirst},
+	}
+}
+
+// appendValues adds the values of runColumns to a list.
+func (r *runUpdate) appendValues(values []any) []any {
+	first, last := r.first, r.last
+	return append(values,
+		r.id, first.Pack, first.Revision, first.IncidentId, first.StartedBy, first.Test, first.OneCall,
+		r.started, r.active, int64(last.Status), last.Unfinished, last.Pending, last.PendingUntil,
+		last.IdleAt, r.appended)
+}
+
+// isPrunable is the condition prunable, for a run whose last calls the index lacks.
+func (r *runUpdate) isPrunable(before, now time.Time) bool {
+	const open = 1
+	lapsed := r.last.OneCall && r.last.IdleAt > 0 && r.last.IdleAt <= nanos(now)
+	return (r.last.Status != open || lapsed) && r.active < nanos(before)
+}

@@ -1,0 +1,41 @@
+-- format1.go moves entries and answers into these tables, and then drops those two.
+
+-- What each call added to its run. Writers take turns, so position is the order of
+-- commits, and a reader that follows it misses nothing.
+CREATE TABLE calls (
+    position       INTEGER PRIMARY KEY, -- of its last entry; each entry has one of its own
+    run_id         TEXT    NOT NULL,
+    first_sequence INTEGER NOT NULL,
+    last_sequence  INTEGER NOT NULL,
+    hash           BLOB    NOT NULL,    -- of its last entry
+    request        BLOB,                -- the caller, a zero byte and the request id, if any
+    body           BLOB    NOT NULL     -- see package stored
+) STRICT;
+CREATE UNIQUE INDEX calls_by_run ON calls (run_id, first_sequence);
+CREATE UNIQUE INDEX calls_by_request ON calls (request) WHERE request IS NOT NULL;
+
+-- It changes with the calls that open and end runs, one-call runs aside.
+CREATE TABLE open_runs (
+    caller TEXT    PRIMARY KEY,
+    runs   INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- It has one row: the last call that runs, classes and decisions have taken in.
+CREATE TABLE indexed (position INTEGER NOT NULL) STRICT;
+INSERT INTO indexed VALUES (0);
+
+-- An index of the decisions, to find them by. See decision.go.
+CREATE TABLE classes (
+    term    INTEGER PRIMARY KEY,
+    pack    TEXT    NOT NULL,
+    action  TEXT    NOT NULL,
+    verdict INTEGER NOT NULL,
+    rule    TEXT    NOT NULL,
+    shadow  INTEGER NOT NULL
+) STRICT;
+CREATE TABLE decisions (
+    term     INTEGER NOT NULL,
+    time     INTEGER NOT NULL,
+    position INTEGER NOT NULL, -- of its call
+    PRIMARY KEY (term, time, position)
+) STRICT, WITHOUT ROWID;

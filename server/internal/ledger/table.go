@@ -1,0 +1,39 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+)
+
+// A table is what it takes to fill or copy one. Each letter of kinds is the type
+// of a column: text, integer, flag or bytes.
+type table struct{ name, columns, kinds string }
+
+var (
+	callsTable = table{
+		"calls", "position, run_id, first_sequence, last_sequence, hash, request, body", "itiibbb",
+	}
+	openRunsTable  = table{"open_runs", "caller, runs", "ti"}
+	runsTable      = table{"runs", runColumns, "tttttffiiifiiii"}
+	classesTable   = table{"classes", "term, pack, action, verdict, rule, shadow", "ittitf"}
+	decisionsTable = table{"decisions", "term, time, position", "iii"}
+	tokensTable    = table{"tokens", tokenColumns, "tbtttiti"}
+	packsTable     = table{"packs", "revision, files", "tt"}
+)
+
+// keepFirst is what to do on a conflict where a row may be there already.
+const keepFirst = `ON CONFLICT DO NOTHING`
+
+// An execer is a connection or a transaction.
+type execer interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+}
+
+// An insertion is rows for a table, as the values of one after another.
+type insertion struct {
+	table
+	values     []any
+	onConflict string // optional
+}
+
+func (in insertion) rows() int { return len(in.values) / len(in.kinds) }
