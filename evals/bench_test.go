@@ -38,11 +38,11 @@ func BenchmarkGate(b *testing.B) {
 
 // BenchmarkVerify streams exports. Its memory must not grow with them.
 func BenchmarkVerify(b *testing.B) {
-	publicKey := func() (ed25519.PublicKey, error) {
-		return signingKey.Public().(ed25519.PublicKey), nil
+	publicKeys := func() ([]ed25519.PublicKey, error) {
+		return []ed25519.PublicKey{signingKey.Public().(ed25519.PublicKey)}, nil
 	}
 	timeExports(b, "denied", func(b *testing.B, _ *policy.Pack, r io.Reader, events int) {
-		last, err := trace.Verify("export", r, publicKey)
+		last, _, err := trace.Verify("export", r, publicKeys)
 		ok(b, err)
 		equal(b, "events", int(last.Sequence), events)
 	})

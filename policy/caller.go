@@ -13,10 +13,15 @@ type Caller struct {
 	// Key makes the digests that stand for secrets. A pack with secrets needs
 	// one, and it must stay the same for as long as a run lasts.
 	Key []byte
+	// KeyID names Key. A run of a pack with secrets records it when it starts.
+	KeyID string
 }
 
 // As says who makes the operations that follow.
 func (r *Run) As(c Caller) { r.caller = c }
+
+// KeyID returns the id of the key that the run started with, or "" if it recorded none.
+func (r *Run) KeyID() string { return r.keyID }
 
 // needsKey reports whether a secret could arrive that is yet to be sealed.
 func (r *Run) needsKey() bool { return r.pack.catalog.HasSecrets && !r.replaying }

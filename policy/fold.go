@@ -88,6 +88,7 @@ func (r *Run) foldObservation(e *pb.Event, at time.Time) {
 	r.incidentID = o.Bundle.GetIncidentId()
 	r.task = o.Task
 	r.startedBy = o.StartedBy
+	r.keyID = o.KeyId
 	r.unavailable = o.UnavailableActions
 	r.origins.Task = o.Task
 	r.evidence.Module = o.Bundle.GetModule()

@@ -66,6 +66,7 @@ func (r *Run) replayObservation(stored *pb.Event, at time.Time) error {
 		Task:               o.Task,
 		UnavailableActions: o.UnavailableActions,
 		Readings:           o.Readings,
+		KeyId:              o.KeyId,
 	}
 	return r.observe(again, incident, at)
 }

@@ -39,6 +39,7 @@ type Run struct {
 	incidentID   string
 	task         string
 	startedBy    string
+	keyID        string
 	ended        pb.RunStatus // unspecified while it has not
 	escalated    bool         // whether it had called for a human when it ended
 	finishedLate bool         // whether its host has come for the fallback since

@@ -66,6 +66,21 @@ func TestADigestIsAnotherInEachRunAndUnderEachKey(t *testing.T) {
 	equal(t, len(digests), 4)
 }
 
+func TestOnlyARunWithSecretsRecordsItsKey(t *testing.T) {
+	for dir, want := range map[string]string{bankDir: "first", marsDir: ""} {
+		run := policy.NewRun(load(dir), "run")
+		run.As(policy.Caller{Key: []byte("key"), KeyID: "first"})
+		must(run.Start(nil, epoch))
+		started := run.Drain()[0]
+		equal(t, started.GetObservation().KeyId, want)
+
+		again := policy.NewRun(load(dir), "run")
+		equal(t, must(again.Replay(started, epoch)).GetObservation().KeyId, want)
+		again.As(policy.Caller{Key: []byte("other"), KeyID: "second"})
+		equal(t, again.KeyID(), want)
+	}
+}
+
 func TestAPackWithSecretsNeedsAKey(t *testing.T) {
 	run := policy.NewRun(load(bankDir), "run")
 	equal(t, errorCode(run.Start(nil, epoch)), pb.CodeRequestInvalid)

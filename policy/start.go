@@ -65,6 +65,9 @@ func (r *Run) observe(o *pb.Observation, incident *pb.Incident, now time.Time) e
 	o.Revision = r.pack.info.Revision
 	o.StartedBy = r.caller.Name
 	o.PermittedSources = r.caller.Sources
+	if r.needsKey() {
+		o.KeyId = r.caller.KeyID
+	}
 	o.Bundle = sorted.Evidence.Added
 	o.Bundle.IncidentId = incident.GetIncidentId()
 	o.Bundle.Module = incident.GetModule()

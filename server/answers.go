@@ -6,11 +6,13 @@ import (
 	"crypto/cipher"
 	"crypto/hmac"
 	"crypto/sha512"
+	"encoding/hex"
 	"fmt"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"example.com/interlock/internal/datadir"
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
 	"example.com/interlock/server/internal/auth"
@@ -25,9 +27,20 @@ import (
 type answerKey struct {
 	caller    string
 	requestID string
-	digest    []byte
-	cipher    cipher.AEAD
+	content   []byte
+	keys      *keyring
+	seal      answerSeal // under the key that was current when the request came
 }
+
+// An answerSeal is what one of the server's keys makes of one request.
+type answerSeal struct {
+	keyID  string
+	digest []byte
+	cipher cipher.AEAD
+}
+
+// digestBytes is the size of a request's digest. The ledger has its key's id before it.
+const digestBytes = 32
 
 var errRequestIDReused = &policy.Error{
 	Code:    pb.CodeRequestIDReused,
@@ -50,20 +63,46 @@ func (s *service) answerKeyFor(caller *auth.Caller, req writeRequest) (*answerKe
 	if err != nil {
 		return nil, err
 	}
-	mac := hmac.New(sha512.New, s.keys.requests)
+	seal, err := newAnswerSeal(s.keys.held().Current(), content)
+	if err != nil {
+		return nil, err
+	}
+	return &answerKey{caller: caller.Name, requestID: id, content: content, keys: s.keys, seal: seal}, nil
+}
+
+func newAnswerSeal(key *datadir.Key, content []byte) (answerSeal, error) {
+	mac := hmac.New(sha512.New, key.Requests)
 	mac.Write(content)
 	sum := mac.Sum(nil)
-	cipherKey, digest := sum[:32], sum[32:]
+	cipherKey, digest := sum[:digestBytes], sum[digestBytes:]
 
 	block, err := aes.NewCipher(cipherKey)
 	if err != nil {
-		return nil, err
+		return answerSeal{}, err
 	}
 	gcm, err := cipher.NewGCMWithRandomNonce(block)
 	if err != nil {
-		return nil, err
+		return answerSeal{}, err
 	}
-	return &answerKey{caller: caller.Name, requestID: id, digest: digest, cipher: gcm}, nil
+	return answerSeal{keyID: key.ID, digest: digest, cipher: gcm}, nil
+}
+
+// sealUnder returns the request's seal under the key that a stored answer names.
+func (k *answerKey) sealUnder(ctx context.Context, keyID string) (answerSeal, error) {
+	if keyID == k.seal.keyID {
+		return k.seal, nil
+	}
+	key, err := k.keys.find(ctx, keyID)
+	if err != nil {
+		return answerSeal{}, err
+	}
+	return newAnswerSeal(key, k.content)
+}
+
+// splitDigest takes apart the Digest of a stored answer. A bare digest has the id "".
+func splitDigest(stored []byte) (keyID string, digest []byte) {
+	idBytes := max(len(stored)-digestBytes, 0)
+	return hex.EncodeToString(stored[:idBytes]), stored[idBytes:]
 }
 
 // encrypt returns what the ledger keeps of resp.
@@ -75,11 +114,15 @@ func (k *answerKey) encrypt(resp proto.Message) (*ledger.Answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	keyID, err := hex.DecodeString(k.seal.keyID)
+	if err != nil {
+		return nil, err
+	}
 	return &ledger.Answer{
 		Caller:    k.caller,
 		RequestID: k.requestID,
-		Digest:    k.digest,
-		Response:  k.cipher.Seal(nil, nil, plain, nil),
+		Digest:    append(keyID, k.seal.digest...),
+		Response:  k.seal.cipher.Seal(nil, nil, plain, nil),
 	}, nil
 }
 
@@ -95,10 +138,15 @@ func storedAnswer[Resp proto.Message](
 	if stored == nil {
 		return none, false, err
 	}
-	if !hmac.Equal(stored.Digest, key.digest) {
+	keyID, digest := splitDigest(stored.Digest)
+	seal, err := key.sealUnder(ctx, keyID)
+	if err != nil {
+		return none, false, err
+	}
+	if !hmac.Equal(digest, seal.digest) {
 		return none, false, errRequestIDReused
 	}
-	plain, err := key.cipher.Open(nil, nil, stored.Response, nil)
+	plain, err := seal.cipher.Open(nil, nil, stored.Response, nil)
 	if err != nil {
 		return none, false, mark(fmt.Errorf("a stored answer was changed: %w", err))
 	}

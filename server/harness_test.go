@@ -89,8 +89,9 @@ func serve(t testing.TB, s setup) *fixture {
 		f.server = must(New(t.Context(), cfg))
 	} else {
 		folder := must(prepareDataFolder(f.dir))
-		store := s.wrap(must(ledger.OpenSQLite(t.Context(), dir.Ledger())))
-		f.server = must(newServer(t.Context(), cfg, folder, store))
+		db := must(ledger.OpenSQLite(t.Context(), dir.Ledger()))
+		keys := must(newKeyring(t.Context(), cfg, db))
+		f.server = must(newServer(t.Context(), cfg, folder, keys, s.wrap(db)))
 	}
 	served := make(chan error, 1)
 	go func() { served <- f.server.Serve(f.listener) }()

@@ -68,7 +68,7 @@ func (h *HTTP) setUp(s *Server, cfg HTTPConfig) (err error) {
 		return err
 	}
 	client := pb.NewPolicyServiceClient(h.conn)
-	h.console = console.New(client, h.site, s.service.keys.sessions, s.service.now)
+	h.console = console.New(client, h.site, s.service.keys.sessionKey, s.service.now)
 	h.routes = s.httpRoutes(client, h.console)
 	if err := h.startWebhook(s.service, client, cfg); err != nil {
 		return errors.Join(err, h.conn.Close())

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"os"
@@ -14,8 +13,8 @@ import (
 )
 
 // A Ledger names a ledger for upkeep, which goes to the store directly and needs
-// no server. Its fields are those of Config. Backup, Verify and Prune may run
-// while servers do.
+// no server. Its fields are those of Config. Backup, Verify, Prune and RotateKey
+// may run while servers do.
 type Ledger struct{ DataDir, Store string }
 
 func (l Ledger) locate() (location, error) { return locate(l.Store, datadir.Dir(l.DataDir)) }
@@ -114,6 +113,51 @@ func (l Ledger) countPrunable(ctx context.Context, before time.Time) (int64, err
 	return snapshot.Prunable(ctx, before, time.Now())
 }
 
+// RotateKey gives the data folder and the ledger a new signing key, and retires the one
+// before it. It returns the ids of both. Runs, stored answers and exports keep working.
+// Replicas with folders of their own then need a copy of signing.pub and signing.key.
+func (l Ledger) RotateKey(ctx context.Context) (current, retired string, err error) {
+	db, err := l.openExisting(ctx)
+	if err != nil {
+		return "", "", err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+
+	// The ledger stays locked while the files change. So of two rotations in different
+	// folders, the second finds a key that it lacks, and changes nothing.
+	var rotated *datadir.Keys
+	err = db.ChangeSigningKey(ctx, func(recorded []byte) (_ []byte, err error) {
+		rotated, err = datadir.Dir(l.DataDir).RotateKey(func(keys *datadir.Keys) error {
+			return l.checkBelongsTo(keys, recorded)
+		})
+		if err != nil {
+			return nil, err
+		}
+		return rotated.Current().Public, nil
+	})
+	if err != nil && rotated != nil {
+		return "", "", fmt.Errorf("%s has the new key %s, but the ledger may not: %w\n"+
+			"hint: a server on that folder finishes the rotation; or run it again",
+			l.DataDir, rotated.Current().ID, err)
+	}
+	if err != nil {
+		return "", "", err
+	}
+	return rotated.Current().ID, rotated.All[1].ID, nil
+}
+
+// checkBelongsTo returns an error unless the key that the ledger has recorded, if any, is
+// among keys. Digests of secrets derive from it, so a server without it would decide differently.
+func (l Ledger) checkBelongsTo(keys *datadir.Keys, recorded []byte) error {
+	id := datadir.KeyID(recorded)
+	if len(recorded) == 0 || keys.Find(id) != nil {
+		return nil
+	}
+	return fmt.Errorf("the ledger %s belongs to another signing key than those in %s\n"+
+		"hint: copy signing.key and signing.pub there from the server that has key %s; "+
+		"if that key is lost, run interlock ledger rekey", l, l.DataDir, id)
+}
+
 // Rekey gives the ledger to the data folder's signing key, which it creates if
 // there is none. Stop the servers first. It returns how many runs are open,
 // one-call runs aside: a secret that they hold no longer equals itself.
@@ -124,11 +168,11 @@ func (l Ledger) Rekey(ctx context.Context) (openRuns int, err error) {
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 
-	_, key, err := datadir.Dir(l.DataDir).Prepare()
+	_, keys, err := datadir.Dir(l.DataDir).Prepare()
 	if err != nil {
 		return 0, err
 	}
-	if err := db.ReplaceSigningKey(ctx, key.Public().(ed25519.PublicKey)); err != nil {
+	if err := db.ReplaceSigningKey(ctx, keys.Current().Public); err != nil {
 		return 0, err
 	}
 	return db.OpenRuns(ctx, "")

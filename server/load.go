@@ -62,7 +62,11 @@ func (s *service) prepare(ctx context.Context, sub subject, run *runstore.Run) (
 	if !sub.isNewRun() && !caller.MayReach(run.StartedBy()) {
 		return now, runstore.ErrUnknown // so that an agent cannot tell that it exists
 	}
-	run.State().As(s.policyCaller(caller, sub))
+	as, err := s.policyCaller(ctx, sub, run.State())
+	if err != nil {
+		return now, err
+	}
+	run.State().As(as)
 	switch {
 	case !sub.isNewRun():
 		return now, s.expireIfIdle(ctx, run, now)
@@ -82,11 +86,25 @@ func (s *service) expireIfIdle(ctx context.Context, run *runstore.Run, now time.
 	return s.commit(ctx, run, now, nil)
 }
 
-// policyCaller returns the caller as package policy knows it.
-func (s *service) policyCaller(caller *auth.Caller, sub subject) policy.Caller {
-	as := policy.Caller{Name: caller.Name, Sources: caller.Sources, Key: s.keys.secrets}
-	if caller.Role == pb.Role_ROLE_AUDITOR && !sub.isNewRun() {
-		as.Key = nil // or it could test guesses at the run's secrets with Validate
+// policyCaller returns the caller as package policy knows it, with the key for the run's
+// secrets. A new run takes the current key, and keeps it.
+func (s *service) policyCaller(
+	ctx context.Context, sub subject, state *policy.Run,
+) (policy.Caller, error) {
+	caller := auth.CallerOf(ctx)
+	as := policy.Caller{Name: caller.Name, Sources: caller.Sources}
+	if sub.isNewRun() {
+		key := s.keys.held().Current()
+		as.Key, as.KeyID = key.Secrets, key.ID
+		return as, nil
 	}
-	return as
+	if caller.Role == pb.Role_ROLE_AUDITOR {
+		return as, nil // with a key, it could test guesses at the run's secrets with Validate
+	}
+	key, err := s.keys.find(ctx, state.KeyID())
+	if err != nil {
+		return policy.Caller{}, err
+	}
+	as.Key, as.KeyID = key.Secrets, key.ID
+	return as, nil
 }

@@ -37,7 +37,7 @@ import (
 
 // Config says how to set up a server.
 type Config struct {
-	// DataDir holds the first operator's token and the signing key. What is
+	// DataDir holds the first operator's token and the signing keys. What is
 	// missing there is created.
 	DataDir string
 	// Store is where the ledger is: postgres://... or sqlite:PATH. Empty means
@@ -81,11 +81,15 @@ func New(ctx context.Context, cfg Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	store, err := openStore(ctx, cfg.Store, folder.dir, folder.key)
+	store, err := openStore(ctx, cfg.Store, folder.dir)
 	if err != nil {
 		return nil, err
 	}
-	s, err := newServer(ctx, cfg, folder, store)
+	keys, err := newKeyring(ctx, cfg, store)
+	if err != nil {
+		return nil, errors.Join(err, store.Close())
+	}
+	s, err := newServer(ctx, cfg, folder, keys, store)
 	if err != nil {
 		return nil, errors.Join(err, store.Close())
 	}
@@ -95,10 +99,10 @@ func New(ctx context.Context, cfg Config) (*Server, error) {
 
 // newServer returns a server on a store that is open, and starts its background work.
 func newServer(
-	ctx context.Context, cfg Config, folder dataFolder, store ledger.Store,
+	ctx context.Context, cfg Config, folder dataFolder, keys *keyring, store ledger.Store,
 ) (*Server, error) {
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
-	svc, err := newService(ctx, cfg, folder, store, life.Done())
+	svc, err := newService(ctx, cfg, folder, keys, store, life.Done())
 	if err != nil {
 		stop()
 		return nil, err
@@ -127,6 +131,7 @@ func newServer(
 	s.every(life, probeInterval, s.probe)
 	s.every(life, countInterval, svc.countRuns)
 	s.every(life, auth.RefreshInterval, svc.refreshTokens)
+	s.every(life, keyInterval, keys.reload)
 	return s, nil
 }
 

@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"crypto/ed25519"
 	"fmt"
 	"sync/atomic"
 	"time"
@@ -22,7 +21,7 @@ import (
 type service struct {
 	pb.UnimplementedPolicyServiceServer
 	dataFolder
-	keys keys
+	keys *keyring
 
 	store   ledger.Store
 	callers *auth.Callers
@@ -43,21 +42,20 @@ type service struct {
 	now     func() time.Time
 }
 
-// A dataFolder is a server's folder, and the credentials in it.
+// A dataFolder is a server's folder, and the token in it.
 type dataFolder struct {
 	dir   datadir.Dir
 	token string // the first operator's
-	key   ed25519.PrivateKey
 }
 
 // prepareDataFolder creates what is missing in a folder, and reads it.
 func prepareDataFolder(path string) (dataFolder, error) {
 	dir := datadir.Dir(path)
-	token, key, err := dir.Prepare()
+	token, _, err := dir.Prepare()
 	if err != nil {
 		return dataFolder{}, fmt.Errorf("prepare the data folder: %w", err)
 	}
-	return dataFolder{dir: dir, token: token, key: key}, nil
+	return dataFolder{dir: dir, token: token}, nil
 }
 
 // newService returns a service with no packs. Its waiters give up when stopping is closed.
@@ -65,6 +63,7 @@ func newService(
 	ctx context.Context,
 	cfg Config,
 	folder dataFolder,
+	keys *keyring,
 	store ledger.Store,
 	stopping <-chan struct{},
 ) (*service, error) {
@@ -80,7 +79,7 @@ func newService(
 	packs := newPackCatalog(store)
 	s := &service{
 		dataFolder: folder,
-		keys:       deriveKeys(folder.key),
+		keys:       keys,
 		store:      store,
 		callers:    callers,
 		packs:      packs,

@@ -1,11 +1,8 @@
 package server
 
 import (
-	"bytes"
 	"context"
-	"crypto/ed25519"
 	"errors"
-	"fmt"
 	"strings"
 
 	"example.com/interlock/internal/datadir"
@@ -63,29 +60,11 @@ func storeName(url string, dir datadir.Dir) string {
 	return at.String()
 }
 
-// openStore opens a ledger for a server that signs with key. The digests of
-// secrets derive from that key, so a server with another would decide differently.
-func openStore(
-	ctx context.Context, url string, dir datadir.Dir, key ed25519.PrivateKey,
-) (ledger.Store, error) {
+// openStore opens the ledger at a store's URL.
+func openStore(ctx context.Context, url string, dir datadir.Dir) (*ledger.DB, error) {
 	at, err := locate(url, dir)
 	if err != nil {
 		return nil, err
 	}
-	db, err := at.open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	own := key.Public().(ed25519.PublicKey)
-	recorded, err := db.SigningKey(ctx, own)
-	if err == nil && !bytes.Equal(recorded, own) {
-		err = fmt.Errorf("the ledger %s belongs to another signing key than the one in %s\n"+
-			"hint: copy signing.key and signing.pub there "+
-			"from the server that first used the ledger; "+
-			"if that key is lost, run interlock ledger rekey", at, dir)
-	}
-	if err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	return db, nil
+	return at.open(ctx)
 }

@@ -107,7 +107,7 @@ func (s *service) ExportTrace(
 			}
 			resp := &pb.ExportTraceResponse{Entry: view(record.Entry, req.IncludeWithheld)}
 			if record.Cursor == head {
-				resp.Signature = trace.Sign(s.key, resp.Entry)
+				resp.Signature = trace.Sign(s.keys.held().Signing, resp.Entry)
 				return stream.Send(resp)
 			}
 			if err := stream.Send(resp); err != nil {

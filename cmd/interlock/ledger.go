@@ -13,6 +13,20 @@ import (
 // A ledgerJob works on a ledger directly, with no server.
 type ledgerJob func(cmd *cobra.Command, l server.Ledger, args []string) error
 
+const rotateKeyHelp = `Make a new signing key, and retire the present one. Servers may keep running.
+Earlier exports still verify, open runs still compare their secrets, and retries still get
+their answers. Console sessions end.
+
+Run it on one replica, then copy signing.pub and signing.key to the others.
+It needs the present key. If that is lost, use interlock ledger rekey.`
+
+const rekeyHelp = `Give the ledger to the data folder's signing key, which is made if there is none.
+Stop the servers first. Open runs no longer recognise their secrets, retries of earlier calls
+are refused, and earlier exports verify only with the old signing.pub.
+
+Use it only if the ledger's key is lost. To replace a key that you still have, use
+interlock ledger rotate-key, which loses nothing.`
+
 func ledgerCommand() *cobra.Command {
 	target := new(cli.Target)
 	command := func(use, short string, argCount int, job ledgerJob) *cobra.Command {
@@ -29,15 +43,21 @@ func ledgerCommand() *cobra.Command {
 	prune := command("prune --before TIME", "Remove the runs that ended before a time", 0, p.run)
 	prune.Flags().Var(timeFlag{&p.before}, "before", "a `TIME`, date or duration ago")
 	prune.Flags().BoolVar(&p.dryRun, "dry-run", false, "only count them")
+	rotate := command("rotate-key",
+		"Replace the signing key and lose nothing, while servers run", 0, rotateKey)
+	rotate.Long = rotateKeyHelp
+	afterLoss := command("rekey",
+		"Give the ledger to the data folder's key, if its own is lost; stop the servers first", 0, rekey)
+	afterLoss.Long = rekeyHelp
 
-	cmd := cli.Group("ledger", "Back up, restore, verify and prune the ledger",
+	cmd := cli.Group("ledger", "Back up, restore, verify and prune the ledger, and replace its key",
 		command("backup FILE", "Write the ledger to a new file, while servers run", 1, backup),
 		command("restore FILE", "Fill a new or empty ledger from a backup", 1, restore),
 		command("verify",
 			"Check every run's hash chain; exit 1 if one is damaged", 0, verifyLedger),
 		prune,
-		command("rekey",
-			"Give the ledger to the data folder's signing key; stop the servers first", 0, rekey))
+		rotate,
+		afterLoss)
 	cmd.Example = `  interlock ledger backup backup.db
   interlock ledger restore backup.db --store postgres://interlock@db/interlock
   interlock ledger prune --before 2160h`
@@ -63,6 +83,20 @@ func restore(cmd *cobra.Command, l server.Ledger, args []string) error {
 	cli.Note(cmd.OutOrStdout(),
 		"Restored %s to %s. Tokens that were revoked since the backup work again.", args[0], l)
 	warnOfOpenRuns(cmd, open, "have forgotten what they were allowed since the backup")
+	return nil
+}
+
+func rotateKey(cmd *cobra.Command, l server.Ledger, _ []string) error {
+	current, retired, err := l.RotateKey(cmd.Context())
+	if err != nil {
+		return err
+	}
+	out := cmd.OutOrStdout()
+	cli.Note(out, "The signing key is now %s. Key %s is retired.", current, retired)
+	cli.Note(out, "Servers on %s take it up within seconds, with no restart.", l.DataDir)
+	cli.Note(out, "Now copy signing.pub and then signing.key from there "+
+		"to each other replica's data folder, and to your backup.")
+	cli.Note(out, "Whoever verifies exports needs the new signing.pub.")
 	return nil
 }
 

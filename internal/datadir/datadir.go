@@ -3,11 +3,8 @@
 package datadir
 
 import (
-	"crypto/ed25519"
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,7 +19,7 @@ func (d Dir) Ledger() string { return filepath.Join(string(d), "ledger.db") }
 // TokenFile is the path of the operator's token.
 func (d Dir) TokenFile() string { return filepath.Join(string(d), "operator.token") }
 
-// PublicKeyFile is the path of the key that verifies exports.
+// PublicKeyFile is the path of the keys that verify exports.
 func (d Dir) PublicKeyFile() string { return filepath.Join(string(d), "signing.pub") }
 
 // WebhookCursor is the file that says how far the webhook has got.
@@ -48,8 +45,8 @@ func (d Dir) Token() (string, error) {
 }
 
 // Prepare creates the folder, the token and the signing key where they are
-// missing, and returns the last two.
-func (d Dir) Prepare() (token string, key ed25519.PrivateKey, err error) {
+// missing, and returns the token and the keys.
+func (d Dir) Prepare() (token string, keys *Keys, err error) {
 	if err := os.MkdirAll(string(d), 0o700); err != nil {
 		return "", nil, err
 	}
@@ -60,33 +57,9 @@ func (d Dir) Prepare() (token string, key ed25519.PrivateKey, err error) {
 	if err != nil {
 		return "", nil, err
 	}
-	key, err = d.preparePrivateKey()
+	keys, err = d.prepareKeys()
 	if err != nil {
-		return token, nil, err
+		return "", nil, err
 	}
-	if err := d.preparePublicKey(key); err != nil {
-		return token, nil, err
-	}
-	return token, key, nil
-}
-
-// createOnce writes a file unless it exists. The link makes it appear whole,
-// and lets exactly one of several racing processes win.
-func createOnce(path string, data []byte) error {
-	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".new-*")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(temp.Name()) }()
-	_, err = temp.Write(data)
-	if err := errors.Join(err, temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	if err := os.Link(temp.Name(), path); !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return nil
+	return token, keys, nil
 }

@@ -1,7 +1,6 @@
 package datadir
 
 import (
-	"crypto/ed25519"
 	"errors"
 	"os"
 	"path/filepath"
@@ -16,7 +15,7 @@ func TestRacingStartsAgree(t *testing.T) {
 	d := Dir(filepath.Join(t.TempDir(), "state", "interlock"))
 	var (
 		tokens [starts]string
-		keys   [starts]ed25519.PrivateKey
+		keys   [starts]*Keys
 		errs   [starts]error
 		racers sync.WaitGroup
 	)
@@ -25,12 +24,12 @@ func TestRacingStartsAgree(t *testing.T) {
 	}
 	racers.Wait()
 	token, tokenErr := d.Token()
-	public, keyErr := PublicKey(d.PublicKeyFile())
+	public, keyErr := PublicKeys(d.PublicKeyFile())
 	if err := errors.Join(append(errs[:], tokenErr, keyErr)...); err != nil {
 		t.Fatal(err)
 	}
 	for i := range starts {
-		if tokens[i] != token || !public.Equal(keys[i].Public()) {
+		if tokens[i] != token || !public[0].Equal(keys[i].Signing.Public()) {
 			t.Errorf("start %d has another token or key than the folder", i)
 		}
 	}

@@ -16,7 +16,9 @@ import (
 // FuzzExport looks for a file that verifies and says anything but what was signed.
 func FuzzExport(f *testing.F) {
 	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
-	public := func() (ed25519.PublicKey, error) { return key.Public().(ed25519.PublicKey), nil }
+	public := func() ([]ed25519.PublicKey, error) {
+		return []ed25519.PublicKey{key.Public().(ed25519.PublicKey)}, nil
+	}
 	first, second := event("a <é>"), event("b")
 	// A salt would differ from one fuzzing process to the next.
 	first.Withheld, second.Withheld = nil, nil
@@ -29,7 +31,7 @@ func FuzzExport(f *testing.F) {
 	f.Add(bytes.Replace(export.Bytes(), []byte(`"payload"`), []byte(`"withheld":{},"payload"`), 1))
 
 	f.Fuzz(func(t *testing.T, file []byte) {
-		if _, err := trace.Verify("f", bytes.NewReader(file), public); err != nil {
+		if _, _, err := trace.Verify("f", bytes.NewReader(file), public); err != nil {
 			_, damaged := errors.AsType[*trace.Damage](err)
 			_, foreign := errors.AsType[document.Error](err)
 			if !damaged && !foreign {

@@ -61,23 +61,26 @@ func readChain(file string, r io.Reader) Lines {
 // whose the signature is.
 func Whole(file string, r io.Reader) Entries { return readChain(file, r).Entries() }
 
-// Verify checks an export's chain and its signature, and returns its last line.
-// The key is asked for only once the chain holds.
-func Verify(file string, r io.Reader, key func() (ed25519.PublicKey, error)) (Line, error) {
-	var last Line
+// Verify checks an export's chain and its signature. It returns the last line, and the
+// index of the key that signed it. The keys are asked for only once the chain holds.
+func Verify(
+	file string, r io.Reader, keys func() ([]ed25519.PublicKey, error),
+) (last Line, signer int, err error) {
 	for line, err := range readChain(file, r) {
 		if err != nil {
-			return Line{}, err
+			return Line{}, 0, err
 		}
 		last = line
 	}
-	public, err := key()
+	trusted, err := keys()
 	if err != nil {
-		return Line{}, err
+		return Line{}, 0, err
 	}
-	if !ed25519.Verify(public, signedText(last.Entry), last.Signature) {
-		return Line{}, damageAt(file, last, "its signature does not match the key, "+
-			"so the export was changed or comes from another server")
+	for i, public := range trusted {
+		if ed25519.Verify(public, signedText(last.Entry), last.Signature) {
+			return last, i, nil
+		}
 	}
-	return last, nil
+	return Line{}, 0, damageAt(file, last, "its signature does not match any key in the key file, "+
+		"so the export was changed, or comes from another server or another key")
 }

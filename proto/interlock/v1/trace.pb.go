@@ -593,7 +593,10 @@ type Observation struct {
 	// What the pack's tiles show of the opening readings. It is not evidence.
 	Readings []*structpb.Struct `protobuf:"bytes,12,rep,name=readings,proto3" json:"readings,omitempty"`
 	// What its rejected updates leave unknown.
-	UnknownFacts  []*UnknownFact `protobuf:"bytes,13,rep,name=unknown_facts,json=unknownFacts,proto3" json:"unknown_facts,omitempty"`
+	UnknownFacts []*UnknownFact `protobuf:"bytes,13,rep,name=unknown_facts,json=unknownFacts,proto3" json:"unknown_facts,omitempty"`
+	// The id of the server's key that makes the digests of this run's secrets, if
+	// the pack has any. A run with secrets and no id uses the oldest key.
+	KeyId         string `protobuf:"bytes,14,opt,name=key_id,json=keyId,proto3" json:"key_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -717,6 +720,13 @@ func (x *Observation) GetUnknownFacts() []*UnknownFact {
 		return x.UnknownFacts
 	}
 	return nil
+}
+
+func (x *Observation) GetKeyId() string {
+	if x != nil {
+		return x.KeyId
+	}
+	return ""
 }
 
 // Evidence is a batch of events added to a run.
@@ -1574,7 +1584,7 @@ const file_interlock_v1_trace_proto_rawDesc = "" +
 	"\rsecret_prints\x18\a \x03(\tR\fsecretPrints\x1aV\n" +
 	"\x0fUnscreenedEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\rR\x03key\x12-\n" +
-	"\x05value\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x05value:\x028\x01\"\x8a\x04\n" +
+	"\x05value\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x05value:\x028\x01\"\xa1\x04\n" +
 	"\vObservation\x12\x12\n" +
 	"\x04pack\x18\x01 \x01(\tR\x04pack\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\tR\brevision\x12\x19\n" +
@@ -1590,7 +1600,8 @@ const file_interlock_v1_trace_proto_rawDesc = "" +
 	" \x01(\tR\tstartedBy\x12+\n" +
 	"\x11permitted_sources\x18\v \x03(\tR\x10permittedSources\x123\n" +
 	"\breadings\x18\f \x03(\v2\x17.google.protobuf.StructR\breadings\x12>\n" +
-	"\runknown_facts\x18\r \x03(\v2\x19.interlock.v1.UnknownFactR\funknownFacts\"\xe0\x01\n" +
+	"\runknown_facts\x18\r \x03(\v2\x19.interlock.v1.UnknownFactR\funknownFacts\x12\x15\n" +
+	"\x06key_id\x18\x0e \x01(\tR\x05keyId\"\xe0\x01\n" +
 	"\bEvidence\x12*\n" +
 	"\x05added\x18\x01 \x01(\v2\x14.interlock.v1.BundleR\x05added\x12=\n" +
 	"\fwithholdings\x18\x02 \x03(\v2\x19.interlock.v1.WithholdingR\fwithholdings\x12)\n" +

@@ -27,8 +27,10 @@ type Console struct {
 }
 
 // New returns the console of the server behind client. Consoles that are given
-// the same 32-byte key take each other's sessions.
-func New(client pb.PolicyServiceClient, site web.Site, key []byte, now func() time.Time) *Console {
+// the same 32-byte key take each other's sessions, which end when the key changes.
+func New(
+	client pb.PolicyServiceClient, site web.Site, key func() []byte, now func() time.Time,
+) *Console {
 	return &Console{client: client, site: site, now: now, sessions: newSessions(site, key)}
 }
 

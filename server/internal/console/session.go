@@ -26,22 +26,25 @@ const (
 // moves between replicas. It is encrypted, because a browser sends a cookie to
 // every port of a host, where an agent may be serving a page.
 type sessions struct {
-	aead   cipher.AEAD
+	key    func() []byte
 	name   string
 	secure bool
 }
 
-func newSessions(site web.Site, key []byte) sessions {
-	// These fail only for a wrong size of key.
-	block, _ := aes.NewCipher(key)
-	aead, _ := cipher.NewGCMWithRandomNonce(block)
-
+func newSessions(site web.Site, key func() []byte) sessions {
 	// Two servers on one host must not replace each other's cookie.
 	name := fmt.Sprintf("interlock-%.4x", sha256.Sum256([]byte(site.String())))
 	if site.Secure() {
 		name = "__Host-" + name
 	}
-	return sessions{aead, name, site.Secure()}
+	return sessions{key, name, site.Secure()}
+}
+
+func (s sessions) aead() cipher.AEAD {
+	// These fail only for a wrong size of key.
+	block, _ := aes.NewCipher(s.key())
+	aead, _ := cipher.NewGCMWithRandomNonce(block)
+	return aead
 }
 
 // begin returns the key that the session's forms must carry. No page holds it, so
@@ -49,7 +52,7 @@ func newSessions(site web.Site, key []byte) sessions {
 func (s sessions) begin(w http.ResponseWriter, token string, now time.Time) (formKey string) {
 	formKey = rand.Text()
 	expiry := now.Add(sessionLife).Format(time.RFC3339)
-	sealed := s.aead.Seal(nil, nil, []byte(expiry+" "+formKey+" "+token), nil)
+	sealed := s.aead().Seal(nil, nil, []byte(expiry+" "+formKey+" "+token), nil)
 	s.set(w, base64.RawURLEncoding.EncodeToString(sealed), int(sessionLife.Seconds()))
 	return formKey
 }
@@ -77,7 +80,7 @@ func (s sessions) token(r *http.Request, now time.Time) string {
 	}
 	// A fault in any step leaves a zero time, which has passed.
 	sealed, _ := base64.RawURLEncoding.DecodeString(cookie.Value)
-	plain, _ := s.aead.Open(nil, nil, sealed, nil)
+	plain, _ := s.aead().Open(nil, nil, sealed, nil)
 	expiry, rest, _ := strings.Cut(string(plain), " ")
 	formKey, token, _ := strings.Cut(rest, " ")
 	until, _ := time.Parse(time.RFC3339, expiry)

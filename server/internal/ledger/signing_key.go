@@ -1,20 +1,40 @@
 package ledger
 
-import "context"
+import (
+	"bytes"
+	"context"
+	"database/sql"
+)
 
-// SigningKey returns the public key that the ledger's servers sign with. The
-// first caller's becomes that key.
-func (db *DB) SigningKey(ctx context.Context, own []byte) (key []byte, err error) {
-	const setIfUnset = `UPDATE ledger SET signing_key = $1 WHERE signing_key IS NULL`
-	if _, err := db.exec(ctx, setIfUnset, own); err != nil {
-		return nil, err
-	}
-	err = db.query(ctx, into(&key), `SELECT signing_key FROM ledger`)
+const selectSigningKey = `SELECT signing_key FROM ledger`
+
+// SigningKey returns the public key that the ledger's servers sign with, or nil if it has
+// had no server.
+func (db *DB) SigningKey(ctx context.Context) (key []byte, err error) {
+	err = db.query(ctx, into(&key), selectSigningKey)
 	return key, err
+}
+
+// ChangeSigningKey records the key that choose returns in place of the one that it is
+// given. No other writer, in any process, runs meanwhile, so choose must be quick.
+func (db *DB) ChangeSigningKey(ctx context.Context, choose func(recorded []byte) ([]byte, error)) error {
+	ctx, cancel := db.engine.withTimeout(ctx)
+	defer cancel()
+	return db.transact(ctx, func(tx *sql.Tx) error {
+		var recorded []byte
+		if err := forRows(ctx, tx, into(&recorded), selectSigningKey); err != nil {
+			return err
+		}
+		chosen, err := choose(recorded)
+		if err != nil || bytes.Equal(chosen, recorded) {
+			return err
+		}
+		_, err = tx.ExecContext(ctx, `UPDATE ledger SET signing_key = $1`, chosen)
+		return err
+	})
 }
 
 // ReplaceSigningKey changes what SigningKey returns.
 func (db *DB) ReplaceSigningKey(ctx context.Context, key []byte) error {
-	_, err := db.exec(ctx, `UPDATE ledger SET signing_key = $1`, key)
-	return err
+	return db.ChangeSigningKey(ctx, func([]byte) ([]byte, error) { return key, nil })
 }

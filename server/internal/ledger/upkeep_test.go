@@ -70,7 +70,7 @@ func contents(t *testing.T, db *ledger.DB) []any {
 		must(db.ListRuns(ctx, ledger.Filter{Limit: 100})),
 		must(db.Tokens(ctx)),
 		must(db.Pack(ctx, "revision")),
-		must(db.SigningKey(ctx, []byte("unused"))),
+		must(db.SigningKey(ctx)),
 	}
 	for _, record := range must(db.Read(ctx, "", 0)) {
 		all = append(all, record.Cursor, record.Entry, must(db.Answer(ctx, "agent", record.RunId)))

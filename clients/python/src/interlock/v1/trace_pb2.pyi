@@ -282,6 +282,7 @@ class Observation(google.protobuf.message.Message):
     PERMITTED_SOURCES_FIELD_NUMBER: builtins.int
     READINGS_FIELD_NUMBER: builtins.int
     UNKNOWN_FACTS_FIELD_NUMBER: builtins.int
+    KEY_ID_FIELD_NUMBER: builtins.int
     pack: builtins.str
     """The pack's name."""
     revision: builtins.str
@@ -294,6 +295,10 @@ class Observation(google.protobuf.message.Message):
     """True if an operator opened the run as a test."""
     started_by: builtins.str
     """Who opened the run."""
+    key_id: builtins.str
+    """The id of the server's key that makes the digests of this run's secrets, if
+    the pack has any. A run with secrets and no id uses the oldest key.
+    """
     @property
     def bundle(self) -> interlock.v1.evidence_pb2.Bundle:
         """What the model may see. In a one-call run each runbook has only its id,
@@ -340,9 +345,10 @@ class Observation(google.protobuf.message.Message):
         permitted_sources: collections.abc.Iterable[builtins.str] | None = ...,
         readings: collections.abc.Iterable[google.protobuf.struct_pb2.Struct] | None = ...,
         unknown_facts: collections.abc.Iterable[global___UnknownFact] | None = ...,
+        key_id: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["bundle", b"bundle", "usage", b"usage"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["bundle", b"bundle", "one_call", b"one_call", "pack", b"pack", "permitted_sources", b"permitted_sources", "readings", b"readings", "revision", b"revision", "started_by", b"started_by", "task", b"task", "test", b"test", "unavailable_actions", b"unavailable_actions", "unknown_facts", b"unknown_facts", "usage", b"usage", "withholdings", b"withholdings"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["bundle", b"bundle", "key_id", b"key_id", "one_call", b"one_call", "pack", b"pack", "permitted_sources", b"permitted_sources", "readings", b"readings", "revision", b"revision", "started_by", b"started_by", "task", b"task", "test", b"test", "unavailable_actions", b"unavailable_actions", "unknown_facts", b"unknown_facts", "usage", b"usage", "withholdings", b"withholdings"]) -> None: ...
 
 global___Observation = Observation
 

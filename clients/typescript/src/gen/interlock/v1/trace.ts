@@ -173,6 +173,11 @@ export interface Observation {
   readings: { [key: string]: any }[];
   /** What its rejected updates leave unknown. */
   unknownFacts: UnknownFact[];
+  /**
+   * The id of the server's key that makes the digests of this run's secrets, if
+   * the pack has any. A run with secrets and no id uses the oldest key.
+   */
+  keyId: string;
 }
 
 /** Evidence is a batch of events added to a run. */
@@ -1014,6 +1019,7 @@ function createBaseObservation(): Observation {
     permittedSources: [],
     readings: [],
     unknownFacts: [],
+    keyId: "",
   };
 }
 
@@ -1057,6 +1063,9 @@ export const Observation: MessageFns<Observation> = {
     }
     for (const v of message.unknownFacts) {
       UnknownFact.encode(v!, writer.uint32(106).fork()).join();
+    }
+    if (message.keyId !== "") {
+      writer.uint32(114).string(message.keyId);
     }
     return writer;
   },
@@ -1178,6 +1187,14 @@ export const Observation: MessageFns<Observation> = {
             message.unknownFacts.push(UnknownFact.decode(reader, reader.uint32()));
             continue;
           }
+          case 14: {
+            if (tag !== 114) {
+              break;
+            }
+
+            message.keyId = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1210,6 +1227,7 @@ export const Observation: MessageFns<Observation> = {
     message.permittedSources = object.permittedSources?.map((e) => e) || [];
     message.readings = object.readings?.map((e) => e) || [];
     message.unknownFacts = object.unknownFacts?.map((e) => UnknownFact.fromPartial(e)) || [];
+    message.keyId = object.keyId ?? "";
     return message;
   },
 };
