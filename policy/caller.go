@@ -23,6 +23,10 @@ func (r *Run) As(c Caller) { r.caller = c }
 // KeyID returns the id of the key that the run started with, or "" if it recorded none.
 func (r *Run) KeyID() string { return r.keyID }
 
+// HasSecrets reports whether the run's pack has any. If it has none, a reply holds no text
+// that the run's record may not.
+func (r *Run) HasSecrets() bool { return r.pack.catalog.HasSecrets }
+
 // needsKey reports whether a secret could arrive that is yet to be sealed.
 func (r *Run) needsKey() bool { return r.pack.catalog.HasSecrets && !r.replaying }
 

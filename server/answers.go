@@ -19,9 +19,9 @@ import (
 	"example.com/interlock/server/internal/ledger"
 )
 
-// An answerKey is how a request with a request id finds its answer again. Both may
-// hold a secret. So the ledger has only a keyed digest of the request, and the
-// answer under a cipher that takes both the server's key and that request to make.
+// An answerKey is how a request with a request id finds its answer again. The ledger
+// has only a keyed digest of the request. The answer is sealed by a cipher that takes both
+// the server's key and that request to make.
 //
 // A request with no id has a nil key, which stores nothing and finds nothing.
 type answerKey struct {
@@ -105,14 +105,19 @@ func splitDigest(stored []byte) (keyID string, digest []byte) {
 	return hex.EncodeToString(stored[:idBytes]), stored[idBytes:]
 }
 
-// encrypt returns what the ledger keeps of resp.
-func (k *answerKey) encrypt(resp proto.Message) (*ledger.Answer, error) {
+// answer returns what the ledger keeps of resp. One that may hold a secret is encrypted. Any
+// other is only authenticated, so that what it repeats of the call's events is not kept twice.
+func (k *answerKey) answer(resp proto.Message, mayHoldSecret bool) (*ledger.Answer, error) {
 	if k == nil {
 		return nil, nil
 	}
 	plain, err := proto.Marshal(resp)
 	if err != nil {
 		return nil, err
+	}
+	var secret []byte
+	if mayHoldSecret {
+		secret, plain = plain, nil
 	}
 	keyID, err := hex.DecodeString(k.seal.keyID)
 	if err != nil {
@@ -122,7 +127,8 @@ func (k *answerKey) encrypt(resp proto.Message) (*ledger.Answer, error) {
 		Caller:    k.caller,
 		RequestID: k.requestID,
 		Digest:    append(keyID, k.seal.digest...),
-		Sealed:    k.seal.cipher.Seal(nil, nil, plain, nil),
+		Sealed:    k.seal.cipher.Seal(nil, nil, secret, plain),
+		Plain:     plain,
 	}, nil
 }
 
@@ -146,12 +152,12 @@ func storedAnswer[Resp proto.Message](
 	if !hmac.Equal(digest, seal.digest) {
 		return none, false, errRequestIDReused
 	}
-	plain, err := seal.cipher.Open(nil, nil, stored.Sealed, nil)
+	secret, err := seal.cipher.Open(nil, nil, stored.Sealed, stored.Plain)
 	if err != nil {
 		return none, false, mark(fmt.Errorf("a stored answer was changed: %w", err))
 	}
 	m := none.ProtoReflect().New()
-	if err := proto.Unmarshal(plain, m.Interface()); err != nil {
+	if err := proto.Unmarshal(append(secret, stored.Plain...), m.Interface()); err != nil {
 		return none, false, err
 	}
 	m.Set(m.Descriptor().Fields().ByName("replayed"), protoreflect.ValueOfBool(true))

@@ -31,16 +31,16 @@ func (l Ledger) snapshot(ctx context.Context) (*ledger.Snapshot, error) {
 }
 
 // openExisting opens a ledger that exists, so that a slip in its name starts no new one.
-func (l Ledger) openExisting(ctx context.Context) (*ledger.DB, error) {
+func (l Ledger) openExisting(ctx context.Context, progress ledger.Progress) (*ledger.DB, error) {
 	snapshot, err := l.snapshot(ctx)
 	if err != nil {
 		return nil, err
 	}
 	snapshot.Close()
-	return l.openOrCreate(ctx)
+	return l.openOrCreate(ctx, progress)
 }
 
-func (l Ledger) openOrCreate(ctx context.Context) (*ledger.DB, error) {
+func (l Ledger) openOrCreate(ctx context.Context, progress ledger.Progress) (*ledger.DB, error) {
 	at, err := l.locate()
 	if err != nil {
 		return nil, err
@@ -50,7 +50,18 @@ func (l Ledger) openOrCreate(ctx context.Context) (*ledger.DB, error) {
 			return nil, err
 		}
 	}
-	return at.open(ctx)
+	return at.open(ctx, progress)
+}
+
+// Migrate brings the ledger to this release's format, wholly or not at all, as whatever opens it
+// to write would. Older releases can then no longer use it. If there are events to convert,
+// progress hears how many are done, from none to all. It is optional.
+func (l Ledger) Migrate(ctx context.Context, progress func(done, total int64)) error {
+	db, err := l.openExisting(ctx, progress)
+	if err != nil {
+		return err
+	}
+	return db.Close()
 }
 
 // Backup writes the ledger, as it stands at one moment, to a new file. That is a
@@ -73,13 +84,13 @@ func (l Ledger) Restore(ctx context.Context, from Ledger) (openRuns int, err err
 		return 0, err
 	}
 	defer snapshot.Close()
-	db, err := l.openOrCreate(ctx)
+	db, err := l.openOrCreate(ctx, nil)
 	if err != nil {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 
-	err = db.Restore(ctx, snapshot, nil)
+	err = db.Restore(ctx, snapshot)
 	if errors.Is(err, ledger.ErrNotEmpty) {
 		return 0, fmt.Errorf("nothing was restored to %s: %w\n"+
 			"hint: restore to a new data folder, file, database or schema", l, err)
@@ -96,7 +107,7 @@ func (l Ledger) Prune(ctx context.Context, before time.Time, dryRun bool) (runs 
 	if dryRun {
 		return l.countPrunable(ctx, before)
 	}
-	db, err := l.openExisting(ctx)
+	db, err := l.openExisting(ctx, nil)
 	if err != nil {
 		return 0, err
 	}
@@ -117,7 +128,7 @@ func (l Ledger) countPrunable(ctx context.Context, before time.Time) (int64, err
 // before it. It returns the ids of both. Runs, stored answers and exports keep working.
 // Replicas with folders of their own then need a copy of signing.pub and signing.key.
 func (l Ledger) RotateKey(ctx context.Context) (current, retired string, err error) {
-	db, err := l.openExisting(ctx)
+	db, err := l.openExisting(ctx, nil)
 	if err != nil {
 		return "", "", err
 	}
@@ -162,7 +173,7 @@ func (l Ledger) checkBelongsTo(keys *datadir.Keys, recorded []byte) error {
 // there is none. Stop the servers first. It returns how many runs are open,
 // one-call runs aside: a secret that they hold no longer equals itself.
 func (l Ledger) Rekey(ctx context.Context) (openRuns int, err error) {
-	db, err := l.openExisting(ctx)
+	db, err := l.openExisting(ctx, nil)
 	if err != nil {
 		return 0, err
 	}

@@ -54,6 +54,21 @@ func (s *service) checkOut(ctx context.Context, sub subject) (*runstore.Run, err
 	return runstore.NewRun(pack), nil
 }
 
+// checkOutUnread is checkOut for a call that would rather not read the ledger. The run may be
+// behind it. It returns nil if the call has to read, or if there is no reading to save.
+func (s *service) checkOutUnread(ctx context.Context, sub subject, hasRequestID bool) *runstore.Run {
+	switch {
+	case sub.check() != nil:
+		return nil
+	case !sub.isNewRun():
+		return s.runs.CheckOutCached(ctx, sub.runID)
+	case !hasRequestID:
+		return nil
+	}
+	run, _ := s.checkOut(ctx, sub) // the call meets the error again, unless it is a retry
+	return run
+}
+
 // prepare brings a run to where the caller's call of package policy can be made, and
 // returns the time of that call. It may record the run's expiry.
 func (s *service) prepare(ctx context.Context, sub subject, run *runstore.Run) (time.Time, error) {

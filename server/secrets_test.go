@@ -39,6 +39,17 @@ func TestASecretIsNeverStoredLoggedOrShown(t *testing.T) {
 	if !strings.Contains(shown, "SECRET: hidden") {
 		t.Errorf("the approver is not told that it is hidden: %s", shown)
 	}
+	// The answer to a tool call repeats its arguments, and a retry still gets them.
+	call := &pb.ToolCall{Name: "unlock", Arguments: `{"pin": "` + secret + `"}`}
+	parsed := &pb.AuthorizeRequest{
+		RunId:     started.RunId,
+		RequestId: "parsed",
+		Input:     &pb.AuthorizeRequest_ToolCall{ToolCall: call},
+	}
+	for range 2 {
+		pin := f.decides(parsed, needsApproval).Proposal.Arguments.Fields["pin"]
+		equal(t, "the pin", pin.GetStringValue(), secret)
+	}
 	f.resolve(approval, true)
 	f.storesNo(secret)
 

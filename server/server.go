@@ -15,6 +15,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -81,7 +82,7 @@ func New(ctx context.Context, cfg Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	store, err := openStore(ctx, cfg.Store, folder.dir)
+	store, err := openStore(ctx, cfg.Store, folder.dir, cmp.Or(cfg.Logger, zap.NewNop()))
 	if err != nil {
 		return nil, err
 	}

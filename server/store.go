@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
+
+	"go.uber.org/zap"
 
 	"example.com/interlock/internal/datadir"
 	"example.com/interlock/server/internal/ledger"
@@ -40,11 +43,11 @@ func (l location) String() string {
 	return l.path
 }
 
-func (l location) open(ctx context.Context) (*ledger.DB, error) {
+func (l location) open(ctx context.Context, progress ledger.Progress) (*ledger.DB, error) {
 	if l.postgres != "" {
-		return ledger.OpenPostgres(ctx, l.postgres, nil)
+		return ledger.OpenPostgres(ctx, l.postgres, progress)
 	}
-	return ledger.OpenSQLite(ctx, l.path, nil)
+	return ledger.OpenSQLite(ctx, l.path, progress)
 }
 
 func (l location) snapshot(ctx context.Context) (*ledger.Snapshot, error) {
@@ -60,11 +63,27 @@ func storeName(url string, dir datadir.Dir) string {
 	return at.String()
 }
 
-// openStore opens the ledger at a store's URL.
-func openStore(ctx context.Context, url string, dir datadir.Dir) (*ledger.DB, error) {
+// openStore opens the ledger at a store's URL, and logs any migration that this takes.
+func openStore(ctx context.Context, url string, dir datadir.Dir, log *zap.Logger) (*ledger.DB, error) {
 	at, err := locate(url, dir)
 	if err != nil {
 		return nil, err
 	}
-	return at.open(ctx)
+	return at.open(ctx, logMigration(log))
+}
+
+// migrationLogInterval is the least time between two lines about a migration, but for the last.
+const migrationLogInterval = 2 * time.Second
+
+// logMigration warns, since a command that only meant to read may be the one to migrate.
+func logMigration(log *zap.Logger) ledger.Progress {
+	var logged time.Time
+	return func(done, total int64) {
+		if done < total && time.Since(logged) < migrationLogInterval {
+			return
+		}
+		logged = time.Now()
+		log.Warn("migrating the ledger to this release's format",
+			zap.Int64("events_done", done), zap.Int64("events", total))
+	}
 }

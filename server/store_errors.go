@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"example.com/interlock/server/internal/ledger"
@@ -18,6 +19,11 @@ func mark(err error) error {
 		return nil
 	}
 	return storeError{ledger.WithHint(err)}
+}
+
+func isStoreError(err error) bool {
+	_, fromStore := errors.AsType[storeError](err)
+	return fromStore
 }
 
 func marked[T any](result T, err error) (T, error) { return result, mark(err) }

@@ -12,6 +12,7 @@ type hookedStore struct {
 	ledger.Store
 	append func(store func() error) error
 	read   func()
+	answer func()
 }
 
 func (h *hookedStore) wrap(store ledger.Store) ledger.Store {
@@ -34,6 +35,13 @@ func (h *hookedStore) Read(
 		h.read()
 	}
 	return page, err
+}
+
+func (h *hookedStore) Answer(ctx context.Context, caller, id string) (*ledger.Answer, error) {
+	if h.answer != nil {
+		h.answer()
+	}
+	return h.Store.Answer(ctx, caller, id)
 }
 
 // A barrier, once armed, holds the next call of a store until open is closed.

@@ -10,7 +10,6 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"example.com/interlock/internal/datadir"
 	"example.com/interlock/internal/trace"
 	pb "example.com/interlock/proto/interlock/v1"
 	"example.com/interlock/server/internal/ledger/ledgertest"
@@ -107,7 +106,9 @@ func (f *fixture) storesNo(text string) {
 			f.t.Errorf("%s holds %q", file, text)
 		}
 	}
-	for position, call := range must(ledgertest.Calls(datadir.Dir(f.dir).Ledger())) {
+	backup := filepath.Join(f.t.TempDir(), "backup.db")
+	ok(f.t, f.server.service.keys.ledger.Backup(f.t.Context(), backup))
+	for position, call := range must(ledgertest.Calls(backup)) {
 		if bytes.Contains(must(proto.Marshal(call)), []byte(text)) {
 			f.t.Errorf("the call at %d holds %q", position, text)
 		}

@@ -34,62 +34,108 @@ func write[Resp proto.Message](
 	if err != nil {
 		return none, err
 	}
+	w := writeAttempts[Resp]{service: s, key: key, sub: sub, decide: decide}
 
-	return retryConflicts(ctx, func() (Resp, error) { return attemptWrite(ctx, s, key, sub, decide) })
+	// Nearly every request is new, and its run as this server left it. The append conflicts if
+	// either is untrue, so a first attempt that records something needed no look at the ledger.
+	isFirst := true
+	return retryConflicts(ctx, func() (Resp, error) {
+		if isFirst {
+			isFirst = false
+			resp, appended, err := w.attemptUnread(ctx)
+			if appended {
+				return resp, err
+			}
+		}
+		return w.attempt(ctx)
+	})
 }
 
-// attemptWrite loads the run, replays or decides, appends, and returns the reply.
-func attemptWrite[Resp proto.Message](
-	ctx context.Context, s *service, key *answerKey, sub subject, decide policyCall[Resp],
-) (_ Resp, err error) {
+// writeAttempts is what the attempts at one call share.
+type writeAttempts[Resp proto.Message] struct {
+	*service
+	key    *answerKey
+	sub    subject
+	decide policyCall[Resp]
+}
+
+// attempt loads the run, replays or decides, appends, and returns the reply.
+func (w writeAttempts[Resp]) attempt(ctx context.Context) (_ Resp, err error) {
 	var none Resp
 
 	// A retry that would open a run is replayed before anything is loaded, so that it gets
 	// its answer even if the pack has gone.
-	if sub.isNewRun() {
-		stored, found, err := storedAnswer[Resp](ctx, s.store, key)
+	if w.sub.isNewRun() {
+		stored, found, err := storedAnswer[Resp](ctx, w.store, w.key)
 		if found || err != nil {
 			return stored, err
 		}
 	}
 
 	// Load.
-	run, err := s.checkOut(ctx, sub)
+	run, err := w.checkOut(ctx, w.sub)
 	if err != nil {
 		return none, err
 	}
-	defer s.runs.Release(run, &err)
-	now, err := s.prepare(ctx, sub, run)
+	defer w.runs.Release(run, &err)
+	now, err := w.prepare(ctx, w.sub, run)
 	if err != nil {
 		return none, err
 	}
 
 	// Replay a stored answer. This follows the load, so that a retry which raced the first
 	// request cannot see its events and miss its answer.
-	if !sub.isNewRun() {
-		stored, found, err := storedAnswer[Resp](ctx, s.store, key)
+	if !w.sub.isNewRun() {
+		stored, found, err := storedAnswer[Resp](ctx, w.store, w.key)
 		if found || err != nil {
 			return stored, err
 		}
 	}
 
-	// Decide. The run's state folds the new events, and holds them for commit.
-	resp, err := decide(run.State(), now)
+	resp, _, err := w.decideAndCommit(ctx, run, now)
+	return resp, err
+}
+
+// attemptUnread is attempt with nothing read from the ledger. Its result counts only if it got
+// as far as an append, whatever became of that. Any other may come of what it did not read.
+func (w writeAttempts[Resp]) attemptUnread(ctx context.Context) (_ Resp, appended bool, err error) {
+	var none Resp
+	run := w.checkOutUnread(ctx, w.sub, w.key != nil)
+	if run == nil {
+		return none, false, nil
+	}
+	defer w.runs.Release(run, &err)
+	now, err := w.prepare(ctx, w.sub, run)
 	if err != nil {
-		return none, err
+		return none, isStoreError(err), err
+	}
+	resp, recorded, err := w.decideAndCommit(ctx, run, now)
+	return resp, recorded || isStoreError(err), err
+}
+
+func (w writeAttempts[Resp]) decideAndCommit(
+	ctx context.Context, run *runstore.Run, now time.Time,
+) (_ Resp, recorded bool, err error) {
+	var none Resp
+
+	// Decide. The run's state folds the new events, and holds them for commit.
+	resp, err := w.decide(run.State(), now)
+	if err != nil {
+		return none, false, err
 	}
 
 	// Append the events, together with the answer that a retry will get.
-	answer, err := key.encrypt(resp)
+	answer, err := w.key.answer(resp, run.State().HasSecrets())
 	if err != nil {
-		return none, err
+		return none, false, err
 	}
-	if err := s.commit(ctx, run, now, answer); err != nil {
-		return none, err
+	before := run.Sequence()
+	if err := w.commit(ctx, run, now, answer); err != nil {
+		return none, false, err
 	}
 
 	// Reply.
-	return resp, nil
+	return resp, run.Sequence() > before, nil
 }
 
 // commit makes durable the events that package policy left in a run's state, and the

@@ -50,12 +50,14 @@ func ledgerCommand() *cobra.Command {
 		"Give the ledger to the data folder's key, if its own is lost; stop the servers first", 0, rekey)
 	afterLoss.Long = rekeyHelp
 
-	cmd := cli.Group("ledger", "Back up, restore, verify and prune the ledger, and replace its key",
+	cmd := cli.Group("ledger", "Back up, restore, verify, prune and migrate the ledger, and replace its key",
 		command("backup FILE", "Write the ledger to a new file, while servers run", 1, backup),
 		command("restore FILE", "Fill a new or empty ledger from a backup", 1, restore),
 		command("verify",
 			"Check every run's hash chain; exit 1 if one is damaged", 0, verifyLedger),
 		prune,
+		command("migrate",
+			"Bring the ledger to this release's format; stop older servers first", 0, migrate),
 		rotate,
 		afterLoss)
 	cmd.Example = `  interlock ledger backup backup.db
@@ -76,7 +78,9 @@ func backup(cmd *cobra.Command, l server.Ledger, args []string) error {
 }
 
 func restore(cmd *cobra.Command, l server.Ledger, args []string) error {
+	stop := cli.Progress(cmd.ErrOrStderr(), func() string { return "Restoring " + args[0] })
 	open, err := l.Restore(cmd.Context(), server.Ledger{Store: "sqlite:" + args[0]})
+	stop()
 	if err != nil {
 		return err
 	}
@@ -87,6 +91,9 @@ func restore(cmd *cobra.Command, l server.Ledger, args []string) error {
 }
 
 func rotateKey(cmd *cobra.Command, l server.Ledger, _ []string) error {
+	if err := migrateIfOld(cmd, l); err != nil {
+		return err
+	}
 	current, retired, err := l.RotateKey(cmd.Context())
 	if err != nil {
 		return err
@@ -101,6 +108,9 @@ func rotateKey(cmd *cobra.Command, l server.Ledger, _ []string) error {
 }
 
 func rekey(cmd *cobra.Command, l server.Ledger, _ []string) error {
+	if err := migrateIfOld(cmd, l); err != nil {
+		return err
+	}
 	open, err := l.Rekey(cmd.Context())
 	if err != nil {
 		return err
@@ -143,6 +153,11 @@ type pruneOptions struct {
 func (p *pruneOptions) run(cmd *cobra.Command, l server.Ledger, _ []string) error {
 	if p.before.IsZero() {
 		return cli.Usage(cmd, errors.New("say with --before how old a run must be"))
+	}
+	if !p.dryRun {
+		if err := migrateIfOld(cmd, l); err != nil {
+			return err
+		}
 	}
 	runs, err := l.Prune(cmd.Context(), p.before, p.dryRun)
 	if err != nil && runs == 0 {

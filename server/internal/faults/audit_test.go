@@ -56,13 +56,15 @@ func auditSettled(t *testing.T, l server.Ledger, answered verdicts) contents {
 	return r
 }
 
-func read(t *testing.T, l server.Ledger) contents {
-	var snapshot *ledger.Snapshot
+func snapshotOf(t *testing.T, l server.Ledger) *ledger.Snapshot {
 	if l.Store == "" {
-		snapshot = must(ledger.SnapshotSQLite(t.Context(), datadir.Dir(l.DataDir).Ledger()))
-	} else {
-		snapshot = must(ledger.SnapshotPostgres(t.Context(), l.Store))
+		return must(ledger.SnapshotSQLite(t.Context(), datadir.Dir(l.DataDir).Ledger()))
 	}
+	return must(ledger.SnapshotPostgres(t.Context(), l.Store))
+}
+
+func read(t *testing.T, l server.Ledger) contents {
+	snapshot := snapshotOf(t, l)
 	defer snapshot.Close()
 	r := contents{verdicts: verdicts{}, allowed: map[use]int{}}
 	ok(t, snapshot.Walk(t.Context(), func(entry *pb.Entry, _ int64) {

@@ -57,7 +57,7 @@ func (s *Snapshot) fill(ctx context.Context, path string) error {
 	if err := db.migrate(ctx, "migrations/sqlite", nil); err != nil {
 		return errors.Join(err, pool.Close())
 	}
-	err = db.Restore(ctx, s, nil)
+	err = db.Restore(ctx, s)
 	return errors.Join(err, pool.Close())
 }
 
@@ -65,9 +65,8 @@ func (s *Snapshot) fill(ctx context.Context, path string) error {
 var ErrNotEmpty = errors.New("it already holds runs or tokens")
 
 // Restore copies a snapshot, of either kind of database and any format, into an empty
-// ledger, in one transaction. Entries keep their cursors. Progress is optional, and hears
-// only of a snapshot that has to be migrated.
-func (db *DB) Restore(ctx context.Context, from *Snapshot, progress Progress) error {
+// ledger, in one transaction. Entries keep their cursors.
+func (db *DB) Restore(ctx context.Context, from *Snapshot) error {
 	return db.transact(ctx, func(tx *sql.Tx) error {
 		if err := checkEmpty(ctx, tx); err != nil {
 			return err
@@ -80,7 +79,7 @@ func (db *DB) Restore(ctx context.Context, from *Snapshot, progress Progress) er
 		}
 		if from.version == 1 {
 			c := conversion{db: db, from: from.query, to: tx}
-			return c.run(ctx, progress)
+			return c.run(ctx, nil)
 		}
 		if err := db.copyTables(ctx, from, tx, convertedTables); err != nil {
 			return err

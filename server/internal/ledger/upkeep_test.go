@@ -125,9 +125,9 @@ func roundTrip(t *testing.T, newLedger ledgerMaker) {
 
 	restored, _ := newLedger(t)
 	ok(t, restored.PutPack(ctx, "revision", files)) // as a server does when it starts
-	ok(t, restored.Restore(ctx, snapshotOf(t, file), nil))
+	ok(t, restored.Restore(ctx, snapshotOf(t, file)))
 	equal(t, "restored", contents(t, restored), want)
-	if err := restored.Restore(ctx, snapshotOf(t, file), nil); !errors.Is(err, ledger.ErrNotEmpty) {
+	if err := restored.Restore(ctx, snapshotOf(t, file)); !errors.Is(err, ledger.ErrNotEmpty) {
 		t.Errorf("a second restore: got %v, want a refusal", err)
 	}
 	add(t, restored, "next", ledger.Run{})

@@ -45,6 +45,9 @@ func emptyRun(id string) *Run {
 // State returns what package policy works on.
 func (r *Run) State() *policy.Run { return r.state }
 
+// Sequence returns that of the run's last entry.
+func (r *Run) Sequence() uint32 { return r.chain.Sequence }
+
 // StartedBy returns the name of the caller who opened a run that was checked out.
 func (r *Run) StartedBy() string { return r.startedBy }
 

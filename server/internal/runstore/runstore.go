@@ -2,7 +2,7 @@
 // ledger. A call checks a run out, lets package policy work on its state, appends the
 // events that result, and releases it.
 //
-// It keeps states in a cache between calls, but the cache is never the truth: each
+// It keeps states in a cache between calls, but the cache is never the truth: a
 // checkout catches up with the ledger first, and an append from stale state conflicts.
 // It knows nothing of callers, and decides nothing.
 package runstore
@@ -74,6 +74,23 @@ func (s *Store) CheckOut(ctx context.Context, id string) (*Run, error) {
 		s.discard(r)
 	}
 	return nil, err
+}
+
+// CheckOutCached is CheckOut with no look at the ledger, so the run may be behind it. Believe
+// nothing of its state until an Append has succeeded.
+//
+// A conflict costs a rebuild. So it returns nil for a run that has had one, or is large, as
+// for one that is not cached.
+func (s *Store) CheckOutCached(ctx context.Context, id string) *Run {
+	r, err := s.lock(ctx, id)
+	if err != nil {
+		return nil
+	}
+	if r.state == nil || r.history != nil || r.bytes > largeRunBytes {
+		s.unlock(r)
+		return nil
+	}
+	return r
 }
 
 // Release ends a checkout. Defer it directly, so that it sees a panic, and with the
