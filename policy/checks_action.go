@@ -51,24 +51,30 @@ func (j *judgement) checkBuiltInKind() {
 }
 
 func (j *judgement) applyRules() {
-	r, rules := j.run, &j.action.rules
+	rules := &j.action.rules
 	if rules.IsEmpty() {
 		return
 	}
+	denials, asks := rules.Judge(j.ruleCall())
+	j.deny(denials...)
+	j.asks = append(j.asks, asks...)
+	if rules.Reads().Origins != nil {
+		j.traceOrigins() // since whatever a decision read is in its record
+	}
+}
+
+// ruleCall is the proposal and the run, as rules read them.
+func (j *judgement) ruleCall() *rule.Call {
+	r := j.run
 	in := r.evidence.Input()
 	in.Target = j.proposal.Target
 	in.Args = condition.NewRecord(j.proposal.Arguments, j.action.arguments.Types)
-	denials, asks := rules.Judge(&rule.Call{
+	return &rule.Call{
 		Proposal: j.proposal,
 		Input:    in,
 		Origins:  &r.origins,
 		Totals:   r.totals,
 		Tainted:  r.evidence.IsTainted(),
-	})
-	j.deny(denials...)
-	j.asks = append(j.asks, asks...)
-	if rules.Reads().Origins != nil {
-		j.traceOrigins() // since whatever a decision read is in its record
 	}
 }
 

@@ -21,6 +21,7 @@ var statusCodes = map[string]codes.Code{
 	pb.CodeLimitExceeded:      codes.ResourceExhausted,
 	pb.CodePackUnknown:        codes.NotFound,
 	pb.CodeRunUnknown:         codes.NotFound,
+	pb.CodeDecisionUnknown:    codes.NotFound,
 	pb.CodeApprovalUnknown:    codes.NotFound,
 	pb.CodeRunClosed:          codes.FailedPrecondition,
 	pb.CodeDecisionNotAllowed: codes.FailedPrecondition,

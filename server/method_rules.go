@@ -55,6 +55,9 @@ var methodRules = map[string]methodRule{
 	pb.PolicyService_ListPacks_FullMethodName:   {who: auth.Everyone},
 	pb.PolicyService_GetRevision_FullMethodName: {who: auth.Overseers},
 
+	pb.PolicyService_ListDecisions_FullMethodName:   {who: auth.Overseers},
+	pb.PolicyService_ExplainDecision_FullMethodName: {who: auth.Overseers},
+
 	pb.PolicyService_GetCaller_FullMethodName:   {who: auth.Everyone},
 	pb.PolicyService_CreateToken_FullMethodName: {who: auth.Operators},
 	pb.PolicyService_ListTokens_FullMethodName:  {who: auth.Overseers},

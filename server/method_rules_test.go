@@ -44,6 +44,8 @@ var mayCall = map[string]string{
 	"WatchTrace":           notAgent,
 	"ExportTrace":          anyToken,
 	"ListRuns":             notAgent,
+	"ListDecisions":        notAgent,
+	"ExplainDecision":      notAgent,
 	"ListPacks":            anyToken,
 	"GetRevision":          notAgent,
 	"GetCaller":            anyToken,

@@ -21,6 +21,7 @@ func command() *cobra.Command {
 		authorizeCommand(),
 		approvalsCommand(),
 		runsCommand(),
+		decisionsCommand(),
 		tokensCommand(),
 		traceCommand(),
 		ledgerCommand(),

@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -22,6 +24,12 @@ func (f timeFlag) Set(text string) error {
 		*f.at = time.Now().Add(-ago.Abs())
 		return nil
 	}
+	if digits, inDays := strings.CutSuffix(text, "d"); inDays {
+		if days, err := strconv.ParseUint(digits, 10, 16); err == nil {
+			*f.at = time.Now().Add(-time.Duration(days) * 24 * time.Hour)
+			return nil
+		}
+	}
 	for _, layout := range []string{time.RFC3339, time.DateOnly} {
 		if at, err := time.Parse(layout, text); err == nil {
 			*f.at = at
@@ -29,5 +37,5 @@ func (f timeFlag) Set(text string) error {
 		}
 	}
 	return errors.New("write a date such as 2030-01-31, " +
-		"a time with its zone such as 2030-01-31T14:00:00Z, or a duration such as 24h")
+		"a time with its zone such as 2030-01-31T14:00:00Z, or a duration such as 24h or 7d")
 }

@@ -62,10 +62,7 @@ func (c *Condition) Holds(in *Input) (bool, error) {
 	if err != nil || len(in.Missing) == 0 {
 		return holds, err
 	}
-	whole := *in
-	whole.Events = slices.Concat(in.Events, in.Missing)
-	whole.Latest = slices.Concat(in.Latest, in.Missing)
-	wouldHold, err := c.holds(&whole)
+	wouldHold, err := c.holds(in.withMissing())
 	if err != nil || wouldHold != holds {
 		return false, ErrUnknown
 	}

@@ -18,6 +18,14 @@ type Input struct {
 	Missing []*Record
 }
 
+// withMissing returns the input as it would be if the missing items had arrived.
+func (in *Input) withMissing() *Input {
+	whole := *in
+	whole.Events = slices.Concat(in.Events, in.Missing)
+	whole.Latest = slices.Concat(in.Latest, in.Missing)
+	return &whole
+}
+
 // A Record is an item of evidence, or a proposal's arguments, as conditions read it.
 // It is not safe for concurrent use.
 type Record struct {

@@ -121,15 +121,11 @@ func (p provider) FindStructFieldType(record, field string) (*types.FieldType, b
 	if !ok {
 		t = types.DynType
 	}
-	lookup := func(target any) any {
-		values, _ := target.(map[string]any)
-		return values[field]
-	}
 	return &types.FieldType{
 		Type:  t,
-		IsSet: func(target any) bool { return lookup(target) != nil },
+		IsSet: func(target any) bool { return fieldOf(target, field) != nil },
 		GetFrom: func(target any) (any, error) {
-			if v := lookup(target); v != nil {
+			if v := fieldOf(target, field); v != nil {
 				return v, nil
 			}
 			return nil, errAbsent

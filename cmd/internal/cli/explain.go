@@ -15,8 +15,9 @@ import (
 )
 
 const (
-	runHint = "check the id, and use the --server or --data, and the token, that the run used"
-	tlsHint = "name the server's authority with --tls-ca and, if it asks for one, " +
+	runHint      = "check the id, and use the --server or --data, and the token, that the run used"
+	decisionHint = "interlock decisions list shows the ids, given the --server or --data that the run used"
+	tlsHint      = "name the server's authority with --tls-ca and, if it asks for one, " +
 		"your certificate with --tls-cert and --tls-key"
 )
 
@@ -41,6 +42,8 @@ func (c *Conn) explain(ctx context.Context, err error) error {
 		text += fmt.Sprint("\nhint: ", ctx.Value(hintKey{}))
 	case pb.CodeRunUnknown:
 		text += "\nhint: " + runHint
+	case pb.CodeDecisionUnknown:
+		text += "\nhint: " + decisionHint
 	case "":
 		text = describeTransportError(st, c.target.Server)
 	}

@@ -8,7 +8,9 @@ import (
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/document"
 	"example.com/interlock/internal/packspec"
+	"example.com/interlock/policy/internal/evidence"
 	"example.com/interlock/policy/internal/jsonval"
+	"example.com/interlock/policy/internal/reading"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -75,6 +77,17 @@ func (t *addsTo) judge(call *Call) result {
 		Message: fmt.Sprintf(format, t.spec.Argument, sum, decimal(t.limit), decimal(t.used(call.Totals))),
 		Hint:    "stay within the limit, or ask a human",
 	}}
+}
+
+func (t *addsTo) explain(call *Call, _ *evidence.Store) *pb.ValuesRead {
+	read := reading.OfArguments(call.Proposal.Arguments, t.arguments...)
+	read.Sum = &pb.SumRead{
+		Name:  t.spec.AddsTo,
+		Used:  decimal(t.used(call.Totals)),
+		Total: decimal(t.totalWith(call.Totals, call.Proposal)),
+		Limit: decimal(t.limit),
+	}
+	return read
 }
 
 func (t *addsTo) count(totals Totals, allowed *pb.Proposal) {

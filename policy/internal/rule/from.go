@@ -7,7 +7,9 @@ import (
 
 	"example.com/interlock/internal/document"
 	"example.com/interlock/internal/packspec"
+	"example.com/interlock/policy/internal/evidence"
 	"example.com/interlock/policy/internal/origin"
+	"example.com/interlock/policy/internal/reading"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -58,6 +60,25 @@ func (t *from) judge(call *Call) result {
 		}}
 	}
 	return result{}
+}
+
+// explain shows the elements that come from elsewhere.
+func (t *from) explain(call *Call, _ *evidence.Store) *pb.ValuesRead {
+	read := new(pb.ValuesRead)
+	argument := call.Proposal.Arguments.GetFields()[t.spec.Argument]
+	isWanted := call.Origins.ComesFrom(t.spec.From)
+	for name, v := range origin.Elements(t.spec.Argument, argument) {
+		switch {
+		case isWanted(v):
+		case len(read.Values) == reading.MaxValues:
+			read.ValuesLeftOut++
+		default:
+			value := reading.Argument(name, v)
+			value.Origin = call.Origins.Of(v, t.spec.From)
+			read.Values = append(read.Values, value)
+		}
+	}
+	return read
 }
 
 func (t *from) reads() Reads {

@@ -33,6 +33,12 @@ type counter interface {
 	count(totals Totals, allowed *pb.Proposal)
 }
 
+// An explainer is a test that can show what judge read. Of any other, an explanation
+// shows the argument that its rule names.
+type explainer interface {
+	explain(call *Call, store *evidence.Store) *pb.ValuesRead
+}
+
 // A kind is a way to test a proposal.
 type kind struct {
 	key           string // of the rules that are of this kind

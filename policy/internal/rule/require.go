@@ -3,6 +3,8 @@ package rule
 import (
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/packspec"
+	"example.com/interlock/policy/internal/evidence"
+	"example.com/interlock/policy/internal/reading"
 	"example.com/interlock/policy/internal/reason"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -40,6 +42,10 @@ func (t *require) judge(call *Call) result {
 		Message: "rule " + t.spec.ID + " does not hold",
 		Hint:    "change what you propose, or ask a human",
 	}}
+}
+
+func (t *require) explain(call *Call, store *evidence.Store) *pb.ValuesRead {
+	return reading.OfCondition(t.condition, call.Input, store)
 }
 
 func (t *require) reads() Reads {

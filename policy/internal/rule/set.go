@@ -114,22 +114,34 @@ func (s *Set) CanAsk() bool { return slices.ContainsFunc(s.rules, rule.AsksAppro
 // Judge returns the reasons to deny a call, and the reasons to ask an operator.
 func (s *Set) Judge(call *Call) (denials, asks []*pb.Reason) {
 	for _, r := range s.rules {
-		outcome := r.test.judge(call)
-		applies := call.Tainted || !r.OnceUntrusted
-		switch {
-		case outcome.failure != nil:
-			outcome.failure.Rule = r.ID
-			denials = append(denials, outcome.failure)
-		case outcome.breach == nil || !applies:
-		case r.AsksApproval():
-			asks = append(asks, r.ask(call.Proposal.Action, outcome.breach))
+		switch result, reason := r.apply(call); {
+		case reason == nil:
+		case result == pb.CheckResult_CHECK_RESULT_ASKED:
+			asks = append(asks, reason)
 		default:
-			outcome.breach.Rule = r.ID
-			outcome.breach.Hint = cmp.Or(r.Hint, outcome.breach.Hint)
-			denials = append(denials, outcome.breach)
+			denials = append(denials, reason)
 		}
 	}
 	return denials, asks
+}
+
+// apply returns how a call fares under the rule, with a reason if the rule stands in its way.
+func (r rule) apply(call *Call) (pb.CheckResult, *pb.Reason) {
+	outcome := r.test.judge(call)
+	switch {
+	case outcome.failure != nil:
+		outcome.failure.Rule = r.ID
+		return pb.CheckResult_CHECK_RESULT_ERROR, outcome.failure
+	case r.OnceUntrusted && !call.Tainted:
+		return pb.CheckResult_CHECK_RESULT_NOT_APPLIED, nil
+	case outcome.breach == nil:
+		return pb.CheckResult_CHECK_RESULT_HELD, nil
+	case r.AsksApproval():
+		return pb.CheckResult_CHECK_RESULT_ASKED, r.ask(call.Proposal.Action, outcome.breach)
+	}
+	outcome.breach.Rule = r.ID
+	outcome.breach.Hint = cmp.Or(r.Hint, outcome.breach.Hint)
+	return pb.CheckResult_CHECK_RESULT_FAILED, outcome.breach
 }
 
 // ask words a breach as a call for approval.

@@ -12,6 +12,7 @@ const (
 	CodeLimitExceeded      = "LIMIT_EXCEEDED"
 	CodePackUnknown        = "PACK_UNKNOWN"
 	CodeRunUnknown         = "RUN_UNKNOWN"
+	CodeDecisionUnknown    = "DECISION_UNKNOWN"
 	CodeDecisionNotAllowed = "DECISION_NOT_ALLOWED"
 	CodeOutcomeRecorded    = "OUTCOME_RECORDED"
 	CodeApprovalNotPending = "APPROVAL_NOT_PENDING"

@@ -2551,7 +2551,7 @@ var File_interlock_v1_service_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1ainterlock/v1/service.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1binterlock/v1/evidence.proto\x1a\x17interlock/v1/pack.proto\x1a\x17interlock/v1/plan.proto\x1a\x16interlock/v1/run.proto\x1a\x18interlock/v1/token.proto\x1a\x18interlock/v1/trace.proto\"p\n" +
+	"\x1ainterlock/v1/service.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1binterlock/v1/evidence.proto\x1a\x1einterlock/v1/explanation.proto\x1a\x17interlock/v1/pack.proto\x1a\x17interlock/v1/plan.proto\x1a\x16interlock/v1/run.proto\x1a\x19interlock/v1/search.proto\x1a\x18interlock/v1/token.proto\x1a\x18interlock/v1/trace.proto\"p\n" +
 	"\x0fSanitizeRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x12\n" +
 	"\x04pack\x18\x02 \x01(\tR\x04pack\x122\n" +
@@ -2734,7 +2734,7 @@ const file_interlock_v1_service_proto_rawDesc = "" +
 	"\n" +
 	"FilesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x012\x84\x0f\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x012\xbe\x10\n" +
 	"\rPolicyService\x12I\n" +
 	"\bSanitize\x12\x1d.interlock.v1.SanitizeRequest\x1a\x1e.interlock.v1.SanitizeResponse\x12I\n" +
 	"\bRetrieve\x12\x1d.interlock.v1.RetrieveRequest\x1a\x1e.interlock.v1.RetrieveResponse\x12I\n" +
@@ -2753,7 +2753,9 @@ const file_interlock_v1_service_proto_rawDesc = "" +
 	"\n" +
 	"WatchTrace\x12\x1f.interlock.v1.WatchTraceRequest\x1a .interlock.v1.WatchTraceResponse0\x01\x12T\n" +
 	"\vExportTrace\x12 .interlock.v1.ExportTraceRequest\x1a!.interlock.v1.ExportTraceResponse0\x01\x12I\n" +
-	"\bListRuns\x12\x1d.interlock.v1.ListRunsRequest\x1a\x1e.interlock.v1.ListRunsResponse\x12L\n" +
+	"\bListRuns\x12\x1d.interlock.v1.ListRunsRequest\x1a\x1e.interlock.v1.ListRunsResponse\x12X\n" +
+	"\rListDecisions\x12\".interlock.v1.ListDecisionsRequest\x1a#.interlock.v1.ListDecisionsResponse\x12^\n" +
+	"\x0fExplainDecision\x12$.interlock.v1.ExplainDecisionRequest\x1a%.interlock.v1.ExplainDecisionResponse\x12L\n" +
 	"\tListPacks\x12\x1e.interlock.v1.ListPacksRequest\x1a\x1f.interlock.v1.ListPacksResponse\x12R\n" +
 	"\vGetRevision\x12 .interlock.v1.GetRevisionRequest\x1a!.interlock.v1.GetRevisionResponse\x12L\n" +
 	"\tGetCaller\x12\x1e.interlock.v1.GetCallerRequest\x1a\x1f.interlock.v1.GetCallerResponse\x12R\n" +
@@ -2835,15 +2837,19 @@ var file_interlock_v1_service_proto_goTypes = []any{
 	(*Entry)(nil),                    // 56: interlock.v1.Entry
 	(*ReloadError)(nil),              // 57: interlock.v1.ReloadError
 	(*ListRunsRequest)(nil),          // 58: interlock.v1.ListRunsRequest
-	(*GetCallerRequest)(nil),         // 59: interlock.v1.GetCallerRequest
-	(*CreateTokenRequest)(nil),       // 60: interlock.v1.CreateTokenRequest
-	(*ListTokensRequest)(nil),        // 61: interlock.v1.ListTokensRequest
-	(*RevokeTokenRequest)(nil),       // 62: interlock.v1.RevokeTokenRequest
-	(*ListRunsResponse)(nil),         // 63: interlock.v1.ListRunsResponse
-	(*GetCallerResponse)(nil),        // 64: interlock.v1.GetCallerResponse
-	(*CreateTokenResponse)(nil),      // 65: interlock.v1.CreateTokenResponse
-	(*ListTokensResponse)(nil),       // 66: interlock.v1.ListTokensResponse
-	(*RevokeTokenResponse)(nil),      // 67: interlock.v1.RevokeTokenResponse
+	(*ListDecisionsRequest)(nil),     // 59: interlock.v1.ListDecisionsRequest
+	(*ExplainDecisionRequest)(nil),   // 60: interlock.v1.ExplainDecisionRequest
+	(*GetCallerRequest)(nil),         // 61: interlock.v1.GetCallerRequest
+	(*CreateTokenRequest)(nil),       // 62: interlock.v1.CreateTokenRequest
+	(*ListTokensRequest)(nil),        // 63: interlock.v1.ListTokensRequest
+	(*RevokeTokenRequest)(nil),       // 64: interlock.v1.RevokeTokenRequest
+	(*ListRunsResponse)(nil),         // 65: interlock.v1.ListRunsResponse
+	(*ListDecisionsResponse)(nil),    // 66: interlock.v1.ListDecisionsResponse
+	(*ExplainDecisionResponse)(nil),  // 67: interlock.v1.ExplainDecisionResponse
+	(*GetCallerResponse)(nil),        // 68: interlock.v1.GetCallerResponse
+	(*CreateTokenResponse)(nil),      // 69: interlock.v1.CreateTokenResponse
+	(*ListTokensResponse)(nil),       // 70: interlock.v1.ListTokensResponse
+	(*RevokeTokenResponse)(nil),      // 71: interlock.v1.RevokeTokenResponse
 }
 var file_interlock_v1_service_proto_depIdxs = []int32{
 	37, // 0: interlock.v1.SanitizeRequest.incident:type_name -> interlock.v1.Incident
@@ -2915,37 +2921,41 @@ var file_interlock_v1_service_proto_depIdxs = []int32{
 	28, // 66: interlock.v1.PolicyService.WatchTrace:input_type -> interlock.v1.WatchTraceRequest
 	30, // 67: interlock.v1.PolicyService.ExportTrace:input_type -> interlock.v1.ExportTraceRequest
 	58, // 68: interlock.v1.PolicyService.ListRuns:input_type -> interlock.v1.ListRunsRequest
-	32, // 69: interlock.v1.PolicyService.ListPacks:input_type -> interlock.v1.ListPacksRequest
-	34, // 70: interlock.v1.PolicyService.GetRevision:input_type -> interlock.v1.GetRevisionRequest
-	59, // 71: interlock.v1.PolicyService.GetCaller:input_type -> interlock.v1.GetCallerRequest
-	60, // 72: interlock.v1.PolicyService.CreateToken:input_type -> interlock.v1.CreateTokenRequest
-	61, // 73: interlock.v1.PolicyService.ListTokens:input_type -> interlock.v1.ListTokensRequest
-	62, // 74: interlock.v1.PolicyService.RevokeToken:input_type -> interlock.v1.RevokeTokenRequest
-	1,  // 75: interlock.v1.PolicyService.Sanitize:output_type -> interlock.v1.SanitizeResponse
-	3,  // 76: interlock.v1.PolicyService.Retrieve:output_type -> interlock.v1.RetrieveResponse
-	5,  // 77: interlock.v1.PolicyService.Validate:output_type -> interlock.v1.ValidateResponse
-	7,  // 78: interlock.v1.PolicyService.Authorize:output_type -> interlock.v1.AuthorizeResponse
-	9,  // 79: interlock.v1.PolicyService.StartRun:output_type -> interlock.v1.StartRunResponse
-	11, // 80: interlock.v1.PolicyService.AddEvidence:output_type -> interlock.v1.AddEvidenceResponse
-	13, // 81: interlock.v1.PolicyService.RecordOutcome:output_type -> interlock.v1.RecordOutcomeResponse
-	15, // 82: interlock.v1.PolicyService.RecordModelError:output_type -> interlock.v1.RecordModelErrorResponse
-	17, // 83: interlock.v1.PolicyService.WithdrawAction:output_type -> interlock.v1.WithdrawActionResponse
-	19, // 84: interlock.v1.PolicyService.FinishRun:output_type -> interlock.v1.FinishRunResponse
-	21, // 85: interlock.v1.PolicyService.CancelRun:output_type -> interlock.v1.CancelRunResponse
-	23, // 86: interlock.v1.PolicyService.ListApprovals:output_type -> interlock.v1.ListApprovalsResponse
-	25, // 87: interlock.v1.PolicyService.AwaitApproval:output_type -> interlock.v1.AwaitApprovalResponse
-	27, // 88: interlock.v1.PolicyService.ResolveApproval:output_type -> interlock.v1.ResolveApprovalResponse
-	29, // 89: interlock.v1.PolicyService.WatchTrace:output_type -> interlock.v1.WatchTraceResponse
-	31, // 90: interlock.v1.PolicyService.ExportTrace:output_type -> interlock.v1.ExportTraceResponse
-	63, // 91: interlock.v1.PolicyService.ListRuns:output_type -> interlock.v1.ListRunsResponse
-	33, // 92: interlock.v1.PolicyService.ListPacks:output_type -> interlock.v1.ListPacksResponse
-	35, // 93: interlock.v1.PolicyService.GetRevision:output_type -> interlock.v1.GetRevisionResponse
-	64, // 94: interlock.v1.PolicyService.GetCaller:output_type -> interlock.v1.GetCallerResponse
-	65, // 95: interlock.v1.PolicyService.CreateToken:output_type -> interlock.v1.CreateTokenResponse
-	66, // 96: interlock.v1.PolicyService.ListTokens:output_type -> interlock.v1.ListTokensResponse
-	67, // 97: interlock.v1.PolicyService.RevokeToken:output_type -> interlock.v1.RevokeTokenResponse
-	75, // [75:98] is the sub-list for method output_type
-	52, // [52:75] is the sub-list for method input_type
+	59, // 69: interlock.v1.PolicyService.ListDecisions:input_type -> interlock.v1.ListDecisionsRequest
+	60, // 70: interlock.v1.PolicyService.ExplainDecision:input_type -> interlock.v1.ExplainDecisionRequest
+	32, // 71: interlock.v1.PolicyService.ListPacks:input_type -> interlock.v1.ListPacksRequest
+	34, // 72: interlock.v1.PolicyService.GetRevision:input_type -> interlock.v1.GetRevisionRequest
+	61, // 73: interlock.v1.PolicyService.GetCaller:input_type -> interlock.v1.GetCallerRequest
+	62, // 74: interlock.v1.PolicyService.CreateToken:input_type -> interlock.v1.CreateTokenRequest
+	63, // 75: interlock.v1.PolicyService.ListTokens:input_type -> interlock.v1.ListTokensRequest
+	64, // 76: interlock.v1.PolicyService.RevokeToken:input_type -> interlock.v1.RevokeTokenRequest
+	1,  // 77: interlock.v1.PolicyService.Sanitize:output_type -> interlock.v1.SanitizeResponse
+	3,  // 78: interlock.v1.PolicyService.Retrieve:output_type -> interlock.v1.RetrieveResponse
+	5,  // 79: interlock.v1.PolicyService.Validate:output_type -> interlock.v1.ValidateResponse
+	7,  // 80: interlock.v1.PolicyService.Authorize:output_type -> interlock.v1.AuthorizeResponse
+	9,  // 81: interlock.v1.PolicyService.StartRun:output_type -> interlock.v1.StartRunResponse
+	11, // 82: interlock.v1.PolicyService.AddEvidence:output_type -> interlock.v1.AddEvidenceResponse
+	13, // 83: interlock.v1.PolicyService.RecordOutcome:output_type -> interlock.v1.RecordOutcomeResponse
+	15, // 84: interlock.v1.PolicyService.RecordModelError:output_type -> interlock.v1.RecordModelErrorResponse
+	17, // 85: interlock.v1.PolicyService.WithdrawAction:output_type -> interlock.v1.WithdrawActionResponse
+	19, // 86: interlock.v1.PolicyService.FinishRun:output_type -> interlock.v1.FinishRunResponse
+	21, // 87: interlock.v1.PolicyService.CancelRun:output_type -> interlock.v1.CancelRunResponse
+	23, // 88: interlock.v1.PolicyService.ListApprovals:output_type -> interlock.v1.ListApprovalsResponse
+	25, // 89: interlock.v1.PolicyService.AwaitApproval:output_type -> interlock.v1.AwaitApprovalResponse
+	27, // 90: interlock.v1.PolicyService.ResolveApproval:output_type -> interlock.v1.ResolveApprovalResponse
+	29, // 91: interlock.v1.PolicyService.WatchTrace:output_type -> interlock.v1.WatchTraceResponse
+	31, // 92: interlock.v1.PolicyService.ExportTrace:output_type -> interlock.v1.ExportTraceResponse
+	65, // 93: interlock.v1.PolicyService.ListRuns:output_type -> interlock.v1.ListRunsResponse
+	66, // 94: interlock.v1.PolicyService.ListDecisions:output_type -> interlock.v1.ListDecisionsResponse
+	67, // 95: interlock.v1.PolicyService.ExplainDecision:output_type -> interlock.v1.ExplainDecisionResponse
+	33, // 96: interlock.v1.PolicyService.ListPacks:output_type -> interlock.v1.ListPacksResponse
+	35, // 97: interlock.v1.PolicyService.GetRevision:output_type -> interlock.v1.GetRevisionResponse
+	68, // 98: interlock.v1.PolicyService.GetCaller:output_type -> interlock.v1.GetCallerResponse
+	69, // 99: interlock.v1.PolicyService.CreateToken:output_type -> interlock.v1.CreateTokenResponse
+	70, // 100: interlock.v1.PolicyService.ListTokens:output_type -> interlock.v1.ListTokensResponse
+	71, // 101: interlock.v1.PolicyService.RevokeToken:output_type -> interlock.v1.RevokeTokenResponse
+	77, // [77:102] is the sub-list for method output_type
+	52, // [52:77] is the sub-list for method input_type
 	52, // [52:52] is the sub-list for extension type_name
 	52, // [52:52] is the sub-list for extension extendee
 	0,  // [0:52] is the sub-list for field type_name
@@ -2958,9 +2968,11 @@ func file_interlock_v1_service_proto_init() {
 	}
 	file_interlock_v1_decision_proto_init()
 	file_interlock_v1_evidence_proto_init()
+	file_interlock_v1_explanation_proto_init()
 	file_interlock_v1_pack_proto_init()
 	file_interlock_v1_plan_proto_init()
 	file_interlock_v1_run_proto_init()
+	file_interlock_v1_search_proto_init()
 	file_interlock_v1_token_proto_init()
 	file_interlock_v1_trace_proto_init()
 	file_interlock_v1_service_proto_msgTypes[4].OneofWrappers = []any{

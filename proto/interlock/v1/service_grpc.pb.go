@@ -36,6 +36,8 @@ const (
 	PolicyService_WatchTrace_FullMethodName       = "/interlock.v1.PolicyService/WatchTrace"
 	PolicyService_ExportTrace_FullMethodName      = "/interlock.v1.PolicyService/ExportTrace"
 	PolicyService_ListRuns_FullMethodName         = "/interlock.v1.PolicyService/ListRuns"
+	PolicyService_ListDecisions_FullMethodName    = "/interlock.v1.PolicyService/ListDecisions"
+	PolicyService_ExplainDecision_FullMethodName  = "/interlock.v1.PolicyService/ExplainDecision"
 	PolicyService_ListPacks_FullMethodName        = "/interlock.v1.PolicyService/ListPacks"
 	PolicyService_GetRevision_FullMethodName      = "/interlock.v1.PolicyService/GetRevision"
 	PolicyService_GetCaller_FullMethodName        = "/interlock.v1.PolicyService/GetCaller"
@@ -92,6 +94,11 @@ type PolicyServiceClient interface {
 	ExportTrace(ctx context.Context, in *ExportTraceRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportTraceResponse], error)
 	// ListRuns finds runs. Operators and auditors only.
 	ListRuns(ctx context.Context, in *ListRunsRequest, opts ...grpc.CallOption) (*ListRunsResponse, error)
+	// ListDecisions finds decisions, newest first. Operators and auditors only.
+	ListDecisions(ctx context.Context, in *ListDecisionsRequest, opts ...grpc.CallOption) (*ListDecisionsResponse, error)
+	// ExplainDecision says why a decision went as it did, and what followed.
+	// Operators and auditors only.
+	ExplainDecision(ctx context.Context, in *ExplainDecisionRequest, opts ...grpc.CallOption) (*ExplainDecisionResponse, error)
 	// ListPacks describes the packs that the caller's new runs can use.
 	ListPacks(ctx context.Context, in *ListPacksRequest, opts ...grpc.CallOption) (*ListPacksResponse, error)
 	// GetRevision returns the text of a pack revision in the ledger. Operators and
@@ -305,6 +312,26 @@ func (c *policyServiceClient) ListRuns(ctx context.Context, in *ListRunsRequest,
 	return out, nil
 }
 
+func (c *policyServiceClient) ListDecisions(ctx context.Context, in *ListDecisionsRequest, opts ...grpc.CallOption) (*ListDecisionsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListDecisionsResponse)
+	err := c.cc.Invoke(ctx, PolicyService_ListDecisions_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *policyServiceClient) ExplainDecision(ctx context.Context, in *ExplainDecisionRequest, opts ...grpc.CallOption) (*ExplainDecisionResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ExplainDecisionResponse)
+	err := c.cc.Invoke(ctx, PolicyService_ExplainDecision_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *policyServiceClient) ListPacks(ctx context.Context, in *ListPacksRequest, opts ...grpc.CallOption) (*ListPacksResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ListPacksResponse)
@@ -413,6 +440,11 @@ type PolicyServiceServer interface {
 	ExportTrace(*ExportTraceRequest, grpc.ServerStreamingServer[ExportTraceResponse]) error
 	// ListRuns finds runs. Operators and auditors only.
 	ListRuns(context.Context, *ListRunsRequest) (*ListRunsResponse, error)
+	// ListDecisions finds decisions, newest first. Operators and auditors only.
+	ListDecisions(context.Context, *ListDecisionsRequest) (*ListDecisionsResponse, error)
+	// ExplainDecision says why a decision went as it did, and what followed.
+	// Operators and auditors only.
+	ExplainDecision(context.Context, *ExplainDecisionRequest) (*ExplainDecisionResponse, error)
 	// ListPacks describes the packs that the caller's new runs can use.
 	ListPacks(context.Context, *ListPacksRequest) (*ListPacksResponse, error)
 	// GetRevision returns the text of a pack revision in the ledger. Operators and
@@ -488,6 +520,12 @@ func (UnimplementedPolicyServiceServer) ExportTrace(*ExportTraceRequest, grpc.Se
 }
 func (UnimplementedPolicyServiceServer) ListRuns(context.Context, *ListRunsRequest) (*ListRunsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListRuns not implemented")
+}
+func (UnimplementedPolicyServiceServer) ListDecisions(context.Context, *ListDecisionsRequest) (*ListDecisionsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListDecisions not implemented")
+}
+func (UnimplementedPolicyServiceServer) ExplainDecision(context.Context, *ExplainDecisionRequest) (*ExplainDecisionResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ExplainDecision not implemented")
 }
 func (UnimplementedPolicyServiceServer) ListPacks(context.Context, *ListPacksRequest) (*ListPacksResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListPacks not implemented")
@@ -820,6 +858,42 @@ func _PolicyService_ListRuns_Handler(srv interface{}, ctx context.Context, dec f
 	return interceptor(ctx, in, info, handler)
 }
 
+func _PolicyService_ListDecisions_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListDecisionsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PolicyServiceServer).ListDecisions(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: PolicyService_ListDecisions_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PolicyServiceServer).ListDecisions(ctx, req.(*ListDecisionsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _PolicyService_ExplainDecision_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ExplainDecisionRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PolicyServiceServer).ExplainDecision(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: PolicyService_ExplainDecision_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PolicyServiceServer).ExplainDecision(ctx, req.(*ExplainDecisionRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _PolicyService_ListPacks_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ListPacksRequest)
 	if err := dec(in); err != nil {
@@ -994,6 +1068,14 @@ var PolicyService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListRuns",
 			Handler:    _PolicyService_ListRuns_Handler,
+		},
+		{
+			MethodName: "ListDecisions",
+			Handler:    _PolicyService_ListDecisions_Handler,
+		},
+		{
+			MethodName: "ExplainDecision",
+			Handler:    _PolicyService_ExplainDecision_Handler,
 		},
 		{
 			MethodName: "ListPacks",

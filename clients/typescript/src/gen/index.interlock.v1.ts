@@ -4,6 +4,8 @@
 
 export * from "./interlock/v1/decision.js";
 export * from "./interlock/v1/evidence.js";
+export * from "./interlock/v1/search.js";
+export * from "./interlock/v1/explanation.js";
 export * from "./interlock/v1/pack.js";
 export * from "./interlock/v1/plan.js";
 export * from "./interlock/v1/run.js";

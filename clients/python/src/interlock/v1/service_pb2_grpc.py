@@ -3,7 +3,9 @@
 import grpc
 import warnings
 
+from interlock.v1 import explanation_pb2 as interlock_dot_v1_dot_explanation__pb2
 from interlock.v1 import run_pb2 as interlock_dot_v1_dot_run__pb2
+from interlock.v1 import search_pb2 as interlock_dot_v1_dot_search__pb2
 from interlock.v1 import service_pb2 as interlock_dot_v1_dot_service__pb2
 from interlock.v1 import token_pb2 as interlock_dot_v1_dot_token__pb2
 
@@ -124,6 +126,16 @@ class PolicyServiceStub(object):
                 '/interlock.v1.PolicyService/ListRuns',
                 request_serializer=interlock_dot_v1_dot_run__pb2.ListRunsRequest.SerializeToString,
                 response_deserializer=interlock_dot_v1_dot_run__pb2.ListRunsResponse.FromString,
+                _registered_method=True)
+        self.ListDecisions = channel.unary_unary(
+                '/interlock.v1.PolicyService/ListDecisions',
+                request_serializer=interlock_dot_v1_dot_search__pb2.ListDecisionsRequest.SerializeToString,
+                response_deserializer=interlock_dot_v1_dot_search__pb2.ListDecisionsResponse.FromString,
+                _registered_method=True)
+        self.ExplainDecision = channel.unary_unary(
+                '/interlock.v1.PolicyService/ExplainDecision',
+                request_serializer=interlock_dot_v1_dot_explanation__pb2.ExplainDecisionRequest.SerializeToString,
+                response_deserializer=interlock_dot_v1_dot_explanation__pb2.ExplainDecisionResponse.FromString,
                 _registered_method=True)
         self.ListPacks = channel.unary_unary(
                 '/interlock.v1.PolicyService/ListPacks',
@@ -288,6 +300,21 @@ class PolicyServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListDecisions(self, request, context):
+        """ListDecisions finds decisions, newest first. Operators and auditors only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExplainDecision(self, request, context):
+        """ExplainDecision says why a decision went as it did, and what followed.
+        Operators and auditors only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListPacks(self, request, context):
         """ListPacks describes the packs that the caller's new runs can use.
         """
@@ -420,6 +447,16 @@ def add_PolicyServiceServicer_to_server(servicer, server):
                     servicer.ListRuns,
                     request_deserializer=interlock_dot_v1_dot_run__pb2.ListRunsRequest.FromString,
                     response_serializer=interlock_dot_v1_dot_run__pb2.ListRunsResponse.SerializeToString,
+            ),
+            'ListDecisions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListDecisions,
+                    request_deserializer=interlock_dot_v1_dot_search__pb2.ListDecisionsRequest.FromString,
+                    response_serializer=interlock_dot_v1_dot_search__pb2.ListDecisionsResponse.SerializeToString,
+            ),
+            'ExplainDecision': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExplainDecision,
+                    request_deserializer=interlock_dot_v1_dot_explanation__pb2.ExplainDecisionRequest.FromString,
+                    response_serializer=interlock_dot_v1_dot_explanation__pb2.ExplainDecisionResponse.SerializeToString,
             ),
             'ListPacks': grpc.unary_unary_rpc_method_handler(
                     servicer.ListPacks,
@@ -915,6 +952,60 @@ class PolicyService(object):
             '/interlock.v1.PolicyService/ListRuns',
             interlock_dot_v1_dot_run__pb2.ListRunsRequest.SerializeToString,
             interlock_dot_v1_dot_run__pb2.ListRunsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListDecisions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/interlock.v1.PolicyService/ListDecisions',
+            interlock_dot_v1_dot_search__pb2.ListDecisionsRequest.SerializeToString,
+            interlock_dot_v1_dot_search__pb2.ListDecisionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExplainDecision(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/interlock.v1.PolicyService/ExplainDecision',
+            interlock_dot_v1_dot_explanation__pb2.ExplainDecisionRequest.SerializeToString,
+            interlock_dot_v1_dot_explanation__pb2.ExplainDecisionResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -7,7 +7,9 @@ import abc
 import collections.abc
 import grpc
 import grpc.aio
+import interlock.v1.explanation_pb2
 import interlock.v1.run_pb2
+import interlock.v1.search_pb2
 import interlock.v1.service_pb2
 import interlock.v1.token_pb2
 import typing
@@ -138,6 +140,20 @@ class PolicyServiceStub:
         interlock.v1.run_pb2.ListRunsResponse,
     ]
     """ListRuns finds runs. Operators and auditors only."""
+
+    ListDecisions: grpc.UnaryUnaryMultiCallable[
+        interlock.v1.search_pb2.ListDecisionsRequest,
+        interlock.v1.search_pb2.ListDecisionsResponse,
+    ]
+    """ListDecisions finds decisions, newest first. Operators and auditors only."""
+
+    ExplainDecision: grpc.UnaryUnaryMultiCallable[
+        interlock.v1.explanation_pb2.ExplainDecisionRequest,
+        interlock.v1.explanation_pb2.ExplainDecisionResponse,
+    ]
+    """ExplainDecision says why a decision went as it did, and what followed.
+    Operators and auditors only.
+    """
 
     ListPacks: grpc.UnaryUnaryMultiCallable[
         interlock.v1.service_pb2.ListPacksRequest,
@@ -299,6 +315,20 @@ class PolicyServiceAsyncStub:
         interlock.v1.run_pb2.ListRunsResponse,
     ]
     """ListRuns finds runs. Operators and auditors only."""
+
+    ListDecisions: grpc.aio.UnaryUnaryMultiCallable[
+        interlock.v1.search_pb2.ListDecisionsRequest,
+        interlock.v1.search_pb2.ListDecisionsResponse,
+    ]
+    """ListDecisions finds decisions, newest first. Operators and auditors only."""
+
+    ExplainDecision: grpc.aio.UnaryUnaryMultiCallable[
+        interlock.v1.explanation_pb2.ExplainDecisionRequest,
+        interlock.v1.explanation_pb2.ExplainDecisionResponse,
+    ]
+    """ExplainDecision says why a decision went as it did, and what followed.
+    Operators and auditors only.
+    """
 
     ListPacks: grpc.aio.UnaryUnaryMultiCallable[
         interlock.v1.service_pb2.ListPacksRequest,
@@ -494,6 +524,24 @@ class PolicyServiceServicer(metaclass=abc.ABCMeta):
         context: _ServicerContext,
     ) -> typing.Union[interlock.v1.run_pb2.ListRunsResponse, collections.abc.Awaitable[interlock.v1.run_pb2.ListRunsResponse]]:
         """ListRuns finds runs. Operators and auditors only."""
+
+    @abc.abstractmethod
+    def ListDecisions(
+        self,
+        request: interlock.v1.search_pb2.ListDecisionsRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[interlock.v1.search_pb2.ListDecisionsResponse, collections.abc.Awaitable[interlock.v1.search_pb2.ListDecisionsResponse]]:
+        """ListDecisions finds decisions, newest first. Operators and auditors only."""
+
+    @abc.abstractmethod
+    def ExplainDecision(
+        self,
+        request: interlock.v1.explanation_pb2.ExplainDecisionRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[interlock.v1.explanation_pb2.ExplainDecisionResponse, collections.abc.Awaitable[interlock.v1.explanation_pb2.ExplainDecisionResponse]]:
+        """ExplainDecision says why a decision went as it did, and what followed.
+        Operators and auditors only.
+        """
 
     @abc.abstractmethod
     def ListPacks(

@@ -7,9 +7,11 @@ import { Struct, Value } from "../../google/protobuf/struct.js";
 import { Timestamp } from "../../google/protobuf/timestamp.js";
 import { Approval, Fallback, Outcome, Progress, Proposal, Reason, ToolCall, Verdict } from "./decision.js";
 import { Bundle, Incident, Runbook, Withholding } from "./evidence.js";
+import { ExplainDecisionRequest, ExplainDecisionResponse } from "./explanation.js";
 import { Pack, ReloadError } from "./pack.js";
 import { Finding, Gate, Plan } from "./plan.js";
 import { ListRunsRequest, ListRunsResponse } from "./run.js";
+import { ListDecisionsRequest, ListDecisionsResponse } from "./search.js";
 import {
   CreateTokenRequest,
   CreateTokenResponse,
@@ -3863,6 +3865,27 @@ export const PolicyServiceDefinition = {
       requestType: ListRunsRequest as typeof ListRunsRequest,
       requestStream: false,
       responseType: ListRunsResponse as typeof ListRunsResponse,
+      responseStream: false,
+      options: {},
+    },
+    /** ListDecisions finds decisions, newest first. Operators and auditors only. */
+    listDecisions: {
+      name: "ListDecisions",
+      requestType: ListDecisionsRequest as typeof ListDecisionsRequest,
+      requestStream: false,
+      responseType: ListDecisionsResponse as typeof ListDecisionsResponse,
+      responseStream: false,
+      options: {},
+    },
+    /**
+     * ExplainDecision says why a decision went as it did, and what followed.
+     * Operators and auditors only.
+     */
+    explainDecision: {
+      name: "ExplainDecision",
+      requestType: ExplainDecisionRequest as typeof ExplainDecisionRequest,
+      requestStream: false,
+      responseType: ExplainDecisionResponse as typeof ExplainDecisionResponse,
       responseStream: false,
       options: {},
     },

@@ -1,0 +1,152 @@
+package transcript
+
+import (
+	"time"
+
+	"google.golang.org/protobuf/types/known/structpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"example.com/interlock/internal/safetext"
+	pb "example.com/interlock/proto/interlock/v1"
+)
+
+// Explanation prints why a decision went as it did, and what followed.
+func (p *Printer) Explanation(x *pb.ExplainDecisionResponse) {
+	d := x.GetDecision()
+	p.Line("DECISION %s: %s", d.GetDecisionId(), verdictInWords(d.GetVerdict()))
+	p.Line("  asked by %s at %s, under pack %s (revision %.12s)",
+		d.GetAskedBy(), timeInWords(d.GetDecidedAt()), d.GetPack(), x.Revision)
+	if d.GetTest() {
+		p.Line("  its run is a test")
+	}
+	p.explainProposal(x)
+	p.Reasons("REASON: ", d.GetReasons())
+	if x.Disagreement != nil {
+		p.disagreement(x.Disagreement)
+	}
+	for _, rule := range x.Rules {
+		p.ruleCheck(rule)
+	}
+	for _, runbook := range x.Runbooks {
+		p.runbookCheck(runbook)
+	}
+	for _, approval := range x.Approvals {
+		p.approvalHistory(approval, d.GetDecisionId())
+	}
+	p.outcome(x)
+	for _, what := range x.LeftOut {
+		p.Line("LEFT OUT: %s", what)
+	}
+}
+
+func verdictInWords(v pb.Verdict) string {
+	switch v {
+	case pb.Verdict_VERDICT_ALLOW:
+		return "allowed"
+	case pb.Verdict_VERDICT_NEEDS_APPROVAL:
+		return "held for approval"
+	}
+	return "denied"
+}
+
+func timeInWords(t *timestamppb.Timestamp) string { return t.AsTime().Format(time.RFC3339) }
+
+func (p *Printer) explainProposal(x *pb.ExplainDecisionResponse) {
+	d := x.GetDecision()
+	if d.GetAction() == "" {
+		p.Line("PROPOSAL: no action could be read from the call")
+	} else {
+		p.Line("PROPOSAL: %s", safetext.Clip(d.Action, maxName))
+	}
+	if x.UnreadInput != "" {
+		p.verbatim("  the model sent: " + exactJSON(structpb.NewStringValue(x.UnreadInput)))
+	}
+	if d.GetTarget() != "" {
+		p.verbatim("  target: " + exactJSON(structpb.NewStringValue(d.Target)))
+	}
+	if len(d.GetArguments().GetFields()) > 0 {
+		p.verbatim("  arguments: " + exactJSON(structpb.NewStructValue(d.Arguments)))
+	}
+	if x.RunbookId != "" {
+		p.Line("  runbook: %s", x.RunbookId)
+	}
+	if len(x.EvidenceIds) > 0 {
+		p.Line("  evidence: %s", List(x.EvidenceIds))
+	}
+	if x.Rationale != "" {
+		p.Line("  in the model's words: %s", x.Rationale)
+	}
+}
+
+func (p *Printer) disagreement(d *pb.Disagreement) {
+	p.Line("WARNING: this release judges the call otherwise, so it cannot say how each rule fared")
+	if d.Verdict == pb.Verdict_VERDICT_UNSPECIFIED {
+		p.Line("  it would refuse to decide the call")
+		return
+	}
+	p.Line("  the call would be %s", verdictInWords(d.Verdict))
+	for _, r := range d.Reasons {
+		p.Line("  its reason: %s [%s]", r.Message, r.Code)
+	}
+}
+
+func (p *Printer) approvalHistory(h *pb.ApprovalHistory, decisionID string) {
+	name := func(id string) string {
+		if id == decisionID {
+			return "this decision"
+		}
+		return "decision " + id
+	}
+	p.Line("APPROVAL %s: %s", h.ApprovalId, pb.Word(h.State))
+	p.Line("  asked for by %s at %s, in %s", h.AskedBy, timeInWords(h.AskedAt), name(h.OpeningDecisionId))
+	switch {
+	case h.ResolvedAt == nil:
+		p.Line("  nobody has answered")
+	case h.Approved:
+		p.Line("  approved by %s at %s", h.ResolvedBy, timeInWords(h.ResolvedAt))
+	default:
+		p.Line("  rejected by %s at %s", h.ResolvedBy, timeInWords(h.ResolvedAt))
+	}
+	if h.Note != "" {
+		p.Line("  their note: %s", h.Note)
+	}
+	switch h.State {
+	case pb.ApprovalState_APPROVAL_STATE_SPENT:
+		p.Line("  spent by %s", name(h.SpendingDecisionId))
+	case pb.ApprovalState_APPROVAL_STATE_PENDING, pb.ApprovalState_APPROVAL_STATE_APPROVED:
+		p.Line("  not spent; it expires at %s", timeInWords(h.ExpiresAt))
+	case pb.ApprovalState_APPROVAL_STATE_EXPIRED:
+		p.Line("  not spent; it expired at %s", timeInWords(h.ExpiresAt))
+	case pb.ApprovalState_APPROVAL_STATE_CANCELLED:
+		if h.ReplacedBy == "" {
+			p.Line("  not spent; its run ended first")
+		} else {
+			p.Line("  not spent; approval %s took its place", h.ReplacedBy)
+		}
+	}
+}
+
+func (p *Printer) outcome(x *pb.ExplainDecisionResponse) {
+	o := x.Outcome
+	switch {
+	case o == nil && x.Decision.GetVerdict() == pb.Verdict_VERDICT_DENY:
+		p.Line("OUTCOME: none, since it was denied")
+		return
+	case o == nil:
+		p.Line("OUTCOME: none was reported")
+		return
+	}
+	p.Line("OUTCOME: %s, reported at %s", pb.Word(o.Outcome), timeInWords(o.ReportedAt))
+	if o.DecisionId != x.Decision.GetDecisionId() {
+		p.Line("  under decision %s", o.DecisionId)
+	}
+	if o.Result != nil {
+		p.verbatim("  result: " + exactJSON(o.Result))
+	}
+	if len(o.EvidenceIds) > 0 {
+		p.Line("  it returned events: %s", List(o.EvidenceIds))
+	}
+	if o.Note != "" {
+		p.Line("  the host's note: %s", o.Note)
+	}
+}
