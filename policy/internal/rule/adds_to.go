@@ -81,6 +81,9 @@ func (t *addsTo) judge(call *Call) result {
 
 func (t *addsTo) explain(call *Call, _ *evidence.Store) *pb.ValuesRead {
 	read := reading.OfArguments(call.Proposal.Arguments, t.arguments...)
+	if t.judge(call).failure != nil { // the amount cannot be added
+		return read
+	}
 	read.Sum = &pb.SumRead{
 		Name:  t.spec.AddsTo,
 		Used:  decimal(t.used(call.Totals)),
