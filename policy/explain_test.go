@@ -224,7 +224,8 @@ func TestARunbooksConditionIsExplained(t *testing.T) {
 			equal(t, len(x.Runbooks), 1)
 			rb := x.Runbooks[0]
 			const format = "%s cited=%t prohibits=%t on_cited=%t"
-			equal(t, fmt.Sprintf(format, pb.Word(rb.Result), rb.Cited, rb.Prohibits, rb.OnCitedEvents), c.want)
+			got := fmt.Sprintf(format, pb.Word(rb.Result), rb.Cited, rb.Prohibits, rb.OnCitedEvents)
+			equal(t, got, c.want)
 			equal(t, rb.Id, "RB-PRESSURE-01")
 			equal(t, strings.Contains(rb.When, "e.previous_value - e.value > 8"), true)
 			equal(t, valuesIn(rb.Read), c.values)

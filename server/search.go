@@ -92,7 +92,9 @@ func decisionFilter(req *pb.ListDecisionsRequest) (ledger.DecisionFilter, error)
 	return filter, err
 }
 
-func decisionPageToken(last ledger.Place) string { return fmt.Sprintf("%d@%d", last.Time, last.Position) }
+func decisionPageToken(last ledger.Place) string {
+	return fmt.Sprintf("%d@%d", last.Time, last.Position)
+}
 
 func parseDecisionPageToken(token string) (last ledger.Place, ok bool) {
 	timeText, positionText, _ := strings.Cut(token, "@")

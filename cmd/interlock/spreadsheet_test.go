@@ -13,7 +13,8 @@ func TestCellsStayTextInASpreadsheet(t *testing.T) {
 			t.Errorf("%q became %q", text, got)
 		}
 	}
-	for _, text := range []string{"", "refund", "may", "run1-d2", "2030-01-31T14:00:00Z", `{"a":-1}`, "a; b"} {
+	plain := []string{"", "refund", "may", "run1-d2", "2030-01-31T14:00:00Z", `{"a":-1}`, "a; b"}
+	for _, text := range plain {
 		if got := textCell(text); got != text {
 			t.Errorf("%q became %q", text, got)
 		}

@@ -85,7 +85,7 @@ func (p *Printer) valuesRead(read *pb.ValuesRead) {
 			sum.Name, sum.Used, sum.Total, sum.Limit)
 	}
 	if read.TrustedEvents != nil && len(read.Events) == 0 {
-		p.Line("  it read no field of any event; trusted events in the run: %d", read.GetTrustedEvents())
+		p.Line("  it read no field of any event; trusted events that it had: %d", read.GetTrustedEvents())
 	}
 	for _, event := range read.Events {
 		p.eventRead(event)
