@@ -2,13 +2,13 @@ package interlock
 
 import (
 	"context"
-	"crypto/rand"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"example.com/interlock/internal/requestid"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -31,7 +31,7 @@ func (r *Run) requestID() string {
 	if r.options.NoRetry {
 		return ""
 	}
-	return rand.Text()
+	return requestid.New()
 }
 
 // send makes a call, and again if its reply was lost. A request that writes

@@ -1,6 +1,5 @@
 // Spending an ALLOW: run the tool once, and record whatever comes of it.
 
-import { randomUUID } from "node:crypto";
 import { inspect } from "node:util";
 
 import { status } from "@grpc/grpc-js";
@@ -13,6 +12,7 @@ import {
   type RecordOutcomeResponse,
   type Withholding,
 } from "./gen/index.interlock.v1.js";
+import { requestId } from "./request-id.js";
 import { nearest, type Json } from "./values.js";
 
 /** What a model may see of a tool's result, and why it may not see the rest. */
@@ -62,7 +62,7 @@ export class Outcomes {
       runId: this.runId,
       decisionId,
       outcome,
-      requestId: randomUUID(),
+      requestId: requestId(),
     });
     try {
       request.result = nearest(value) ?? undefined;
@@ -91,7 +91,7 @@ export class Outcomes {
     } catch (error) {
       if (rejectsContent(error) && request.result !== undefined) {
         return this.#record(
-          Object.assign(request, { result: undefined, note: leftOut(error), requestId: randomUUID() }),
+          Object.assign(request, { result: undefined, note: leftOut(error), requestId: requestId() }),
         );
       }
       this.#owed.add(request);

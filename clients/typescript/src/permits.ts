@@ -1,12 +1,12 @@
 // Asking for leave to run a tool, and waiting for an operator if the server says to.
 
-import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 
 import type { Caller } from "./caller.js";
 import { InterlockError, lost, Refused } from "./errors.js";
 import { Verdict, type AuthorizeResponse, type Proposal } from "./gen/index.interlock.v1.js";
+import { requestId } from "./request-id.js";
 
 /** What a proposal says besides its arguments, for packs that ask. */
 export interface Grounds {
@@ -67,7 +67,7 @@ export class Permits {
   }
 
   #ask(proposal: Proposal, approvalId: string, signal?: AbortSignal): Promise<AuthorizeResponse> {
-    const request = { runId: this.runId, proposal, approvalId, requestId: randomUUID() };
+    const request = { runId: this.runId, proposal, approvalId, requestId: requestId() };
     return this.caller.call(async (options, attempt) => {
       const decision = await this.caller.stub.authorize(request, options);
       if (decision.replayed && attempt === 0) {

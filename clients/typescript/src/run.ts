@@ -1,10 +1,9 @@
-import { randomUUID } from "node:crypto";
-
 import type { Caller } from "./caller.js";
 import { messageOf, Refused, ServerError, Withheld } from "./errors.js";
 import { Proposal, type AddEvidenceResponse, type StartRunResponse } from "./gen/index.interlock.v1.js";
 import { Outcomes, type Result } from "./outcomes.js";
 import { Permits, type CallOptions, type Grounds } from "./permits.js";
+import { requestId } from "./request-id.js";
 import { freeze, nearest, type Json } from "./values.js";
 
 export interface RunOptions extends CallOptions {
@@ -65,7 +64,7 @@ export class Run {
       pack,
       task,
       incident: { module, incidentId, events: structs(events) },
-      requestId: randomUUID(),
+      requestId: requestId(),
     };
     return new Run(caller, options, await caller.call((call) => caller.stub.startRun(request, call), signal));
   }
@@ -128,7 +127,7 @@ export class Run {
 
   /** Adds events to the run, and returns what a model may see of them. */
   async addEvidence(events: object[]): Promise<AddEvidenceResponse> {
-    const request = { runId: this.id, events: structs(events), requestId: randomUUID() };
+    const request = { runId: this.id, events: structs(events), requestId: requestId() };
     return this.caller.call((options) => this.caller.stub.addEvidence(request, options), this.options.signal);
   }
 
@@ -139,7 +138,7 @@ export class Run {
     let issued;
     try {
       await this.#outcomes.settle();
-      const request = { runId: this.id, note, requestId: randomUUID() };
+      const request = { runId: this.id, note, requestId: requestId() };
       issued = (await this.caller.call((options) => this.caller.stub.finishRun(request, options))).fallback;
     } catch (error) {
       if (error instanceof ServerError && error.code === "RUN_CLOSED") {

@@ -7,6 +7,7 @@ clients perform each step and send back its result, or throw in its error.
 from __future__ import annotations
 
 import random
+import time
 import uuid
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
@@ -50,8 +51,14 @@ Flow = Generator[Step, Any, T]
 
 
 def request_id() -> str:
-    """A random id: agents may share one identity, and so one space of ids."""
-    return uuid.uuid4().hex
+    """A UUIDv7 as 32 hex digits: the time in milliseconds, then 74 random bits.
+
+    The time puts new ids side by side in the ledger's index, where random ones would
+    each dirty a page. The random bits keep apart agents that share one identity.
+    """
+    milliseconds = time.time_ns() // 1_000_000
+    # After the digit that gives the version, a UUIDv4 and a UUIDv7 are alike.
+    return f"{milliseconds:012x}7{uuid.uuid4().hex[13:]}"
 
 
 @dataclass(frozen=True)
