@@ -94,3 +94,10 @@ func (b *bench) interlock(name string, d engine.Deployment) subject {
 	}
 	return subject{name: name, start: start}
 }
+
+func (b *bench) client(name string, pack mix.Pack, habits engine.Habits) subject {
+	start := func(ctx context.Context, dir string, cases []mix.Case) (engine.Engine, error) {
+		return b.launcher.Client(ctx, dir, cases, pack, habits)
+	}
+	return subject{name: name, start: start}
+}

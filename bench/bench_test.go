@@ -55,9 +55,9 @@ func TestTheReportJudgesMediansAndEndsWithTheHeadline(t *testing.T) {
 	peers := comparison{Name: "peers", Callers: []int{64}}
 	for _, rates := range [][]int{
 		interlock: {1, 1000, 9000},
-		opa:       {510, 510, 510},
-		cerbos:    {400, 400, 400},
-		floor:     {2500, 2500, 2500},
+		opa:       {405, 405, 405},
+		cerbos:    {333, 333, 333},
+		floor:     {2000, 2000, 2000},
 	} {
 		var s series
 		for _, rate := range rates {
@@ -67,12 +67,35 @@ func TestTheReportJudgesMediansAndEndsWithTheHeadline(t *testing.T) {
 	}
 	got := (&report{Parts: []comparison{peers}}).String()
 	for _, want := range []string{
-		`over OPA's +1.961 +at least 2 +missed\n`,
-		`over Cerbos's +2.500 +at least 2.5 +met\n`,
-		`\n64 callers: 1.9x OPA, 2.5x Cerbos, 0.40x floor\n$`,
+		`over OPA's +2.469 +at least 2.5 +missed\n`,
+		`over Cerbos's +3.003 +at least 3 +met\n`,
+		`over the floor's +0.500 +at least 0.5 +met\n`,
+		`\n64 callers: 2.4x OPA, 3.0x Cerbos, 0.50x floor\n$`,
 	} {
 		if !regexp.MustCompile(want).MatchString(got) {
 			t.Errorf("no %q in:%s", want, got)
+		}
+	}
+}
+
+// A target names its subjects by their places, so a part must keep them there.
+func TestTargetsCompareTheSubjectsThatTheyName(t *testing.T) {
+	b, err := newBench(settings{Scratch: t.TempDir(), Cases: 1024, Callers: []int{64}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for want, q := range map[string]ratio{
+		"Interlock over OPA":         overOPAAt8,
+		"request ids over one call":  idsOverOneCall,
+		"and outcomes over one call": outcomesOverOneCall,
+		"1 replica over SQLite":      postgresOverSQLite,
+	} {
+		p, err := parts[q.part](t.Context(), b)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := p.subjects[q.of].name + " over " + p.subjects[q.over].name; got != want {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }

@@ -5,16 +5,20 @@ import (
 	"fmt"
 	"log"
 
+	"github.com/google/uuid"
+
 	"example.com/interlock/bench/internal/engine"
 	"example.com/interlock/bench/internal/load"
 	"example.com/interlock/bench/internal/mix"
+	"example.com/interlock/internal/requestid"
 )
 
 var (
-	partNames = []string{"peers", "long-run", "core", "runbooks", "ledger", "postgres"}
+	partNames = []string{"peers", "long-run", "clients", "core", "runbooks", "ledger", "postgres"}
 	parts     = map[string]func(context.Context, *bench) (part, error){
 		"peers":    peersPart,
 		"long-run": longRunPart,
+		"clients":  clientsPart,
 		"core":     corePart,
 		"runbooks": runbooksPart,
 		"ledger":   ledgerPart,
@@ -40,10 +44,29 @@ func longRunPart(_ context.Context, b *bench) (part, error) {
 	}
 	p := b.part(fmt.Sprintf("A decision in a run that has made %d or more", b.LongRun),
 		b.interlock("one call", engine.Deployment{Pack: pack}),
-		b.interlock("long run", engine.Deployment{Pack: pack, LongRuns: true}),
+		b.interlock("long run", engine.Deployment{Pack: pack, OpenRuns: true}),
 	)
 	p.cases = p.cases[:max(64, b.mostCallers())]
 	p.warmUp.Calls = len(p.cases) * b.LongRun
+	return p, nil
+}
+
+// clientsPart opens a run for each case, so it does not take them all. It does give
+// each caller several: with one, a caller that is denied would never wait for an
+// outcome, and denials would be more than their share of the decisions.
+func clientsPart(_ context.Context, b *bench) (part, error) {
+	pack, err := b.mars.WithoutTurnLimit()
+	if err != nil {
+		return part{}, err
+	}
+	p := b.part("As the clients call: in open runs, where a decision and its outcome count as one",
+		b.interlock("one call", engine.Deployment{Pack: pack}),
+		b.client("request ids", pack, engine.Habits{RequestID: requestid.New}),
+		b.client("and outcomes", pack, engine.Habits{RequestID: requestid.New, Outcomes: true}),
+		b.client("random ids", pack, engine.Habits{RequestID: uuid.NewString, Outcomes: true}),
+	)
+	p.cases = p.cases[:max(512, b.mostCallers())]
+	p.warmUp.Calls = len(p.cases)
 	return p, nil
 }
 

@@ -20,6 +20,19 @@ const (
 	large
 )
 
+// The places of the subjects in the part "clients".
+const (
+	oneCall = iota
+	requestIDs
+	andOutcomes
+)
+
+// The places of the subjects in the part "postgres".
+const (
+	sqlite = iota
+	oneReplica
+)
+
 // A ratio is one subject's figure over another's, in the same part.
 type ratio struct {
 	part     string
@@ -33,10 +46,16 @@ var (
 	overCerbos = ratio{"peers", 64, round.throughput, interlock, cerbos}
 	overFloor  = ratio{"peers", 64, round.throughput, interlock, floor}
 
+	overOPAAt8 = ratio{"peers", 8, round.throughput, interlock, opa}
+
 	p99OverOPA       = ratio{"peers", 64, round.p99, interlock, opa}
 	p99OverCerbos    = ratio{"peers", 64, round.p99, interlock, cerbos}
 	p50OverCerbos    = ratio{"peers", 1, round.p50, interlock, cerbos}
 	memoryOverCerbos = ratio{"peers", 64, round.resident, interlock, cerbos}
+
+	idsOverOneCall      = ratio{"clients", 64, round.throughput, requestIDs, oneCall}
+	outcomesOverOneCall = ratio{"clients", 64, round.throughput, andOutcomes, oneCall}
+	postgresOverSQLite  = ratio{"postgres", 64, round.throughput, oneReplica, sqlite}
 
 	// The cost of a decision is the inverse of the throughput.
 	costOfRunbooks = ratio{"runbooks", 64, round.throughput, small, large}
@@ -57,13 +76,17 @@ type target struct {
 }
 
 var targets = []target{
-	{"throughput at 64 callers, over OPA's", overOPA, atLeast, 2},
-	{"throughput at 64 callers, over Cerbos's", overCerbos, atLeast, 2.5},
-	{"throughput at 64 callers, over the floor's", overFloor, atLeast, 0.4},
+	{"throughput at 64 callers, over OPA's", overOPA, atLeast, 2.5},
+	{"throughput at 64 callers, over Cerbos's", overCerbos, atLeast, 3},
+	{"throughput at 64 callers, over the floor's", overFloor, atLeast, 0.5},
+	{"throughput at 8 callers, over OPA's", overOPAAt8, atLeast, 1.2},
 	{"p99 at 64 callers, over OPA's", p99OverOPA, atMost, 0.5},
 	{"p99 at 64 callers, over Cerbos's", p99OverCerbos, atMost, 0.5},
 	{"p50 at 1 caller, over Cerbos's", p50OverCerbos, atMost, 1},
 	{"memory at 64 callers, over Cerbos's", memoryOverCerbos, atMost, 1},
+	{"throughput with request ids at 64 callers, over one call's", idsOverOneCall, atLeast, 0.9},
+	{"throughput with outcomes too at 64 callers, over one call's", outcomesOverOneCall, atLeast, 0.9},
+	{"throughput on PostgreSQL at 64 callers, over SQLite's", postgresOverSQLite, atLeast, 0.7},
 	{"cost of ten times the runbooks, at 64 callers", costOfRunbooks, atMost, 1.5},
 	{"cost of ten times the ledger, at 64 callers", costOfLedger, atMost, 1.5},
 }

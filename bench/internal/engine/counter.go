@@ -16,9 +16,9 @@ import (
 // A ledgerCounter counts what Interlock's ledger gains. It reads through the API, so it
 // holds for any store, and only when asked, so it costs a round nothing.
 type ledgerCounter struct {
-	client            pb.PolicyServiceClient
-	token, cursor     string
-	events, decisions int
+	client                      pb.PolicyServiceClient
+	token, cursor               string
+	events, decisions, outcomes int
 }
 
 // newLedgerCounter counts from the present end of the ledger.
@@ -65,8 +65,11 @@ func (c *ledgerCounter) catchUp(ctx context.Context) error {
 		}
 		c.cursor = next.Cursor
 		c.events++
-		if next.Entry.Event == "decision" {
+		switch next.Entry.Event {
+		case "decision":
 			c.decisions++
+		case "action_result":
+			c.outcomes++
 		}
 		if next.Entry.RunId == mark.RunId {
 			return nil

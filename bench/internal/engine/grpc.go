@@ -52,14 +52,15 @@ func (s grpcServer) caller(
 	ctx context.Context, method string, requests [][]byte, verdict func(reply []byte) (bool, error),
 ) load.Caller {
 	var reply []byte
-	options := []grpc.CallOption{grpc.ForceCodecV2(rawCodec{})}
 	return func(i int) (bool, error) {
-		if err := s.conn.Invoke(ctx, method, &requests[i], &reply, options...); err != nil {
+		if err := s.conn.Invoke(ctx, method, &requests[i], &reply, rawMessages...); err != nil {
 			return false, err
 		}
 		return verdict(reply)
 	}
 }
+
+var rawMessages = []grpc.CallOption{grpc.ForceCodecV2(rawCodec{})}
 
 // rawCodec passes each message, a *[]byte, as it is.
 type rawCodec struct{}
@@ -113,4 +114,20 @@ func enumAt(message []byte, path ...protowire.Number) int32 {
 		message = message[size:]
 	}
 	return 0
+}
+
+// bytesAt returns the content of a message's field, or nil if it is absent.
+func bytesAt(message []byte, field protowire.Number) []byte {
+	for len(message) > 0 {
+		number, kind, size := protowire.ConsumeField(message)
+		if size < 0 {
+			break
+		}
+		if number == field && kind == protowire.BytesType {
+			content, _ := protowire.ConsumeBytes(message[protowire.SizeTag(number):size])
+			return content
+		}
+		message = message[size:]
+	}
+	return nil
 }

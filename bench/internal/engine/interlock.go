@@ -23,14 +23,15 @@ type Deployment struct {
 	Ledger string
 	// Replicas, if there are any, share a PostgreSQL server and the callers.
 	Replicas int
-	// LongRuns starts a run for each case, and makes all its decisions there.
-	LongRuns bool
+	// OpenRuns starts a run for each case, and makes all its decisions there.
+	OpenRuns bool
 }
 
 type interlock struct {
 	servers  []grpcServer
 	database *proc.Process // nil with SQLite
 	requests [][]byte
+	runIDs   map[mix.Case]string // nil without open runs
 	counter  *ledgerCounter
 }
 
@@ -48,7 +49,7 @@ func (l Launcher) interlock(
 	if err := e.deploy(ctx, l, dir, d); err != nil {
 		return nil, errors.Join(err, e.Stop())
 	}
-	if err := e.encodeRequests(ctx, cases, d.LongRuns); err != nil {
+	if err := e.encodeRequests(ctx, cases, d.OpenRuns); err != nil {
 		return nil, errors.Join(err, e.Stop())
 	}
 	return e, nil
@@ -104,25 +105,25 @@ func (e *interlock) client() pb.PolicyServiceClient {
 	return pb.NewPolicyServiceClient(e.servers[0].conn)
 }
 
-// encodeRequests starts a run for each case first, if the runs are to be long.
+// encodeRequests starts a run for each case first, if decisions are made in open runs.
 func (e *interlock) encodeRequests(
-	ctx context.Context, cases []mix.Case, longRuns bool,
+	ctx context.Context, cases []mix.Case, openRuns bool,
 ) (err error) {
-	if !longRuns {
+	if !openRuns {
 		e.requests, err = encode(cases, mix.Case.Request)
 		return err
 	}
-	runs := map[mix.Case]string{}
+	e.runIDs = map[mix.Case]string{}
 	for _, c := range cases {
 		req := &pb.StartRunRequest{Pack: mix.PackName, Incident: c.Incident}
 		run, err := e.client().StartRun(ctx, req)
 		if err != nil {
 			return err
 		}
-		runs[c] = run.RunId
+		e.runIDs[c] = run.RunId
 	}
 	e.requests, err = encode(cases, func(c mix.Case) *pb.AuthorizeRequest {
-		return &pb.AuthorizeRequest{RunId: runs[c], Input: c.Request().Input}
+		return &pb.AuthorizeRequest{RunId: e.runIDs[c], Input: c.Request().Input}
 	})
 	return err
 }
