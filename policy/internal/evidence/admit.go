@@ -37,7 +37,7 @@ func (b *batch) placeUntrusted(a arrival) {
 		return
 	}
 	id := ID(a.content)
-	view, _ := b.view(a)
+	view, quarantined := b.view(a)
 	earlier := cmp.Or(b.admitted[id], b.held.untrustedByID[id])
 	switch {
 	case b.isClaimed(id), earlier != nil && !proto.Equal(earlier, view):
@@ -47,19 +47,18 @@ func (b *batch) placeUntrusted(a arrival) {
 	default:
 		fits := b.chargeUntrusted(a.index, jsonval.Size(a.item))
 		if fits {
-			b.untrusted.Events = append(b.untrusted.Events, b.admit(a))
+			b.admit(a, view, quarantined)
+			b.untrusted.Events = append(b.untrusted.Events, view)
 		}
 	}
 }
 
 func (b *batch) admitTrusted(a arrival) {
-	view := b.admit(a)
+	view, quarantined := b.view(a)
+	b.admit(a, view, quarantined)
 	added := b.sorted.Added
 	if view != a.content {
-		if b.withheld.Unscreened == nil {
-			b.withheld.Unscreened = map[uint32]*structpb.Struct{}
-		}
-		b.withheld.Unscreened[uint32(len(added.TrustedTelemetry))] = a.content
+		put(&b.withheld.Unscreened, uint32(len(added.TrustedTelemetry)), a.content)
 	}
 	added.TrustedTelemetry = append(added.TrustedTelemetry, view)
 	if !a.isTwin {
@@ -68,10 +67,9 @@ func (b *batch) admitTrusted(a arrival) {
 	b.update(seriesOf(a.content))
 }
 
-// admit takes in a new item that has a right to its id, and returns its view.
-func (b *batch) admit(a arrival) *structpb.Struct {
+// admit takes in a new item that has a right to its id, given what view made of it.
+func (b *batch) admit(a arrival, view *structpb.Struct, quarantined []*pb.Reason) {
 	id := ID(a.content)
-	view, quarantined := b.view(a)
 	b.admitted[id] = view
 	b.show(view)
 	b.keepForOperators(a.item)
@@ -81,7 +79,6 @@ func (b *batch) admit(a arrival) *structpb.Struct {
 	if reason := a.source.undeclared(a.sent, a.content); reason != nil {
 		b.withholdPart(a.index, id, reason)
 	}
-	return view
 }
 
 // repeat shows again a trusted item that the run has, and adds nothing. If the two
@@ -165,7 +162,12 @@ func (b *batch) chargeUntrusted(index, size int) (fits bool) {
 	return false
 }
 
-func (b *batch) show(view *structpb.Struct) { b.shown = append(b.shown, jsonval.Of(view)) }
+// show lists a view for the reply to a result. Other replies have a bundle.
+func (b *batch) show(view *structpb.Struct) {
+	if b.isResult {
+		b.shown = append(b.shown, jsonval.Of(view))
+	}
+}
 
 func (b *batch) keepForOperators(item *structpb.Struct) {
 	b.withheld.Events = append(b.withheld.Events, item)

@@ -170,7 +170,7 @@ func (b *batch) countNew(a *arrival) {
 		b.count++
 	}
 	if key != "" {
-		b.twins[key] = true
+		put(&b.twins, key, true)
 	}
 }
 

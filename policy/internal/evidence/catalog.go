@@ -11,6 +11,7 @@ import (
 	"example.com/interlock/internal/packspec"
 	"example.com/interlock/internal/screen"
 	"example.com/interlock/policy/internal/compile"
+	"example.com/interlock/policy/internal/jsonval"
 )
 
 // A Catalog is what a pack says of evidence: its sources, its screen and its quotas.
@@ -23,6 +24,7 @@ type Catalog struct {
 	byName     map[string]*Source
 	sourceHint string         // lists them
 	screen     *screen.Screen // nil if switched off
+	censor     jsonval.Censor // applies it
 	limits     packspec.Limits
 	assumed    map[Series]bool // what a plan takes for a fact until it is measured
 }
@@ -39,6 +41,7 @@ func Compile(c *compile.Context) *Catalog {
 		limits:     policy.Limits.WithDefaults(),
 		assumed:    map[Series]bool{},
 	}
+	catalog.censor = catalog.newCensor()
 	c.Readable = commonFields()
 	for _, name := range names {
 		catalog.add(compileSource(c, name, policy.Sources[name]))

@@ -49,6 +49,11 @@ func (cat *Catalog) quarantine(v *structpb.Value) *structpb.Value {
 	if cat.screen == nil {
 		return v
 	}
+	return cat.censor.Apply(v)
+}
+
+// newCensor returns the censor that quarantines what the screen flags.
+func (cat *Catalog) newCensor() jsonval.Censor {
 	censor := jsonval.Censor{
 		Mark: pb.Quarantined,
 		Text: func(text string) string {
@@ -58,10 +63,10 @@ func (cat *Catalog) quarantine(v *structpb.Value) *structpb.Value {
 			return text
 		},
 	}
-	if cat.screen.HasPatterns() {
+	if cat.screen != nil && cat.screen.HasPatterns() {
 		censor.Figure = cat.screen.CheckFigure
 	}
-	return censor.Apply(v)
+	return censor
 }
 
 // view returns an admitted item as a model may see it, and a reason for each field that

@@ -56,16 +56,19 @@ type selection struct {
 	series        map[Series]int // index into latest
 }
 
+// grow makes room for n more items.
+func (s *selection) grow(n int) {
+	s.items = slices.Grow(s.items, n)
+	s.latest = slices.Grow(s.latest, n)
+}
+
 func (s *selection) add(item *Item) {
 	s.items = append(s.items, item.record)
 	if i, ok := s.series[item.Series]; ok {
 		s.latest[i] = item.record
 		return
 	}
-	if s.series == nil {
-		s.series = map[Series]int{}
-	}
-	s.series[item.Series] = len(s.latest)
+	put(&s.series, item.Series, len(s.latest))
 	s.latest = append(s.latest, item.record)
 }
 

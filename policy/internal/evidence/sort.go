@@ -25,7 +25,7 @@ type Delivery struct {
 type Sorted struct {
 	Evidence *pb.Evidence
 	Withheld *pb.Withheld      // nil if nothing is
-	Shown    []*structpb.Value // the view of each admitted item, repeats included
+	Shown    []*structpb.Value // of a result: the view of each admitted item, repeats included
 }
 
 // A LimitError is a delivery that would take the run past a limit.
@@ -78,6 +78,8 @@ func (s *Store) Sort(d Delivery) (Sorted, error) {
 			return Sorted{}, &LimitError{"trusted events in the run", b.count, pb.MaxEvents}
 		}
 	}
+	b.sorted.Added.TrustedTelemetry = make([]*structpb.Struct, 0, len(trusted))
+	b.withheld.Events = make([]*structpb.Struct, 0, cap(trusted))
 	for i, item := range d.Sealed {
 		if len(trusted) > 0 && trusted[0].index == i {
 			b.placeTrusted(trusted[0])
@@ -110,7 +112,6 @@ func (s *Store) newBatch(d Delivery) *batch {
 		withheld:  new(pb.Withheld),
 		trusted:   map[string]*structpb.Struct{},
 		admitted:  map[string]*structpb.Struct{},
-		twins:     map[string]bool{},
 		count:     len(s.all.items),
 		untrusted: new(pb.Untrusted),
 		updated:   map[Series]bool{},

@@ -12,6 +12,7 @@ import (
 )
 
 // A Store is the evidence of one run: a fold of what was sorted for it.
+// Most of its maps start as nil, and are written with put.
 type Store struct {
 	Module    string   // of the incident
 	Permitted []string // the sources that the run's starter may supply; nil for any
@@ -55,17 +56,16 @@ type Item struct {
 
 // NewStore returns the evidence of a run that has none.
 func NewStore(catalog *Catalog) *Store {
-	return &Store{
-		catalog:       catalog,
-		trustedByID:   map[string]*Item{},
-		untrustedByID: map[string]*structpb.Struct{},
-		contested:     map[string]bool{},
-		usage:         new(pb.Usage),
-		twins:         map[string]*Item{},
-		firstTwin:     map[*condition.Record]*condition.Record{},
-		unknown:       map[Series]*condition.Record{},
-		lost:          map[string]*condition.Record{},
+	return &Store{catalog: catalog, trustedByID: map[string]*Item{}, usage: new(pb.Usage)}
+}
+
+// put sets a key in a map that is made at its first use. Most runs never need most of
+// theirs, and a one-call run is made for each decision.
+func put[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = map[K]V{}
 	}
+	(*m)[key] = value
 }
 
 // Catalog returns what the run's pack says of evidence.
@@ -88,6 +88,9 @@ func (s *Store) Apply(sorted *pb.Evidence, withheld *pb.Withheld) { s.apply(sort
 func (s *Store) apply(sorted *pb.Evidence, withheld *pb.Withheld, readAgain []string) {
 	added := sorted.GetAdded()
 	repeats := len(readAgain) > 0
+	count := len(added.GetTrustedTelemetry())
+	s.trusted = slices.Grow(s.trusted, count)
+	s.all.grow(count)
 	for i, view := range added.GetTrustedTelemetry() {
 		content := cmp.Or(withheld.GetUnscreened()[uint32(i)], view)
 		isTwin := s.addTrusted(view, content)
@@ -115,7 +118,7 @@ func (s *Store) apply(sorted *pb.Evidence, withheld *pb.Withheld, readAgain []st
 // Contest notes ids on which trusted items disagreed, so that no item gets them.
 func (s *Store) Contest(ids []string) {
 	for _, id := range ids {
-		s.contested[id] = true
+		put(&s.contested, id, true)
 	}
 }
 
@@ -155,10 +158,10 @@ func (s *Store) noteTwin(item *Item) (isTwin bool) {
 		return false
 	}
 	if first := s.twins[key]; first != nil {
-		s.firstTwin[item.record] = first.record
+		put(&s.firstTwin, item.record, first.record)
 		return true
 	}
-	s.twins[key] = item
+	put(&s.twins, key, item)
 	return false
 }
 
@@ -177,7 +180,7 @@ func (s *Store) addUntrusted(added *pb.Bundle) {
 	shown, rejected := added.GetUntrusted().GetEvents(), added.GetRejectedEventIds()
 	for _, view := range shown {
 		s.untrusted = append(s.untrusted, view)
-		s.untrustedByID[ID(view)] = view
+		put(&s.untrustedByID, ID(view), view)
 	}
 	s.rejected = append(s.rejected, rejected...)
 	s.dropped += added.GetUntrusted().GetDropped()

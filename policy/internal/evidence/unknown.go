@@ -28,11 +28,8 @@ func (b *batch) doubt(s *Source, update *structpb.Struct) []*pb.UnknownFact {
 		if b.unknown[series] != nil || len(s.vouched) == 0 || !b.hasValue(series) {
 			continue
 		}
-		if b.unknown == nil {
-			b.unknown = map[Series]*pb.UnknownFact{}
-		}
 		fact := &pb.UnknownFact{Source: s.Name, Metric: metric, Fields: s.vouched}
-		b.unknown[series] = fact
+		put(&b.unknown, series, fact)
 		facts = append(facts, fact)
 	}
 	return facts
@@ -80,6 +77,9 @@ func (s *Source) isStandIn(item *structpb.Struct) bool {
 }
 
 func (b *batch) unknownFacts() []*pb.UnknownFact {
+	if len(b.unknown) == 0 {
+		return nil
+	}
 	return slices.SortedFunc(maps.Values(b.unknown), func(a, b *pb.UnknownFact) int {
 		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Metric, b.Metric))
 	})
@@ -102,7 +102,7 @@ func (s *Store) SetLost(source *Source, lost bool) {
 			return name == KeySource || !source.Vouches(name)
 		})
 		standIn := recorded.RejectedUpdate(&pb.UnknownFact{Source: source.Name})
-		s.lost[source.Name] = condition.NewRecord(standIn, source.Readable).WithUnknown(unknown)
+		put(&s.lost, source.Name, condition.NewRecord(standIn, source.Readable).WithUnknown(unknown))
 		s.version++
 	case s.lost[source.Name] != nil:
 		delete(s.lost, source.Name)
@@ -126,7 +126,7 @@ func (s *Store) markUnknown(fact *pb.UnknownFact) {
 	series := Series{Source: fact.Source, Metric: fact.Metric}
 	fields := append([]string{KeyID}, source.vouched...)
 	record := condition.NewRecord(recorded.RejectedUpdate(fact), source.Readable).WithUnknown(fields)
-	s.unknown[series] = record
+	put(&s.unknown, series, record)
 	s.all.replaceLatest(series, record)
 	s.version++
 }

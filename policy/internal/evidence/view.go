@@ -66,8 +66,9 @@ func (s *Store) Bundle() *pb.Bundle {
 	bundle := &pb.Bundle{Module: s.Module, RejectedEventIds: s.rejectedIDs()}
 	inOrder := slices.Clone(s.trusted)
 	slices.SortFunc(inOrder, byArrival)
-	for _, item := range inOrder {
-		bundle.TrustedTelemetry = append(bundle.TrustedTelemetry, item.View)
+	bundle.TrustedTelemetry = make([]*structpb.Struct, len(inOrder))
+	for i, item := range inOrder {
+		bundle.TrustedTelemetry[i] = item.View
 	}
 	untrusted := slices.DeleteFunc(slices.Clone(s.untrusted), func(item *structpb.Struct) bool {
 		return s.trustedByID[ID(item)] != nil || s.contested[ID(item)]
