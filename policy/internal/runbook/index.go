@@ -2,7 +2,6 @@ package runbook
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"google.golang.org/protobuf/types/known/structpb"
@@ -101,12 +100,14 @@ func (x *index) findTriggers(content *structpb.Struct, found map[*trigger]bool) 
 // triggers found lead to or, with every, those of any trigger.
 func (x *index) candidates(found map[*trigger]bool, every bool) []int {
 	all := slices.Clone(x.always)
-	triggers := maps.Keys(found)
 	if every {
-		triggers = maps.Values(x.triggers)
-	}
-	for t := range triggers {
-		all = append(all, t.runbooks...)
+		for _, t := range x.triggers {
+			all = append(all, t.runbooks...)
+		}
+	} else {
+		for t := range found {
+			all = append(all, t.runbooks...)
+		}
 	}
 	slices.Sort(all)
 	return slices.Compact(all)

@@ -1,8 +1,7 @@
 package runbook
 
 import (
-	"slices"
-	"strings"
+	"bytes"
 	"unicode"
 	"unicode/utf8"
 
@@ -12,25 +11,29 @@ import (
 
 // A keyword is a word or phrase that finds runbooks.
 type keyword struct {
-	words    []string
-	runbooks []int // by their places in the index
+	words    []byte // as appendWords writes them
+	runbooks []int  // by their places in the index
 }
 
-// appendWords appends the words of text, in lower case.
-func appendWords(words []string, text string) []string {
-	text = strings.ToLower(text)
-	start := 0
-	for i, r := range text {
-		if 'a' <= r && r <= 'z' || r > ' ' && isInWord(r) {
-			continue
+// appendWords appends the words of text in lower case, with a space after each. In that
+// form a phrase occurs as whole words wherever it is a prefix at the start of one.
+func appendWords(words []byte, text string) []byte {
+	inWord := false
+	for _, r := range text {
+		if r < 'a' || r > 'z' { // small letters, the commonest, need no call
+			r = unicode.ToLower(r)
 		}
-		if start < i {
-			words = append(words, text[start:i])
+		switch {
+		case 'a' <= r && r <= 'z' || r > ' ' && isInWord(r):
+			words = utf8.AppendRune(words, r)
+			inWord = true
+		case inWord:
+			words = append(words, ' ')
+			inWord = false
 		}
-		start = i + utf8.RuneLen(r)
 	}
-	if start < len(text) {
-		words = append(words, text[start:])
+	if inWord {
+		words = append(words, ' ')
 	}
 	return words
 }
@@ -39,18 +42,18 @@ func isInWord(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || r > unicode.MaxASCII && unicode.IsMark(r)
 }
 
-func (x *index) addKeyword(phrase []string, runbook int) {
-	if len(phrase) == 0 {
+func (x *index) addKeyword(words []byte, runbook int) {
+	if len(words) == 0 {
 		return
 	}
-	first := phrase[0]
+	first := string(words[:bytes.IndexByte(words, ' ')])
 	for _, k := range x.keywords[first] {
-		if slices.Equal(k.words, phrase) {
+		if bytes.Equal(k.words, words) {
 			k.runbooks = append(k.runbooks, runbook)
 			return
 		}
 	}
-	x.keywords[first] = append(x.keywords[first], &keyword{words: phrase, runbooks: []int{runbook}})
+	x.keywords[first] = append(x.keywords[first], &keyword{words: words, runbooks: []int{runbook}})
 }
 
 // findKeywords adds to found the keywords that occur, as whole words, in the values of
@@ -73,13 +76,14 @@ func (x *index) findKeywords(item *evidence.Item, found map[*keyword]bool) {
 }
 
 func (x *index) findInText(text string, vouched bool, found map[*keyword]bool) {
-	words := appendWords(make([]string, 0, 32), text)
-	for i, word := range words {
-		for _, k := range x.keywords[word] {
-			end := min(i+len(k.words), len(words))
-			if slices.Equal(words[i:end], k.words) {
+	words := appendWords(make([]byte, 0, 256), text)
+	for len(words) > 0 {
+		end := bytes.IndexByte(words, ' ')
+		for _, k := range x.keywords[string(words[:end])] {
+			if bytes.HasPrefix(words, k.words) {
 				found[k] = found[k] || vouched
 			}
 		}
+		words = words[end+1:]
 	}
 }
