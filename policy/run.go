@@ -1,7 +1,7 @@
 package policy
 
 import (
-	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -98,7 +98,9 @@ func RunOf(id string) string {
 }
 
 // nextID names a decision, or the approval that it opens, after the run's next event.
-func (r *Run) nextID(kind rune) string { return fmt.Sprintf("%s-%c%d", r.id, kind, r.sequence+1) }
+func (r *Run) nextID(kind rune) string {
+	return r.id + "-" + string(kind) + strconv.FormatUint(uint64(r.sequence+1), 10)
+}
 
 // status needs the time because nobody finishes a one-call run: it lasts as
 // long as the approval that it may have opened.

@@ -78,20 +78,20 @@ func (r *wireReader) isText() bool { return r.wire != nil && utf8.ValidString(r.
 func (r *wireReader) nextField() (protowire.Number, wireReader) {
 	number, kind, tagSize := protowire.ConsumeTag(r.wire[r.at:])
 	start := r.at + max(tagSize, 0)
-	size := protowire.ConsumeFieldValue(number, kind, r.wire[start:])
+	var content wireReader
+	var size int
+	if kind == protowire.BytesType {
+		content.wire, size = protowire.ConsumeBytes(r.wire[start:])
+	} else {
+		size = protowire.ConsumeFieldValue(number, kind, r.wire[start:])
+	}
 	r.malformed = tagSize < 0 || size < 0
 	if r.malformed {
 		return 0, wireReader{}
 	}
 	r.at = start + size
-	if kind != protowire.BytesType {
-		return number, wireReader{}
-	}
-	_, lengthSize := protowire.ConsumeVarint(r.wire[start:])
-	start += lengthSize
-	content := wireReader{wire: r.wire[start:r.at]}
 	if r.text != "" {
-		content.text = r.text[start:r.at]
+		content.text = r.text[r.at-len(content.wire) : r.at]
 	}
 	return number, content
 }
@@ -140,6 +140,12 @@ func (r wireReader) flatStruct() *structpb.Struct {
 	return &structpb.Struct{Fields: fields}
 }
 
+// A valueWith holds a value and its kind in one allocation, where structpb makes two.
+type valueWith[Kind any] struct {
+	value structpb.Value
+	kind  Kind
+}
+
 func (r wireReader) scalar() *structpb.Value {
 	const (
 		numberTag = valueNumber<<3 | byte(protowire.Fixed64Type)
@@ -148,13 +154,22 @@ func (r wireReader) scalar() *structpb.Value {
 	switch {
 	case len(r.wire) == 9 && r.wire[0] == numberTag:
 		bits, _ := protowire.ConsumeFixed64(r.wire[1:])
-		return structpb.NewNumberValue(math.Float64frombits(bits))
+		v := new(valueWith[structpb.Value_NumberValue])
+		v.kind.NumberValue = math.Float64frombits(bits)
+		v.value.Kind = &v.kind
+		return &v.value
 	case len(r.wire) == 2 && r.wire[0] == boolTag && r.wire[1] <= 1:
-		return structpb.NewBoolValue(r.wire[1] == 1)
+		v := new(valueWith[structpb.Value_BoolValue])
+		v.kind.BoolValue = r.wire[1] == 1
+		v.value.Kind = &v.kind
+		return &v.value
 	}
 	number, content := r.nextField()
 	if number == valueString && !r.more() && content.isText() {
-		return structpb.NewStringValue(content.text)
+		v := new(valueWith[structpb.Value_StringValue])
+		v.kind.StringValue = content.text
+		v.value.Kind = &v.kind
+		return &v.value
 	}
 	return nil
 }

@@ -53,14 +53,19 @@ func newMetrics(s *service) *metrics {
 	}
 }
 
+// verdictLabels spares each decision the reflection in pb.Word.
+var verdictLabels = map[pb.Verdict]string{
+	pb.Verdict_VERDICT_ALLOW:          pb.Word(pb.Verdict_VERDICT_ALLOW),
+	pb.Verdict_VERDICT_DENY:           pb.Word(pb.Verdict_VERDICT_DENY),
+	pb.Verdict_VERDICT_NEEDS_APPROVAL: pb.Word(pb.Verdict_VERDICT_NEEDS_APPROVAL),
+}
+
 // addPack starts a pack's counters at 0. Prometheus sees no increase in a series that
 // first appears at 1, so an alert would miss the first event.
 func (m *metrics) addPack(name string) {
 	m.fallbacks.WithLabelValues(name)
-	for _, verdict := range []pb.Verdict{
-		pb.Verdict_VERDICT_ALLOW, pb.Verdict_VERDICT_DENY, pb.Verdict_VERDICT_NEEDS_APPROVAL,
-	} {
-		m.decisions.WithLabelValues(name, pb.Word(verdict))
+	for _, label := range verdictLabels {
+		m.decisions.WithLabelValues(name, label)
 	}
 	for _, status := range []pb.RunStatus{
 		pb.RunStatus_RUN_STATUS_COMPLETE, pb.RunStatus_RUN_STATUS_ESCALATED,
@@ -79,7 +84,7 @@ func (m *metrics) count(run *pb.RunSummary, events []*pb.Event) {
 	for _, e := range events {
 		switch body := e.Body.(type) {
 		case *pb.Event_Decision:
-			m.decisions.WithLabelValues(run.Pack, pb.Word(body.Decision.Verdict)).Inc()
+			m.decisions.WithLabelValues(run.Pack, verdictLabels[body.Decision.Verdict]).Inc()
 			for _, reason := range body.Decision.Reasons {
 				m.reasons.WithLabelValues(run.Pack, reason.Code).Inc()
 			}

@@ -51,15 +51,15 @@ func payloads(text string) string {
 	var found []byte
 	for _, e := range encodings {
 		minRun := minPayload * 8 / e.bits
-		start := 0
-		for i := range len(text) + 1 {
-			if i < len(text) && e.digits[text[i]] != other {
-				continue
+		for start := 0; start+minRun <= len(text); {
+			end := start
+			for end < len(text) && e.digits[text[end]] != other {
+				end++
 			}
-			if i-start >= minRun {
-				found = e.appendText(found, text[start:i])
+			if end-start >= minRun {
+				found = e.appendText(found, text[start:end])
 			}
-			start = i + 1
+			start = end + 1
 		}
 	}
 	return string(found)

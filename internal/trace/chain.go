@@ -131,7 +131,7 @@ func digest(parts ...string) string {
 	}
 	*buffer = text
 	sum := sha256.Sum256(text)
-	return hex.EncodeToString(sum[:])
+	return string(hex.AppendEncode(text[:0], sum[:]))
 }
 
 // Open decodes the event in an entry.
