@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -157,9 +158,14 @@ func mergeLists(lists int) string {
 func (db *DB) readDecisions(ctx context.Context, places []Place) ([]FoundDecision, error) {
 	var page []FoundDecision
 	var seen stamps
-	size := 0
-	for some := range slices.Chunk(places, callsAtOnce) {
+	atOnce := callsAtOnce
+	for size := 0; size < pageBytes && len(places) > 0; {
+		some := places[:min(atOnce, len(places))]
 		found, err := db.decisionsAt(ctx, some, &seen)
+		if errors.Is(err, errTooLarge) {
+			atOnce = 1
+			continue
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -172,12 +178,12 @@ func (db *DB) readDecisions(ctx context.Context, places []Place) ([]FoundDecisio
 			page = append(page, d)
 			size += len(d.Entry.Payload)
 		}
-		if size >= pageBytes {
-			break
-		}
+		places = places[len(some):]
 	}
 	return replicated(ctx, db, page, seen, nil)
 }
+
+var errTooLarge = errors.New("the decisions are too large to hold together")
 
 // decisionsAt reads the calls at places, and returns their decisions by position. One that
 // is damaged is not left out in silence: its entry is a DamagedEvent.
@@ -191,13 +197,19 @@ func (db *DB) decisionsAt(
 	query := `SELECT ` + callColumns + `, ` + db.engine.stamp() + ` FROM calls
 		WHERE position IN ` + placeholders(1, len(places))
 	found := map[int64]FoundDecision{}
+	size := 0
 	err := db.query(ctx, func(rows *sql.Rows) error {
+		if size >= pageBytes {
+			return errTooLarge
+		}
 		c, err := scanCall(rows, seen)
 		if err != nil {
 			return err
 		}
+		entry := c.entry(max(c.decisionAt(), 0))
+		size += len(entry.Payload)
 		found[c.position] = FoundDecision{
-			Entry:     c.entry(max(c.decisionAt(), 0)),
+			Entry:     entry,
 			Pack:      c.Decision.GetPack(),
 			Principal: c.Decision.GetPrincipal(),
 			Test:      c.Decision.GetTest(),
