@@ -3,7 +3,8 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -o /out/bin/ ./cmd/... && mkdir -m 700 /out/data
+RUN CGO_ENABLED=0 go build -trimpath -pgo=cmd/interlock/release.pgo -o /out/bin/ ./cmd/... \
+  && mkdir -m 700 /out/data
 
 FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/

@@ -32,6 +32,11 @@ func newBench(s settings) (*bench, error) {
 	if err := errors.Join(binErr, postgresErr, scratchErr); err != nil {
 		return nil, err
 	}
+	if s.Profiles != "" {
+		if s.Profiles, err = filepath.Abs(s.Profiles); err != nil {
+			return nil, err
+		}
+	}
 	dir, err := newDir(scratch)
 	if err != nil {
 		return nil, err
@@ -41,6 +46,7 @@ func newBench(s settings) (*bench, error) {
 		launcher: engine.Launcher{
 			Bin:        bin,
 			Postgres:   postgres,
+			Profiles:   s.Profiles,
 			GOGC:       s.GOGC,
 			GOMAXPROCS: s.GOMAXPROCS,
 		},

@@ -28,7 +28,7 @@ type settings struct {
 
 	NoPeers bool `json:"-"`
 
-	JSON, Scratch, Bin, Postgres, Commit string `json:"-"`
+	JSON, Profiles, Scratch, Bin, Postgres, Commit string `json:"-"`
 }
 
 func parseSettings(args []string) (settings, error) {
@@ -71,6 +71,7 @@ func (s *settings) flags() *pflag.FlagSet {
 	flags.BoolVar(&s.Quick, "quick", false,
 		"check every verdict, in rounds too small to measure anything")
 	flags.StringVar(&s.JSON, "json", "", "write the raw rounds to `FILE`")
+	flags.StringVar(&s.Profiles, "profiles", "", "keep a CPU profile of each Interlock server in `DIR`")
 	flags.StringVar(&s.Scratch, "scratch", "/var/tmp",
 		"keep ledgers and logs under `DIR`, on the disk to be measured")
 	flags.StringVar(&s.Bin, "bin", "", "the `DIR` of interlock, opa, cerbos and floor")

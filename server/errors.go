@@ -80,8 +80,7 @@ func (s *service) status(ctx context.Context, method string, err error) error {
 	if ctx.Err() != nil {
 		return status.FromContextError(ctx.Err()).Err()
 	}
-	_, fromStore := errors.AsType[storeError](err)
-	if fromStore || errors.Is(err, runstore.ErrUnreadable) {
+	if isStoreError(err) || errors.Is(err, runstore.ErrUnreadable) {
 		s.log.Error("the ledger failed", zap.String("method", method), zap.Error(err))
 		return statusOf(errLedger)
 	}

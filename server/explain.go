@@ -11,9 +11,9 @@ import (
 	"example.com/interlock/server/internal/runstore"
 )
 
-// explainTurns bounds the runs that a process rebuilds for explanations at once. Each is
+// maxExplaining bounds the runs that a server rebuilds for explanations at once. Each is
 // held outside the cache of runs, and takes a core from decisions.
-var explainTurns = make(chan struct{}, 2)
+const maxExplaining = 2
 
 // ExplainDecision rebuilds the run for itself, so it holds up no call to that run.
 func (s *service) ExplainDecision(
@@ -23,8 +23,8 @@ func (s *service) ExplainDecision(
 		return nil, err
 	}
 	select {
-	case explainTurns <- struct{}{}:
-		defer func() { <-explainTurns }()
+	case s.explaining <- struct{}{}:
+		defer func() { <-s.explaining }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

@@ -36,6 +36,8 @@ type service struct {
 	decoded *footprint.Budget
 	working working
 
+	explaining chan struct{} // holds a value for each explanation under way
+
 	ready   atomic.Bool
 	metrics *metrics
 	log     *zap.Logger
@@ -90,6 +92,7 @@ func newService(
 		calls:      pool{size: cfg.Limits.Calls},
 		bytes:      pool{size: requestBytes},
 		decoded:    footprint.NewBudget(),
+		explaining: make(chan struct{}, maxExplaining),
 		log:        cmp.Or(cfg.Logger, zap.NewNop()),
 		now:        now,
 	}

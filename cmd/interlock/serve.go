@@ -38,7 +38,6 @@ TLS or --behind-proxy. SIGHUP reads the packs and the certificate again.`,
 	return cmd
 }
 
-// prepare finds the mistakes that it can before anything is opened.
 func (o *serveOptions) run(cmd *cobra.Command, _ []string) error {
 	if err := o.complete(cmd); err != nil {
 		return err
@@ -62,6 +61,11 @@ func (o *serveOptions) serve(cmd *cobra.Command, packs *cli.PackSet) (err error)
 		return err
 	}
 	defer flushSpans()
+	stopProfile, err := profileIfAsked(o.cpuProfile)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, stopProfile()) }()
 
 	s, err := server.New(ctx, o.config)
 	if err != nil {

@@ -23,6 +23,7 @@ type serveOptions struct {
 	httpAddress string
 	packsDir    string
 	logLevel    zapcore.Level
+	cpuProfile  string
 	tls         cli.ServerTLS
 	config      server.Config
 	web         server.HTTPConfig
@@ -60,6 +61,8 @@ func (o *serveOptions) addFlags(cmd *cobra.Command) {
 		"keep the state of runs in `N` bytes of memory, besides the largest run; 0 is the default")
 	flags.TextVar(&o.logLevel, "log-level", zapcore.InfoLevel,
 		"the `LEVEL` to log from: debug, info, warn or error; debug logs every call")
+	flags.StringVar(&o.cpuProfile, "cpu-profile", "",
+		"on stopping, write a CPU profile for go tool pprof to the new `FILE`")
 	flags.SortFlags = false
 }
 

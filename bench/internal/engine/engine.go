@@ -33,6 +33,7 @@ type Recorder interface {
 type Launcher struct {
 	Bin              string // holds interlock, opa, cerbos and floor
 	Postgres         string // holds initdb and postgres
+	Profiles         string // optional: takes a CPU profile of each Interlock server
 	GOGC, GOMAXPROCS int
 }
 

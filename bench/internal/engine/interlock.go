@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"time"
 
 	"example.com/interlock/bench/internal/load"
 	"example.com/interlock/bench/internal/mix"
@@ -78,7 +80,7 @@ func (e *interlock) deploy(ctx context.Context, l Launcher, dir string, d Deploy
 		args = append(args, "--store", url)
 	}
 	for range max(1, d.Replicas) {
-		server, err := l.startGRPC(ctx, dir, "interlock", "--listen=", args...)
+		server, err := l.startGRPC(ctx, dir, "interlock", "--listen=", l.profiled(args)...)
 		if err != nil {
 			return err
 		}
@@ -90,6 +92,15 @@ func (e *interlock) deploy(ctx context.Context, l Launcher, dir string, d Deploy
 	}
 	e.counter = counter
 	return nil
+}
+
+// profiled adds to a server's arguments a file for its profile, if those are kept.
+func (l Launcher) profiled(args []string) []string {
+	if l.Profiles == "" {
+		return args
+	}
+	file := filepath.Join(l.Profiles, fmt.Sprint(time.Now().UnixNano(), ".pprof"))
+	return append(slices.Clip(args), "--cpu-profile", file)
 }
 
 func writePack(dir string, pack mix.Pack) error {
