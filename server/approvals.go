@@ -38,7 +38,7 @@ func (s *service) ListApprovals(
 			resp.NextPageToken = ids[i-1]
 			break
 		}
-		pending, err := read(ctx, s, subject{runID: id}, pendingApprovals)
+		pending, err := inspect(ctx, s, id, pendingApprovals)
 		if errors.Is(err, runstore.ErrUnreadable) && req.RunId == "" {
 			// Its approvals cannot be resolved, and it must not hide those that can.
 			s.log.Error("left a run out of the approvals", zap.Error(err))
@@ -94,7 +94,7 @@ func (s *service) AwaitApproval(
 	waiter := s.changes.subscribe(runID, req.ApprovalId)
 	defer waiter.close()
 	for {
-		approval, err := read(ctx, s, subject{runID: runID}, look)
+		approval, err := inspect(ctx, s, runID, look)
 		if err != nil {
 			return nil, err
 		}

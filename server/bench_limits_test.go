@@ -64,7 +64,7 @@ func benchmarkOpenRuns(b *testing.B, newStore func() string) {
 func withOpenRuns(b *testing.B, store string, runs int) *fixture {
 	const writers = 200
 	dir := b.TempDir()
-	db := must(must(locate(store, datadir.Dir(dir))).open(b.Context(), nil))
+	db := must(must(locate(store, datadir.Dir(dir))).open(b.Context(), ledger.Migration{}))
 	filled := make(chan error, writers)
 	for w := range writers {
 		go func() {

@@ -2,11 +2,13 @@ package server
 
 import (
 	"bytes"
+	"context"
 	"database/sql"
 	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -49,11 +51,45 @@ func restoredTo(t *testing.T, store string, from Ledger) Ledger {
 	return l
 }
 
+func backedUp(t *testing.T, from Ledger) Ledger {
+	l := Ledger{DataDir: from.DataDir, Store: filepath.Join(t.TempDir(), "backup.db")}
+	ok(t, from.Backup(t.Context(), l.Store))
+	return l
+}
+
+func TestNothingMigratesUnderAnOlderServer(t *testing.T) {
+	l := releasedFolder(t)
+	older := must(sql.Open("sqlite", datadir.Dir(l.DataDir).Ledger()+"?_pragma=busy_timeout(60000)"))
+	defer func() { ok(t, older.Close()) }()
+	running, stop := context.WithCancel(t.Context())
+	var heartbeat sync.WaitGroup
+	heartbeat.Go(func() {
+		for ; running.Err() == nil; time.Sleep(10 * time.Millisecond) {
+			must(older.Exec(`UPDATE ledger SET pings = pings + 1`))
+		}
+	})
+	defer heartbeat.Wait()
+	defer stop()
+
+	_, err := New(t.Context(), Config{DataDir: l.DataDir})
+	if err == nil || !strings.Contains(err.Error(), "stop the older servers") {
+		t.Errorf("got %v, want a refusal", err)
+	}
+	const olderWork = `SELECT count(*) FROM entries`
+	ok(t, errOf(older.Exec(olderWork)))
+
+	ok(t, l.Migrate(t.Context(), MigrateOptions{Force: true}))
+	equal(t, "it is migrated when forced", errOf(older.Exec(olderWork)) != nil, true)
+}
+
 func TestFormat1OpensWhole(t *testing.T) {
 	newFile := func(t *testing.T) string { return filepath.Join(t.TempDir(), "new.db") }
 	t.Run("SQLite", func(t *testing.T) { opensWhole(t, releasedFolder(t), true) })
 	t.Run("a backup, to SQLite", func(t *testing.T) {
 		opensWhole(t, restoredTo(t, newFile(t), releasedFolder(t)), false)
+	})
+	t.Run("this release's backup of it is still of format 1", func(t *testing.T) {
+		opensWhole(t, backedUp(t, releasedFolder(t)), true)
 	})
 	t.Run("after a rotation", func(t *testing.T) {
 		l := releasedFolder(t)
@@ -66,6 +102,7 @@ func TestFormat1OpensWhole(t *testing.T) {
 		opensWhole(t, inPostgres(t, pg, releasedFolder(t)), true)
 		opensWhole(t, restoredTo(t, pg.Schema(), releasedFolder(t)), false)
 		opensWhole(t, restoredTo(t, newFile(t), inPostgres(t, pg, releasedFolder(t))), false)
+		opensWhole(t, backedUp(t, inPostgres(t, pg, releasedFolder(t))), true)
 	})
 }
 
@@ -184,6 +221,7 @@ func TestAMigrationMendsNoDamage(t *testing.T) {
 			return all
 		}
 		before := faults()
+		ok(t, l.Migrate(t.Context(), MigrateOptions{Force: true}))
 		f := serveReleased(t, l, nil)
 		equal(t, statement, faults(), before)
 		run := releasedWatch(t)[0].Entry.RunId

@@ -89,7 +89,7 @@ func serve(t testing.TB, s setup) *fixture {
 		f.server = must(New(t.Context(), cfg))
 	} else {
 		folder := must(prepareDataFolder(f.dir))
-		db := must(ledger.OpenSQLite(t.Context(), dir.Ledger(), nil))
+		db := must(ledger.OpenSQLite(t.Context(), dir.Ledger(), ledger.Migration{}))
 		keys := must(newKeyring(t.Context(), cfg, db))
 		f.server = must(newServer(t.Context(), cfg, folder, keys, s.wrap(db)))
 	}

@@ -196,9 +196,11 @@ func TestAReplicaWithStaleKeysFailsClosedUntilTheyAreCopied(t *testing.T) {
 			}
 		}
 		equal(t, "entries", f.entries(), entries)
+		_, err := stale.ListApprovals(stale.operator, &pb.ListApprovalsRequest{RunId: run})
+		ok(t, err)
 		f.stillKnows(stale.startVault("old"), "old")
 
-		_, err := New(t.Context(), Config{DataDir: replica.DataDir, Store: replica.Store})
+		_, err = New(t.Context(), Config{DataDir: replica.DataDir, Store: replica.Store})
 		if err == nil || !strings.Contains(err.Error(), "another signing key") {
 			t.Errorf("a server without the ledger's key: %v", err)
 		}

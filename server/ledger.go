@@ -31,16 +31,16 @@ func (l Ledger) snapshot(ctx context.Context) (*ledger.Snapshot, error) {
 }
 
 // openExisting opens a ledger that exists, so that a slip in its name starts no new one.
-func (l Ledger) openExisting(ctx context.Context, progress ledger.Progress) (*ledger.DB, error) {
+func (l Ledger) openExisting(ctx context.Context, m ledger.Migration) (*ledger.DB, error) {
 	snapshot, err := l.snapshot(ctx)
 	if err != nil {
 		return nil, err
 	}
 	snapshot.Close()
-	return l.openOrCreate(ctx, progress)
+	return l.openOrCreate(ctx, m)
 }
 
-func (l Ledger) openOrCreate(ctx context.Context, progress ledger.Progress) (*ledger.DB, error) {
+func (l Ledger) openOrCreate(ctx context.Context, m ledger.Migration) (*ledger.DB, error) {
 	at, err := l.locate()
 	if err != nil {
 		return nil, err
@@ -50,14 +50,21 @@ func (l Ledger) openOrCreate(ctx context.Context, progress ledger.Progress) (*le
 			return nil, err
 		}
 	}
-	return at.open(ctx, progress)
+	return at.open(ctx, m)
+}
+
+// MigrateOptions are those of Migrate. All are optional.
+type MigrateOptions struct {
+	// Progress hears how many events are done, from none to all, if there are any to convert.
+	Progress func(done, total int64)
+	// Force migrates even under a server of the older release, which then fails every write.
+	Force bool
 }
 
 // Migrate brings the ledger to this release's format, wholly or not at all, as whatever opens it
-// to write would. Older releases can then no longer use it. If there are events to convert,
-// progress hears how many are done, from none to all. It is optional.
-func (l Ledger) Migrate(ctx context.Context, progress func(done, total int64)) error {
-	db, err := l.openExisting(ctx, progress)
+// to write would. Older releases can then no longer use it, so it refuses while one does.
+func (l Ledger) Migrate(ctx context.Context, opts MigrateOptions) error {
+	db, err := l.openExisting(ctx, ledger.Migration(opts))
 	if err != nil {
 		return err
 	}
@@ -65,7 +72,7 @@ func (l Ledger) Migrate(ctx context.Context, progress func(done, total int64)) e
 }
 
 // Backup writes the ledger, as it stands at one moment, to a new file. That is a
-// SQLite ledger, whichever the store. It holds withheld text, and no private key.
+// SQLite ledger of the same format, whichever the store. It holds withheld text, and no private key.
 func (l Ledger) Backup(ctx context.Context, path string) error {
 	snapshot, err := l.snapshot(ctx)
 	if err != nil {
@@ -84,7 +91,7 @@ func (l Ledger) Restore(ctx context.Context, from Ledger) (openRuns int, err err
 		return 0, err
 	}
 	defer snapshot.Close()
-	db, err := l.openOrCreate(ctx, nil)
+	db, err := l.openOrCreate(ctx, ledger.Migration{})
 	if err != nil {
 		return 0, err
 	}
@@ -107,7 +114,7 @@ func (l Ledger) Prune(ctx context.Context, before time.Time, dryRun bool) (runs 
 	if dryRun {
 		return l.countPrunable(ctx, before)
 	}
-	db, err := l.openExisting(ctx, nil)
+	db, err := l.openExisting(ctx, ledger.Migration{})
 	if err != nil {
 		return 0, err
 	}
@@ -128,7 +135,7 @@ func (l Ledger) countPrunable(ctx context.Context, before time.Time) (int64, err
 // before it. It returns the ids of both. Runs, stored answers and exports keep working.
 // Replicas with folders of their own then need a copy of signing.pub and signing.key.
 func (l Ledger) RotateKey(ctx context.Context) (current, retired string, err error) {
-	db, err := l.openExisting(ctx, nil)
+	db, err := l.openExisting(ctx, ledger.Migration{})
 	if err != nil {
 		return "", "", err
 	}
@@ -173,7 +180,7 @@ func (l Ledger) checkBelongsTo(keys *datadir.Keys, recorded []byte) error {
 // there is none. Stop the servers first. It returns how many runs are open,
 // one-call runs aside: a secret that they hold no longer equals itself.
 func (l Ledger) Rekey(ctx context.Context) (openRuns int, err error) {
-	db, err := l.openExisting(ctx, nil)
+	db, err := l.openExisting(ctx, ledger.Migration{})
 	if err != nil {
 		return 0, err
 	}

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,8 +14,8 @@ import (
 )
 
 // Verify checks the ledger as it stands at one moment: each run's hash chain, its
-// length against the index of runs, and the text of its pack revision. It calls
-// damaged with the first fault of each run or revision, and returns how many runs
+// length against the index of runs, the text of its pack revision, and the index of
+// decisions. It calls damaged with the first fault of each, and returns how many runs
 // and entries it read. An error means that it could not tell.
 func (l Ledger) Verify(ctx context.Context, damaged func(error)) (runs, entries int64, err error) {
 	snapshot, err := l.snapshot(ctx)
@@ -22,14 +23,15 @@ func (l Ledger) Verify(ctx context.Context, damaged func(error)) (runs, entries 
 		return 0, 0, err
 	}
 	defer snapshot.Close()
-	a := audit{damaged: damaged, revisions: map[string]bool{}}
+	a := audit{report: damaged, revisions: map[string]bool{}}
 	err = a.check(ctx, snapshot)
 	return a.runs, a.entries, err
 }
 
 // An audit goes through a ledger a run at a time.
 type audit struct {
-	damaged       func(error)
+	report        func(error)
+	faults        int
 	runs, entries int64
 	revisions     map[string]bool
 
@@ -54,7 +56,28 @@ func (a *audit) check(ctx context.Context, s *ledger.Snapshot) error {
 	if err := s.Emptied(ctx, a.reportEmptied); err != nil {
 		return err
 	}
+	if err := a.checkIndex(ctx, s); err != nil {
+		return err
+	}
 	return a.checkRevisions(ctx, s)
+}
+
+// checkIndex passes over a ledger with a damaged run, which the index could only differ from.
+func (a *audit) checkIndex(ctx context.Context, s *ledger.Snapshot) error {
+	if a.faults > 0 {
+		return nil
+	}
+	agrees, err := s.FindsItsDecisions(ctx)
+	if err == nil && !agrees {
+		a.damaged(errors.New("the index of decisions differs from the events, so a search may miss some; " +
+			"a backup and a restore rebuild it"))
+	}
+	return err
+}
+
+func (a *audit) damaged(fault error) {
+	a.faults++
+	a.report(fault)
 }
 
 func (a *audit) reportEmptied(runID string) {

@@ -21,6 +21,7 @@ type subject struct {
 	incident     *pb.Incident
 	oneCallIfNew bool
 	test         bool
+	keyless      bool // the call brings no text, so it has no secret to seal
 }
 
 func (sub subject) isNewRun() bool { return sub.runID == "" }
@@ -111,6 +112,9 @@ func (s *service) policyCaller(
 	if sub.isNewRun() {
 		key := s.keys.held().Current()
 		as.Key, as.KeyID = key.Secrets, key.ID
+		return as, nil
+	}
+	if sub.keyless {
 		return as, nil
 	}
 	if caller.Role == pb.Role_ROLE_AUDITOR {

@@ -82,13 +82,32 @@ func (u *unwritableStore) Ping(ctx context.Context) error {
 	return u.Store.Ping(ctx)
 }
 
+func (u *unwritableStore) Append(ctx context.Context, a ledger.Append) error {
+	if u.broken.Load() {
+		return errors.New("read-only")
+	}
+	return u.Store.Append(ctx, a)
+}
+
+func (u *unwritableStore) wrap(s ledger.Store) ledger.Store {
+	u.Store = s
+	return u
+}
+
+func TestARetryIsAnsweredWhileTheStoreTakesNoWrites(t *testing.T) {
+	store := new(unwritableStore)
+	f := serve(t, setup{wrap: store.wrap})
+	req := propose(f.start(), "ONCE")
+	req.RequestId = "r"
+	f.decides(req, allow)
+	store.broken.Store(true)
+	f.server.probe(f.agent)
+	equal(t, "replayed", f.decides(req, allow).Replayed, true)
+}
+
 func TestReadinessFollowsTheStore(t *testing.T) {
 	store := new(unwritableStore)
-	wrap := func(s ledger.Store) ledger.Store {
-		store.Store = s
-		return store
-	}
-	f := serve(t, setup{wrap: wrap}).withHTTP(HTTPConfig{})
+	f := serve(t, setup{wrap: store.wrap}).withHTTP(HTTPConfig{})
 	for _, want := range []int{200, 503, 200} {
 		store.broken.Store(want != 200)
 		for f.send("GET", "/readyz", "").status != want { // until f.agent times out

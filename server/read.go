@@ -10,6 +10,13 @@ func read[Resp any](
 	return retryConflicts(ctx, func() (Resp, error) { return attemptRead(ctx, s, sub, look) })
 }
 
+// inspect is read for a look that brings no text, and so needs no key for the run's secrets.
+func inspect[Resp any](
+	ctx context.Context, s *service, runID string, look policyCall[Resp],
+) (Resp, error) {
+	return read(ctx, s, subject{runID: runID, keyless: true}, look)
+}
+
 func attemptRead[Resp any](
 	ctx context.Context, s *service, sub subject, look policyCall[Resp],
 ) (_ Resp, err error) {

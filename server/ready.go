@@ -15,8 +15,8 @@ const (
 	probeTimeout  = 5 * time.Second
 )
 
-// probe makes the server's health follow whether its ledger takes a write. Calls
-// do not consult it: each finds out for itself.
+// probe makes the server's health follow whether its ledger takes a write. No call
+// is refused for that: each finds out for itself.
 func (s *Server) probe(life context.Context) {
 	ctx, cancel := context.WithTimeout(life, probeTimeout)
 	defer cancel()

@@ -43,11 +43,11 @@ func (l location) String() string {
 	return l.path
 }
 
-func (l location) open(ctx context.Context, progress ledger.Progress) (*ledger.DB, error) {
+func (l location) open(ctx context.Context, m ledger.Migration) (*ledger.DB, error) {
 	if l.postgres != "" {
-		return ledger.OpenPostgres(ctx, l.postgres, progress)
+		return ledger.OpenPostgres(ctx, l.postgres, m)
 	}
-	return ledger.OpenSQLite(ctx, l.path, progress)
+	return ledger.OpenSQLite(ctx, l.path, m)
 }
 
 func (l location) snapshot(ctx context.Context) (*ledger.Snapshot, error) {
@@ -69,14 +69,14 @@ func openStore(ctx context.Context, url string, dir datadir.Dir, log *zap.Logger
 	if err != nil {
 		return nil, err
 	}
-	return at.open(ctx, logMigration(log))
+	return at.open(ctx, ledger.Migration{Progress: logMigration(log)})
 }
 
 // migrationLogInterval is the least time between two lines about a migration, but for the last.
 const migrationLogInterval = 2 * time.Second
 
 // logMigration warns, since a command that only meant to read may be the one to migrate.
-func logMigration(log *zap.Logger) ledger.Progress {
+func logMigration(log *zap.Logger) func(done, total int64) {
 	var logged time.Time
 	return func(done, total int64) {
 		if done < total && time.Since(logged) < migrationLogInterval {

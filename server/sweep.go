@@ -49,7 +49,7 @@ func (s *service) sweepPage(ctx context.Context) (progressed bool, err error) {
 		if s.sweeper.stuck[id] {
 			continue
 		}
-		ended, err := read(ctx, s, subject{runID: id}, hasEnded) // to load it expires it
+		ended, err := inspect(ctx, s, id, hasEnded) // to load it expires it
 		switch {
 		case errors.Is(err, runstore.ErrUnreadable):
 			s.log.Error("an idle run cannot expire", zap.Error(err))

@@ -122,7 +122,7 @@ func (s *service) traceHead(ctx context.Context, runID string) (int64, error) {
 	// To load the run refuses an agent that did not start it. The other roles need no such
 	// check, and so can read a run that cannot be rebuilt.
 	if auth.CallerOf(ctx).Role == pb.Role_ROLE_AGENT {
-		if _, err := read(ctx, s, subject{runID: runID}, nothing); err != nil {
+		if _, err := inspect(ctx, s, runID, nothing); err != nil {
 			return 0, err
 		}
 	}

@@ -38,10 +38,11 @@ func write[Resp proto.Message](
 
 	// Nearly every request is new, and its run as this server left it. The append conflicts if
 	// either is untrue, so a first attempt that records something needed no look at the ledger.
-	isFirst := true
+	// While no append gets that far, a retry can still get its answer by reading first.
+	mayGoUnread := s.ready.Load()
 	return retryConflicts(ctx, func() (Resp, error) {
-		if isFirst {
-			isFirst = false
+		if mayGoUnread {
+			mayGoUnread = false
 			resp, appended, err := w.attemptUnread(ctx)
 			if appended {
 				return resp, err

@@ -43,6 +43,11 @@ func ledgerCommand() *cobra.Command {
 	prune := command("prune --before TIME", "Remove the runs that ended before a time", 0, p.run)
 	prune.Flags().Var(timeFlag{&p.before}, "before", "a `TIME`, date or duration ago")
 	prune.Flags().BoolVar(&p.dryRun, "dry-run", false, "only count them")
+	m := new(migrateOptions)
+	migrate := command("migrate",
+		"Bring the ledger to this release's format; stop older servers first", 0, m.run)
+	migrate.Flags().BoolVar(&m.force, "force", false,
+		"do not check for older servers; one that is running then fails every write")
 	rotate := command("rotate-key",
 		"Replace the signing key and lose nothing, while servers run", 0, rotateKey)
 	rotate.Long = rotateKeyHelp
@@ -56,8 +61,7 @@ func ledgerCommand() *cobra.Command {
 		command("verify",
 			"Check every run's hash chain; exit 1 if one is damaged", 0, verifyLedger),
 		prune,
-		command("migrate",
-			"Bring the ledger to this release's format; stop older servers first", 0, migrate),
+		migrate,
 		rotate,
 		afterLoss)
 	cmd.Example = `  interlock ledger backup backup.db

@@ -74,7 +74,7 @@ func (p *Printer) explainProposal(x *pb.ExplainDecisionResponse) {
 		p.Line("  evidence: %s", List(x.EvidenceIds))
 	}
 	if x.Rationale != "" {
-		p.Line("  in the model's words: %s", x.Rationale)
+		p.verbatim("  in the model's words: " + safetext.Line(x.Rationale))
 	}
 }
 

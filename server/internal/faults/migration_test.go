@@ -118,8 +118,9 @@ func killMigrations(t *testing.T, requestIDs []string, newOld func() server.Ledg
 	t.Logf("a migration took %v; %d of %d kills cut one off", whole, cutOff, *rounds)
 }
 
+// startMigration forces it, so that no kill falls in the wait for an older server.
 func startMigration(t *testing.T, l server.Ledger) *exec.Cmd {
-	cmd := exec.Command(binary, "ledger", "migrate", "--data", l.DataDir)
+	cmd := exec.Command(binary, "ledger", "migrate", "--force", "--data", l.DataDir)
 	cmd.Env = []string{"INTERLOCK_STORE=" + l.Store}
 	ok(t, cmd.Start())
 	return cmd
@@ -140,9 +141,9 @@ func digestOf(t *testing.T, l server.Ledger) string {
 func findsAll(t *testing.T, l server.Ledger, requestIDs []string) {
 	var db *ledger.DB
 	if l.Store == "" {
-		db = must(ledger.OpenSQLite(t.Context(), datadir.Dir(l.DataDir).Ledger(), nil))
+		db = must(ledger.OpenSQLite(t.Context(), datadir.Dir(l.DataDir).Ledger(), ledger.Migration{}))
 	} else {
-		db = must(ledger.OpenPostgres(t.Context(), l.Store, nil))
+		db = must(ledger.OpenPostgres(t.Context(), l.Store, ledger.Migration{}))
 	}
 	defer func() { ok(t, db.Close()) }()
 	for _, id := range requestIDs {

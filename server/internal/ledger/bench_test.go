@@ -23,13 +23,13 @@ import (
 func BenchmarkListDecisions(b *testing.B) {
 	b.Run("SQLite", func(b *testing.B) {
 		benchmarkFilters(b, func() (*ledger.DB, error) {
-			return ledger.OpenSQLite(b.Context(), filepath.Join(b.TempDir(), "ledger.db"), nil)
+			return ledger.OpenSQLite(b.Context(), filepath.Join(b.TempDir(), "ledger.db"), ledger.Migration{})
 		})
 	})
 	b.Run("PostgreSQL", func(b *testing.B) {
 		pg := pgtest.New(b)
 		benchmarkFilters(b, func() (*ledger.DB, error) {
-			return ledger.OpenPostgres(b.Context(), pg.Schema(), nil)
+			return ledger.OpenPostgres(b.Context(), pg.Schema(), ledger.Migration{})
 		})
 	})
 }
@@ -51,19 +51,21 @@ func benchmarkFilters(b *testing.B, open func() (*ledger.DB, error)) {
 	}
 	const deny = pb.Verdict_VERDICT_DENY
 	for name, f := range map[string]ledger.DecisionFilter{
-		"all":                     {},
-		"pack":                    {Pack: "pack1"},
-		"action and verdict":      {Action: "action1", Verdict: deny},
-		"rule":                    {Rule: "rule1"},
-		"principal":               {Principal: "busy"},
-		"rare action":             {Action: "rare"},
-		"rare rule":               {Rule: "rare"},
-		"rare principal":          {Principal: "rare"},
-		"rare made-up action":     {Action: "made up"},
-		"busy principal, shadow":  {Principal: "busy", Shadow: true},
-		"oldest":                  {Until: written.Add(rareDecisions * time.Second)},
-		"common, never together":  {Action: "action0", Verdict: deny},
-		"all filters, with match": {Pack: "pack0", Action: "rare", Verdict: deny, Rule: "rare", Since: written},
+		"all":                    {},
+		"pack":                   {Pack: "pack1"},
+		"action and verdict":     {Action: "action1", Verdict: deny},
+		"rule":                   {Rule: "rule1"},
+		"principal":              {Principal: "busy"},
+		"rare action":            {Action: "rare"},
+		"rare rule":              {Rule: "rare"},
+		"rare principal":         {Principal: "rare"},
+		"rare made-up action":    {Action: "made up"},
+		"busy principal, shadow": {Principal: "busy", Shadow: true},
+		"oldest":                 {Until: written.Add(rareDecisions * time.Second)},
+		"common, never together": {Action: "action0", Verdict: deny},
+		"all filters, with match": {
+			Pack: "pack0", Action: "rare", Verdict: deny, Rule: "rare", Since: written,
+		},
 	} {
 		f.Limit = 100
 		b.Run(name, func(b *testing.B) {

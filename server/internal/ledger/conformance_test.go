@@ -19,7 +19,9 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 func TestSQLiteConforms(t *testing.T) {
 	ledgertest.Run(t, func(t *testing.T) ledgertest.Opener {
 		path := filepath.Join(t.TempDir(), "ledger.db")
-		return func() (ledger.Store, error) { return ledger.OpenSQLite(t.Context(), path, nil) }
+		return func() (ledger.Store, error) {
+			return ledger.OpenSQLite(t.Context(), path, ledger.Migration{})
+		}
 	})
 }
 
@@ -45,7 +47,7 @@ func writesNothing(t *testing.T, db *ledger.DB) {
 
 func openSQLite(t *testing.T, path string) *ledger.DB {
 	t.Helper()
-	db, err := ledger.OpenSQLite(t.Context(), path, nil)
+	db, err := ledger.OpenSQLite(t.Context(), path, ledger.Migration{})
 	ok(t, err)
 	t.Cleanup(func() { ok(t, db.Close()) })
 	return db

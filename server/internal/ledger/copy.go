@@ -8,13 +8,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 var (
 	// keptTables are the same in formats 1 and 2.
 	keptTables = []table{runsTable, tokensTable, packsTable}
 	// convertedTables are what format 2 has in place of entries and answers.
-	convertedTables = []table{callsTable, openRunsTable, classesTable, decisionsTable}
+	convertedTables = []table{callsTable, openRunsTable}
 )
 
 // A copy inserts copyRows rows at a time, or fewer once they hold copyBytes.
@@ -23,8 +24,8 @@ const (
 	copyBytes = 16 << 20
 )
 
-// Backup writes the snapshot to a new file, as a SQLite ledger of this release's format
-// that only its owner can read. The file appears whole or not at all.
+// Backup writes the snapshot to a new file, as a SQLite ledger of the same format that only
+// its owner can read. The file appears whole or not at all.
 func (s *Snapshot) Backup(ctx context.Context, path string) error {
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists, and a backup replaces nothing\nhint: name a new file", path)
@@ -54,11 +55,36 @@ func (s *Snapshot) fill(ctx context.Context, path string) error {
 		return err
 	}
 	db := newDB(&sqliteEngine{writer: pool}, pool)
-	if err := db.migrate(ctx, "migrations/sqlite", nil); err != nil {
+	if s.version == 1 {
+		return errors.Join(db.copyFormat1(ctx, s), pool.Close())
+	}
+	if err := db.migrate(ctx, "migrations/sqlite", Migration{}); err != nil {
 		return errors.Join(err, pool.Close())
 	}
 	err = db.Restore(ctx, s)
 	return errors.Join(err, pool.Close())
+}
+
+// copyFormat1 makes a new SQLite file a copy that the older release can read.
+func (db *DB) copyFormat1(ctx context.Context, from *Snapshot) error {
+	return db.transact(ctx, func(tx *sql.Tx) error {
+		if err := applyStep(ctx, tx, "migrations/sqlite/0001_initial.sql"); err != nil {
+			return err
+		}
+		if err := copyLedgerRow(ctx, from, tx); err != nil {
+			return err
+		}
+		if err := db.copyTables(ctx, from, tx, slices.Concat(keptTables, oldTables)); err != nil {
+			return err
+		}
+		// The next position follows those that were pruned, too.
+		const resume = `DELETE FROM sqlite_sequence; INSERT INTO sqlite_sequence
+			SELECT 'entries', max(pruned, (SELECT coalesce(max(position), 0) FROM entries)) FROM ledger`
+		if _, err := tx.ExecContext(ctx, resume); err != nil {
+			return err
+		}
+		return db.engine.setFormat(ctx, tx, 1)
+	})
 }
 
 // ErrNotEmpty means that a restore would mix two ledgers, and changed nothing.
@@ -82,6 +108,13 @@ func (db *DB) Restore(ctx context.Context, from *Snapshot) error {
 			return c.run(ctx, nil)
 		}
 		if err := db.copyTables(ctx, from, tx, convertedTables); err != nil {
+			return err
+		}
+		// The index of decisions is made afresh, so that a copy mends it.
+		err := from.indexDecisions(ctx, func(part *indexUpdate) error {
+			return db.insertAll(ctx, tx, part.insertions()...)
+		})
+		if err != nil {
 			return err
 		}
 		return copyIndexed(ctx, from, tx)

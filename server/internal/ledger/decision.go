@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"crypto/sha256"
+	"database/sql"
 	"encoding/binary"
 	"slices"
 
@@ -50,6 +51,14 @@ type class struct {
 	verdict      int32
 	rule         string
 	shadow       bool
+}
+
+// classColumns are what scanClass reads.
+const classColumns = `pack, action, verdict, rule, shadow`
+
+func scanClass(rows *sql.Rows) (c class, err error) {
+	err = rows.Scan(&c.pack, &c.action, &c.verdict, &c.rule, &c.shadow)
+	return c, err
 }
 
 // term names the list of a class's decisions for a principal and an unlisted action. Empty

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -51,12 +52,16 @@ const (
 
 // ListDecisions implements Store.
 func (db *DB) ListDecisions(ctx context.Context, f DecisionFilter) ([]FoundDecision, error) {
-	terms, err := db.termsOf(ctx, f)
+	backlog, _, err := readBacklog(ctx, db.engine, db.query)
+	if err != nil {
+		return nil, err
+	}
+	terms, err := db.termsOf(ctx, f, backlog)
 	if err != nil {
 		return nil, err
 	}
 	for {
-		places, err := db.newestPlaces(ctx, terms, f)
+		places, err := db.newestPlaces(ctx, terms, f, backlog)
 		if err != nil {
 			return nil, err
 		}
@@ -79,27 +84,43 @@ func (db *DB) ListDecisions(ctx context.Context, f DecisionFilter) ([]FoundDecis
 }
 
 // termsOf returns the lists that hold what a filter chooses. No decision is in two of them.
-func (db *DB) termsOf(ctx context.Context, f DecisionFilter) (terms []int64, err error) {
-	const query = `SELECT pack, action, verdict, rule, shadow FROM classes
-		WHERE $1 IN ('', pack) AND ($2 IN ('', action) OR action = '')
-			AND $3 IN (0, verdict) AND rule = $4 AND (shadow OR NOT $5)`
-	err = db.queryIndex(ctx, func(rows *sql.Rows) error {
-		var c class
-		if err := rows.Scan(&c.pack, &c.action, &c.verdict, &c.rule, &c.shadow); err != nil {
-			return err
+func (db *DB) termsOf(
+	ctx context.Context, f DecisionFilter, backlog *indexUpdate,
+) (map[int64]bool, error) {
+	terms := map[int64]bool{}
+	consider := func(c class) {
+		if term, ok := f.termIn(c); ok {
+			terms[term] = true
 		}
-		unlisted := ""
-		if c.action == "" {
-			unlisted = f.Action
-		}
-		terms = append(terms, c.term(f.Principal, unlisted))
-		return nil
-	}, query, f.Pack, f.Action, int64(f.Verdict), f.Rule, f.Shadow)
+	}
+	for c := range backlog.classes {
+		consider(c)
+	}
+	err := db.query(ctx, func(rows *sql.Rows) error {
+		c, err := scanClass(rows)
+		consider(c)
+		return err
+	}, `SELECT `+classColumns+` FROM classes WHERE rule = $1`, f.Rule)
 	return terms, err
 }
 
+// termIn returns the list that the filter wants of a class, if it wants any.
+func (f DecisionFilter) termIn(c class) (term int64, ok bool) {
+	ok = c.rule == f.Rule && isAnyOr(f.Pack, c.pack) &&
+		isAnyOr(int32(f.Verdict), c.verdict) && isAnyOr(f.Shadow, c.shadow)
+	switch {
+	case ok && c.action == "":
+		return c.term(f.Principal, f.Action), true
+	case ok && isAnyOr(f.Action, c.action):
+		return c.term(f.Principal, ""), true
+	}
+	return 0, false
+}
+
 // newestPlaces merges the heads of lists, to one more than the filter's limit.
-func (db *DB) newestPlaces(ctx context.Context, terms []int64, f DecisionFilter) ([]Place, error) {
+func (db *DB) newestPlaces(
+	ctx context.Context, terms map[int64]bool, f DecisionFilter, backlog *indexUpdate,
+) ([]Place, error) {
 	since := int64(math.MinInt64)
 	if !f.Since.IsZero() {
 		since = nanos(f.Since)
@@ -107,13 +128,18 @@ func (db *DB) newestPlaces(ctx context.Context, terms []int64, f DecisionFilter)
 	before := f.before()
 	wanted := f.Limit + 1
 	var places []Place
+	for _, l := range backlog.listings {
+		if terms[l.term] && l.Time >= since && l.compare(before) < 0 {
+			places = append(places, l.Place)
+		}
+	}
 	collect := func(rows *sql.Rows) error {
 		var p Place
 		err := rows.Scan(&p.Time, &p.Position)
 		places = append(places, p)
 		return err
 	}
-	for some := range slices.Chunk(terms, termsAtOnce) {
+	for some := range slices.Chunk(slices.Collect(maps.Keys(terms)), termsAtOnce) {
 		args := []any{since, before.Time, before.Position, wanted}
 		for _, term := range some {
 			args = append(args, term)
@@ -122,6 +148,7 @@ func (db *DB) newestPlaces(ctx context.Context, terms []int64, f DecisionFilter)
 			return nil, err
 		}
 		slices.SortFunc(places, func(a, b Place) int { return b.compare(a) })
+		places = slices.Compact(places) // the index may have taken in the backlog meanwhile
 		if len(places) >= wanted {
 			places = places[:wanted]
 			since = places[wanted-1].Time // so that later lists give only what can get in

@@ -24,7 +24,33 @@ type Filter struct {
 	Limit       int    // required
 }
 
-func (f Filter) query(stamp string) (query string, args []any) {
+// chooses is the filter's query, for a run that the index is behind on.
+func (f Filter) chooses(r Run) bool {
+	return isAnyOr(storableText(f.Pack), r.Pack) &&
+		isAnyOr(storableText(f.StartedBy), r.StartedBy) &&
+		isAnyOr(f.Status, r.Status) &&
+		isAnyOr(f.Unfinished, r.Unfinished) &&
+		strings.HasPrefix(r.Revision, f.Revision) &&
+		(f.Since.IsZero() || !r.Active.Before(f.Since)) &&
+		(f.Until.IsZero() || r.Started.Before(f.Until)) &&
+		(f.After == "" || f.compare(r.ID, f.After) > 0)
+}
+
+// isAnyOr reports whether a field of a filter is zero, or else has a value.
+func isAnyOr[T comparable](field, value T) bool {
+	var zero T
+	return field == zero || field == value
+}
+
+// compare orders the ids of runs as the filter's pages do.
+func (f Filter) compare(a, b string) int {
+	if f.NewestFirst {
+		return strings.Compare(b, a)
+	}
+	return strings.Compare(a, b)
+}
+
+func (f Filter) query(stamp string, limit int) (query string, args []any) {
 	columns := strings.Replace(runColumns, "status", statusNow, 1) + ", " + stamp
 	where := f.where()
 	order := "ASC"
@@ -32,7 +58,7 @@ func (f Filter) query(stamp string) (query string, args []any) {
 		order = "DESC"
 	}
 	query = fmt.Sprintf(`SELECT %s FROM runs WHERE %s ORDER BY run_id %s LIMIT %d`,
-		columns, where.text, order, f.Limit)
+		columns, where.text, order, limit)
 	return query, where.args
 }
 

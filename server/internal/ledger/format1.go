@@ -15,8 +15,12 @@ import (
 // Format 1 has a row for each entry, and a table of answers. It does not say which entries
 // made up a call, so each entry becomes a call of its own, at the position that it had.
 
-// Progress hears how many of a ledger's entries a migration has done, from none to all.
-type Progress func(done, total int64)
+// oldTables are those that only format 1 has.
+var oldTables = []table{
+	{"entries", `position, run_id, sequence, time, event, withheld_digest, previous_hash, hash,
+		payload, withheld`, "itiitttttt"},
+	{"answers", "caller, request_id, run_id, digest, response", "tbtbb"},
+}
 
 // An oldEntry is an entry of format 1, with what the index of runs says of its run.
 type oldEntry struct {
@@ -81,7 +85,7 @@ type conversion struct {
 	answersEnd string               // the last run whose answers were read
 }
 
-func (c *conversion) run(ctx context.Context, progress Progress) error {
+func (c *conversion) run(ctx context.Context, progress func(done, total int64)) error {
 	var done, total int64
 	if err := c.from(ctx, into(&total), `SELECT count(*) FROM entries`); err != nil {
 		return err

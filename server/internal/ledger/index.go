@@ -9,8 +9,7 @@ import (
 )
 
 // No reply waits for the indexes of runs and decisions. They follow the table of calls, many
-// calls at a time, which writes far fewer pages. Any process may bring them up to date, and
-// one that reads them does so first.
+// calls at a time, which writes far fewer pages. Any process may bring them up to date.
 
 const (
 	// indexAfter is how many calls a process appends before it updates the indexes unasked.
@@ -30,7 +29,8 @@ type indexer struct {
 	background sync.WaitGroup
 }
 
-// queryIndex is query for the indexes. It sees every call that was committed before it began.
+// queryIndex is query for the indexes, once they have every call that was committed before it
+// began. That takes a write, so it is for a read that leads to one. See backlog.go for the rest.
 func (db *DB) queryIndex(ctx context.Context, each rowFunc, query string, args ...any) error {
 	if err := db.updateIndexes(ctx); err != nil {
 		return err

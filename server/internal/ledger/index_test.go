@@ -109,3 +109,40 @@ func TestTermsAreAsTheyWereStored(t *testing.T) {
 		t.Errorf("got %d", got)
 	}
 }
+
+func TestListsNeedNoWrite(t *testing.T) {
+	ctx := t.Context()
+	db := open(t, tempPath(t))
+	ok(t, db.Append(ctx, denial("a")))
+	ok(t, db.updateIndexes(ctx))
+	waits := denial("b")
+	waits.Run.PendingUntil = time.Now().Add(time.Hour)
+	ok(t, db.Append(ctx, waits))
+	_, err := db.writer.Exec(`PRAGMA query_only = ON`)
+	ok(t, err)
+	if db.updateIndexes(ctx) == nil {
+		t.Fatal("the ledger still takes writes")
+	}
+
+	runs, err := db.ListRuns(ctx, Filter{Limit: 9})
+	ok(t, err)
+	decisions, err := db.ListDecisions(ctx, DecisionFilter{Rule: "cap", Limit: 9})
+	ok(t, err)
+	waiting, err := db.Waiting(ctx, time.Now(), "", 9)
+	ok(t, err)
+	if len(runs) != 2 || len(decisions) != 2 || fmt.Sprint(waiting) != "[b]" {
+		t.Errorf("found %v, %v and %v", runs, decisions, waiting)
+	}
+}
+
+func TestACallAfterALostOneIsIndexed(t *testing.T) {
+	ctx := t.Context()
+	db := open(t, tempPath(t))
+	ok(t, db.Append(ctx, denial("lost")))
+	ok(t, db.updateIndexes(ctx))
+	_, err := db.writer.Exec(`DELETE FROM calls`)
+	ok(t, err)
+	ok(t, db.Append(ctx, denial("next")))
+	ok(t, db.updateIndexes(ctx))
+	wantCount(t, db, `SELECT count(*) FROM runs WHERE run_id = 'next'`, 1)
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"example.com/interlock/server/internal/ledger/stored"
 )
@@ -19,31 +18,38 @@ type indexUpdate struct {
 // A runUpdate is what those calls make of one run's row.
 type runUpdate struct {
 	id              string
+	opens           bool // whether the run's first call is among them
 	first, last     *stored.Run
 	started, active int64
 	appended        int64
 }
 
 func (u *indexUpdate) add(c call) {
+	u.addDecision(c)
+	if c.Run == nil {
+		return
+	}
 	if u.runs == nil {
 		u.runs = map[string]*runUpdate{}
+	}
+	r := u.runs[c.runID]
+	if r == nil {
+		r = &runUpdate{id: c.runID, opens: c.first == 1, first: c.Run, started: c.Entries[0].Time}
+		u.runs[c.runID] = r
+	}
+	r.last = c.Run
+	r.active = c.Entries[len(c.Entries)-1].Time
+	r.appended += int64(len(c.Entries))
+}
+
+func (u *indexUpdate) addDecision(c call) {
+	if u.classes == nil {
 		u.classes = map[class]bool{}
 	}
 	c.eachListing(func(in class, l listing) {
 		u.classes[in] = true
 		u.listings = append(u.listings, l)
 	})
-	if c.Run == nil {
-		return
-	}
-	r := u.runs[c.runID]
-	if r == nil {
-		r = &runUpdate{id: c.runID, first: c.Run, started: c.Entries[0].Time}
-		u.runs[c.runID] = r
-	}
-	r.last = c.Run
-	r.active = c.Entries[len(c.Entries)-1].Time
-	r.appended += int64(len(c.Entries))
 }
 
 // insertions are in the order of each table's key, in which rows are the cheapest to add.
@@ -85,11 +91,4 @@ func (r *runUpdate) appendValues(values []any) []any {
 		r.id, first.Pack, first.Revision, first.IncidentId, first.StartedBy, first.Test, first.OneCall,
 		r.started, r.active, int64(last.Status), last.Unfinished, last.Pending, last.PendingUntil,
 		last.IdleAt, r.appended)
-}
-
-// isPrunable is the condition prunable, for a run whose last calls the index lacks.
-func (r *runUpdate) isPrunable(before, now time.Time) bool {
-	const open = 1
-	lapsed := r.last.OneCall && r.last.IdleAt > 0 && r.last.IdleAt <= nanos(now)
-	return (r.last.Status != open || lapsed) && r.active < nanos(before)
 }

@@ -57,7 +57,7 @@ func TestWhatIsNotThisLedgerIsRefusedUntouched(t *testing.T) {
 			c.write(t, path)
 			before, err := os.ReadFile(path)
 			ok(t, err)
-			_, err = OpenSQLite(t.Context(), path, nil)
+			_, err = OpenSQLite(t.Context(), path, Migration{})
 			if !mentions(err, c.want) || !mentions(err, path) {
 				t.Errorf("got %v, want the path and %q", err, c.want)
 			}

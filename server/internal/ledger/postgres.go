@@ -52,8 +52,8 @@ func connectPostgres(config *pgx.ConnConfig, connections int) *sql.DB {
 }
 
 // OpenPostgres opens the ledger in a database, creating or migrating its tables
-// as needed. Progress is optional. No error of the ledger holds the URL's password.
-func OpenPostgres(ctx context.Context, url string, progress Progress) (*DB, error) {
+// as needed. No error of the ledger holds the URL's password.
+func OpenPostgres(ctx context.Context, url string, m Migration) (*DB, error) {
 	config, err := parsePostgres(url)
 	if err != nil {
 		return nil, err
@@ -63,7 +63,7 @@ func OpenPostgres(ctx context.Context, url string, progress Progress) (*DB, erro
 	}
 	e := newPostgresEngine(config)
 	db := newDB(e, e.writer)
-	if err := e.prepare(ctx, db, progress); err != nil {
+	if err := e.prepare(ctx, db, m); err != nil {
 		err = fmt.Errorf("open the ledger %s: %w", PostgresName(url), WithHint(err))
 		return nil, errors.Join(err, e.writer.Close())
 	}
@@ -72,11 +72,11 @@ func OpenPostgres(ctx context.Context, url string, progress Progress) (*DB, erro
 }
 
 // prepare makes the database ready for a server's first write.
-func (e *postgresEngine) prepare(ctx context.Context, db *DB, progress Progress) error {
+func (e *postgresEngine) prepare(ctx context.Context, db *DB, m Migration) error {
 	if err := e.checkDatabase(ctx); err != nil {
 		return err
 	}
-	if err := db.migrate(ctx, "migrations/postgres", progress); err != nil {
+	if err := db.migrate(ctx, "migrations/postgres", m); err != nil {
 		return err
 	}
 	return db.Ping(ctx) // a server is ready from the moment that it starts

@@ -15,9 +15,13 @@ import (
 	"example.com/interlock/server/internal/pgtest"
 )
 
+func postgresOpener(t *testing.T, url string) ledgertest.Opener {
+	return func() (ledger.Store, error) { return ledger.OpenPostgres(t.Context(), url, ledger.Migration{}) }
+}
+
 func openPostgres(t *testing.T, url string) *ledger.DB {
 	t.Helper()
-	db, err := ledger.OpenPostgres(t.Context(), url, nil)
+	db, err := ledger.OpenPostgres(t.Context(), url, ledger.Migration{})
 	ok(t, err)
 	t.Cleanup(func() { ok(t, db.Close()) })
 	return db
@@ -28,7 +32,7 @@ func TestPostgres(t *testing.T) {
 	t.Run("conforms", func(t *testing.T) {
 		ledgertest.Run(t, func(t *testing.T) ledgertest.Opener {
 			url := pg.Schema()
-			return func() (ledger.Store, error) { return ledger.OpenPostgres(t.Context(), url, nil) }
+			return postgresOpener(t, url)
 		})
 	})
 	testUpkeep(t, func(t *testing.T) (*ledger.DB, func() *ledger.Snapshot) {
@@ -52,7 +56,7 @@ func noFsync(t *testing.T, pg *pgtest.Server) {
 	running := openPostgres(t, url)
 	pg.Set("fsync", "off")
 	const hint = "hint: set fsync = on"
-	fails(t, errOf(ledger.OpenPostgres(ctx, url, nil)), hint)
+	fails(t, errOf(ledger.OpenPostgres(ctx, url, ledger.Migration{})), hint)
 	fails(t, running.Ping(ctx), hint)
 	fails(t, running.Append(ctx, decided("a")), hint)
 	equal(t, "the answer for a retry", must(running.Answer(ctx, "ann", "a")), nil)
@@ -66,7 +70,7 @@ func TestPgBouncer(t *testing.T) {
 	t.Run("conforms", func(t *testing.T) {
 		ledgertest.Run(t, func(t *testing.T) ledgertest.Opener {
 			url := pg.PgBouncer(t) + "&" + unprepared
-			return func() (ledger.Store, error) { return ledger.OpenPostgres(t.Context(), url, nil) }
+			return postgresOpener(t, url)
 		})
 	})
 	testUpkeep(t, func(t *testing.T) (*ledger.DB, func() *ledger.Snapshot) {
@@ -74,12 +78,12 @@ func TestPgBouncer(t *testing.T) {
 	})
 	t.Run("what it refuses has a hint", func(t *testing.T) {
 		url := pg.PgBouncer(t)
-		fails(t, errOf(ledger.OpenPostgres(t.Context(), url+"&search_path=a", nil)), "ALTER ROLE")
+		fails(t, errOf(postgresOpener(t, url+"&search_path=a")()), "ALTER ROLE")
 		// A server connection is soon asked to prepare what it has, or to run what it lacks.
 		var err error
 		for range 10 {
 			var db *ledger.DB
-			db, err = ledger.OpenPostgres(t.Context(), url, nil)
+			db, err = ledger.OpenPostgres(t.Context(), url, ledger.Migration{})
 			if err != nil {
 				break
 			}
@@ -149,7 +153,7 @@ func startTogether(t *testing.T, pg *pgtest.Server) {
 	var replicas sync.WaitGroup
 	for range 8 {
 		replicas.Go(func() {
-			db, err := ledger.OpenPostgres(t.Context(), url, nil)
+			db, err := ledger.OpenPostgres(t.Context(), url, ledger.Migration{})
 			if err == nil {
 				err = db.Close()
 			}
@@ -165,7 +169,7 @@ func newerFormat(t *testing.T, pg *pgtest.Server) {
 	url := pg.Schema()
 	running := openPostgres(t, url)
 	pg.Exec(url, `UPDATE ledger SET format = 99`)
-	_, err := ledger.OpenPostgres(t.Context(), url, nil)
+	_, err := ledger.OpenPostgres(t.Context(), url, ledger.Migration{})
 	fails(t, err, "has format 99")
 	_, err = ledger.SnapshotPostgres(t.Context(), url)
 	fails(t, err, "has format 99")
@@ -191,7 +195,7 @@ func unfit(t *testing.T, pg *pgtest.Server) {
 		strings.Replace(taken, "port=5432", "port=x", 1):                "malformed",
 	} {
 		withPassword := strings.Replace(url, "test@", "test:hunter2@", 1)
-		_, err := ledger.OpenPostgres(t.Context(), withPassword, nil)
+		_, err := ledger.OpenPostgres(t.Context(), withPassword, ledger.Migration{})
 		fails(t, err, want)
 		if strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%v shows the password", err)

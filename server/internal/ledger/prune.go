@@ -34,8 +34,8 @@ func (s *Snapshot) Prunable(ctx context.Context, before, now time.Time) (runs in
 	if err != nil {
 		return 0, err
 	}
-	unindexed, err := s.unindexedRuns(ctx)
-	for _, r := range unindexed {
+	backlog, _, err := readBacklog(ctx, s.engine, s.query)
+	for _, r := range backlog.runs {
 		if r.isPrunable(before, now) {
 			runs++
 		}

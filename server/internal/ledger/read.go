@@ -13,9 +13,12 @@ const (
 	pageCalls = "256"
 )
 
-// headAcrossRuns never goes back, even if the newest entries are pruned.
-const headAcrossRuns = `SELECT
-	coalesce((SELECT max(position) FROM calls WHERE position > pruned), pruned) FROM ledger`
+// headAcrossRuns never goes back, even if the newest entries are pruned. Nor does it if they
+// are lost, to where the indexes would pass over the next.
+const headAcrossRuns = `SELECT max(position) FROM (
+	SELECT max(position) AS position FROM calls
+	UNION ALL SELECT position FROM indexed
+	UNION ALL SELECT pruned FROM ledger) AS heads`
 
 const (
 	callsAfterPosition = ` FROM calls WHERE position > $1 ORDER BY position LIMIT ` + pageCalls

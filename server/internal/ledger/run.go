@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"time"
 
 	pb "example.com/interlock/proto/interlock/v1"
@@ -83,26 +84,50 @@ func scanRun(rows *sql.Rows, seen *stamps) (Run, error) {
 
 // ListRuns implements Store.
 func (db *DB) ListRuns(ctx context.Context, f Filter) (runs []Run, err error) {
-	var seen stamps
-	query, args := f.query(db.engine.stamp())
-	err = db.queryIndex(ctx, func(rows *sql.Rows) error {
+	ahead, seen, err := db.runsAhead(ctx, f.Now)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range ahead {
+		if f.chooses(r) {
+			runs = append(runs, r)
+		}
+	}
+	query, args := f.query(db.engine.stamp(), f.Limit+len(ahead))
+	err = db.query(ctx, func(rows *sql.Rows) error {
 		r, err := scanRun(rows, &seen)
-		runs = append(runs, r)
+		if _, isOutdated := ahead[r.ID]; !isOutdated {
+			runs = append(runs, r)
+		}
 		return err
 	}, query, args...)
-	return replicated(ctx, db, runs, seen, err)
+	slices.SortFunc(runs, func(a, b Run) int { return f.compare(a.ID, b.ID) })
+	return replicated(ctx, db, runs[:min(len(runs), f.Limit)], seen, err)
 }
 
 // Waiting implements Store.
-func (db *DB) Waiting(
-	ctx context.Context, now time.Time, after string, limit int,
-) (ids []string, err error) {
+func (db *DB) Waiting(ctx context.Context, now time.Time, after string, limit int) ([]string, error) {
+	backlog, _, err := readBacklog(ctx, db.engine, db.query)
+	if err != nil {
+		return nil, err
+	}
 	// Left to itself, a planner would walk every run to save sorting a few.
 	const query = `WITH waiting AS MATERIALIZED
 			(SELECT run_id FROM runs WHERE pending_until > 0 AND pending_until > $1)
 		SELECT run_id FROM waiting WHERE run_id > $2 ORDER BY run_id LIMIT $3`
-	err = db.queryIndex(ctx, appendTo(&ids), query, nanos(now), after, limit)
-	return ids, err
+	var ids []string
+	err = db.query(ctx, appendTo(&ids), query, nanos(now), after, limit+len(backlog.runs))
+	if err != nil {
+		return nil, err
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return backlog.runs[id] != nil })
+	for id, r := range backlog.runs {
+		if id > after && r.last.PendingUntil > max(nanos(now), 0) {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return ids[:min(len(ids), limit)], nil
 }
 
 // Idle implements Store.

@@ -103,7 +103,7 @@ func (s *Snapshot) Walk(ctx context.Context, each func(entry *pb.Entry, appended
 			return nil
 		})
 	}
-	unindexed, err := s.unindexedRuns(ctx)
+	backlog, _, err := readBacklog(ctx, s.engine, s.query)
 	if err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ func (s *Snapshot) Walk(ctx context.Context, each func(entry *pb.Entry, appended
 		if err != nil {
 			return err
 		}
-		if r := unindexed[c.runID]; r != nil {
+		if r := backlog.runs[c.runID]; r != nil {
 			appended += r.appended
 		}
 		for i := range c.Entries {
@@ -123,22 +123,6 @@ func (s *Snapshot) Walk(ctx context.Context, each func(entry *pb.Entry, appended
 		}
 		return nil
 	}, query)
-}
-
-// unindexedRuns returns what the index of runs has yet to take in, by run.
-func (s *Snapshot) unindexedRuns(ctx context.Context) (map[string]*runUpdate, error) {
-	const query = `SELECT ` + callColumns + ` FROM calls
-		WHERE position > (SELECT position FROM indexed) ORDER BY position`
-	var u indexUpdate
-	err := s.query(ctx, func(rows *sql.Rows) error {
-		c, err := scanCall(rows)
-		if err != nil {
-			return err
-		}
-		u.add(c)
-		return nil
-	}, query)
-	return u.runs, err
 }
 
 // Emptied calls each for every run that is in the index and has no entries.

@@ -34,17 +34,16 @@ const sqliteReaders = 4
 // sqliteEngine keeps a ledger in one file.
 type sqliteEngine struct{ writer *sql.DB }
 
-// OpenSQLite opens the ledger at path, creating or migrating it as needed. Progress
-// is optional.
-func OpenSQLite(ctx context.Context, path string, progress Progress) (*DB, error) {
-	db, err := openSQLite(ctx, path, progress)
+// OpenSQLite opens the ledger at path, creating or migrating it as needed.
+func OpenSQLite(ctx context.Context, path string, m Migration) (*DB, error) {
+	db, err := openSQLite(ctx, path, m)
 	if err != nil {
 		return nil, fmt.Errorf("open the ledger %s: %w", path, err)
 	}
 	return db, nil
 }
 
-func openSQLite(ctx context.Context, path string, progress Progress) (*DB, error) {
+func openSQLite(ctx context.Context, path string, m Migration) (*DB, error) {
 	// SQLite would create the file readable by all, and it holds withheld text.
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
 	if err == nil {
@@ -55,7 +54,7 @@ func openSQLite(ctx context.Context, path string, progress Progress) (*DB, error
 		return nil, err
 	}
 	db := newDB(&sqliteEngine{writer: writer}, writer)
-	if err := db.migrate(ctx, "migrations/sqlite", progress); err != nil {
+	if err := db.migrate(ctx, "migrations/sqlite", m); err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}
 	if err := useWAL(ctx, writer); err != nil {

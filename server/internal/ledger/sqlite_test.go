@@ -23,7 +23,7 @@ func tempPath(t *testing.T) string { return filepath.Join(t.TempDir(), "ledger.d
 
 func open(t *testing.T, path string) *DB {
 	t.Helper()
-	s, err := OpenSQLite(t.Context(), path, nil)
+	s, err := OpenSQLite(t.Context(), path, Migration{})
 	ok(t, err)
 	t.Cleanup(func() { ok(t, s.Close()) })
 	return s
@@ -65,7 +65,7 @@ func TestPragmasAreInForce(t *testing.T) {
 
 // batch has the writer find all of the appends queued when it starts.
 func batch(t *testing.T, setup string, appends ...Append) (*DB, []error) {
-	s, err := openSQLite(t.Context(), tempPath(t), nil)
+	s, err := openSQLite(t.Context(), tempPath(t), Migration{})
 	ok(t, err)
 	_, err = s.writer.Exec(setup)
 	ok(t, err)
@@ -115,7 +115,7 @@ func TestABatchIsOneTransaction(t *testing.T) {
 func TestConcurrentFirstOpens(t *testing.T) {
 	path := tempPath(t)
 	openAndAppend := func(runID string) error {
-		s, err := OpenSQLite(t.Context(), path, nil)
+		s, err := OpenSQLite(t.Context(), path, Migration{})
 		if err != nil {
 			return err
 		}

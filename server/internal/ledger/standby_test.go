@@ -47,7 +47,7 @@ func TestStandby(t *testing.T) {
 	t.Run("conforms", func(t *testing.T) {
 		ledgertest.Run(t, func(t *testing.T) ledgertest.Opener {
 			url := primary.Schema()
-			return func() (ledger.Store, error) { return ledger.OpenPostgres(t.Context(), url, nil) }
+			return postgresOpener(t, url)
 		})
 	})
 	const cancel, terminate = "pg_cancel_backend", "pg_terminate_backend"
@@ -105,7 +105,7 @@ func (c absence) test(t *testing.T, url string, primary, standby *pgtest.Server)
 		"a ping":                  writer.Ping(ctx),
 		"a revocation":            errOf(writer.RevokeToken(ctx, "ann", time.Now())),
 		"the tokens after it":     errOf(other.Tokens(ctx)),
-		"a replica that restarts": errOf(ledger.OpenPostgres(ctx, url, nil)),
+		"a replica that restarts": errOf(ledger.OpenPostgres(ctx, url, ledger.Migration{})),
 	})
 	if !c.restart {
 		equal(t, "an older answer", must(writer.Answer(ctx, "ann", "kept")), decided("kept").Answer)

@@ -15,7 +15,7 @@ var (
 	}
 	openRunsTable  = table{"open_runs", "caller, runs", "ti"}
 	runsTable      = table{"runs", runColumns, "tttttffiiifiiii"}
-	classesTable   = table{"classes", "term, pack, action, verdict, rule, shadow", "ittitf"}
+	classesTable   = table{"classes", "term, " + classColumns, "ittitf"}
 	decisionsTable = table{"decisions", "term, time, position", "iii"}
 	tokensTable    = table{"tokens", tokenColumns, "tbtttiti"}
 	packsTable     = table{"packs", "revision, files", "tt"}

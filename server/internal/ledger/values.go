@@ -4,18 +4,21 @@ import (
 	"errors"
 	"strings"
 	"time"
-	"unicode/utf8"
 )
 
 // storable replaces, in the strings among args, what PostgreSQL refuses as text.
 // Whatever must come back exactly and could hold such bytes is stored as bytes.
 func storable(args []any) []any {
 	for i, arg := range args {
-		if s, ok := arg.(string); ok && (!utf8.ValidString(s) || strings.Contains(s, "\x00")) {
-			args[i] = strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
+		if s, ok := arg.(string); ok && storableText(s) != s {
+			args[i] = storableText(s)
 		}
 	}
 	return args
+}
+
+func storableText(s string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
 }
 
 // blob keeps an empty value from being bound as NULL.
@@ -34,6 +37,13 @@ func nanos(t time.Time) int64 {
 	return t.Sub(time.Unix(0, 0)).Nanoseconds()
 }
 
+func fromNanos(n int64) time.Time {
+	if n == 0 {
+		return time.Time{}
+	}
+	return time.Unix(0, n).UTC()
+}
+
 // A storedTime scans what nanos made.
 type storedTime struct{ *time.Time }
 
@@ -42,8 +52,6 @@ func (t storedTime) Scan(src any) error {
 	if !ok {
 		return errors.New("a stored time is not a whole number")
 	}
-	if n != 0 {
-		*t.Time = time.Unix(0, n).UTC()
-	}
+	*t.Time = fromNanos(n)
 	return nil
 }

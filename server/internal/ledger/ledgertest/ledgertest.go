@@ -3,8 +3,10 @@
 package ledgertest
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -30,18 +32,11 @@ func Run(t *testing.T, create func(*testing.T) Opener) {
 		"cursors resume in a run and across runs":      cursors,
 		"a long run is read in pages":                  pages,
 		"an answer is kept once for each caller":       answers,
-		"waiting runs are listed until they expire":    waiting,
-		"the index follows a run":                      indexed,
-		"runs are filtered and paged":                  filters,
-		"a one-call run expires with no write":         oneCallExpiry,
 		"idle runs fall due":                           idle,
 		"a caller's load is counted":                   load,
 		"open runs are counted as they come and go":    openRuns,
-		"any mix of filters finds its decisions":       searches,
-		"a decision is found as it was stored":         foundWhole,
 		"large decisions make short pages":             largeDecisions,
 		"a token's name is used once":                  tokens,
-		"any text is safe in a request":                oddText,
 		"a revision keeps its first text":              packs,
 		"a closed store refuses":                       closed,
 		"one of the racers for a sequence wins":        raceForSequence,
@@ -54,6 +49,43 @@ func Run(t *testing.T, create func(*testing.T) Opener) {
 			test(s)
 		})
 	}
+	runLists(t, create)
+}
+
+// runLists runs the tests of lists, which must not depend on how far the indexes have come.
+func runLists(t *testing.T, create func(*testing.T) Opener) {
+	for name, test := range map[string]func(*suite){
+		"waiting runs are listed until they expire": waiting,
+		"the index follows a run":                   indexed,
+		"runs are filtered and paged":               filters,
+		"a one-call run expires with no write":      oneCallExpiry,
+		"any mix of filters finds its decisions":    searches,
+		"a decision is found as it was stored":      foundWhole,
+		"any text is safe in a request":             oddText,
+	} {
+		for _, every := range []int64{1, 3, 1000} {
+			t.Run(fmt.Sprintf("%s, indexed every %d calls", name, every), func(t *testing.T) {
+				s := &suite{T: t, opener: create(t), ended: map[string]bool{}}
+				s.store = &indexing{Store: s.open(), every: every}
+				test(s)
+			})
+		}
+	}
+}
+
+// An indexing store brings its indexes up to date after every so many appends.
+type indexing struct {
+	ledger.Store
+	every   int64
+	appends atomic.Int64
+}
+
+func (s *indexing) Append(ctx context.Context, a ledger.Append) error {
+	if err := s.Store.Append(ctx, a); err != nil || s.appends.Add(1)%s.every != 0 {
+		return err
+	}
+	_, err := s.Idle(ctx, epoch, 1) // which has to
+	return err
 }
 
 var epoch = time.Date(2030, 1, 2, 3, 4, 5, 678901000, time.UTC)
