@@ -54,6 +54,11 @@ func TestARunsSizeIsCloseToItsHeap(t *testing.T) {
 			f.addEvidence(run, withField(reading(fmt.Sprint("M", i), 1), "message", message))
 		},
 		"approvals": func(f *fixture, run string, i int) { f.ask(run, fmt.Sprint(i, long)) },
+		"denials": func(f *fixture, run string, _ int) {
+			for range 30 {
+				f.decides(propose(run, "UNLISTED"), deny)
+			}
+		},
 		"proposals and results": func(f *fixture, run string, _ int) {
 			req := propose(run, "PING")
 			req.GetProposal().Rationale = long

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// entryBytes is a run's own record of any entry, such as the permit of an ALLOW.
+	// entryBytes is a run's own record of an entry, such as the permit of an ALLOW.
 	entryBytes = 256
 	// printBytes is a secret's print, and its place in the run's search for secrets.
 	printBytes = 192
@@ -24,7 +24,11 @@ func (r *Run) size() int {
 // stateBytes estimates what a run's state grows by when it folds an entry's event.
 func stateBytes(entry *pb.Entry, event *pb.Event) int {
 	withheld := event.Withheld
-	bytes := entryBytes + printBytes*len(withheld.GetSecretPrints())
+	bytes := printBytes * len(withheld.GetSecretPrints())
+	if stateOnlyCounts(event) {
+		return bytes
+	}
+	bytes += entryBytes
 	if !stateKeeps(event) {
 		return bytes
 	}
@@ -33,6 +37,14 @@ func stateBytes(entry *pb.Entry, event *pb.Event) int {
 		bytes += keptBytes(entry.Withheld)
 	}
 	return bytes
+}
+
+// stateOnlyCounts is true of the events of a denial, and of a decision that waits.
+func stateOnlyCounts(event *pb.Event) bool {
+	if decision := event.GetDecision(); decision != nil {
+		return decision.Verdict != pb.Verdict_VERDICT_ALLOW
+	}
+	return event.GetGuardrailBlock() != nil
 }
 
 // stateKeeps is false of plain proposals and results, which may be most of a run.
