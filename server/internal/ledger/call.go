@@ -19,7 +19,8 @@ type callRow struct {
 	first, last        int64 // sequences
 	previousHash, hash []byte
 	request            []byte // nil if it has no answer
-	body               []byte
+	content            *stored.Call
+	wire               stored.Wire // of content; the writer compresses a whole batch
 }
 
 // newCallRow encodes consecutive entries of a run, with what goes into their body besides.
@@ -43,13 +44,14 @@ func newCallRow(entries []*pb.Entry, a *Answer, run *stored.Run, d *Decision) (c
 		last:         int64(entries[last].Sequence),
 		previousHash: body.Entries[0].PreviousHash,
 		hash:         body.Entries[last].Hash,
+		content:      body,
 	}
 	if a != nil {
 		row.request = requestKey(a.Caller, a.RequestID)
 		body.Answer = &stored.Answer{Digest: a.Digest, Sealed: a.Sealed, Plain: a.Plain}
 	}
 	var err error
-	row.body, err = stored.Encode(body)
+	row.wire, err = stored.Marshal(body)
 	return row, err
 }
 
@@ -62,7 +64,7 @@ func (r callRow) appendValues(values []any, position int64) []any {
 	if r.request != nil {
 		request = r.request
 	}
-	return append(values, position, r.runID, r.first, r.last, r.hash, request, r.body)
+	return append(values, position, r.runID, r.first, r.last, r.hash, request, r.wire.Body())
 }
 
 // requestKey is unambiguous, since no caller's name has a zero byte.

@@ -16,9 +16,8 @@ const lockWait = 10 * time.Second
 type DB struct {
 	engine          engine
 	readers, writer *sql.DB
-	queue           chan *pendingAppend
+	queue           queue
 	writerLock      chan struct{} // full while a caller is the writer
-	lastBatchShared bool          // whether it had several appends; guarded by writerLock
 	closing         chan struct{}
 	closeOnce       sync.Once
 	replication     replication
@@ -52,7 +51,7 @@ func newDB(e engine, writer *sql.DB) *DB {
 	return &DB{
 		engine:      e,
 		writer:      writer,
-		queue:       make(chan *pendingAppend),
+		queue:       queue{appends: make(chan *pendingAppend)},
 		writerLock:  make(chan struct{}, 1),
 		closing:     make(chan struct{}),
 		replication: replication{pingLock: make(chan struct{}, 1)},

@@ -128,7 +128,7 @@ func (c *conversion) convert(ctx context.Context, page []oldEntry) error {
 			return err
 		}
 		calls.values = row.appendValues(calls.values, e.position)
-		u.add(call{Call: decodeBody(row.body, 1), position: e.position})
+		u.add(call{Call: row.content, position: e.position})
 	}
 	return c.db.insertAll(ctx, c.to, append(u.insertions(), calls)...)
 }

@@ -1,7 +1,7 @@
 // Package ledger stores the entries of runs, durably and in order. It has no clock, and
 // only a migration reads their payloads.
 //
-// A reply waits for one row: call.go makes it, queue.go batches it, and sqlite_write.go or
+// A reply waits for one row: call.go makes it, append.go batches it, and sqlite_write.go or
 // postgres_write.go commits it. The indexes follow, in index.go.
 package ledger
 

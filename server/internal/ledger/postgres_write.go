@@ -97,7 +97,7 @@ func appendArgs(batch []*pendingAppend) []any {
 		previousHashes = append(previousHashes, q.previousHash)
 		hashes = append(hashes, q.hash)
 		requests = append(requests, q.request)
-		bodies = append(bodies, q.body)
+		bodies = append(bodies, q.wire.Body())
 		starters = append(starters, q.startedBy)
 		opened = append(opened, q.opened)
 	}

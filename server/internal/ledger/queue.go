@@ -1,168 +1,55 @@
 package ledger
 
-import (
-	"bytes"
-	"context"
-	"errors"
-	"runtime"
-	"slices"
+import "time"
+
+const (
+	// maxBatch bounds how long the first append of a batch waits for the last.
+	maxBatch = 256
+	// fullBatch is the size past which a commit is too small a share to be worth waiting for more.
+	fullBatch = 32
+	// maxGatherWait is what one batch may lose by waiting for callers who have gone.
+	maxGatherWait = 3 * time.Millisecond
 )
 
-// maxBatch bounds how long the first append of a batch waits for the last.
-const maxBatch = 256
-
-// A pendingAppend waits for a writer to commit it.
-type pendingAppend struct {
-	callRow
-	startedBy string
-	opened    int64 // what it adds to the open runs of startedBy
-
-	conflict bool
-	done     chan error
+// A queue is the appends that wait for a writer. Only the writer gathers from it.
+type queue struct {
+	appends chan *pendingAppend
+	// callers estimates how many are at work: the largest batch since one was waited for in vain.
+	callers int
 }
 
-// newPendingAppend encodes an append, which its caller does while another's is committed.
-func newPendingAppend(a Append) (*pendingAppend, error) {
-	if err := a.check(); err != nil {
-		return nil, err
+// gather returns a batch that starts with own. A commit costs as much as many appends, so it
+// waits for half of the callers. The other half keep the processors busy during the commit.
+func (q *queue) gather(own *pendingAppend) []*pendingAppend {
+	batch := q.drain([]*pendingAppend{own})
+	if wanted := min(q.callers/2, fullBatch); len(batch) < wanted {
+		batch = q.drain(q.await(batch, wanted))
 	}
-	row, err := newCallRow(a.Entries, a.Answer, a.storedRun(), a.Decision)
-	if err != nil {
-		return nil, err
-	}
-	return &pendingAppend{
-		callRow:   row,
-		startedBy: a.Run.StartedBy,
-		opened:    a.opened(),
-		done:      make(chan error, 1),
-	}, nil
+	q.callers = max(q.callers, len(batch))
+	return batch
 }
 
-// Append implements Store. Callers take turns at being the one writer, which commits
-// whatever is queued with its own append. So many callers share a sync to disk, and
-// a lone caller waits for nobody.
-func (db *DB) Append(ctx context.Context, a Append) error {
-	q, err := newPendingAppend(a)
-	if err != nil {
-		return err
-	}
-	select {
-	case db.writerLock <- struct{}{}:
-		db.writeBatch(q)
-	case db.queue <- q: // the writer has taken it into its batch
-	case <-db.closing:
-		return errors.New("the ledger is closed")
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	// From here the append may be committed, so even a caller who has given up learns whether.
-	return <-q.done
-}
-
-var errWriterPanicked = errors.New("the writer panicked")
-
-// writeBatch commits the caller's own append with all that are waiting, answers each of
-// their callers, and releases the writer's lock.
-func (db *DB) writeBatch(own *pendingAppend) {
-	waiting := db.gather(own)
-	db.lastBatchShared = len(waiting) > 1
-	err := errWriterPanicked // unless commit returns
-	defer func() {
-		for _, q := range waiting {
-			q.finish(err)
-		}
-		<-db.writerLock
-	}()
-	for len(waiting) > 0 {
-		batch, rivals := withoutRivals(waiting)
-		if failure := db.commit(batch); failure != nil {
-			err = failure
-			return
-		}
-		waiting = rivals
-		for _, q := range batch {
-			q.finish(nil)
-		}
-		db.noteAppended(len(batch))
-	}
-}
-
-// withoutRivals sets aside, for a later transaction, each append whose run or request an
-// earlier one has. So an engine need only hold each against the ledger.
-func withoutRivals(appends []*pendingAppend) (batch, rivals []*pendingAppend) {
-	if len(appends) == 1 {
-		return appends, nil
-	}
-	batch = make([]*pendingAppend, 0, len(appends))
-	for _, q := range appends {
-		if slices.ContainsFunc(batch, q.isRival) {
-			rivals = append(rivals, q)
-		} else {
-			batch = append(batch, q)
-		}
-	}
-	return batch, rivals
-}
-
-func (q *pendingAppend) isRival(other *pendingAppend) bool {
-	return q.runID == other.runID || q.request != nil && bytes.Equal(q.request, other.request)
-}
-
-// markAllBut marks a conflict in each append of a batch whose run is not among those added.
-func markAllBut(added []string, batch []*pendingAppend) {
-	if len(added) == len(batch) {
-		return
-	}
-	for _, q := range batch {
-		q.conflict = !slices.Contains(added, q.runID)
-	}
-}
-
-// gather returns a batch that starts with own.
-func (db *DB) gather(own *pendingAppend) []*pendingAppend {
-	batch := db.drainQueue([]*pendingAppend{own})
-	if len(batch) == 1 && !db.lastBatchShared {
-		return batch
-	}
-	// With others about, let the calls that are ready to run catch up. That takes only
-	// time in which the processors are busy, and a commit costs as much as several appends.
-	for {
-		size := len(batch)
-		runtime.Gosched()
-		batch = db.drainQueue(batch)
-		if len(batch) == size {
+// await adds to a batch until it has the size that is wanted, or the time is up.
+func (q *queue) await(batch []*pendingAppend, wanted int) []*pendingAppend {
+	timeout := time.After(maxGatherWait)
+	for len(batch) < wanted {
+		select {
+		case a := <-q.appends:
+			batch = append(batch, a)
+		case <-timeout:
+			q.callers = 0
 			return batch
 		}
 	}
+	return batch
 }
 
-// commit takes no caller's context, since the batch belongs to all of them. The
-// transaction itself is in sqlite_write.go and postgres_write.go.
-func (db *DB) commit(batch []*pendingAppend) error {
-	ctx, cancel := db.engine.withTimeout(context.Background())
-	defer cancel()
-	written, err := db.engine.commit(ctx, batch)
-	if err != nil {
-		return err
-	}
-	db.replication.reached(written)
-	return nil
-}
-
-// finish tells the caller what became of its append, given the error of the batch.
-func (q *pendingAppend) finish(err error) {
-	if err == nil && q.conflict {
-		err = ErrConflict
-	}
-	q.done <- err
-}
-
-// drainQueue adds to a batch the appends that are waiting.
-func (db *DB) drainQueue(batch []*pendingAppend) []*pendingAppend {
+// drain adds to a batch the appends that are waiting already.
+func (q *queue) drain(batch []*pendingAppend) []*pendingAppend {
 	for len(batch) < maxBatch {
 		select {
-		case q := <-db.queue:
-			batch = append(batch, q)
+		case a := <-q.appends:
+			batch = append(batch, a)
 		default:
 			return batch
 		}

@@ -20,11 +20,12 @@ func Tamper(path string, change func(*stored.Call)) (err error) {
 	}
 	for position, c := range calls {
 		change(c)
-		body, err := stored.Encode(c)
+		wire, err := stored.Marshal(c)
 		if err != nil {
 			return err
 		}
-		if _, err := db.Exec(`UPDATE calls SET body = ? WHERE position = ?`, body, position); err != nil {
+		_, err = db.Exec(`UPDATE calls SET body = ? WHERE position = ?`, wire.Body(), position)
+		if err != nil {
 			return err
 		}
 	}

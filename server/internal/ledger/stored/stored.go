@@ -36,23 +36,29 @@ var (
 )
 
 // scratch is memory for a call on its way to or from a body.
-type scratch struct{ wire, block []byte }
+type scratch struct{ bytes []byte }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-// Encode returns the body that holds a call.
-func Encode(c *Call) (body []byte, err error) {
-	s := scratches.Get().(*scratch)
-	defer scratches.Put(s)
-	s.wire, err = proto.MarshalOptions{}.MarshalAppend(s.wire[:0], c)
-	if err != nil {
-		return nil, err
-	}
-	if len(s.wire) > maxCallBytes {
+// A Wire is a call in protobuf, which has yet to be compressed.
+type Wire []byte
+
+// Marshal does the part of making a body that can fail.
+func Marshal(c *Call) (Wire, error) {
+	wire, err := proto.Marshal(c)
+	if len(wire) > maxCallBytes {
 		return nil, errTooLarge
 	}
-	s.block = dictionary.Encode(s.block[:cap(s.block)], s.wire)
-	return slices.Concat([]byte{version}, s.block), nil
+	return wire, err
+}
+
+// Body compresses the call. That fills a table of 64 KiB on the stack, so it is faster in a
+// goroutine that does many in a row, and finds the table in the processor's cache.
+func (w Wire) Body() []byte {
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	s.bytes = dictionary.Encode(s.bytes[:cap(s.bytes)], w)
+	return slices.Concat([]byte{version}, s.bytes)
 }
 
 // Decode returns the call that a body holds.
@@ -67,12 +73,12 @@ func Decode(body []byte) (*Call, error) {
 	}
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
-	s.wire, err = dictionary.Decode(s.wire, block)
+	s.bytes, err = dictionary.Decode(s.bytes, block)
 	if err != nil {
 		return nil, errDamaged
 	}
 	c := new(Call)
-	if err := proto.Unmarshal(s.wire, c); err != nil {
+	if err := proto.Unmarshal(s.bytes, c); err != nil {
 		return nil, errDamaged
 	}
 	return c, nil

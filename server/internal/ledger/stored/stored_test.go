@@ -29,10 +29,11 @@ func FuzzBody(f *testing.F) {
 		_, _ = Decode(input)
 
 		want := &Call{Entries: []*Entry{{Payload: string(input), Hash: input}}}
-		body, err := Encode(want)
+		wire, err := Marshal(want)
 		if err != nil {
 			t.Fatal(err)
 		}
+		body := wire.Body()
 		got, err := Decode(body)
 		if err != nil || !proto.Equal(got, want) {
 			t.Fatalf("it came back as %.200v (%v)", got, err)
