@@ -20,12 +20,10 @@ import (
 const applicationID = 0x494c434b
 
 // writerOptions make each transaction take the write lock and each commit durable.
-// A checkpoint holds up every caller, so each is kept short. The log that a migration
-// leaves is cut back.
+// The log that a migration leaves is cut back.
 const writerOptions = "_txlock=immediate" +
 	"&_pragma=synchronous(FULL)" +
 	"&_pragma=fullfsync(ON)" +
-	"&_pragma=wal_autocheckpoint(300)" +
 	"&_pragma=journal_size_limit(33554432)"
 
 // sqliteReaders and one writer are the connections that a process keeps.

@@ -69,17 +69,17 @@ func batch(t *testing.T, setup string, appends ...Append) (*DB, []error) {
 	ok(t, err)
 	_, err = s.writer.Exec(setup)
 	ok(t, err)
-	s.queue = make(chan *pendingAppend, len(appends))
+	s.queue.appends = make(chan *pendingAppend, len(appends))
 	var waiting []*pendingAppend
 	for _, a := range appends {
 		q, err := newPendingAppend(a)
 		ok(t, err)
 		waiting = append(waiting, q)
-		s.queue <- q
+		s.queue.appends <- q
 	}
 	s.writerLock <- struct{}{}
-	s.writeBatch(<-s.queue)
-	s.queue = make(chan *pendingAppend)
+	s.writeBatch(<-s.queue.appends)
+	s.queue.appends = make(chan *pendingAppend)
 	t.Cleanup(func() { ok(t, s.Close()) })
 	var errs []error
 	for _, q := range waiting {
