@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"slices"
 	"time"
 
@@ -15,20 +16,39 @@ import (
 // runsAtOnce is how many rows of the index of runs one query asks for by id.
 const runsAtOnce = 100
 
+// backlogPage is how many calls one query reads. With no limit, PostgreSQL may guess that the
+// backlog is a third of the table, and read all of it.
+const backlogPage = 1024
+
 // readBacklog returns what the indexes have yet to take in, and the stamps of those calls.
 func readBacklog(ctx context.Context, e engine, query queryFunc) (*indexUpdate, stamps, error) {
 	backlog := new(indexUpdate)
 	var seen stamps
-	err := query(ctx, func(rows *sql.Rows) error {
-		c, err := scanCall(rows, &seen)
+	var after int64
+	if err := query(ctx, into(&after), `SELECT position FROM indexed`); err != nil {
+		return nil, nil, err
+	}
+	page := fmt.Sprintf(`SELECT %s, %s FROM calls WHERE position > $1 ORDER BY position LIMIT %d`,
+		callColumns, e.stamp(), backlogPage)
+	for {
+		read := 0
+		err := query(ctx, func(rows *sql.Rows) error {
+			c, err := scanCall(rows, &seen)
+			if err != nil {
+				return err
+			}
+			backlog.add(c)
+			after = c.position
+			read++
+			return nil
+		}, page, after)
 		if err != nil {
-			return err
+			return nil, nil, err
 		}
-		backlog.add(c)
-		return nil
-	}, `SELECT `+callColumns+`, `+e.stamp()+` FROM calls
-		WHERE position > (SELECT position FROM indexed) ORDER BY position`)
-	return backlog, seen, err
+		if read < backlogPage {
+			return backlog, seen, nil
+		}
+	}
 }
 
 // runsAhead returns, by id, the runs that the index is behind on, as it would list them at now.

@@ -111,6 +111,8 @@ func fill(b *testing.B, db *ledger.DB, decisions int) {
 	if err := group.Wait(); err != nil {
 		b.Fatal(err)
 	}
+	// A server's sweep does this every few seconds, so the two ledgers have the same backlog: none.
+	must(db.Idle(b.Context(), written, 1))
 }
 
 // nthDecision is of one of 3 packs and 8 actions, for one of 1,000 principals or a busy one.

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -107,6 +109,24 @@ func TestTermsAreAsTheyWereStored(t *testing.T) {
 	c := class{pack: "p", action: "pay", verdict: 2, rule: "cap", shadow: true}
 	if got := c.term("ann", "x"); got != 8401199217651706977 {
 		t.Errorf("got %d", got)
+	}
+}
+
+func TestABacklogOfSeveralPagesIsListedWhole(t *testing.T) {
+	const calls = 2*backlogPage + 1
+	db := open(t, tempPath(t))
+	db.indexer.working.Store(true) // so no update starts
+	var callers errgroup.Group
+	for i := range calls {
+		callers.Go(func() error { return db.Append(t.Context(), denial(fmt.Sprint("run", i))) })
+	}
+	ok(t, callers.Wait())
+	wantCount(t, db, `SELECT count(*) FROM runs`, 0)
+
+	runs, err := db.ListRuns(t.Context(), Filter{Limit: 2 * calls})
+	ok(t, err)
+	if len(runs) != calls {
+		t.Errorf("listed %d runs of %d", len(runs), calls)
 	}
 }
 
