@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/errgroup"
 
+	pb "example.com/interlock/proto/interlock/v1"
 	"example.com/interlock/server/internal/ledger"
 	"example.com/interlock/server/internal/ledger/ledgertest"
 	"example.com/interlock/server/internal/pgtest"
@@ -40,6 +42,7 @@ func TestPostgres(t *testing.T) {
 	})
 	for name, test := range map[string]func(*testing.T, *pgtest.Server){
 		"a slow commit is not overtaken":        slowCommit,
+		"a snapshot outlasts a migration":       snapshotAsAMigrationCommits,
 		"replicas may start together":           startTogether,
 		"a newer format is refused untouched":   newerFormat,
 		"commits are durable whatever the URL":  durableCommits,
@@ -99,6 +102,33 @@ func withSnapshots(t *testing.T, url string) (*ledger.DB, func() *ledger.Snapsho
 		t.Cleanup(s.Close)
 		return s
 	}
+}
+
+// snapshotAsAMigrationCommits begins a snapshot while the ledger still shows format 1, whose
+// tables are about to go.
+func snapshotAsAMigrationCommits(t *testing.T, pg *pgtest.Server) {
+	ctx := t.Context()
+	url := pg.Schema()
+	ok(t, openPostgres(t, url).Append(ctx, ledgertest.Entries("a", 1, 2)))
+	pg.Exec(url, `CREATE TABLE entries (); CREATE TABLE answers (); UPDATE ledger SET format = 1`)
+	migration := must(pgx.Connect(ctx, url))
+	defer func() { ok(t, migration.Close(ctx)) }()
+	must(migration.Exec(ctx, `BEGIN; DROP TABLE entries, answers; UPDATE ledger SET format = 2`))
+
+	entries := 0
+	var reader errgroup.Group
+	reader.Go(func() error {
+		s, err := ledger.SnapshotPostgres(ctx, url)
+		if err != nil {
+			return err
+		}
+		defer s.Close()
+		return s.Walk(ctx, func(*pb.Entry, int64) { entries++ })
+	})
+	pg.AwaitLockWait()
+	must(migration.Exec(ctx, `COMMIT`))
+	ok(t, reader.Wait())
+	equal(t, "entries", entries, 2)
 }
 
 // slowCommit stalls a transaction after it has drawn its position. Were a later

@@ -8,17 +8,22 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// A Snapshot is a ledger as it stood at one moment. It holds up no writer, and it
-// never creates, migrates or changes a ledger. It is not safe for concurrent use.
+// A Snapshot is a ledger as it stood at one moment. It holds up no writer but a migration,
+// and it never creates, migrates or changes a ledger. It is not safe for concurrent use.
 type Snapshot struct {
 	engine  engine
 	pool    *sql.DB
 	tx      *sql.Tx
 	version int // its format
 }
+
+// undefinedTable is PostgreSQL's code for a table that is not there.
+const undefinedTable = "42P01"
 
 var errNoLedger = errors.New("there is no ledger there")
 
@@ -49,6 +54,10 @@ func SnapshotPostgres(ctx context.Context, url string) (*Snapshot, error) {
 		return nil, err
 	}
 	s, err := newSnapshot(ctx, new(postgresEngine), connectPostgres(config, 1))
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == undefinedTable {
+		// A migration committed as the snapshot began.
+		s, err = newSnapshot(ctx, new(postgresEngine), connectPostgres(config, 1))
+	}
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", PostgresName(url), WithHint(err))
 	}
@@ -78,6 +87,11 @@ func (s *Snapshot) checkLedger(ctx context.Context) error {
 		return errNoLedger
 	}
 	s.version = version
+	if version == 1 {
+		// In PostgreSQL, a migration can drop these from under a snapshot that has yet to read them.
+		_, err := s.tx.ExecContext(ctx, `SELECT 1 FROM entries, answers WHERE false`)
+		return err
+	}
 	return checkFormat(version)
 }
 

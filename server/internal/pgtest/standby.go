@@ -55,6 +55,12 @@ func (s *Server) AwaitStall() {
 	s.await(`SELECT count(*) > 0 FROM pg_stat_activity WHERE wait_event = 'SyncRep'`)
 }
 
+// AwaitLockWait returns once a statement waits for a lock.
+func (s *Server) AwaitLockWait() {
+	s.t.Helper()
+	s.await(`SELECT count(*) > 0 FROM pg_locks WHERE NOT granted`)
+}
+
 // EndStalls calls a function, such as pg_cancel_backend, on each backend whose
 // commit waits for a standby, until stop.
 func (s *Server) EndStalls(function string) (stop func()) {
