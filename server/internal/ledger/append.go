@@ -35,8 +35,8 @@ func newPendingAppend(a Append) (*pendingAppend, error) {
 }
 
 // Append implements Store. Callers take turns at being the one writer, which commits
-// whatever is queued with its own append. So many callers share a sync to disk, and
-// a lone caller waits for nobody.
+// whatever is queued with its own append. So many callers share a sync to disk. See
+// queue.go for how long a writer waits for others.
 func (db *DB) Append(ctx context.Context, a Append) error {
 	q, err := newPendingAppend(a)
 	if err != nil {

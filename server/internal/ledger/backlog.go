@@ -3,7 +3,6 @@ package ledger
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"slices"
 	"time"
 
@@ -16,10 +15,6 @@ import (
 // runsAtOnce is how many rows of the index of runs one query asks for by id.
 const runsAtOnce = 100
 
-// backlogPage is how many calls one query reads. With no limit, PostgreSQL may guess that the
-// backlog is a third of the table, and read all of it.
-const backlogPage = 1024
-
 // readBacklog returns what the indexes have yet to take in, and the stamps of those calls.
 func readBacklog(ctx context.Context, e engine, query queryFunc) (*indexUpdate, stamps, error) {
 	backlog := new(indexUpdate)
@@ -28,27 +23,14 @@ func readBacklog(ctx context.Context, e engine, query queryFunc) (*indexUpdate, 
 	if err := query(ctx, into(&after), `SELECT position FROM indexed`); err != nil {
 		return nil, nil, err
 	}
-	page := fmt.Sprintf(`SELECT %s, %s FROM calls WHERE position > $1 ORDER BY position LIMIT %d`,
-		callColumns, e.stamp(), backlogPage)
-	for {
-		read := 0
-		err := query(ctx, func(rows *sql.Rows) error {
-			c, err := scanCall(rows, &seen)
-			if err != nil {
-				return err
-			}
-			backlog.add(c)
-			after = c.position
-			read++
-			return nil
-		}, page, after)
+	for more := true; more; {
+		var err error
+		after, more, err = backlog.addPage(ctx, query, after, e.stamp(), &seen)
 		if err != nil {
 			return nil, nil, err
 		}
-		if read < backlogPage {
-			return backlog, seen, nil
-		}
 	}
+	return backlog, seen, nil
 }
 
 // runsAhead returns, by id, the runs that the index is behind on, as it would list them at now.

@@ -15,7 +15,7 @@ const (
 	// indexAfter is how many calls a process appends before it updates the indexes unasked.
 	// It bounds what a reader may have to do, and how long an update holds up the writer.
 	indexAfter = 512
-	// indexAtOnce is the most calls that one transaction takes in.
+	// indexAtOnce is the most calls that one query reads for them, and one transaction takes in.
 	indexAtOnce = 2 * indexAfter
 	// closingIndexWait bounds the update with which a process leaves the ledger.
 	closingIndexWait = time.Second
@@ -99,20 +99,9 @@ func (db *DB) indexLag(ctx context.Context) (indexed, last int64, err error) {
 // indexNext takes in some of the calls after a position, unless another process does first.
 // It reads them before it takes the writer's lock.
 func (db *DB) indexNext(ctx context.Context, indexed int64) error {
-	const next = `SELECT ` + callColumns + `, hash FROM calls
-		WHERE position > $1 ORDER BY position LIMIT $2`
 	var u indexUpdate
-	var position int64
 	var hash []byte
-	err := db.query(ctx, func(rows *sql.Rows) error {
-		c, err := scanCall(rows, &hash)
-		if err != nil {
-			return err
-		}
-		u.add(c)
-		position = c.position
-		return nil
-	}, next, indexed, indexAtOnce)
+	position, _, err := u.addPage(ctx, db.query, indexed, "hash", &hash)
 	if err != nil {
 		return err
 	}

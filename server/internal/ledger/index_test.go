@@ -113,7 +113,7 @@ func TestTermsAreAsTheyWereStored(t *testing.T) {
 }
 
 func TestABacklogOfSeveralPagesIsListedWhole(t *testing.T) {
-	const calls = 2*backlogPage + 1
+	const calls = 2*indexAtOnce + 1
 	db := open(t, tempPath(t))
 	db.indexer.working.Store(true) // so no update starts
 	var callers errgroup.Group

@@ -2,6 +2,9 @@ package ledger
 
 import (
 	"cmp"
+	"context"
+	"database/sql"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -22,6 +25,28 @@ type runUpdate struct {
 	first, last     *stored.Run
 	started, active int64
 	appended        int64
+}
+
+// addPage adds up to indexAtOnce calls after a position, and scans a further column of each into
+// a value. It returns the position of the last, and whether there may be more. With no limit,
+// PostgreSQL may guess that they are a third of the table, and read all of it.
+func (u *indexUpdate) addPage(
+	ctx context.Context, query queryFunc, after int64, column string, value any,
+) (last int64, more bool, err error) {
+	page := fmt.Sprintf(`SELECT %s, %s FROM calls WHERE position > $1 ORDER BY position LIMIT %d`,
+		callColumns, column, indexAtOnce)
+	calls := 0
+	err = query(ctx, func(rows *sql.Rows) error {
+		c, err := scanCall(rows, value)
+		if err != nil {
+			return err
+		}
+		u.add(c)
+		last = c.position
+		calls++
+		return nil
+	}, page, after)
+	return last, calls == indexAtOnce, err
 }
 
 func (u *indexUpdate) add(c call) {

@@ -10,8 +10,9 @@ import (
 // Whatever must come back exactly and could hold such bytes is stored as bytes.
 func storable(args []any) []any {
 	for i, arg := range args {
-		if s, ok := arg.(string); ok && storableText(s) != s {
-			args[i] = storableText(s)
+		s, _ := arg.(string)
+		if text := storableText(s); text != s {
+			args[i] = text
 		}
 	}
 	return args
