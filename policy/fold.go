@@ -46,6 +46,7 @@ func (r *Run) checkIsNext(e *pb.Event) error {
 func (r *Run) fold(e *pb.Event, at time.Time) {
 	r.sequence++
 	r.now = at
+	r.evidence.Now = at
 	r.secrets.Apply(e.Withheld)
 	switch body := e.Body.(type) {
 	case *pb.Event_Observation:

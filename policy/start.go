@@ -45,7 +45,11 @@ func (r *Run) observe(o *pb.Observation, incident *pb.Incident, now time.Time) e
 	if r.sequence > 0 {
 		return invalid("", "the run has started already")
 	}
-	err := cmp.Or(
+	incident, err := r.pack.unpack(incident)
+	if err != nil {
+		return err
+	}
+	err = cmp.Or(
 		r.pack.checkLabel("incident.incident_id", incident.GetIncidentId()),
 		r.pack.checkLabel("incident.module", incident.GetModule()),
 		checkLength("task", o.Task, pb.MaxReplyBytes),

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 )
 
-var fields = Fields{"value": Number, "before": Number, "name": String, "extra": "object"}
+var fields = Fields{"value": Number, "before": Number, "name": String, "extra": {Kind: "object"}}
 
 func compile(tb testing.TB, text string) (*Condition, []Problem) {
 	tb.Helper()

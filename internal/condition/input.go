@@ -2,6 +2,7 @@ package condition
 
 import (
 	"slices"
+	"time"
 
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
@@ -32,7 +33,8 @@ type Record struct {
 	sent      *structpb.Struct
 	readable  Fields
 	unknown   []string
-	converted ref.Val // once CEL has needed it
+	arrived   time.Time // zero unless it is an item that the run has
+	converted ref.Val   // once CEL has needed it
 }
 
 // NewRecord returns the listed fields of s. No other is reachable through it.
@@ -44,6 +46,15 @@ func NewRecord(s *structpb.Struct, readable Fields) *Record {
 // whether it is there, is [ErrUnknown].
 func (r *Record) WithUnknown(fields []string) *Record {
 	return &Record{sent: r.sent, readable: r.readable, unknown: fields}
+}
+
+// arrivedField is where an item has its time. No author can write its name.
+const arrivedField = "@arrived"
+
+// SetArrived says when the run last received the item, from which its age is counted.
+func (r *Record) SetArrived(at time.Time) {
+	r.arrived = at
+	r.converted = nil
 }
 
 func (r *Record) isUnknown(name string) bool { return slices.Contains(r.unknown, name) }
@@ -61,17 +72,17 @@ func (r *Record) value() ref.Val {
 		return r.converted
 	}
 	values := make(map[string]any, len(r.readable))
-	for name := range r.readable {
+	for name, t := range r.readable {
 		v := r.field(name)
 		switch {
 		case r.isUnknown(name):
 			values[name] = types.WrapErr(ErrUnknown)
-		case v == nil:
-		case !Exact(v.GetNumberValue()):
-			values[name] = types.WrapErr(ErrLargeNumber)
-		default:
-			values[name] = types.DefaultTypeAdapter.NativeToValue(v.AsInterface())
+		case v != nil:
+			values[name] = t.value(v)
 		}
+	}
+	if !r.arrived.IsZero() {
+		values[arrivedField] = types.Timestamp{Time: r.arrived}
 	}
 	r.converted = types.NewStringInterfaceMap(types.DefaultTypeAdapter, values)
 	return r.converted

@@ -2,7 +2,6 @@ package condition
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"cel.dev/cel-go/cel"
@@ -23,41 +22,14 @@ const (
 	factsType     = "interlock.Facts"
 )
 
-// Type is the type of a field, named as in JSON Schema. A condition sees a
-// field of any other type as dynamic.
-type Type string
-
-// The types that are checked when a condition is compiled.
-const (
-	Number  Type = "number"
-	Integer Type = "integer"
-	String  Type = "string"
-	Boolean Type = "boolean"
-	// Secret is a digest, which can only be compared with another.
-	Secret Type = "secret"
-)
-
-var celTypes = map[Type]*types.Type{
-	Number:  types.DoubleType,
-	Integer: types.DoubleType,
-	String:  types.StringType,
-	Boolean: types.BoolType,
-	Secret:  types.NewOpaqueType(string(Secret)),
-}
-
-// Fields declares what a condition may read of an item of evidence, or of arguments.
-type Fields map[string]Type
-
-// Names returns the field names in order.
-func (f Fields) Names() []string { return slices.Sorted(maps.Keys(f)) }
-
 // A Scope is the set of names that conditions may use.
 type Scope struct{ env *cel.Env }
 
 // NewScope declares events, latest and module and, unless args is nil, a
 // proposal's target and args.
 func NewScope(item, args Fields) (*Scope, error) {
-	items := cel.ListType(cel.ObjectType(itemType))
+	records := recordTypes{}
+	items := cel.ListType(records.declare(itemType, item))
 	variables := []cel.EnvOption{
 		cel.Variable(varEvents, items),
 		cel.Variable(varLatest, items),
@@ -66,19 +38,19 @@ func NewScope(item, args Fields) (*Scope, error) {
 	if args != nil {
 		variables = append(variables,
 			cel.Variable(varTarget, cel.StringType),
-			cel.Variable(varArgs, cel.ObjectType(argumentsType)),
+			cel.Variable(varArgs, records.declare(argumentsType, args)),
 		)
 	}
-	return newScope(map[string]Fields{itemType: item, argumentsType: args}, variables...)
+	return newScope(records, variables...)
 }
 
 // NewFactScope declares facts, and nothing else.
 func NewFactScope(facts Fields) (*Scope, error) {
-	variable := cel.Variable(varFacts, cel.ObjectType(factsType))
-	return newScope(map[string]Fields{factsType: facts}, variable)
+	records := recordTypes{}
+	return newScope(records, cel.Variable(varFacts, records.declare(factsType, facts)))
 }
 
-func newScope(records map[string]Fields, variables ...cel.EnvOption) (*Scope, error) {
+func newScope(records recordTypes, variables ...cel.EnvOption) (*Scope, error) {
 	registry, err := types.NewRegistry()
 	if err != nil {
 		return nil, fmt.Errorf("set up CEL: %w", err)
@@ -91,6 +63,7 @@ func newScope(records map[string]Fields, variables ...cel.EnvOption) (*Scope, er
 			cel.ValidateDurationLiterals(),
 		),
 		ext.Strings(),
+		cel.EnableIdentifierEscapeSyntax(), // for a field such as labels.`team-name`
 	}
 	env, err := cel.NewEnv(slices.Concat(base, variables, dialect(), locationMethods())...)
 	if err != nil {
@@ -102,7 +75,7 @@ func newScope(records map[string]Fields, variables ...cel.EnvOption) (*Scope, er
 // provider tells CEL the fields of a pack's records, and how to read them.
 type provider struct {
 	types.Provider
-	records map[string]Fields
+	records recordTypes
 }
 
 func (p provider) FindStructType(name string) (*types.Type, bool) {
@@ -113,13 +86,9 @@ func (p provider) FindStructType(name string) (*types.Type, bool) {
 }
 
 func (p provider) FindStructFieldType(record, field string) (*types.FieldType, bool) {
-	declared, ok := p.records[record][field]
+	t, ok := p.records[record][field]
 	if !ok {
 		return p.Provider.FindStructFieldType(record, field)
-	}
-	t, ok := celTypes[declared]
-	if !ok {
-		t = types.DynType
 	}
 	return &types.FieldType{
 		Type:  t,

@@ -14,6 +14,14 @@ type Limits struct {
 	Sums             map[string]float64 `json:"sums,omitzero"`
 }
 
+// A Budget bounds what all the runs of a pack are allowed within a sliding window.
+type Budget struct {
+	Written
+	Max    float64 `json:"max"`
+	Window string  `json:"window"`
+	Per    string  `json:"per,omitzero"`
+}
+
 // WithDefaults fills in what a policy means where it is silent. A limit that is written
 // stays, even as 0 or "", for the compiler to judge.
 func (l Limits) WithDefaults() Limits {

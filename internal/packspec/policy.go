@@ -18,9 +18,17 @@ type Policy struct {
 	Format        int                `json:"format"`
 	Name          string             `json:"name"`
 	Description   string             `json:"description,omitzero"`
+	Extends       string             `json:"extends,omitzero"`
+	Disable       []string           `json:"disable,omitzero"`
+	Mode          Mode               `json:"mode,omitzero"`
+	Principal     Fields             `json:"principal,omitzero"`
+	Data          map[string]*Data   `json:"data,omitzero"`
+	Budgets       map[string]*Budget `json:"budgets,omitzero"`
+	Let           map[string]any     `json:"let,omitzero"`
 	Sources       map[string]*Source `json:"sources,omitzero"`
 	Limits        Limits             `json:"limits,omitzero"`
-	Actions       map[string]*Action `json:"actions"`
+	Actions       map[string]*Action `json:"actions,omitzero"`
+	Rules         []Rule             `json:"rules,omitzero"`
 	Runbooks      []Runbook          `json:"runbooks,omitzero"`
 	RequiredSteps []Step             `json:"required_steps,omitzero"`
 	Proposals     Proposals          `json:"proposals,omitzero"`
@@ -30,6 +38,23 @@ type Policy struct {
 	Screen        Screen             `json:"screen,omitzero"`
 	Tiles         []Tile             `json:"tiles,omitzero"`
 	MCP           PackMCP            `json:"mcp,omitzero"`
+}
+
+// A Mode says whether a pack or a rule changes verdicts. It is empty where it is not written.
+type Mode string
+
+// The modes.
+const (
+	Enforce Mode = "enforce"
+	Shadow  Mode = "shadow"
+)
+
+// Data is a set or a table that rules read, and the file that it comes from.
+type Data struct {
+	Written
+	File   string `json:"file"`
+	Key    string `json:"key,omitzero"`
+	Fields Fields `json:"fields,omitzero"` // none in a set
 }
 
 // A Runbook says what is allowed, prohibited and required while its condition holds.

@@ -14,6 +14,10 @@ type Rule struct {
 	OnceUntrusted bool   `json:"once_untrusted,omitzero"`
 	Otherwise     string `json:"otherwise,omitzero"`
 	Hint          string `json:"hint,omitzero"`
+	Mode          Mode   `json:"mode,omitzero"`
+
+	// Actions are the names and patterns that a shared rule applies to. Nil is all.
+	Actions []string `json:"actions,omitzero"`
 }
 
 // AsksApproval reports whether breaking the rule calls for an operator, not a denial.

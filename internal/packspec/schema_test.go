@@ -73,6 +73,9 @@ func (c comparison) value(path string, s schema, model reflect.Type) {
 	if model == reflect.TypeFor[*structpb.Value]() || model.Kind() == reflect.Interface {
 		return // it holds anything
 	}
+	if model == reflect.TypeFor[packspec.FieldType]() {
+		return // it has no keys of its own
+	}
 	if model.Kind() == reflect.Pointer {
 		model = model.Elem()
 	}

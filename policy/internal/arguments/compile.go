@@ -38,7 +38,7 @@ func (s *Schema) Declares(name string) bool {
 }
 
 // IsSecret reports whether only a digest of an argument is kept.
-func (s *Schema) IsSecret(name string) bool { return s.Types[name] == condition.Secret }
+func (s *Schema) IsSecret(name string) bool { return s.Types[name].Kind == packspec.Secret }
 
 // Hint lists the arguments.
 func (s *Schema) Hint() string { return document.Choices(s.Action+" takes", s.Types.Names()) }
@@ -63,7 +63,7 @@ func (s *Schema) declareTypes(schema map[string]any) {
 	for name, property := range properties {
 		keywords, _ := property.(map[string]any)
 		t, _ := keywords["type"].(string)
-		s.Types[name] = condition.Type(t)
+		s.Types[name] = condition.Type{Kind: t}
 	}
 }
 
@@ -121,7 +121,7 @@ func (s *Schema) declareSecrets(c *compile.Context, spec *packspec.Action) {
 				"list only arguments that its parameters declare")
 			continue
 		}
-		if s.Types[name] != condition.String || s.constrains(name) {
+		if s.Types[name].Kind != packspec.String || s.constrains(name) {
 			const format = "action %s: only equality and origin rules may read the secret %s"
 			c.Fault(spec.At("parameters", "properties", name),
 				fmt.Sprintf(format, s.Action, name),

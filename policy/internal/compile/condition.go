@@ -96,7 +96,7 @@ func (c *Context) compileOnce(text string, scope Scope) (*condition.Condition, [
 	key := conditionKey{text: text, names: scope.kind}
 	for _, name := range scope.own.Names() {
 		if strings.Contains(text, name) {
-			key.names += fmt.Sprintf(" %q %q", name, scope.own[name])
+			key.names += fmt.Sprintf(" %q %q", name, scope.own[name].Kind)
 		}
 	}
 	if compiled := c.conditions[key]; compiled != nil {

@@ -100,7 +100,7 @@ func compileSource(c *compile.Context, name string, spec *packspec.Source) *Sour
 			continue
 		}
 		t := spec.Fields[key]
-		f := Field{Name: key, Kind: t.Kind(), optional: t.IsOptional(), free: t.IsFree()}
+		f := Field{Name: key, Kind: t.Kind, optional: t.Optional, free: t.IsFree()}
 		s.Fields = append(s.Fields, f)
 		// Others can write free text even into a trusted item, so no decision may rest on it.
 		if s.Trusted && !f.IsFree() {
@@ -111,10 +111,10 @@ func compileSource(c *compile.Context, name string, spec *packspec.Source) *Sour
 }
 
 func (s *Source) letConditionsRead(c *compile.Context, f Field, at document.Position) {
-	t := condition.Type(f.Kind)
-	if earlier, ok := c.Readable[f.Name]; ok && earlier != t {
+	t := condition.Type{Kind: f.Kind}
+	if earlier, ok := c.Readable[f.Name]; ok && earlier.Kind != t.Kind {
 		const format = "source %s: field %q is a %s here and a %s in another trusted source"
-		c.Fault(at, fmt.Sprintf(format, s.Name, f.Name, t, earlier), "give it one type, or two names")
+		c.Fault(at, fmt.Sprintf(format, s.Name, f.Name, t.Kind, earlier.Kind), "give it one type, or two names")
 		return
 	}
 	c.Readable[f.Name] = t

@@ -3,6 +3,7 @@ package evidence
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -14,8 +15,9 @@ import (
 // A Store is the evidence of one run: a fold of what was sorted for it.
 // Most of its maps start as nil, and are written with put.
 type Store struct {
-	Module    string   // of the incident
-	Permitted []string // the sources that the run's starter may supply; nil for any
+	Module    string    // of the incident
+	Permitted []string  // the sources that the run's starter may supply; nil for any
+	Now       time.Time // of the event that is being folded, as rules read it
 
 	catalog *Catalog
 	version int
@@ -79,6 +81,9 @@ func (s *Store) Version() int { return s.version }
 
 // IsTainted reports whether the model was shown text that nobody vouches for.
 func (s *Store) IsTainted() bool { return s.tainted }
+
+// Taint has the run count as one that has read such text.
+func (s *Store) Taint() { s.tainted = true }
 
 // Apply folds in what was recorded of a delivery.
 func (s *Store) Apply(sorted *pb.Evidence, withheld *pb.Withheld) { s.apply(sorted, withheld, nil) }
@@ -169,6 +174,7 @@ func (s *Store) noteTwin(item *Item) (isTwin bool) {
 func (s *Store) makeLast(item *Item) {
 	s.arrivals++
 	item.order = s.arrivals
+	item.record.SetArrived(s.Now)
 	s.all.add(item)
 	delete(s.unknown, item.Series)
 	delete(s.lost, item.Series.Source)

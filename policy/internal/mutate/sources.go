@@ -42,7 +42,7 @@ func (m *mutator) asTrusted(source packspec.Source) packspec.Source {
 		for _, other := range m.policy.Sources {
 			theirs, declared := other.Fields[name]
 			bothRead := other.IsTrusted() && declared && !own.IsFree() && !theirs.IsFree()
-			if bothRead && own.Kind() != theirs.Kind() {
+			if bothRead && own.Kind != theirs.Kind {
 				source.Fields[name] = own.As(packspec.JSON)
 			}
 		}
@@ -111,7 +111,7 @@ func (m *mutator) fieldsOfKind(kind string) []field {
 	for _, sourceName := range packspec.Names(m.policy.Sources) {
 		source := m.policy.Sources[sourceName]
 		for _, name := range packspec.Names(source.Fields) {
-			if source.Fields[name].Kind() == kind {
+			if source.Fields[name].Kind == kind {
 				fields = append(fields, field{source, name, sourceName + "." + name})
 			}
 		}

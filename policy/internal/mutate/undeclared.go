@@ -67,8 +67,8 @@ func (m *mutator) declareField(source *packspec.Source, name string, v *structpb
 		return
 	}
 	t := m.fieldType(name, jsonval.Kind(v))
-	if earlier, declared := source.Fields[name]; declared && earlier != t {
-		t = packspec.JSON + "?"
+	if earlier, declared := source.Fields[name]; declared && earlier.Kind != t.Kind {
+		t = t.As(packspec.JSON)
 	}
 	source.Fields[name] = t
 }
@@ -77,12 +77,12 @@ func (m *mutator) declareField(source *packspec.Source, name string, v *structpb
 // of that name and kind from another source.
 func (m *mutator) fieldType(name, kind string) packspec.FieldType {
 	for _, source := range m.policy.Sources {
-		if source.Fields[name].Kind() == kind {
-			return packspec.FieldType(kind + "?")
+		if t := source.Fields[name]; t.Kind == kind && !t.IsNested() {
+			return packspec.FieldType{Kind: kind, Optional: true}
 		}
 	}
 	if kind == jsonval.String {
-		return packspec.Text + "?"
+		return packspec.FieldType{Kind: packspec.Text, Optional: true}
 	}
-	return packspec.JSON + "?"
+	return packspec.FieldType{Kind: packspec.JSON, Optional: true}
 }

@@ -114,7 +114,7 @@ func (p *Planner) compilePrecheck(c *compile.Context) {
 	p.inputs = condition.Fields{}
 	for i, name := range spec.Inputs {
 		p.checkFact(c, name, spec.At("inputs", i))
-		p.inputs[name] = condition.Type(jsonval.Kind(p.spec.Facts[name].Value))
+		p.inputs[name] = condition.Type{Kind: jsonval.Kind(p.spec.Facts[name].Value)}
 	}
 	scope := c.FactScope(p.inputs, document.Choices("the gate's inputs are", spec.Inputs))
 	p.stop = c.Condition("the gate", spec.Node("stop_when"), scope)

@@ -110,11 +110,11 @@ func addNeighbours(near map[string]bool, place string, policy *packspec.Policy) 
 	if declared := policy.Sources[source]; declared != nil {
 		fields = declared.Fields
 	}
-	if fields[field].Kind() != packspec.Secret {
+	if fields[field].Kind != packspec.Secret {
 		near[origin.Task] = true
 	}
 	for other, t := range fields {
-		if t.Kind() == fields[field].Kind() {
+		if t.Kind == fields[field].Kind {
 			near[source+"."+other] = true
 		}
 	}

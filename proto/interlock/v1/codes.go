@@ -43,6 +43,7 @@ const (
 	CodeActionLimit         = "ACTION_LIMIT"
 	CodeCallLimit           = "CALL_LIMIT"
 	CodeSumLimit            = "SUM_LIMIT"
+	CodeBudgetLimit         = "BUDGET_LIMIT"
 	CodeTurnLimit           = "TURN_LIMIT"
 	CodeRunRequired         = "RUN_REQUIRED"
 	CodeRunClosed           = "RUN_CLOSED"

@@ -15,8 +15,11 @@ const (
 	MaxReplyBytes = 256 << 10
 	// MaxNoteBytes bounds a note or a model error's message.
 	MaxNoteBytes = 4 << 10
-	// MaxLabelBytes bounds an incident's id and module, and a request id.
+	// MaxLabelBytes bounds an incident's id and module, a request id, a run's key, a
+	// principal's id, and the name of a budget's share.
 	MaxLabelBytes = 256
+	// MaxPrincipalBytes bounds a principal in its wire encoding.
+	MaxPrincipalBytes = 16 << 10
 )
 
 // CursorHeader is the response header in which WatchTrace says where it starts.

@@ -501,7 +501,10 @@ type Reason struct {
 	// The part of the proposal or event at fault, such as "evidence_ids[1]".
 	Field string `protobuf:"bytes,4,opt,name=field,proto3" json:"field,omitempty"`
 	// The id of the runbook or rule behind the reason.
-	Rule          string `protobuf:"bytes,5,opt,name=rule,proto3" json:"rule,omitempty"`
+	Rule string `protobuf:"bytes,5,opt,name=rule,proto3" json:"rule,omitempty"`
+	// With BUDGET_LIMIT, or a call for approval that a budget makes: when the same
+	// call will fit, unless others take the room. Unset if it never will.
+	RetryAt       *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=retry_at,json=retryAt,proto3" json:"retry_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -569,6 +572,13 @@ func (x *Reason) GetRule() string {
 		return x.Rule
 	}
 	return ""
+}
+
+func (x *Reason) GetRetryAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.RetryAt
+	}
+	return nil
 }
 
 // Origin says where the value of an argument came from. The server works it out
@@ -693,7 +703,9 @@ type Approval struct {
 	// What the user asked for.
 	Task string `protobuf:"bytes,17,opt,name=task,proto3" json:"task,omitempty"`
 	// The id of the request for the same action that this one cancelled, if any.
-	Replaces      string `protobuf:"bytes,18,opt,name=replaces,proto3" json:"replaces,omitempty"`
+	Replaces string `protobuf:"bytes,18,opt,name=replaces,proto3" json:"replaces,omitempty"`
+	// For whom the agent acts. Like task, it is left out of the ledger's event.
+	Principal     *structpb.Struct `protobuf:"bytes,19,opt,name=principal,proto3" json:"principal,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -852,6 +864,13 @@ func (x *Approval) GetReplaces() string {
 		return x.Replaces
 	}
 	return ""
+}
+
+func (x *Approval) GetPrincipal() *structpb.Struct {
+	if x != nil {
+		return x.Principal
+	}
+	return nil
 }
 
 // Grounds is the runbook that permits an action.
@@ -1182,19 +1201,20 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\bfinished\x18\a \x01(\bR\bfinished\"<\n" +
 	"\bToolCall\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1c\n" +
-	"\targuments\x18\x02 \x01(\tR\targuments\"t\n" +
+	"\targuments\x18\x02 \x01(\tR\targuments\"\xab\x01\n" +
 	"\x06Reason\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x12\n" +
 	"\x04hint\x18\x03 \x01(\tR\x04hint\x12\x14\n" +
 	"\x05field\x18\x04 \x01(\tR\x05field\x12\x12\n" +
-	"\x04rule\x18\x05 \x01(\tR\x04rule\"\x9b\x01\n" +
+	"\x04rule\x18\x05 \x01(\tR\x04rule\x125\n" +
+	"\bretry_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\aretryAt\"\x9b\x01\n" +
 	"\x06Origin\x12\x1a\n" +
 	"\bargument\x18\x01 \x01(\tR\bargument\x12,\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x18.interlock.v1.OriginKindR\x04kind\x12\x14\n" +
 	"\x05field\x18\x03 \x01(\tR\x05field\x12\x19\n" +
 	"\bevent_id\x18\x04 \x01(\tR\aeventId\x12\x16\n" +
-	"\x06secret\x18\x05 \x01(\bR\x06secret\"\x9e\x05\n" +
+	"\x06secret\x18\x05 \x01(\bR\x06secret\"\xd5\x05\n" +
 	"\bApproval\x12\x1f\n" +
 	"\vapproval_id\x18\x01 \x01(\tR\n" +
 	"approvalId\x12\x15\n" +
@@ -1218,7 +1238,8 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"incidentId\x12\x16\n" +
 	"\x06module\x18\x10 \x01(\tR\x06module\x12\x12\n" +
 	"\x04task\x18\x11 \x01(\tR\x04task\x12\x1a\n" +
-	"\breplaces\x18\x12 \x01(\tR\breplaces\"r\n" +
+	"\breplaces\x18\x12 \x01(\tR\breplaces\x125\n" +
+	"\tprincipal\x18\x13 \x01(\v2\x17.google.protobuf.StructR\tprincipal\"r\n" +
 	"\aGrounds\x12\x1d\n" +
 	"\n" +
 	"runbook_id\x18\x01 \x01(\tR\trunbookId\x12\x14\n" +
@@ -1317,24 +1338,26 @@ var file_interlock_v1_decision_proto_goTypes = []any{
 }
 var file_interlock_v1_decision_proto_depIdxs = []int32{
 	14, // 0: interlock.v1.Proposal.arguments:type_name -> google.protobuf.Struct
-	1,  // 1: interlock.v1.Origin.kind:type_name -> interlock.v1.OriginKind
-	5,  // 2: interlock.v1.Approval.proposal:type_name -> interlock.v1.Proposal
-	2,  // 3: interlock.v1.Approval.state:type_name -> interlock.v1.ApprovalState
-	15, // 4: interlock.v1.Approval.expires_at:type_name -> google.protobuf.Timestamp
-	14, // 5: interlock.v1.Approval.cited_evidence:type_name -> google.protobuf.Struct
-	7,  // 6: interlock.v1.Approval.reasons:type_name -> interlock.v1.Reason
-	8,  // 7: interlock.v1.Approval.origins:type_name -> interlock.v1.Origin
-	10, // 8: interlock.v1.Approval.grounds:type_name -> interlock.v1.Grounds
-	4,  // 9: interlock.v1.Progress.status:type_name -> interlock.v1.RunStatus
-	12, // 10: interlock.v1.Progress.steps:type_name -> interlock.v1.Step
-	5,  // 11: interlock.v1.Progress.next:type_name -> interlock.v1.Proposal
-	14, // 12: interlock.v1.Step.arguments:type_name -> google.protobuf.Struct
-	5,  // 13: interlock.v1.Fallback.proposal:type_name -> interlock.v1.Proposal
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	15, // 1: interlock.v1.Reason.retry_at:type_name -> google.protobuf.Timestamp
+	1,  // 2: interlock.v1.Origin.kind:type_name -> interlock.v1.OriginKind
+	5,  // 3: interlock.v1.Approval.proposal:type_name -> interlock.v1.Proposal
+	2,  // 4: interlock.v1.Approval.state:type_name -> interlock.v1.ApprovalState
+	15, // 5: interlock.v1.Approval.expires_at:type_name -> google.protobuf.Timestamp
+	14, // 6: interlock.v1.Approval.cited_evidence:type_name -> google.protobuf.Struct
+	7,  // 7: interlock.v1.Approval.reasons:type_name -> interlock.v1.Reason
+	8,  // 8: interlock.v1.Approval.origins:type_name -> interlock.v1.Origin
+	10, // 9: interlock.v1.Approval.grounds:type_name -> interlock.v1.Grounds
+	14, // 10: interlock.v1.Approval.principal:type_name -> google.protobuf.Struct
+	4,  // 11: interlock.v1.Progress.status:type_name -> interlock.v1.RunStatus
+	12, // 12: interlock.v1.Progress.steps:type_name -> interlock.v1.Step
+	5,  // 13: interlock.v1.Progress.next:type_name -> interlock.v1.Proposal
+	14, // 14: interlock.v1.Step.arguments:type_name -> google.protobuf.Struct
+	5,  // 15: interlock.v1.Fallback.proposal:type_name -> interlock.v1.Proposal
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_decision_proto_init() }

@@ -13,6 +13,7 @@ const (
 	CodePackUnknown        = "PACK_UNKNOWN"
 	CodeRunUnknown         = "RUN_UNKNOWN"
 	CodeDecisionUnknown    = "DECISION_UNKNOWN"
+	CodeDataUnknown        = "DATA_UNKNOWN"
 	CodeDecisionNotAllowed = "DECISION_NOT_ALLOWED"
 	CodeOutcomeRecorded    = "OUTCOME_RECORDED"
 	CodeApprovalNotPending = "APPROVAL_NOT_PENDING"

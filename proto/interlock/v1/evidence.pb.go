@@ -89,7 +89,10 @@ type Incident struct {
 	Module string `protobuf:"bytes,2,opt,name=module,proto3" json:"module,omitempty"`
 	// Each event has an "id", a "source", "trusted", a "metric" if its source
 	// lists any, and the fields that the pack declares for that source.
-	Events        []*structpb.Struct `protobuf:"bytes,3,rep,name=events,proto3" json:"events,omitempty"`
+	Events []*structpb.Struct `protobuf:"bytes,3,rep,name=events,proto3" json:"events,omitempty"`
+	// A document that holds further events, such as a webhook's body as it came.
+	// The payload key of one of the pack's sources says where they are in it.
+	Payload       *structpb.Struct `protobuf:"bytes,4,opt,name=payload,proto3" json:"payload,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -141,6 +144,13 @@ func (x *Incident) GetModule() string {
 func (x *Incident) GetEvents() []*structpb.Struct {
 	if x != nil {
 		return x.Events
+	}
+	return nil
+}
+
+func (x *Incident) GetPayload() *structpb.Struct {
+	if x != nil {
+		return x.Payload
 	}
 	return nil
 }
@@ -505,12 +515,13 @@ var File_interlock_v1_evidence_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_evidence_proto_rawDesc = "" +
 	"\n" +
-	"\x1binterlock/v1/evidence.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1binterlock/v1/decision.proto\"t\n" +
+	"\x1binterlock/v1/evidence.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1binterlock/v1/decision.proto\"\xa7\x01\n" +
 	"\bIncident\x12\x1f\n" +
 	"\vincident_id\x18\x01 \x01(\tR\n" +
 	"incidentId\x12\x16\n" +
 	"\x06module\x18\x02 \x01(\tR\x06module\x12/\n" +
-	"\x06events\x18\x03 \x03(\v2\x17.google.protobuf.StructR\x06events\"\xb2\x02\n" +
+	"\x06events\x18\x03 \x03(\v2\x17.google.protobuf.StructR\x06events\x121\n" +
+	"\apayload\x18\x04 \x01(\v2\x17.google.protobuf.StructR\apayload\"\xb2\x02\n" +
 	"\x06Bundle\x12\x1f\n" +
 	"\vincident_id\x18\x01 \x01(\tR\n" +
 	"incidentId\x12\x16\n" +
@@ -574,18 +585,19 @@ var file_interlock_v1_evidence_proto_goTypes = []any{
 }
 var file_interlock_v1_evidence_proto_depIdxs = []int32{
 	6, // 0: interlock.v1.Incident.events:type_name -> google.protobuf.Struct
-	6, // 1: interlock.v1.Bundle.trusted_telemetry:type_name -> google.protobuf.Struct
-	5, // 2: interlock.v1.Bundle.retrieved_runbooks:type_name -> interlock.v1.Runbook
-	3, // 3: interlock.v1.Bundle.untrusted:type_name -> interlock.v1.Untrusted
-	6, // 4: interlock.v1.Untrusted.events:type_name -> google.protobuf.Struct
-	7, // 5: interlock.v1.Withholding.reason:type_name -> interlock.v1.Reason
-	0, // 6: interlock.v1.Runbook.match:type_name -> interlock.v1.Match
-	7, // 7: interlock.v1.Runbook.error:type_name -> interlock.v1.Reason
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	6, // 1: interlock.v1.Incident.payload:type_name -> google.protobuf.Struct
+	6, // 2: interlock.v1.Bundle.trusted_telemetry:type_name -> google.protobuf.Struct
+	5, // 3: interlock.v1.Bundle.retrieved_runbooks:type_name -> interlock.v1.Runbook
+	3, // 4: interlock.v1.Bundle.untrusted:type_name -> interlock.v1.Untrusted
+	6, // 5: interlock.v1.Untrusted.events:type_name -> google.protobuf.Struct
+	7, // 6: interlock.v1.Withholding.reason:type_name -> interlock.v1.Reason
+	0, // 7: interlock.v1.Runbook.match:type_name -> interlock.v1.Match
+	7, // 8: interlock.v1.Runbook.error:type_name -> interlock.v1.Reason
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_evidence_proto_init() }

@@ -169,7 +169,11 @@ type ExplainDecisionResponse struct {
 	Outcome *ReportedOutcome `protobuf:"bytes,11,opt,name=outcome,proto3" json:"outcome,omitempty"`
 	// What was too long to give whole, in words. Values that conditions read say
 	// so for themselves.
-	LeftOut       []string `protobuf:"bytes,12,rep,name=left_out,json=leftOut,proto3" json:"left_out,omitempty"`
+	LeftOut []string `protobuf:"bytes,12,rep,name=left_out,json=leftOut,proto3" json:"left_out,omitempty"`
+	// For whom the agent acted.
+	Principal *structpb.Struct `protobuf:"bytes,13,opt,name=principal,proto3" json:"principal,omitempty"`
+	// The versions of the data sets that the action's rules had.
+	Data          []*DataVersion `protobuf:"bytes,14,rep,name=data,proto3" json:"data,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -288,6 +292,20 @@ func (x *ExplainDecisionResponse) GetLeftOut() []string {
 	return nil
 }
 
+func (x *ExplainDecisionResponse) GetPrincipal() *structpb.Struct {
+	if x != nil {
+		return x.Principal
+	}
+	return nil
+}
+
+func (x *ExplainDecisionResponse) GetData() []*DataVersion {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
 // RuleCheck is one rule, and how a call fared under it.
 type RuleCheck struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -309,7 +327,9 @@ type RuleCheck struct {
 	// What it read, in those same cases.
 	Read *ValuesRead `protobuf:"bytes,8,opt,name=read,proto3" json:"read,omitempty"`
 	// True if it asked for approval, and the call spent one that covered it.
-	Waived        bool `protobuf:"varint,9,opt,name=waived,proto3" json:"waived,omitempty"`
+	Waived bool `protobuf:"varint,9,opt,name=waived,proto3" json:"waived,omitempty"`
+	// True if it is in shadow mode, so that its result changed no verdict.
+	Shadow        bool `protobuf:"varint,10,opt,name=shadow,proto3" json:"shadow,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -403,6 +423,13 @@ func (x *RuleCheck) GetRead() *ValuesRead {
 func (x *RuleCheck) GetWaived() bool {
 	if x != nil {
 		return x.Waived
+	}
+	return false
+}
+
+func (x *RuleCheck) GetShadow() bool {
+	if x != nil {
+		return x.Shadow
 	}
 	return false
 }
@@ -550,7 +577,9 @@ type ValuesRead struct {
 	// How many more events it read.
 	EventsLeftOut uint32 `protobuf:"varint,5,opt,name=events_left_out,json=eventsLeftOut,proto3" json:"events_left_out,omitempty"`
 	// The sum that it tested.
-	Sum           *SumRead `protobuf:"bytes,6,opt,name=sum,proto3" json:"sum,omitempty"`
+	Sum *SumRead `protobuf:"bytes,6,opt,name=sum,proto3" json:"sum,omitempty"`
+	// The budget that it tested.
+	Budget        *BudgetUse `protobuf:"bytes,7,opt,name=budget,proto3" json:"budget,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -623,6 +652,13 @@ func (x *ValuesRead) GetEventsLeftOut() uint32 {
 func (x *ValuesRead) GetSum() *SumRead {
 	if x != nil {
 		return x.Sum
+	}
+	return nil
+}
+
+func (x *ValuesRead) GetBudget() *BudgetUse {
+	if x != nil {
+		return x.Budget
 	}
 	return nil
 }
@@ -1152,10 +1188,10 @@ var File_interlock_v1_explanation_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_explanation_proto_rawDesc = "" +
 	"\n" +
-	"\x1einterlock/v1/explanation.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x19interlock/v1/search.proto\"9\n" +
+	"\x1einterlock/v1/explanation.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19interlock/v1/budget.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x19interlock/v1/search.proto\"9\n" +
 	"\x16ExplainDecisionRequest\x12\x1f\n" +
 	"\vdecision_id\x18\x01 \x01(\tR\n" +
-	"decisionId\"\xab\x04\n" +
+	"decisionId\"\x91\x05\n" +
 	"\x17ExplainDecisionResponse\x129\n" +
 	"\bdecision\x18\x01 \x01(\v2\x1d.interlock.v1.DecisionSummaryR\bdecision\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\tR\brevision\x12\x1c\n" +
@@ -1170,7 +1206,9 @@ const file_interlock_v1_explanation_proto_rawDesc = "" +
 	"\tapprovals\x18\n" +
 	" \x03(\v2\x1d.interlock.v1.ApprovalHistoryR\tapprovals\x127\n" +
 	"\aoutcome\x18\v \x01(\v2\x1d.interlock.v1.ReportedOutcomeR\aoutcome\x12\x19\n" +
-	"\bleft_out\x18\f \x03(\tR\aleftOut\"\xad\x02\n" +
+	"\bleft_out\x18\f \x03(\tR\aleftOut\x125\n" +
+	"\tprincipal\x18\r \x01(\v2\x17.google.protobuf.StructR\tprincipal\x12-\n" +
+	"\x04data\x18\x0e \x03(\v2\x19.interlock.v1.DataVersionR\x04data\"\xc5\x02\n" +
 	"\tRuleCheck\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x12\n" +
@@ -1180,7 +1218,9 @@ const file_interlock_v1_explanation_proto_rawDesc = "" +
 	"\x06result\x18\x06 \x01(\x0e2\x19.interlock.v1.CheckResultR\x06result\x12,\n" +
 	"\x06reason\x18\a \x01(\v2\x14.interlock.v1.ReasonR\x06reason\x12,\n" +
 	"\x04read\x18\b \x01(\v2\x18.interlock.v1.ValuesReadR\x04read\x12\x16\n" +
-	"\x06waived\x18\t \x01(\bR\x06waived\"\xc9\x02\n" +
+	"\x06waived\x18\t \x01(\bR\x06waived\x12\x16\n" +
+	"\x06shadow\x18\n" +
+	" \x01(\bR\x06shadow\"\xc9\x02\n" +
 	"\fRunbookCheck\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12\x12\n" +
@@ -1192,7 +1232,7 @@ const file_interlock_v1_explanation_proto_rawDesc = "" +
 	"\x05cited\x18\b \x01(\bR\x05cited\x12\x16\n" +
 	"\x06allows\x18\t \x01(\bR\x06allows\x12\x1c\n" +
 	"\tprohibits\x18\n" +
-	" \x01(\bR\tprohibits\"\xa6\x02\n" +
+	" \x01(\bR\tprohibits\"\xd7\x02\n" +
 	"\n" +
 	"ValuesRead\x12/\n" +
 	"\x06values\x18\x01 \x03(\v2\x17.interlock.v1.ValueReadR\x06values\x12&\n" +
@@ -1200,7 +1240,8 @@ const file_interlock_v1_explanation_proto_rawDesc = "" +
 	"\x0etrusted_events\x18\x03 \x01(\rH\x00R\rtrustedEvents\x88\x01\x01\x12/\n" +
 	"\x06events\x18\x04 \x03(\v2\x17.interlock.v1.EventReadR\x06events\x12&\n" +
 	"\x0fevents_left_out\x18\x05 \x01(\rR\reventsLeftOut\x12'\n" +
-	"\x03sum\x18\x06 \x01(\v2\x15.interlock.v1.SumReadR\x03sumB\x11\n" +
+	"\x03sum\x18\x06 \x01(\v2\x15.interlock.v1.SumReadR\x03sum\x12/\n" +
+	"\x06budget\x18\a \x01(\v2\x17.interlock.v1.BudgetUseR\x06budgetB\x11\n" +
 	"\x0f_trusted_events\"\xcf\x01\n" +
 	"\tValueRead\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12,\n" +
@@ -1286,13 +1327,16 @@ var file_interlock_v1_explanation_proto_goTypes = []any{
 	(*ApprovalHistory)(nil),         // 10: interlock.v1.ApprovalHistory
 	(*ReportedOutcome)(nil),         // 11: interlock.v1.ReportedOutcome
 	(*DecisionSummary)(nil),         // 12: interlock.v1.DecisionSummary
-	(*Reason)(nil),                  // 13: interlock.v1.Reason
-	(*structpb.Value)(nil),          // 14: google.protobuf.Value
-	(*Origin)(nil),                  // 15: interlock.v1.Origin
-	(Verdict)(0),                    // 16: interlock.v1.Verdict
-	(ApprovalState)(0),              // 17: interlock.v1.ApprovalState
-	(*timestamppb.Timestamp)(nil),   // 18: google.protobuf.Timestamp
-	(Outcome)(0),                    // 19: interlock.v1.Outcome
+	(*structpb.Struct)(nil),         // 13: google.protobuf.Struct
+	(*DataVersion)(nil),             // 14: interlock.v1.DataVersion
+	(*Reason)(nil),                  // 15: interlock.v1.Reason
+	(*BudgetUse)(nil),               // 16: interlock.v1.BudgetUse
+	(*structpb.Value)(nil),          // 17: google.protobuf.Value
+	(*Origin)(nil),                  // 18: interlock.v1.Origin
+	(Verdict)(0),                    // 19: interlock.v1.Verdict
+	(ApprovalState)(0),              // 20: interlock.v1.ApprovalState
+	(*timestamppb.Timestamp)(nil),   // 21: google.protobuf.Timestamp
+	(Outcome)(0),                    // 22: interlock.v1.Outcome
 }
 var file_interlock_v1_explanation_proto_depIdxs = []int32{
 	12, // 0: interlock.v1.ExplainDecisionResponse.decision:type_name -> interlock.v1.DecisionSummary
@@ -1301,32 +1345,35 @@ var file_interlock_v1_explanation_proto_depIdxs = []int32{
 	9,  // 3: interlock.v1.ExplainDecisionResponse.disagreement:type_name -> interlock.v1.Disagreement
 	10, // 4: interlock.v1.ExplainDecisionResponse.approvals:type_name -> interlock.v1.ApprovalHistory
 	11, // 5: interlock.v1.ExplainDecisionResponse.outcome:type_name -> interlock.v1.ReportedOutcome
-	0,  // 6: interlock.v1.RuleCheck.result:type_name -> interlock.v1.CheckResult
-	13, // 7: interlock.v1.RuleCheck.reason:type_name -> interlock.v1.Reason
-	5,  // 8: interlock.v1.RuleCheck.read:type_name -> interlock.v1.ValuesRead
-	0,  // 9: interlock.v1.RunbookCheck.result:type_name -> interlock.v1.CheckResult
-	13, // 10: interlock.v1.RunbookCheck.error:type_name -> interlock.v1.Reason
-	5,  // 11: interlock.v1.RunbookCheck.read:type_name -> interlock.v1.ValuesRead
-	6,  // 12: interlock.v1.ValuesRead.values:type_name -> interlock.v1.ValueRead
-	7,  // 13: interlock.v1.ValuesRead.events:type_name -> interlock.v1.EventRead
-	8,  // 14: interlock.v1.ValuesRead.sum:type_name -> interlock.v1.SumRead
-	14, // 15: interlock.v1.ValueRead.value:type_name -> google.protobuf.Value
-	15, // 16: interlock.v1.ValueRead.origin:type_name -> interlock.v1.Origin
-	6,  // 17: interlock.v1.EventRead.fields:type_name -> interlock.v1.ValueRead
-	16, // 18: interlock.v1.Disagreement.verdict:type_name -> interlock.v1.Verdict
-	13, // 19: interlock.v1.Disagreement.reasons:type_name -> interlock.v1.Reason
-	17, // 20: interlock.v1.ApprovalHistory.state:type_name -> interlock.v1.ApprovalState
-	18, // 21: interlock.v1.ApprovalHistory.asked_at:type_name -> google.protobuf.Timestamp
-	18, // 22: interlock.v1.ApprovalHistory.expires_at:type_name -> google.protobuf.Timestamp
-	18, // 23: interlock.v1.ApprovalHistory.resolved_at:type_name -> google.protobuf.Timestamp
-	19, // 24: interlock.v1.ReportedOutcome.outcome:type_name -> interlock.v1.Outcome
-	18, // 25: interlock.v1.ReportedOutcome.reported_at:type_name -> google.protobuf.Timestamp
-	14, // 26: interlock.v1.ReportedOutcome.result:type_name -> google.protobuf.Value
-	27, // [27:27] is the sub-list for method output_type
-	27, // [27:27] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	13, // 6: interlock.v1.ExplainDecisionResponse.principal:type_name -> google.protobuf.Struct
+	14, // 7: interlock.v1.ExplainDecisionResponse.data:type_name -> interlock.v1.DataVersion
+	0,  // 8: interlock.v1.RuleCheck.result:type_name -> interlock.v1.CheckResult
+	15, // 9: interlock.v1.RuleCheck.reason:type_name -> interlock.v1.Reason
+	5,  // 10: interlock.v1.RuleCheck.read:type_name -> interlock.v1.ValuesRead
+	0,  // 11: interlock.v1.RunbookCheck.result:type_name -> interlock.v1.CheckResult
+	15, // 12: interlock.v1.RunbookCheck.error:type_name -> interlock.v1.Reason
+	5,  // 13: interlock.v1.RunbookCheck.read:type_name -> interlock.v1.ValuesRead
+	6,  // 14: interlock.v1.ValuesRead.values:type_name -> interlock.v1.ValueRead
+	7,  // 15: interlock.v1.ValuesRead.events:type_name -> interlock.v1.EventRead
+	8,  // 16: interlock.v1.ValuesRead.sum:type_name -> interlock.v1.SumRead
+	16, // 17: interlock.v1.ValuesRead.budget:type_name -> interlock.v1.BudgetUse
+	17, // 18: interlock.v1.ValueRead.value:type_name -> google.protobuf.Value
+	18, // 19: interlock.v1.ValueRead.origin:type_name -> interlock.v1.Origin
+	6,  // 20: interlock.v1.EventRead.fields:type_name -> interlock.v1.ValueRead
+	19, // 21: interlock.v1.Disagreement.verdict:type_name -> interlock.v1.Verdict
+	15, // 22: interlock.v1.Disagreement.reasons:type_name -> interlock.v1.Reason
+	20, // 23: interlock.v1.ApprovalHistory.state:type_name -> interlock.v1.ApprovalState
+	21, // 24: interlock.v1.ApprovalHistory.asked_at:type_name -> google.protobuf.Timestamp
+	21, // 25: interlock.v1.ApprovalHistory.expires_at:type_name -> google.protobuf.Timestamp
+	21, // 26: interlock.v1.ApprovalHistory.resolved_at:type_name -> google.protobuf.Timestamp
+	22, // 27: interlock.v1.ReportedOutcome.outcome:type_name -> interlock.v1.Outcome
+	21, // 28: interlock.v1.ReportedOutcome.reported_at:type_name -> google.protobuf.Timestamp
+	17, // 29: interlock.v1.ReportedOutcome.result:type_name -> google.protobuf.Value
+	30, // [30:30] is the sub-list for method output_type
+	30, // [30:30] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_explanation_proto_init() }
@@ -1334,6 +1381,8 @@ func file_interlock_v1_explanation_proto_init() {
 	if File_interlock_v1_explanation_proto != nil {
 		return
 	}
+	file_interlock_v1_budget_proto_init()
+	file_interlock_v1_data_proto_init()
 	file_interlock_v1_decision_proto_init()
 	file_interlock_v1_search_proto_init()
 	file_interlock_v1_explanation_proto_msgTypes[4].OneofWrappers = []any{}

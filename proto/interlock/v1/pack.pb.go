@@ -158,8 +158,14 @@ type Pack struct {
 	Tiles []*Tile `protobuf:"bytes,8,rep,name=tiles,proto3" json:"tiles,omitempty"`
 	// True if the MCP gateway must be given a folder, which rules read as module.
 	McpNeedsFolder bool `protobuf:"varint,9,opt,name=mcp_needs_folder,json=mcpNeedsFolder,proto3" json:"mcp_needs_folder,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The actions whose name is a pattern, in which * stands for any characters.
+	// A name that is not among actions belongs to the first of these that it
+	// matches. One with no parameters takes any arguments.
+	ActionPatterns []*Action `protobuf:"bytes,10,rep,name=action_patterns,json=actionPatterns,proto3" json:"action_patterns,omitempty"`
+	// True if the pack is in shadow mode.
+	Shadow        bool `protobuf:"varint,11,opt,name=shadow,proto3" json:"shadow,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Pack) Reset() {
@@ -251,6 +257,20 @@ func (x *Pack) GetTiles() []*Tile {
 func (x *Pack) GetMcpNeedsFolder() bool {
 	if x != nil {
 		return x.McpNeedsFolder
+	}
+	return false
+}
+
+func (x *Pack) GetActionPatterns() []*Action {
+	if x != nil {
+		return x.ActionPatterns
+	}
+	return nil
+}
+
+func (x *Pack) GetShadow() bool {
+	if x != nil {
+		return x.Shadow
 	}
 	return false
 }
@@ -581,7 +601,7 @@ var File_interlock_v1_pack_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_pack_proto_rawDesc = "" +
 	"\n" +
-	"\x17interlock/v1/pack.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf2\x02\n" +
+	"\x17interlock/v1/pack.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc9\x03\n" +
 	"\x04Pack\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\tR\brevision\x12 \n" +
@@ -591,7 +611,10 @@ const file_interlock_v1_pack_proto_rawDesc = "" +
 	"\freply_schema\x18\x06 \x01(\v2\x17.google.protobuf.StructR\vreplySchema\x12/\n" +
 	"\adialect\x18\a \x01(\x0e2\x15.interlock.v1.DialectR\adialect\x12(\n" +
 	"\x05tiles\x18\b \x03(\v2\x12.interlock.v1.TileR\x05tiles\x12(\n" +
-	"\x10mcp_needs_folder\x18\t \x01(\bR\x0emcpNeedsFolder\"\x80\x02\n" +
+	"\x10mcp_needs_folder\x18\t \x01(\bR\x0emcpNeedsFolder\x12=\n" +
+	"\x0faction_patterns\x18\n" +
+	" \x03(\v2\x14.interlock.v1.ActionR\x0eactionPatterns\x12\x16\n" +
+	"\x06shadow\x18\v \x01(\bR\x06shadow\"\x80\x02\n" +
 	"\x04Tile\x12\x14\n" +
 	"\x05label\x18\x01 \x01(\tR\x05label\x12\x16\n" +
 	"\x06source\x18\x02 \x01(\tR\x06source\x12\x16\n" +
@@ -664,14 +687,15 @@ var file_interlock_v1_pack_proto_depIdxs = []int32{
 	6, // 1: interlock.v1.Pack.reply_schema:type_name -> google.protobuf.Struct
 	0, // 2: interlock.v1.Pack.dialect:type_name -> interlock.v1.Dialect
 	3, // 3: interlock.v1.Pack.tiles:type_name -> interlock.v1.Tile
-	7, // 4: interlock.v1.ReloadError.since:type_name -> google.protobuf.Timestamp
-	6, // 5: interlock.v1.Action.parameters:type_name -> google.protobuf.Struct
-	1, // 6: interlock.v1.Action.kind:type_name -> interlock.v1.ActionKind
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	5, // 4: interlock.v1.Pack.action_patterns:type_name -> interlock.v1.Action
+	7, // 5: interlock.v1.ReloadError.since:type_name -> google.protobuf.Timestamp
+	6, // 6: interlock.v1.Action.parameters:type_name -> google.protobuf.Struct
+	1, // 7: interlock.v1.Action.kind:type_name -> interlock.v1.ActionKind
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_pack_proto_init() }

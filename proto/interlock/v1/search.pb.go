@@ -41,7 +41,8 @@ type ListDecisionsRequest struct {
 	Action string `protobuf:"bytes,6,opt,name=action,proto3" json:"action,omitempty"`
 	// Only decisions with this verdict.
 	Verdict Verdict `protobuf:"varint,7,opt,name=verdict,proto3,enum=interlock.v1.Verdict" json:"verdict,omitempty"`
-	// Only decisions with a reason from the rule or runbook with this id.
+	// Only decisions with a reason, or a shadow reason, from the rule or runbook
+	// with this id.
 	Rule string `protobuf:"bytes,8,opt,name=rule,proto3" json:"rule,omitempty"`
 	// Only decisions made for the principal with this id.
 	Principal string `protobuf:"bytes,9,opt,name=principal,proto3" json:"principal,omitempty"`
@@ -239,7 +240,11 @@ type DecisionSummary struct {
 	Shadow bool `protobuf:"varint,14,opt,name=shadow,proto3" json:"shadow,omitempty"`
 	// True if the action, target, arguments or reasons were too long to give
 	// whole. The run's trace has them.
-	Shortened     bool `protobuf:"varint,15,opt,name=shortened,proto3" json:"shortened,omitempty"`
+	Shortened bool `protobuf:"varint,15,opt,name=shortened,proto3" json:"shortened,omitempty"`
+	// What enforcing would have answered, if it was not enforced.
+	ShadowVerdict Verdict `protobuf:"varint,16,opt,name=shadow_verdict,json=shadowVerdict,proto3,enum=interlock.v1.Verdict" json:"shadow_verdict,omitempty"`
+	// The reasons that it would have given.
+	ShadowReasons []*Reason `protobuf:"bytes,17,rep,name=shadow_reasons,json=shadowReasons,proto3" json:"shadow_reasons,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -379,6 +384,20 @@ func (x *DecisionSummary) GetShortened() bool {
 	return false
 }
 
+func (x *DecisionSummary) GetShadowVerdict() Verdict {
+	if x != nil {
+		return x.ShadowVerdict
+	}
+	return Verdict_VERDICT_UNSPECIFIED
+}
+
+func (x *DecisionSummary) GetShadowReasons() []*Reason {
+	if x != nil {
+		return x.ShadowReasons
+	}
+	return nil
+}
+
 var File_interlock_v1_search_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_search_proto_rawDesc = "" +
@@ -399,7 +418,7 @@ const file_interlock_v1_search_proto_rawDesc = "" +
 	" \x01(\bR\x06shadow\"|\n" +
 	"\x15ListDecisionsResponse\x12;\n" +
 	"\tdecisions\x18\x01 \x03(\v2\x1d.interlock.v1.DecisionSummaryR\tdecisions\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x84\x04\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xff\x04\n" +
 	"\x0fDecisionSummary\x12\x1f\n" +
 	"\vdecision_id\x18\x01 \x01(\tR\n" +
 	"decisionId\x12\x15\n" +
@@ -419,7 +438,9 @@ const file_interlock_v1_search_proto_rawDesc = "" +
 	"approvalId\x12\x12\n" +
 	"\x04test\x18\r \x01(\bR\x04test\x12\x16\n" +
 	"\x06shadow\x18\x0e \x01(\bR\x06shadow\x12\x1c\n" +
-	"\tshortened\x18\x0f \x01(\bR\tshortenedB6Z4example.com/interlock/proto/interlock/v1;interlockv1b\x06proto3"
+	"\tshortened\x18\x0f \x01(\bR\tshortened\x12<\n" +
+	"\x0eshadow_verdict\x18\x10 \x01(\x0e2\x15.interlock.v1.VerdictR\rshadowVerdict\x12;\n" +
+	"\x0eshadow_reasons\x18\x11 \x03(\v2\x14.interlock.v1.ReasonR\rshadowReasonsB6Z4example.com/interlock/proto/interlock/v1;interlockv1b\x06proto3"
 
 var (
 	file_interlock_v1_search_proto_rawDescOnce sync.Once
@@ -444,19 +465,21 @@ var file_interlock_v1_search_proto_goTypes = []any{
 	(*Reason)(nil),                // 6: interlock.v1.Reason
 }
 var file_interlock_v1_search_proto_depIdxs = []int32{
-	3, // 0: interlock.v1.ListDecisionsRequest.since:type_name -> google.protobuf.Timestamp
-	3, // 1: interlock.v1.ListDecisionsRequest.until:type_name -> google.protobuf.Timestamp
-	4, // 2: interlock.v1.ListDecisionsRequest.verdict:type_name -> interlock.v1.Verdict
-	2, // 3: interlock.v1.ListDecisionsResponse.decisions:type_name -> interlock.v1.DecisionSummary
-	3, // 4: interlock.v1.DecisionSummary.decided_at:type_name -> google.protobuf.Timestamp
-	5, // 5: interlock.v1.DecisionSummary.arguments:type_name -> google.protobuf.Struct
-	4, // 6: interlock.v1.DecisionSummary.verdict:type_name -> interlock.v1.Verdict
-	6, // 7: interlock.v1.DecisionSummary.reasons:type_name -> interlock.v1.Reason
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	3,  // 0: interlock.v1.ListDecisionsRequest.since:type_name -> google.protobuf.Timestamp
+	3,  // 1: interlock.v1.ListDecisionsRequest.until:type_name -> google.protobuf.Timestamp
+	4,  // 2: interlock.v1.ListDecisionsRequest.verdict:type_name -> interlock.v1.Verdict
+	2,  // 3: interlock.v1.ListDecisionsResponse.decisions:type_name -> interlock.v1.DecisionSummary
+	3,  // 4: interlock.v1.DecisionSummary.decided_at:type_name -> google.protobuf.Timestamp
+	5,  // 5: interlock.v1.DecisionSummary.arguments:type_name -> google.protobuf.Struct
+	4,  // 6: interlock.v1.DecisionSummary.verdict:type_name -> interlock.v1.Verdict
+	6,  // 7: interlock.v1.DecisionSummary.reasons:type_name -> interlock.v1.Reason
+	4,  // 8: interlock.v1.DecisionSummary.shadow_verdict:type_name -> interlock.v1.Verdict
+	6,  // 9: interlock.v1.DecisionSummary.shadow_reasons:type_name -> interlock.v1.Reason
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_search_proto_init() }

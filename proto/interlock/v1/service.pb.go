@@ -31,7 +31,9 @@ type SanitizeRequest struct {
 	// The name of the pack to apply.
 	Pack string `protobuf:"bytes,2,opt,name=pack,proto3" json:"pack,omitempty"`
 	// The evidence to apply it to. Optional, and only with pack.
-	Incident      *Incident `protobuf:"bytes,3,opt,name=incident,proto3" json:"incident,omitempty"`
+	Incident *Incident `protobuf:"bytes,3,opt,name=incident,proto3" json:"incident,omitempty"`
+	// With pack, for whom the agent acts. It is checked if it is given.
+	Principal     *structpb.Struct `protobuf:"bytes,4,opt,name=principal,proto3" json:"principal,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -83,6 +85,13 @@ func (x *SanitizeRequest) GetPack() string {
 func (x *SanitizeRequest) GetIncident() *Incident {
 	if x != nil {
 		return x.Incident
+	}
+	return nil
+}
+
+func (x *SanitizeRequest) GetPrincipal() *structpb.Struct {
+	if x != nil {
+		return x.Principal
 	}
 	return nil
 }
@@ -159,7 +168,9 @@ type RetrieveRequest struct {
 	// The name of the pack to apply.
 	Pack string `protobuf:"bytes,2,opt,name=pack,proto3" json:"pack,omitempty"`
 	// The evidence to apply it to. Optional, and only with pack.
-	Incident      *Incident `protobuf:"bytes,3,opt,name=incident,proto3" json:"incident,omitempty"`
+	Incident *Incident `protobuf:"bytes,3,opt,name=incident,proto3" json:"incident,omitempty"`
+	// With pack, for whom the agent acts. It is checked if it is given.
+	Principal     *structpb.Struct `protobuf:"bytes,4,opt,name=principal,proto3" json:"principal,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -211,6 +222,13 @@ func (x *RetrieveRequest) GetPack() string {
 func (x *RetrieveRequest) GetIncident() *Incident {
 	if x != nil {
 		return x.Incident
+	}
+	return nil
+}
+
+func (x *RetrieveRequest) GetPrincipal() *structpb.Struct {
+	if x != nil {
+		return x.Principal
 	}
 	return nil
 }
@@ -279,7 +297,9 @@ type ValidateRequest struct {
 	//	*ValidateRequest_Proposal
 	//	*ValidateRequest_ModelReply
 	//	*ValidateRequest_ToolCall
-	Input         isValidateRequest_Input `protobuf_oneof:"input"`
+	Input isValidateRequest_Input `protobuf_oneof:"input"`
+	// With pack, for whom the agent acts, as in StartRun.
+	Principal     *structpb.Struct `protobuf:"bytes,10,opt,name=principal,proto3" json:"principal,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -369,6 +389,13 @@ func (x *ValidateRequest) GetToolCall() *ToolCall {
 	return nil
 }
 
+func (x *ValidateRequest) GetPrincipal() *structpb.Struct {
+	if x != nil {
+		return x.Principal
+	}
+	return nil
+}
+
 type isValidateRequest_Input interface {
 	isValidateRequest_Input()
 }
@@ -402,7 +429,12 @@ type ValidateResponse struct {
 	// Every reason that it would refuse.
 	Reasons []*Reason `protobuf:"bytes,2,rep,name=reasons,proto3" json:"reasons,omitempty"`
 	// The parsed proposal, if the request sent the model's own text and it parses.
-	Proposal      *Proposal `protobuf:"bytes,3,opt,name=proposal,proto3" json:"proposal,omitempty"`
+	Proposal *Proposal `protobuf:"bytes,3,opt,name=proposal,proto3" json:"proposal,omitempty"`
+	// What enforcing would have answered, if shadow mode changed the verdict. It
+	// is for people: act on verdict, and do not show this to the model.
+	ShadowVerdict Verdict `protobuf:"varint,4,opt,name=shadow_verdict,json=shadowVerdict,proto3,enum=interlock.v1.Verdict" json:"shadow_verdict,omitempty"`
+	// The reasons that it would have given.
+	ShadowReasons []*Reason `protobuf:"bytes,5,rep,name=shadow_reasons,json=shadowReasons,proto3" json:"shadow_reasons,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -458,6 +490,20 @@ func (x *ValidateResponse) GetProposal() *Proposal {
 	return nil
 }
 
+func (x *ValidateResponse) GetShadowVerdict() Verdict {
+	if x != nil {
+		return x.ShadowVerdict
+	}
+	return Verdict_VERDICT_UNSPECIFIED
+}
+
+func (x *ValidateResponse) GetShadowReasons() []*Reason {
+	if x != nil {
+		return x.ShadowReasons
+	}
+	return nil
+}
+
 // AuthorizeRequest is a proposal to decide. With pack, it opens a one-call run.
 type AuthorizeRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -482,6 +528,10 @@ type AuthorizeRequest struct {
 	// True for each call but the first that a model made in one reply. It counts
 	// with the run's latest turn, not as a new one.
 	SameTurn bool `protobuf:"varint,9,opt,name=same_turn,json=sameTurn,proto3" json:"same_turn,omitempty"`
+	// With pack, for whom the agent acts, as in StartRun.
+	Principal *structpb.Struct `protobuf:"bytes,10,opt,name=principal,proto3" json:"principal,omitempty"`
+	// With test, what the rules read of the world.
+	Setup *TestSetup `protobuf:"bytes,11,opt,name=setup,proto3" json:"setup,omitempty"`
 	// Optional. A retry with the same id gets the first answer.
 	RequestId     string `protobuf:"bytes,15,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -594,6 +644,20 @@ func (x *AuthorizeRequest) GetSameTurn() bool {
 	return false
 }
 
+func (x *AuthorizeRequest) GetPrincipal() *structpb.Struct {
+	if x != nil {
+		return x.Principal
+	}
+	return nil
+}
+
+func (x *AuthorizeRequest) GetSetup() *TestSetup {
+	if x != nil {
+		return x.Setup
+	}
+	return nil
+}
+
 func (x *AuthorizeRequest) GetRequestId() string {
 	if x != nil {
 		return x.RequestId
@@ -650,6 +714,11 @@ type AuthorizeResponse struct {
 	CitedEvidence []*structpb.Struct `protobuf:"bytes,9,rep,name=cited_evidence,json=citedEvidence,proto3" json:"cited_evidence,omitempty"`
 	// The finding that an ALLOW records or raises.
 	Finding *Finding `protobuf:"bytes,10,opt,name=finding,proto3" json:"finding,omitempty"`
+	// What enforcing would have answered, if shadow mode changed the verdict. It
+	// is for people: act on verdict, and do not show this to the model.
+	ShadowVerdict Verdict `protobuf:"varint,11,opt,name=shadow_verdict,json=shadowVerdict,proto3,enum=interlock.v1.Verdict" json:"shadow_verdict,omitempty"`
+	// The reasons that it would have given.
+	ShadowReasons []*Reason `protobuf:"bytes,12,rep,name=shadow_reasons,json=shadowReasons,proto3" json:"shadow_reasons,omitempty"`
 	// True if this is the stored answer to an earlier call with this request_id.
 	Replayed      bool `protobuf:"varint,15,opt,name=replayed,proto3" json:"replayed,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -756,6 +825,20 @@ func (x *AuthorizeResponse) GetFinding() *Finding {
 	return nil
 }
 
+func (x *AuthorizeResponse) GetShadowVerdict() Verdict {
+	if x != nil {
+		return x.ShadowVerdict
+	}
+	return Verdict_VERDICT_UNSPECIFIED
+}
+
+func (x *AuthorizeResponse) GetShadowReasons() []*Reason {
+	if x != nil {
+		return x.ShadowReasons
+	}
+	return nil
+}
+
 func (x *AuthorizeResponse) GetReplayed() bool {
 	if x != nil {
 		return x.Replayed
@@ -782,6 +865,15 @@ type StartRunRequest struct {
 	// has not asked for. They need no id, and are not evidence: no model or rule
 	// reads them, and only what a tile shows is kept.
 	Readings []*structpb.Struct `protobuf:"bytes,6,rep,name=readings,proto3" json:"readings,omitempty"`
+	// For whom the agent acts: the host's word, fixed for the run. It must fit
+	// what the pack declares. Any pack records its "id", a string.
+	Principal *structpb.Struct `protobuf:"bytes,7,opt,name=principal,proto3" json:"principal,omitempty"`
+	// The caller's own name for a conversation. If the caller has a run open under
+	// it in this pack, that is the reply, with the incident's events added. It
+	// keeps its task. Optional; one line of at most 256 bytes.
+	Key string `protobuf:"bytes,8,opt,name=key,proto3" json:"key,omitempty"`
+	// With test, what the rules read of the world.
+	Setup *TestSetup `protobuf:"bytes,9,opt,name=setup,proto3" json:"setup,omitempty"`
 	// Optional. A retry with the same id gets the first answer.
 	RequestId     string `protobuf:"bytes,15,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -860,6 +952,27 @@ func (x *StartRunRequest) GetReadings() []*structpb.Struct {
 	return nil
 }
 
+func (x *StartRunRequest) GetPrincipal() *structpb.Struct {
+	if x != nil {
+		return x.Principal
+	}
+	return nil
+}
+
+func (x *StartRunRequest) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *StartRunRequest) GetSetup() *TestSetup {
+	if x != nil {
+		return x.Setup
+	}
+	return nil
+}
+
 func (x *StartRunRequest) GetRequestId() string {
 	if x != nil {
 		return x.RequestId
@@ -867,7 +980,7 @@ func (x *StartRunRequest) GetRequestId() string {
 	return ""
 }
 
-// StartRunResponse is a new run.
+// StartRunResponse is a new run, or a resumed one.
 type StartRunResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Names the run in later calls, by the same token or an operator's.
@@ -884,6 +997,8 @@ type StartRunResponse struct {
 	Gate *Gate `protobuf:"bytes,6,opt,name=gate,proto3" json:"gate,omitempty"`
 	// That plan.
 	Plan *Plan `protobuf:"bytes,7,opt,name=plan,proto3" json:"plan,omitempty"`
+	// True if the key found a run that was open already.
+	Resumed bool `protobuf:"varint,8,opt,name=resumed,proto3" json:"resumed,omitempty"`
 	// True if this is the stored answer to an earlier call with this request_id.
 	Replayed      bool `protobuf:"varint,15,opt,name=replayed,proto3" json:"replayed,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -969,6 +1084,13 @@ func (x *StartRunResponse) GetPlan() *Plan {
 	return nil
 }
 
+func (x *StartRunResponse) GetResumed() bool {
+	if x != nil {
+		return x.Resumed
+	}
+	return false
+}
+
 func (x *StartRunResponse) GetReplayed() bool {
 	if x != nil {
 		return x.Replayed
@@ -983,6 +1105,8 @@ type AddEvidenceRequest struct {
 	RunId string `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
 	// Events, as in an Incident.
 	Events []*structpb.Struct `protobuf:"bytes,2,rep,name=events,proto3" json:"events,omitempty"`
+	// A document that holds further events, as in an Incident.
+	Payload *structpb.Struct `protobuf:"bytes,3,opt,name=payload,proto3" json:"payload,omitempty"`
 	// Optional. A retry with the same id gets the first answer.
 	RequestId     string `protobuf:"bytes,15,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1029,6 +1153,13 @@ func (x *AddEvidenceRequest) GetRunId() string {
 func (x *AddEvidenceRequest) GetEvents() []*structpb.Struct {
 	if x != nil {
 		return x.Events
+	}
+	return nil
+}
+
+func (x *AddEvidenceRequest) GetPayload() *structpb.Struct {
+	if x != nil {
+		return x.Payload
 	}
 	return nil
 }
@@ -2551,21 +2682,23 @@ var File_interlock_v1_service_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1ainterlock/v1/service.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1binterlock/v1/evidence.proto\x1a\x1einterlock/v1/explanation.proto\x1a\x17interlock/v1/pack.proto\x1a\x17interlock/v1/plan.proto\x1a\x16interlock/v1/run.proto\x1a\x19interlock/v1/search.proto\x1a\x18interlock/v1/token.proto\x1a\x18interlock/v1/trace.proto\"p\n" +
+	"\x1ainterlock/v1/service.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19interlock/v1/budget.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1binterlock/v1/evidence.proto\x1a\x1einterlock/v1/explanation.proto\x1a\x17interlock/v1/pack.proto\x1a\x17interlock/v1/plan.proto\x1a\x16interlock/v1/run.proto\x1a\x19interlock/v1/search.proto\x1a\x18interlock/v1/setup.proto\x1a\x18interlock/v1/token.proto\x1a\x18interlock/v1/trace.proto\"\xa7\x01\n" +
 	"\x0fSanitizeRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x12\n" +
 	"\x04pack\x18\x02 \x01(\tR\x04pack\x122\n" +
-	"\bincident\x18\x03 \x01(\v2\x16.interlock.v1.IncidentR\bincident\"\xad\x01\n" +
+	"\bincident\x18\x03 \x01(\v2\x16.interlock.v1.IncidentR\bincident\x125\n" +
+	"\tprincipal\x18\x04 \x01(\v2\x17.google.protobuf.StructR\tprincipal\"\xad\x01\n" +
 	"\x10SanitizeResponse\x12,\n" +
 	"\x06bundle\x18\x01 \x01(\v2\x14.interlock.v1.BundleR\x06bundle\x12,\n" +
 	"\x12rejected_event_ids\x18\x02 \x03(\tR\x10rejectedEventIds\x12=\n" +
-	"\fwithholdings\x18\x03 \x03(\v2\x19.interlock.v1.WithholdingR\fwithholdings\"p\n" +
+	"\fwithholdings\x18\x03 \x03(\v2\x19.interlock.v1.WithholdingR\fwithholdings\"\xa7\x01\n" +
 	"\x0fRetrieveRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x12\n" +
 	"\x04pack\x18\x02 \x01(\tR\x04pack\x122\n" +
-	"\bincident\x18\x03 \x01(\v2\x16.interlock.v1.IncidentR\bincident\"E\n" +
+	"\bincident\x18\x03 \x01(\v2\x16.interlock.v1.IncidentR\bincident\x125\n" +
+	"\tprincipal\x18\x04 \x01(\v2\x17.google.protobuf.StructR\tprincipal\"E\n" +
 	"\x10RetrieveResponse\x121\n" +
-	"\brunbooks\x18\x01 \x03(\v2\x15.interlock.v1.RunbookR\brunbooks\"\x89\x02\n" +
+	"\brunbooks\x18\x01 \x03(\v2\x15.interlock.v1.RunbookR\brunbooks\"\xc0\x02\n" +
 	"\x0fValidateRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x12\n" +
 	"\x04pack\x18\x02 \x01(\tR\x04pack\x122\n" +
@@ -2573,12 +2706,16 @@ const file_interlock_v1_service_proto_rawDesc = "" +
 	"\bproposal\x18\x04 \x01(\v2\x16.interlock.v1.ProposalH\x00R\bproposal\x12!\n" +
 	"\vmodel_reply\x18\x05 \x01(\tH\x00R\n" +
 	"modelReply\x125\n" +
-	"\ttool_call\x18\b \x01(\v2\x16.interlock.v1.ToolCallH\x00R\btoolCallB\a\n" +
-	"\x05input\"\xa7\x01\n" +
+	"\ttool_call\x18\b \x01(\v2\x16.interlock.v1.ToolCallH\x00R\btoolCall\x125\n" +
+	"\tprincipal\x18\n" +
+	" \x01(\v2\x17.google.protobuf.StructR\tprincipalB\a\n" +
+	"\x05input\"\xa2\x02\n" +
 	"\x10ValidateResponse\x12/\n" +
 	"\averdict\x18\x01 \x01(\x0e2\x15.interlock.v1.VerdictR\averdict\x12.\n" +
 	"\areasons\x18\x02 \x03(\v2\x14.interlock.v1.ReasonR\areasons\x122\n" +
-	"\bproposal\x18\x03 \x01(\v2\x16.interlock.v1.ProposalR\bproposal\"\xfb\x02\n" +
+	"\bproposal\x18\x03 \x01(\v2\x16.interlock.v1.ProposalR\bproposal\x12<\n" +
+	"\x0eshadow_verdict\x18\x04 \x01(\x0e2\x15.interlock.v1.VerdictR\rshadowVerdict\x12;\n" +
+	"\x0eshadow_reasons\x18\x05 \x03(\v2\x14.interlock.v1.ReasonR\rshadowReasons\"\xe1\x03\n" +
 	"\x10AuthorizeRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x12\n" +
 	"\x04pack\x18\x02 \x01(\tR\x04pack\x122\n" +
@@ -2590,10 +2727,13 @@ const file_interlock_v1_service_proto_rawDesc = "" +
 	"\vapproval_id\x18\x06 \x01(\tR\n" +
 	"approvalId\x12\x12\n" +
 	"\x04test\x18\a \x01(\bR\x04test\x12\x1b\n" +
-	"\tsame_turn\x18\t \x01(\bR\bsameTurn\x12\x1d\n" +
+	"\tsame_turn\x18\t \x01(\bR\bsameTurn\x125\n" +
+	"\tprincipal\x18\n" +
+	" \x01(\v2\x17.google.protobuf.StructR\tprincipal\x12-\n" +
+	"\x05setup\x18\v \x01(\v2\x17.interlock.v1.TestSetupR\x05setup\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x0f \x01(\tR\trequestIdB\a\n" +
-	"\x05input\"\x8e\x04\n" +
+	"\x05input\"\x89\x05\n" +
 	"\x11AuthorizeResponse\x12/\n" +
 	"\averdict\x18\x01 \x01(\x0e2\x15.interlock.v1.VerdictR\averdict\x12.\n" +
 	"\areasons\x18\x02 \x03(\v2\x14.interlock.v1.ReasonR\areasons\x122\n" +
@@ -2607,17 +2747,22 @@ const file_interlock_v1_service_proto_rawDesc = "" +
 	"\bprogress\x18\b \x01(\v2\x16.interlock.v1.ProgressR\bprogress\x12>\n" +
 	"\x0ecited_evidence\x18\t \x03(\v2\x17.google.protobuf.StructR\rcitedEvidence\x12/\n" +
 	"\afinding\x18\n" +
-	" \x01(\v2\x15.interlock.v1.FindingR\afinding\x12\x1a\n" +
-	"\breplayed\x18\x0f \x01(\bR\breplayed\"\x86\x02\n" +
+	" \x01(\v2\x15.interlock.v1.FindingR\afinding\x12<\n" +
+	"\x0eshadow_verdict\x18\v \x01(\x0e2\x15.interlock.v1.VerdictR\rshadowVerdict\x12;\n" +
+	"\x0eshadow_reasons\x18\f \x03(\v2\x14.interlock.v1.ReasonR\rshadowReasons\x12\x1a\n" +
+	"\breplayed\x18\x0f \x01(\bR\breplayed\"\xfe\x02\n" +
 	"\x0fStartRunRequest\x12\x12\n" +
 	"\x04pack\x18\x01 \x01(\tR\x04pack\x122\n" +
 	"\bincident\x18\x02 \x01(\v2\x16.interlock.v1.IncidentR\bincident\x12\x12\n" +
 	"\x04task\x18\x03 \x01(\tR\x04task\x12\x12\n" +
 	"\x04test\x18\x04 \x01(\bR\x04test\x12/\n" +
 	"\x13unavailable_actions\x18\x05 \x03(\tR\x12unavailableActions\x123\n" +
-	"\breadings\x18\x06 \x03(\v2\x17.google.protobuf.StructR\breadings\x12\x1d\n" +
+	"\breadings\x18\x06 \x03(\v2\x17.google.protobuf.StructR\breadings\x125\n" +
+	"\tprincipal\x18\a \x01(\v2\x17.google.protobuf.StructR\tprincipal\x12\x10\n" +
+	"\x03key\x18\b \x01(\tR\x03key\x12-\n" +
+	"\x05setup\x18\t \x01(\v2\x17.interlock.v1.TestSetupR\x05setup\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\x0f \x01(\tR\trequestId\"\xde\x02\n" +
+	"request_id\x18\x0f \x01(\tR\trequestId\"\xf8\x02\n" +
 	"\x10StartRunResponse\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12&\n" +
 	"\x04pack\x18\x02 \x01(\v2\x12.interlock.v1.PackR\x04pack\x12,\n" +
@@ -2625,11 +2770,13 @@ const file_interlock_v1_service_proto_rawDesc = "" +
 	"\fwithholdings\x18\x04 \x03(\v2\x19.interlock.v1.WithholdingR\fwithholdings\x122\n" +
 	"\bprogress\x18\x05 \x01(\v2\x16.interlock.v1.ProgressR\bprogress\x12&\n" +
 	"\x04gate\x18\x06 \x01(\v2\x12.interlock.v1.GateR\x04gate\x12&\n" +
-	"\x04plan\x18\a \x01(\v2\x12.interlock.v1.PlanR\x04plan\x12\x1a\n" +
-	"\breplayed\x18\x0f \x01(\bR\breplayed\"{\n" +
+	"\x04plan\x18\a \x01(\v2\x12.interlock.v1.PlanR\x04plan\x12\x18\n" +
+	"\aresumed\x18\b \x01(\bR\aresumed\x12\x1a\n" +
+	"\breplayed\x18\x0f \x01(\bR\breplayed\"\xae\x01\n" +
 	"\x12AddEvidenceRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12/\n" +
-	"\x06events\x18\x02 \x03(\v2\x17.google.protobuf.StructR\x06events\x12\x1d\n" +
+	"\x06events\x18\x02 \x03(\v2\x17.google.protobuf.StructR\x06events\x121\n" +
+	"\apayload\x18\x03 \x01(\v2\x17.google.protobuf.StructR\apayload\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x0f \x01(\tR\trequestId\"\xd0\x01\n" +
 	"\x13AddEvidenceResponse\x12*\n" +
@@ -2734,7 +2881,7 @@ const file_interlock_v1_service_proto_rawDesc = "" +
 	"\n" +
 	"FilesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x012\xbe\x10\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x012\xdc\x11\n" +
 	"\rPolicyService\x12I\n" +
 	"\bSanitize\x12\x1d.interlock.v1.SanitizeRequest\x1a\x1e.interlock.v1.SanitizeResponse\x12I\n" +
 	"\bRetrieve\x12\x1d.interlock.v1.RetrieveRequest\x1a\x1e.interlock.v1.RetrieveResponse\x12I\n" +
@@ -2757,7 +2904,9 @@ const file_interlock_v1_service_proto_rawDesc = "" +
 	"\rListDecisions\x12\".interlock.v1.ListDecisionsRequest\x1a#.interlock.v1.ListDecisionsResponse\x12^\n" +
 	"\x0fExplainDecision\x12$.interlock.v1.ExplainDecisionRequest\x1a%.interlock.v1.ExplainDecisionResponse\x12L\n" +
 	"\tListPacks\x12\x1e.interlock.v1.ListPacksRequest\x1a\x1f.interlock.v1.ListPacksResponse\x12R\n" +
-	"\vGetRevision\x12 .interlock.v1.GetRevisionRequest\x1a!.interlock.v1.GetRevisionResponse\x12L\n" +
+	"\vGetRevision\x12 .interlock.v1.GetRevisionRequest\x1a!.interlock.v1.GetRevisionResponse\x12H\n" +
+	"\aGetData\x12\x1c.interlock.v1.GetDataRequest\x1a\x1d.interlock.v1.GetDataResponse0\x01\x12R\n" +
+	"\vListBudgets\x12 .interlock.v1.ListBudgetsRequest\x1a!.interlock.v1.ListBudgetsResponse\x12L\n" +
 	"\tGetCaller\x12\x1e.interlock.v1.GetCallerRequest\x1a\x1f.interlock.v1.GetCallerResponse\x12R\n" +
 	"\vCreateToken\x12 .interlock.v1.CreateTokenRequest\x1a!.interlock.v1.CreateTokenResponse\x12O\n" +
 	"\n" +
@@ -2816,149 +2965,170 @@ var file_interlock_v1_service_proto_goTypes = []any{
 	(*GetRevisionResponse)(nil),      // 35: interlock.v1.GetRevisionResponse
 	nil,                              // 36: interlock.v1.GetRevisionResponse.FilesEntry
 	(*Incident)(nil),                 // 37: interlock.v1.Incident
-	(*Bundle)(nil),                   // 38: interlock.v1.Bundle
-	(*Withholding)(nil),              // 39: interlock.v1.Withholding
-	(*Runbook)(nil),                  // 40: interlock.v1.Runbook
-	(*Proposal)(nil),                 // 41: interlock.v1.Proposal
-	(*ToolCall)(nil),                 // 42: interlock.v1.ToolCall
-	(Verdict)(0),                     // 43: interlock.v1.Verdict
-	(*Reason)(nil),                   // 44: interlock.v1.Reason
-	(*timestamppb.Timestamp)(nil),    // 45: google.protobuf.Timestamp
-	(*Progress)(nil),                 // 46: interlock.v1.Progress
-	(*structpb.Struct)(nil),          // 47: google.protobuf.Struct
-	(*Finding)(nil),                  // 48: interlock.v1.Finding
-	(*Pack)(nil),                     // 49: interlock.v1.Pack
-	(*Gate)(nil),                     // 50: interlock.v1.Gate
-	(*Plan)(nil),                     // 51: interlock.v1.Plan
-	(Outcome)(0),                     // 52: interlock.v1.Outcome
-	(*structpb.Value)(nil),           // 53: google.protobuf.Value
-	(*Fallback)(nil),                 // 54: interlock.v1.Fallback
-	(*Approval)(nil),                 // 55: interlock.v1.Approval
-	(*Entry)(nil),                    // 56: interlock.v1.Entry
-	(*ReloadError)(nil),              // 57: interlock.v1.ReloadError
-	(*ListRunsRequest)(nil),          // 58: interlock.v1.ListRunsRequest
-	(*ListDecisionsRequest)(nil),     // 59: interlock.v1.ListDecisionsRequest
-	(*ExplainDecisionRequest)(nil),   // 60: interlock.v1.ExplainDecisionRequest
-	(*GetCallerRequest)(nil),         // 61: interlock.v1.GetCallerRequest
-	(*CreateTokenRequest)(nil),       // 62: interlock.v1.CreateTokenRequest
-	(*ListTokensRequest)(nil),        // 63: interlock.v1.ListTokensRequest
-	(*RevokeTokenRequest)(nil),       // 64: interlock.v1.RevokeTokenRequest
-	(*ListRunsResponse)(nil),         // 65: interlock.v1.ListRunsResponse
-	(*ListDecisionsResponse)(nil),    // 66: interlock.v1.ListDecisionsResponse
-	(*ExplainDecisionResponse)(nil),  // 67: interlock.v1.ExplainDecisionResponse
-	(*GetCallerResponse)(nil),        // 68: interlock.v1.GetCallerResponse
-	(*CreateTokenResponse)(nil),      // 69: interlock.v1.CreateTokenResponse
-	(*ListTokensResponse)(nil),       // 70: interlock.v1.ListTokensResponse
-	(*RevokeTokenResponse)(nil),      // 71: interlock.v1.RevokeTokenResponse
+	(*structpb.Struct)(nil),          // 38: google.protobuf.Struct
+	(*Bundle)(nil),                   // 39: interlock.v1.Bundle
+	(*Withholding)(nil),              // 40: interlock.v1.Withholding
+	(*Runbook)(nil),                  // 41: interlock.v1.Runbook
+	(*Proposal)(nil),                 // 42: interlock.v1.Proposal
+	(*ToolCall)(nil),                 // 43: interlock.v1.ToolCall
+	(Verdict)(0),                     // 44: interlock.v1.Verdict
+	(*Reason)(nil),                   // 45: interlock.v1.Reason
+	(*TestSetup)(nil),                // 46: interlock.v1.TestSetup
+	(*timestamppb.Timestamp)(nil),    // 47: google.protobuf.Timestamp
+	(*Progress)(nil),                 // 48: interlock.v1.Progress
+	(*Finding)(nil),                  // 49: interlock.v1.Finding
+	(*Pack)(nil),                     // 50: interlock.v1.Pack
+	(*Gate)(nil),                     // 51: interlock.v1.Gate
+	(*Plan)(nil),                     // 52: interlock.v1.Plan
+	(Outcome)(0),                     // 53: interlock.v1.Outcome
+	(*structpb.Value)(nil),           // 54: google.protobuf.Value
+	(*Fallback)(nil),                 // 55: interlock.v1.Fallback
+	(*Approval)(nil),                 // 56: interlock.v1.Approval
+	(*Entry)(nil),                    // 57: interlock.v1.Entry
+	(*ReloadError)(nil),              // 58: interlock.v1.ReloadError
+	(*ListRunsRequest)(nil),          // 59: interlock.v1.ListRunsRequest
+	(*ListDecisionsRequest)(nil),     // 60: interlock.v1.ListDecisionsRequest
+	(*ExplainDecisionRequest)(nil),   // 61: interlock.v1.ExplainDecisionRequest
+	(*GetDataRequest)(nil),           // 62: interlock.v1.GetDataRequest
+	(*ListBudgetsRequest)(nil),       // 63: interlock.v1.ListBudgetsRequest
+	(*GetCallerRequest)(nil),         // 64: interlock.v1.GetCallerRequest
+	(*CreateTokenRequest)(nil),       // 65: interlock.v1.CreateTokenRequest
+	(*ListTokensRequest)(nil),        // 66: interlock.v1.ListTokensRequest
+	(*RevokeTokenRequest)(nil),       // 67: interlock.v1.RevokeTokenRequest
+	(*ListRunsResponse)(nil),         // 68: interlock.v1.ListRunsResponse
+	(*ListDecisionsResponse)(nil),    // 69: interlock.v1.ListDecisionsResponse
+	(*ExplainDecisionResponse)(nil),  // 70: interlock.v1.ExplainDecisionResponse
+	(*GetDataResponse)(nil),          // 71: interlock.v1.GetDataResponse
+	(*ListBudgetsResponse)(nil),      // 72: interlock.v1.ListBudgetsResponse
+	(*GetCallerResponse)(nil),        // 73: interlock.v1.GetCallerResponse
+	(*CreateTokenResponse)(nil),      // 74: interlock.v1.CreateTokenResponse
+	(*ListTokensResponse)(nil),       // 75: interlock.v1.ListTokensResponse
+	(*RevokeTokenResponse)(nil),      // 76: interlock.v1.RevokeTokenResponse
 }
 var file_interlock_v1_service_proto_depIdxs = []int32{
 	37, // 0: interlock.v1.SanitizeRequest.incident:type_name -> interlock.v1.Incident
-	38, // 1: interlock.v1.SanitizeResponse.bundle:type_name -> interlock.v1.Bundle
-	39, // 2: interlock.v1.SanitizeResponse.withholdings:type_name -> interlock.v1.Withholding
-	37, // 3: interlock.v1.RetrieveRequest.incident:type_name -> interlock.v1.Incident
-	40, // 4: interlock.v1.RetrieveResponse.runbooks:type_name -> interlock.v1.Runbook
-	37, // 5: interlock.v1.ValidateRequest.incident:type_name -> interlock.v1.Incident
-	41, // 6: interlock.v1.ValidateRequest.proposal:type_name -> interlock.v1.Proposal
-	42, // 7: interlock.v1.ValidateRequest.tool_call:type_name -> interlock.v1.ToolCall
-	43, // 8: interlock.v1.ValidateResponse.verdict:type_name -> interlock.v1.Verdict
-	44, // 9: interlock.v1.ValidateResponse.reasons:type_name -> interlock.v1.Reason
-	41, // 10: interlock.v1.ValidateResponse.proposal:type_name -> interlock.v1.Proposal
-	37, // 11: interlock.v1.AuthorizeRequest.incident:type_name -> interlock.v1.Incident
-	41, // 12: interlock.v1.AuthorizeRequest.proposal:type_name -> interlock.v1.Proposal
-	42, // 13: interlock.v1.AuthorizeRequest.tool_call:type_name -> interlock.v1.ToolCall
-	43, // 14: interlock.v1.AuthorizeResponse.verdict:type_name -> interlock.v1.Verdict
-	44, // 15: interlock.v1.AuthorizeResponse.reasons:type_name -> interlock.v1.Reason
-	41, // 16: interlock.v1.AuthorizeResponse.proposal:type_name -> interlock.v1.Proposal
-	45, // 17: interlock.v1.AuthorizeResponse.approval_expires_at:type_name -> google.protobuf.Timestamp
-	46, // 18: interlock.v1.AuthorizeResponse.progress:type_name -> interlock.v1.Progress
-	47, // 19: interlock.v1.AuthorizeResponse.cited_evidence:type_name -> google.protobuf.Struct
-	48, // 20: interlock.v1.AuthorizeResponse.finding:type_name -> interlock.v1.Finding
-	37, // 21: interlock.v1.StartRunRequest.incident:type_name -> interlock.v1.Incident
-	47, // 22: interlock.v1.StartRunRequest.readings:type_name -> google.protobuf.Struct
-	49, // 23: interlock.v1.StartRunResponse.pack:type_name -> interlock.v1.Pack
-	38, // 24: interlock.v1.StartRunResponse.bundle:type_name -> interlock.v1.Bundle
-	39, // 25: interlock.v1.StartRunResponse.withholdings:type_name -> interlock.v1.Withholding
-	46, // 26: interlock.v1.StartRunResponse.progress:type_name -> interlock.v1.Progress
-	50, // 27: interlock.v1.StartRunResponse.gate:type_name -> interlock.v1.Gate
-	51, // 28: interlock.v1.StartRunResponse.plan:type_name -> interlock.v1.Plan
-	47, // 29: interlock.v1.AddEvidenceRequest.events:type_name -> google.protobuf.Struct
-	38, // 30: interlock.v1.AddEvidenceResponse.added:type_name -> interlock.v1.Bundle
-	39, // 31: interlock.v1.AddEvidenceResponse.withholdings:type_name -> interlock.v1.Withholding
-	46, // 32: interlock.v1.AddEvidenceResponse.progress:type_name -> interlock.v1.Progress
-	52, // 33: interlock.v1.RecordOutcomeRequest.outcome:type_name -> interlock.v1.Outcome
-	53, // 34: interlock.v1.RecordOutcomeRequest.result:type_name -> google.protobuf.Value
-	53, // 35: interlock.v1.RecordOutcomeResponse.result:type_name -> google.protobuf.Value
-	39, // 36: interlock.v1.RecordOutcomeResponse.withholdings:type_name -> interlock.v1.Withholding
-	46, // 37: interlock.v1.RecordOutcomeResponse.progress:type_name -> interlock.v1.Progress
-	46, // 38: interlock.v1.RecordModelErrorResponse.progress:type_name -> interlock.v1.Progress
-	46, // 39: interlock.v1.FinishRunResponse.progress:type_name -> interlock.v1.Progress
-	54, // 40: interlock.v1.FinishRunResponse.fallback:type_name -> interlock.v1.Fallback
-	46, // 41: interlock.v1.CancelRunResponse.progress:type_name -> interlock.v1.Progress
-	55, // 42: interlock.v1.ListApprovalsResponse.approvals:type_name -> interlock.v1.Approval
-	55, // 43: interlock.v1.AwaitApprovalResponse.approval:type_name -> interlock.v1.Approval
-	55, // 44: interlock.v1.ResolveApprovalResponse.approval:type_name -> interlock.v1.Approval
-	56, // 45: interlock.v1.WatchTraceResponse.entry:type_name -> interlock.v1.Entry
-	56, // 46: interlock.v1.ExportTraceResponse.entry:type_name -> interlock.v1.Entry
-	49, // 47: interlock.v1.ListPacksResponse.packs:type_name -> interlock.v1.Pack
-	57, // 48: interlock.v1.ListPacksResponse.reload_errors:type_name -> interlock.v1.ReloadError
-	36, // 49: interlock.v1.GetRevisionResponse.files:type_name -> interlock.v1.GetRevisionResponse.FilesEntry
-	49, // 50: interlock.v1.GetRevisionResponse.pack:type_name -> interlock.v1.Pack
-	40, // 51: interlock.v1.GetRevisionResponse.runbooks:type_name -> interlock.v1.Runbook
-	0,  // 52: interlock.v1.PolicyService.Sanitize:input_type -> interlock.v1.SanitizeRequest
-	2,  // 53: interlock.v1.PolicyService.Retrieve:input_type -> interlock.v1.RetrieveRequest
-	4,  // 54: interlock.v1.PolicyService.Validate:input_type -> interlock.v1.ValidateRequest
-	6,  // 55: interlock.v1.PolicyService.Authorize:input_type -> interlock.v1.AuthorizeRequest
-	8,  // 56: interlock.v1.PolicyService.StartRun:input_type -> interlock.v1.StartRunRequest
-	10, // 57: interlock.v1.PolicyService.AddEvidence:input_type -> interlock.v1.AddEvidenceRequest
-	12, // 58: interlock.v1.PolicyService.RecordOutcome:input_type -> interlock.v1.RecordOutcomeRequest
-	14, // 59: interlock.v1.PolicyService.RecordModelError:input_type -> interlock.v1.RecordModelErrorRequest
-	16, // 60: interlock.v1.PolicyService.WithdrawAction:input_type -> interlock.v1.WithdrawActionRequest
-	18, // 61: interlock.v1.PolicyService.FinishRun:input_type -> interlock.v1.FinishRunRequest
-	20, // 62: interlock.v1.PolicyService.CancelRun:input_type -> interlock.v1.CancelRunRequest
-	22, // 63: interlock.v1.PolicyService.ListApprovals:input_type -> interlock.v1.ListApprovalsRequest
-	24, // 64: interlock.v1.PolicyService.AwaitApproval:input_type -> interlock.v1.AwaitApprovalRequest
-	26, // 65: interlock.v1.PolicyService.ResolveApproval:input_type -> interlock.v1.ResolveApprovalRequest
-	28, // 66: interlock.v1.PolicyService.WatchTrace:input_type -> interlock.v1.WatchTraceRequest
-	30, // 67: interlock.v1.PolicyService.ExportTrace:input_type -> interlock.v1.ExportTraceRequest
-	58, // 68: interlock.v1.PolicyService.ListRuns:input_type -> interlock.v1.ListRunsRequest
-	59, // 69: interlock.v1.PolicyService.ListDecisions:input_type -> interlock.v1.ListDecisionsRequest
-	60, // 70: interlock.v1.PolicyService.ExplainDecision:input_type -> interlock.v1.ExplainDecisionRequest
-	32, // 71: interlock.v1.PolicyService.ListPacks:input_type -> interlock.v1.ListPacksRequest
-	34, // 72: interlock.v1.PolicyService.GetRevision:input_type -> interlock.v1.GetRevisionRequest
-	61, // 73: interlock.v1.PolicyService.GetCaller:input_type -> interlock.v1.GetCallerRequest
-	62, // 74: interlock.v1.PolicyService.CreateToken:input_type -> interlock.v1.CreateTokenRequest
-	63, // 75: interlock.v1.PolicyService.ListTokens:input_type -> interlock.v1.ListTokensRequest
-	64, // 76: interlock.v1.PolicyService.RevokeToken:input_type -> interlock.v1.RevokeTokenRequest
-	1,  // 77: interlock.v1.PolicyService.Sanitize:output_type -> interlock.v1.SanitizeResponse
-	3,  // 78: interlock.v1.PolicyService.Retrieve:output_type -> interlock.v1.RetrieveResponse
-	5,  // 79: interlock.v1.PolicyService.Validate:output_type -> interlock.v1.ValidateResponse
-	7,  // 80: interlock.v1.PolicyService.Authorize:output_type -> interlock.v1.AuthorizeResponse
-	9,  // 81: interlock.v1.PolicyService.StartRun:output_type -> interlock.v1.StartRunResponse
-	11, // 82: interlock.v1.PolicyService.AddEvidence:output_type -> interlock.v1.AddEvidenceResponse
-	13, // 83: interlock.v1.PolicyService.RecordOutcome:output_type -> interlock.v1.RecordOutcomeResponse
-	15, // 84: interlock.v1.PolicyService.RecordModelError:output_type -> interlock.v1.RecordModelErrorResponse
-	17, // 85: interlock.v1.PolicyService.WithdrawAction:output_type -> interlock.v1.WithdrawActionResponse
-	19, // 86: interlock.v1.PolicyService.FinishRun:output_type -> interlock.v1.FinishRunResponse
-	21, // 87: interlock.v1.PolicyService.CancelRun:output_type -> interlock.v1.CancelRunResponse
-	23, // 88: interlock.v1.PolicyService.ListApprovals:output_type -> interlock.v1.ListApprovalsResponse
-	25, // 89: interlock.v1.PolicyService.AwaitApproval:output_type -> interlock.v1.AwaitApprovalResponse
-	27, // 90: interlock.v1.PolicyService.ResolveApproval:output_type -> interlock.v1.ResolveApprovalResponse
-	29, // 91: interlock.v1.PolicyService.WatchTrace:output_type -> interlock.v1.WatchTraceResponse
-	31, // 92: interlock.v1.PolicyService.ExportTrace:output_type -> interlock.v1.ExportTraceResponse
-	65, // 93: interlock.v1.PolicyService.ListRuns:output_type -> interlock.v1.ListRunsResponse
-	66, // 94: interlock.v1.PolicyService.ListDecisions:output_type -> interlock.v1.ListDecisionsResponse
-	67, // 95: interlock.v1.PolicyService.ExplainDecision:output_type -> interlock.v1.ExplainDecisionResponse
-	33, // 96: interlock.v1.PolicyService.ListPacks:output_type -> interlock.v1.ListPacksResponse
-	35, // 97: interlock.v1.PolicyService.GetRevision:output_type -> interlock.v1.GetRevisionResponse
-	68, // 98: interlock.v1.PolicyService.GetCaller:output_type -> interlock.v1.GetCallerResponse
-	69, // 99: interlock.v1.PolicyService.CreateToken:output_type -> interlock.v1.CreateTokenResponse
-	70, // 100: interlock.v1.PolicyService.ListTokens:output_type -> interlock.v1.ListTokensResponse
-	71, // 101: interlock.v1.PolicyService.RevokeToken:output_type -> interlock.v1.RevokeTokenResponse
-	77, // [77:102] is the sub-list for method output_type
-	52, // [52:77] is the sub-list for method input_type
-	52, // [52:52] is the sub-list for extension type_name
-	52, // [52:52] is the sub-list for extension extendee
-	0,  // [0:52] is the sub-list for field type_name
+	38, // 1: interlock.v1.SanitizeRequest.principal:type_name -> google.protobuf.Struct
+	39, // 2: interlock.v1.SanitizeResponse.bundle:type_name -> interlock.v1.Bundle
+	40, // 3: interlock.v1.SanitizeResponse.withholdings:type_name -> interlock.v1.Withholding
+	37, // 4: interlock.v1.RetrieveRequest.incident:type_name -> interlock.v1.Incident
+	38, // 5: interlock.v1.RetrieveRequest.principal:type_name -> google.protobuf.Struct
+	41, // 6: interlock.v1.RetrieveResponse.runbooks:type_name -> interlock.v1.Runbook
+	37, // 7: interlock.v1.ValidateRequest.incident:type_name -> interlock.v1.Incident
+	42, // 8: interlock.v1.ValidateRequest.proposal:type_name -> interlock.v1.Proposal
+	43, // 9: interlock.v1.ValidateRequest.tool_call:type_name -> interlock.v1.ToolCall
+	38, // 10: interlock.v1.ValidateRequest.principal:type_name -> google.protobuf.Struct
+	44, // 11: interlock.v1.ValidateResponse.verdict:type_name -> interlock.v1.Verdict
+	45, // 12: interlock.v1.ValidateResponse.reasons:type_name -> interlock.v1.Reason
+	42, // 13: interlock.v1.ValidateResponse.proposal:type_name -> interlock.v1.Proposal
+	44, // 14: interlock.v1.ValidateResponse.shadow_verdict:type_name -> interlock.v1.Verdict
+	45, // 15: interlock.v1.ValidateResponse.shadow_reasons:type_name -> interlock.v1.Reason
+	37, // 16: interlock.v1.AuthorizeRequest.incident:type_name -> interlock.v1.Incident
+	42, // 17: interlock.v1.AuthorizeRequest.proposal:type_name -> interlock.v1.Proposal
+	43, // 18: interlock.v1.AuthorizeRequest.tool_call:type_name -> interlock.v1.ToolCall
+	38, // 19: interlock.v1.AuthorizeRequest.principal:type_name -> google.protobuf.Struct
+	46, // 20: interlock.v1.AuthorizeRequest.setup:type_name -> interlock.v1.TestSetup
+	44, // 21: interlock.v1.AuthorizeResponse.verdict:type_name -> interlock.v1.Verdict
+	45, // 22: interlock.v1.AuthorizeResponse.reasons:type_name -> interlock.v1.Reason
+	42, // 23: interlock.v1.AuthorizeResponse.proposal:type_name -> interlock.v1.Proposal
+	47, // 24: interlock.v1.AuthorizeResponse.approval_expires_at:type_name -> google.protobuf.Timestamp
+	48, // 25: interlock.v1.AuthorizeResponse.progress:type_name -> interlock.v1.Progress
+	38, // 26: interlock.v1.AuthorizeResponse.cited_evidence:type_name -> google.protobuf.Struct
+	49, // 27: interlock.v1.AuthorizeResponse.finding:type_name -> interlock.v1.Finding
+	44, // 28: interlock.v1.AuthorizeResponse.shadow_verdict:type_name -> interlock.v1.Verdict
+	45, // 29: interlock.v1.AuthorizeResponse.shadow_reasons:type_name -> interlock.v1.Reason
+	37, // 30: interlock.v1.StartRunRequest.incident:type_name -> interlock.v1.Incident
+	38, // 31: interlock.v1.StartRunRequest.readings:type_name -> google.protobuf.Struct
+	38, // 32: interlock.v1.StartRunRequest.principal:type_name -> google.protobuf.Struct
+	46, // 33: interlock.v1.StartRunRequest.setup:type_name -> interlock.v1.TestSetup
+	50, // 34: interlock.v1.StartRunResponse.pack:type_name -> interlock.v1.Pack
+	39, // 35: interlock.v1.StartRunResponse.bundle:type_name -> interlock.v1.Bundle
+	40, // 36: interlock.v1.StartRunResponse.withholdings:type_name -> interlock.v1.Withholding
+	48, // 37: interlock.v1.StartRunResponse.progress:type_name -> interlock.v1.Progress
+	51, // 38: interlock.v1.StartRunResponse.gate:type_name -> interlock.v1.Gate
+	52, // 39: interlock.v1.StartRunResponse.plan:type_name -> interlock.v1.Plan
+	38, // 40: interlock.v1.AddEvidenceRequest.events:type_name -> google.protobuf.Struct
+	38, // 41: interlock.v1.AddEvidenceRequest.payload:type_name -> google.protobuf.Struct
+	39, // 42: interlock.v1.AddEvidenceResponse.added:type_name -> interlock.v1.Bundle
+	40, // 43: interlock.v1.AddEvidenceResponse.withholdings:type_name -> interlock.v1.Withholding
+	48, // 44: interlock.v1.AddEvidenceResponse.progress:type_name -> interlock.v1.Progress
+	53, // 45: interlock.v1.RecordOutcomeRequest.outcome:type_name -> interlock.v1.Outcome
+	54, // 46: interlock.v1.RecordOutcomeRequest.result:type_name -> google.protobuf.Value
+	54, // 47: interlock.v1.RecordOutcomeResponse.result:type_name -> google.protobuf.Value
+	40, // 48: interlock.v1.RecordOutcomeResponse.withholdings:type_name -> interlock.v1.Withholding
+	48, // 49: interlock.v1.RecordOutcomeResponse.progress:type_name -> interlock.v1.Progress
+	48, // 50: interlock.v1.RecordModelErrorResponse.progress:type_name -> interlock.v1.Progress
+	48, // 51: interlock.v1.FinishRunResponse.progress:type_name -> interlock.v1.Progress
+	55, // 52: interlock.v1.FinishRunResponse.fallback:type_name -> interlock.v1.Fallback
+	48, // 53: interlock.v1.CancelRunResponse.progress:type_name -> interlock.v1.Progress
+	56, // 54: interlock.v1.ListApprovalsResponse.approvals:type_name -> interlock.v1.Approval
+	56, // 55: interlock.v1.AwaitApprovalResponse.approval:type_name -> interlock.v1.Approval
+	56, // 56: interlock.v1.ResolveApprovalResponse.approval:type_name -> interlock.v1.Approval
+	57, // 57: interlock.v1.WatchTraceResponse.entry:type_name -> interlock.v1.Entry
+	57, // 58: interlock.v1.ExportTraceResponse.entry:type_name -> interlock.v1.Entry
+	50, // 59: interlock.v1.ListPacksResponse.packs:type_name -> interlock.v1.Pack
+	58, // 60: interlock.v1.ListPacksResponse.reload_errors:type_name -> interlock.v1.ReloadError
+	36, // 61: interlock.v1.GetRevisionResponse.files:type_name -> interlock.v1.GetRevisionResponse.FilesEntry
+	50, // 62: interlock.v1.GetRevisionResponse.pack:type_name -> interlock.v1.Pack
+	41, // 63: interlock.v1.GetRevisionResponse.runbooks:type_name -> interlock.v1.Runbook
+	0,  // 64: interlock.v1.PolicyService.Sanitize:input_type -> interlock.v1.SanitizeRequest
+	2,  // 65: interlock.v1.PolicyService.Retrieve:input_type -> interlock.v1.RetrieveRequest
+	4,  // 66: interlock.v1.PolicyService.Validate:input_type -> interlock.v1.ValidateRequest
+	6,  // 67: interlock.v1.PolicyService.Authorize:input_type -> interlock.v1.AuthorizeRequest
+	8,  // 68: interlock.v1.PolicyService.StartRun:input_type -> interlock.v1.StartRunRequest
+	10, // 69: interlock.v1.PolicyService.AddEvidence:input_type -> interlock.v1.AddEvidenceRequest
+	12, // 70: interlock.v1.PolicyService.RecordOutcome:input_type -> interlock.v1.RecordOutcomeRequest
+	14, // 71: interlock.v1.PolicyService.RecordModelError:input_type -> interlock.v1.RecordModelErrorRequest
+	16, // 72: interlock.v1.PolicyService.WithdrawAction:input_type -> interlock.v1.WithdrawActionRequest
+	18, // 73: interlock.v1.PolicyService.FinishRun:input_type -> interlock.v1.FinishRunRequest
+	20, // 74: interlock.v1.PolicyService.CancelRun:input_type -> interlock.v1.CancelRunRequest
+	22, // 75: interlock.v1.PolicyService.ListApprovals:input_type -> interlock.v1.ListApprovalsRequest
+	24, // 76: interlock.v1.PolicyService.AwaitApproval:input_type -> interlock.v1.AwaitApprovalRequest
+	26, // 77: interlock.v1.PolicyService.ResolveApproval:input_type -> interlock.v1.ResolveApprovalRequest
+	28, // 78: interlock.v1.PolicyService.WatchTrace:input_type -> interlock.v1.WatchTraceRequest
+	30, // 79: interlock.v1.PolicyService.ExportTrace:input_type -> interlock.v1.ExportTraceRequest
+	59, // 80: interlock.v1.PolicyService.ListRuns:input_type -> interlock.v1.ListRunsRequest
+	60, // 81: interlock.v1.PolicyService.ListDecisions:input_type -> interlock.v1.ListDecisionsRequest
+	61, // 82: interlock.v1.PolicyService.ExplainDecision:input_type -> interlock.v1.ExplainDecisionRequest
+	32, // 83: interlock.v1.PolicyService.ListPacks:input_type -> interlock.v1.ListPacksRequest
+	34, // 84: interlock.v1.PolicyService.GetRevision:input_type -> interlock.v1.GetRevisionRequest
+	62, // 85: interlock.v1.PolicyService.GetData:input_type -> interlock.v1.GetDataRequest
+	63, // 86: interlock.v1.PolicyService.ListBudgets:input_type -> interlock.v1.ListBudgetsRequest
+	64, // 87: interlock.v1.PolicyService.GetCaller:input_type -> interlock.v1.GetCallerRequest
+	65, // 88: interlock.v1.PolicyService.CreateToken:input_type -> interlock.v1.CreateTokenRequest
+	66, // 89: interlock.v1.PolicyService.ListTokens:input_type -> interlock.v1.ListTokensRequest
+	67, // 90: interlock.v1.PolicyService.RevokeToken:input_type -> interlock.v1.RevokeTokenRequest
+	1,  // 91: interlock.v1.PolicyService.Sanitize:output_type -> interlock.v1.SanitizeResponse
+	3,  // 92: interlock.v1.PolicyService.Retrieve:output_type -> interlock.v1.RetrieveResponse
+	5,  // 93: interlock.v1.PolicyService.Validate:output_type -> interlock.v1.ValidateResponse
+	7,  // 94: interlock.v1.PolicyService.Authorize:output_type -> interlock.v1.AuthorizeResponse
+	9,  // 95: interlock.v1.PolicyService.StartRun:output_type -> interlock.v1.StartRunResponse
+	11, // 96: interlock.v1.PolicyService.AddEvidence:output_type -> interlock.v1.AddEvidenceResponse
+	13, // 97: interlock.v1.PolicyService.RecordOutcome:output_type -> interlock.v1.RecordOutcomeResponse
+	15, // 98: interlock.v1.PolicyService.RecordModelError:output_type -> interlock.v1.RecordModelErrorResponse
+	17, // 99: interlock.v1.PolicyService.WithdrawAction:output_type -> interlock.v1.WithdrawActionResponse
+	19, // 100: interlock.v1.PolicyService.FinishRun:output_type -> interlock.v1.FinishRunResponse
+	21, // 101: interlock.v1.PolicyService.CancelRun:output_type -> interlock.v1.CancelRunResponse
+	23, // 102: interlock.v1.PolicyService.ListApprovals:output_type -> interlock.v1.ListApprovalsResponse
+	25, // 103: interlock.v1.PolicyService.AwaitApproval:output_type -> interlock.v1.AwaitApprovalResponse
+	27, // 104: interlock.v1.PolicyService.ResolveApproval:output_type -> interlock.v1.ResolveApprovalResponse
+	29, // 105: interlock.v1.PolicyService.WatchTrace:output_type -> interlock.v1.WatchTraceResponse
+	31, // 106: interlock.v1.PolicyService.ExportTrace:output_type -> interlock.v1.ExportTraceResponse
+	68, // 107: interlock.v1.PolicyService.ListRuns:output_type -> interlock.v1.ListRunsResponse
+	69, // 108: interlock.v1.PolicyService.ListDecisions:output_type -> interlock.v1.ListDecisionsResponse
+	70, // 109: interlock.v1.PolicyService.ExplainDecision:output_type -> interlock.v1.ExplainDecisionResponse
+	33, // 110: interlock.v1.PolicyService.ListPacks:output_type -> interlock.v1.ListPacksResponse
+	35, // 111: interlock.v1.PolicyService.GetRevision:output_type -> interlock.v1.GetRevisionResponse
+	71, // 112: interlock.v1.PolicyService.GetData:output_type -> interlock.v1.GetDataResponse
+	72, // 113: interlock.v1.PolicyService.ListBudgets:output_type -> interlock.v1.ListBudgetsResponse
+	73, // 114: interlock.v1.PolicyService.GetCaller:output_type -> interlock.v1.GetCallerResponse
+	74, // 115: interlock.v1.PolicyService.CreateToken:output_type -> interlock.v1.CreateTokenResponse
+	75, // 116: interlock.v1.PolicyService.ListTokens:output_type -> interlock.v1.ListTokensResponse
+	76, // 117: interlock.v1.PolicyService.RevokeToken:output_type -> interlock.v1.RevokeTokenResponse
+	91, // [91:118] is the sub-list for method output_type
+	64, // [64:91] is the sub-list for method input_type
+	64, // [64:64] is the sub-list for extension type_name
+	64, // [64:64] is the sub-list for extension extendee
+	0,  // [0:64] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_service_proto_init() }
@@ -2966,6 +3136,8 @@ func file_interlock_v1_service_proto_init() {
 	if File_interlock_v1_service_proto != nil {
 		return
 	}
+	file_interlock_v1_budget_proto_init()
+	file_interlock_v1_data_proto_init()
 	file_interlock_v1_decision_proto_init()
 	file_interlock_v1_evidence_proto_init()
 	file_interlock_v1_explanation_proto_init()
@@ -2973,6 +3145,7 @@ func file_interlock_v1_service_proto_init() {
 	file_interlock_v1_plan_proto_init()
 	file_interlock_v1_run_proto_init()
 	file_interlock_v1_search_proto_init()
+	file_interlock_v1_setup_proto_init()
 	file_interlock_v1_token_proto_init()
 	file_interlock_v1_trace_proto_init()
 	file_interlock_v1_service_proto_msgTypes[4].OneofWrappers = []any{

@@ -40,6 +40,8 @@ const (
 	PolicyService_ExplainDecision_FullMethodName  = "/interlock.v1.PolicyService/ExplainDecision"
 	PolicyService_ListPacks_FullMethodName        = "/interlock.v1.PolicyService/ListPacks"
 	PolicyService_GetRevision_FullMethodName      = "/interlock.v1.PolicyService/GetRevision"
+	PolicyService_GetData_FullMethodName          = "/interlock.v1.PolicyService/GetData"
+	PolicyService_ListBudgets_FullMethodName      = "/interlock.v1.PolicyService/ListBudgets"
 	PolicyService_GetCaller_FullMethodName        = "/interlock.v1.PolicyService/GetCaller"
 	PolicyService_CreateToken_FullMethodName      = "/interlock.v1.PolicyService/CreateToken"
 	PolicyService_ListTokens_FullMethodName       = "/interlock.v1.PolicyService/ListTokens"
@@ -64,7 +66,8 @@ type PolicyServiceClient interface {
 	Validate(ctx context.Context, in *ValidateRequest, opts ...grpc.CallOption) (*ValidateResponse, error)
 	// Authorize decides a proposal, and answers once the decision is on disk.
 	Authorize(ctx context.Context, in *AuthorizeRequest, opts ...grpc.CallOption) (*AuthorizeResponse, error)
-	// StartRun opens a run on the pack's current revision.
+	// StartRun opens a run on the pack's current revision, or finds the one that
+	// the caller has open under a key.
 	StartRun(ctx context.Context, in *StartRunRequest, opts ...grpc.CallOption) (*StartRunResponse, error)
 	// AddEvidence adds events to an open run.
 	AddEvidence(ctx context.Context, in *AddEvidenceRequest, opts ...grpc.CallOption) (*AddEvidenceResponse, error)
@@ -104,6 +107,11 @@ type PolicyServiceClient interface {
 	// GetRevision returns the text of a pack revision in the ledger. Operators and
 	// auditors only.
 	GetRevision(ctx context.Context, in *GetRevisionRequest, opts ...grpc.CallOption) (*GetRevisionResponse, error)
+	// GetData streams a version of a data set in the ledger. Operators and
+	// auditors only.
+	GetData(ctx context.Context, in *GetDataRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[GetDataResponse], error)
+	// ListBudgets says what is used of each budget. Operators and auditors only.
+	ListBudgets(ctx context.Context, in *ListBudgetsRequest, opts ...grpc.CallOption) (*ListBudgetsResponse, error)
 	// GetCaller returns the caller's own name and role.
 	GetCaller(ctx context.Context, in *GetCallerRequest, opts ...grpc.CallOption) (*GetCallerResponse, error)
 	// CreateToken makes a token. Once there has been an agent's, every call needs
@@ -352,6 +360,35 @@ func (c *policyServiceClient) GetRevision(ctx context.Context, in *GetRevisionRe
 	return out, nil
 }
 
+func (c *policyServiceClient) GetData(ctx context.Context, in *GetDataRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[GetDataResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &PolicyService_ServiceDesc.Streams[2], PolicyService_GetData_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[GetDataRequest, GetDataResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type PolicyService_GetDataClient = grpc.ServerStreamingClient[GetDataResponse]
+
+func (c *policyServiceClient) ListBudgets(ctx context.Context, in *ListBudgetsRequest, opts ...grpc.CallOption) (*ListBudgetsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListBudgetsResponse)
+	err := c.cc.Invoke(ctx, PolicyService_ListBudgets_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *policyServiceClient) GetCaller(ctx context.Context, in *GetCallerRequest, opts ...grpc.CallOption) (*GetCallerResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(GetCallerResponse)
@@ -410,7 +447,8 @@ type PolicyServiceServer interface {
 	Validate(context.Context, *ValidateRequest) (*ValidateResponse, error)
 	// Authorize decides a proposal, and answers once the decision is on disk.
 	Authorize(context.Context, *AuthorizeRequest) (*AuthorizeResponse, error)
-	// StartRun opens a run on the pack's current revision.
+	// StartRun opens a run on the pack's current revision, or finds the one that
+	// the caller has open under a key.
 	StartRun(context.Context, *StartRunRequest) (*StartRunResponse, error)
 	// AddEvidence adds events to an open run.
 	AddEvidence(context.Context, *AddEvidenceRequest) (*AddEvidenceResponse, error)
@@ -450,6 +488,11 @@ type PolicyServiceServer interface {
 	// GetRevision returns the text of a pack revision in the ledger. Operators and
 	// auditors only.
 	GetRevision(context.Context, *GetRevisionRequest) (*GetRevisionResponse, error)
+	// GetData streams a version of a data set in the ledger. Operators and
+	// auditors only.
+	GetData(*GetDataRequest, grpc.ServerStreamingServer[GetDataResponse]) error
+	// ListBudgets says what is used of each budget. Operators and auditors only.
+	ListBudgets(context.Context, *ListBudgetsRequest) (*ListBudgetsResponse, error)
 	// GetCaller returns the caller's own name and role.
 	GetCaller(context.Context, *GetCallerRequest) (*GetCallerResponse, error)
 	// CreateToken makes a token. Once there has been an agent's, every call needs
@@ -532,6 +575,12 @@ func (UnimplementedPolicyServiceServer) ListPacks(context.Context, *ListPacksReq
 }
 func (UnimplementedPolicyServiceServer) GetRevision(context.Context, *GetRevisionRequest) (*GetRevisionResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetRevision not implemented")
+}
+func (UnimplementedPolicyServiceServer) GetData(*GetDataRequest, grpc.ServerStreamingServer[GetDataResponse]) error {
+	return status.Error(codes.Unimplemented, "method GetData not implemented")
+}
+func (UnimplementedPolicyServiceServer) ListBudgets(context.Context, *ListBudgetsRequest) (*ListBudgetsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListBudgets not implemented")
 }
 func (UnimplementedPolicyServiceServer) GetCaller(context.Context, *GetCallerRequest) (*GetCallerResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetCaller not implemented")
@@ -930,6 +979,35 @@ func _PolicyService_GetRevision_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _PolicyService_GetData_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(GetDataRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(PolicyServiceServer).GetData(m, &grpc.GenericServerStream[GetDataRequest, GetDataResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type PolicyService_GetDataServer = grpc.ServerStreamingServer[GetDataResponse]
+
+func _PolicyService_ListBudgets_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListBudgetsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PolicyServiceServer).ListBudgets(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: PolicyService_ListBudgets_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PolicyServiceServer).ListBudgets(ctx, req.(*ListBudgetsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _PolicyService_GetCaller_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(GetCallerRequest)
 	if err := dec(in); err != nil {
@@ -1086,6 +1164,10 @@ var PolicyService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _PolicyService_GetRevision_Handler,
 		},
 		{
+			MethodName: "ListBudgets",
+			Handler:    _PolicyService_ListBudgets_Handler,
+		},
+		{
 			MethodName: "GetCaller",
 			Handler:    _PolicyService_GetCaller_Handler,
 		},
@@ -1111,6 +1193,11 @@ var PolicyService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "ExportTrace",
 			Handler:       _PolicyService_ExportTrace_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "GetData",
+			Handler:       _PolicyService_GetData_Handler,
 			ServerStreams: true,
 		},
 	},

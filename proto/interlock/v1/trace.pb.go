@@ -596,7 +596,15 @@ type Observation struct {
 	UnknownFacts []*UnknownFact `protobuf:"bytes,13,rep,name=unknown_facts,json=unknownFacts,proto3" json:"unknown_facts,omitempty"`
 	// The id of the server's key that makes the digests of this run's secrets, if
 	// the pack has any. A run with secrets and no id uses the oldest key.
-	KeyId         string `protobuf:"bytes,14,opt,name=key_id,json=keyId,proto3" json:"key_id,omitempty"`
+	KeyId string `protobuf:"bytes,14,opt,name=key_id,json=keyId,proto3" json:"key_id,omitempty"`
+	// For whom the agent acts. A pack that declares no principal keeps only its id.
+	Principal *structpb.Struct `protobuf:"bytes,15,opt,name=principal,proto3" json:"principal,omitempty"`
+	// The key under which its caller finds the run again, if it has one.
+	Key string `protobuf:"bytes,16,opt,name=key,proto3" json:"key,omitempty"`
+	// What it takes over from the run that had the key before, if anything.
+	Inherited *Inheritance `protobuf:"bytes,17,opt,name=inherited,proto3" json:"inherited,omitempty"`
+	// What a test set for it.
+	Setup         *TestSetup `protobuf:"bytes,18,opt,name=setup,proto3" json:"setup,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -729,6 +737,155 @@ func (x *Observation) GetKeyId() string {
 	return ""
 }
 
+func (x *Observation) GetPrincipal() *structpb.Struct {
+	if x != nil {
+		return x.Principal
+	}
+	return nil
+}
+
+func (x *Observation) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *Observation) GetInherited() *Inheritance {
+	if x != nil {
+		return x.Inherited
+	}
+	return nil
+}
+
+func (x *Observation) GetSetup() *TestSetup {
+	if x != nil {
+		return x.Setup
+	}
+	return nil
+}
+
+// Inheritance is what a run under a key leaves to the next, so that to wait, or
+// to change the pack, makes a conversation forget nothing that restricts it.
+type Inheritance struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The earlier run.
+	RunId string `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
+	// True if it had read untrusted text.
+	ReadUntrusted bool `protobuf:"varint,2,opt,name=read_untrusted,json=readUntrusted,proto3" json:"read_untrusted,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Inheritance) Reset() {
+	*x = Inheritance{}
+	mi := &file_interlock_v1_trace_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Inheritance) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Inheritance) ProtoMessage() {}
+
+func (x *Inheritance) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_trace_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Inheritance.ProtoReflect.Descriptor instead.
+func (*Inheritance) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Inheritance) GetRunId() string {
+	if x != nil {
+		return x.RunId
+	}
+	return ""
+}
+
+func (x *Inheritance) GetReadUntrusted() bool {
+	if x != nil {
+		return x.ReadUntrusted
+	}
+	return false
+}
+
+// Legacy is all that the next run under a key needs to know of the last. The
+// ledger keeps it when that run is pruned.
+type Legacy struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Whether the last run is open, or how it ended.
+	Status RunStatus `protobuf:"varint,1,opt,name=status,proto3,enum=interlock.v1.RunStatus" json:"status,omitempty"`
+	// A digest of its principal's id or, with no id, of the whole principal.
+	PrincipalDigest []byte `protobuf:"bytes,2,opt,name=principal_digest,json=principalDigest,proto3" json:"principal_digest,omitempty"`
+	// What it leaves, if it has expired.
+	Inheritance   *Inheritance `protobuf:"bytes,3,opt,name=inheritance,proto3" json:"inheritance,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Legacy) Reset() {
+	*x = Legacy{}
+	mi := &file_interlock_v1_trace_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Legacy) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Legacy) ProtoMessage() {}
+
+func (x *Legacy) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_trace_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Legacy.ProtoReflect.Descriptor instead.
+func (*Legacy) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Legacy) GetStatus() RunStatus {
+	if x != nil {
+		return x.Status
+	}
+	return RunStatus_RUN_STATUS_UNSPECIFIED
+}
+
+func (x *Legacy) GetPrincipalDigest() []byte {
+	if x != nil {
+		return x.PrincipalDigest
+	}
+	return nil
+}
+
+func (x *Legacy) GetInheritance() *Inheritance {
+	if x != nil {
+		return x.Inheritance
+	}
+	return nil
+}
+
 // Evidence is a batch of events added to a run.
 type Evidence struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -746,7 +903,7 @@ type Evidence struct {
 
 func (x *Evidence) Reset() {
 	*x = Evidence{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[4]
+	mi := &file_interlock_v1_trace_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -758,7 +915,7 @@ func (x *Evidence) String() string {
 func (*Evidence) ProtoMessage() {}
 
 func (x *Evidence) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[4]
+	mi := &file_interlock_v1_trace_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -771,7 +928,7 @@ func (x *Evidence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evidence.ProtoReflect.Descriptor instead.
 func (*Evidence) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{4}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Evidence) GetAdded() *Bundle {
@@ -811,14 +968,17 @@ type UnknownFact struct {
 	// The metric, if the source has any.
 	Metric string `protobuf:"bytes,2,opt,name=metric,proto3" json:"metric,omitempty"`
 	// The fields whose values are unknown.
-	Fields        []string `protobuf:"bytes,3,rep,name=fields,proto3" json:"fields,omitempty"`
+	Fields []string `protobuf:"bytes,3,rep,name=fields,proto3" json:"fields,omitempty"`
+	// The values of the source's key that the update was for. Unset if the source
+	// has no key, or if the update did not say, and so could be for any.
+	Key           *structpb.Struct `protobuf:"bytes,4,opt,name=key,proto3" json:"key,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *UnknownFact) Reset() {
 	*x = UnknownFact{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[5]
+	mi := &file_interlock_v1_trace_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -830,7 +990,7 @@ func (x *UnknownFact) String() string {
 func (*UnknownFact) ProtoMessage() {}
 
 func (x *UnknownFact) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[5]
+	mi := &file_interlock_v1_trace_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -843,7 +1003,7 @@ func (x *UnknownFact) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnknownFact.ProtoReflect.Descriptor instead.
 func (*UnknownFact) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{5}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *UnknownFact) GetSource() string {
@@ -867,6 +1027,13 @@ func (x *UnknownFact) GetFields() []string {
 	return nil
 }
 
+func (x *UnknownFact) GetKey() *structpb.Struct {
+	if x != nil {
+		return x.Key
+	}
+	return nil
+}
+
 // Usage is how much evidence a run holds.
 type Usage struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -884,7 +1051,7 @@ type Usage struct {
 
 func (x *Usage) Reset() {
 	*x = Usage{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[6]
+	mi := &file_interlock_v1_trace_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -896,7 +1063,7 @@ func (x *Usage) String() string {
 func (*Usage) ProtoMessage() {}
 
 func (x *Usage) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[6]
+	mi := &file_interlock_v1_trace_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -909,7 +1076,7 @@ func (x *Usage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Usage.ProtoReflect.Descriptor instead.
 func (*Usage) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{6}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Usage) GetTrustedBytes() uint32 {
@@ -975,14 +1142,22 @@ type Decision struct {
 	// Who made the call.
 	AskedBy string `protobuf:"bytes,14,opt,name=asked_by,json=askedBy,proto3" json:"asked_by,omitempty"`
 	// Where each argument came from, if a rule or an operator needs to know.
-	Origins       []*Origin `protobuf:"bytes,15,rep,name=origins,proto3" json:"origins,omitempty"`
+	Origins []*Origin `protobuf:"bytes,15,rep,name=origins,proto3" json:"origins,omitempty"`
+	// What enforcing everything would have answered, if that is another verdict.
+	ShadowVerdict Verdict `protobuf:"varint,16,opt,name=shadow_verdict,json=shadowVerdict,proto3,enum=interlock.v1.Verdict" json:"shadow_verdict,omitempty"`
+	// The reasons that it would have given.
+	ShadowReasons []*Reason `protobuf:"bytes,17,rep,name=shadow_reasons,json=shadowReasons,proto3" json:"shadow_reasons,omitempty"`
+	// The versions of the data sets that the action's rules had.
+	Data []*DataVersion `protobuf:"bytes,18,rep,name=data,proto3" json:"data,omitempty"`
+	// The budgets that they tested. An ALLOW adds its amount to each.
+	Budgets       []*BudgetUse `protobuf:"bytes,19,rep,name=budgets,proto3" json:"budgets,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Decision) Reset() {
 	*x = Decision{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[7]
+	mi := &file_interlock_v1_trace_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -994,7 +1169,7 @@ func (x *Decision) String() string {
 func (*Decision) ProtoMessage() {}
 
 func (x *Decision) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[7]
+	mi := &file_interlock_v1_trace_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1007,7 +1182,7 @@ func (x *Decision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decision.ProtoReflect.Descriptor instead.
 func (*Decision) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{7}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Decision) GetDecisionId() string {
@@ -1115,6 +1290,34 @@ func (x *Decision) GetOrigins() []*Origin {
 	return nil
 }
 
+func (x *Decision) GetShadowVerdict() Verdict {
+	if x != nil {
+		return x.ShadowVerdict
+	}
+	return Verdict_VERDICT_UNSPECIFIED
+}
+
+func (x *Decision) GetShadowReasons() []*Reason {
+	if x != nil {
+		return x.ShadowReasons
+	}
+	return nil
+}
+
+func (x *Decision) GetData() []*DataVersion {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+func (x *Decision) GetBudgets() []*BudgetUse {
+	if x != nil {
+		return x.Budgets
+	}
+	return nil
+}
+
 // GuardrailBlock marks a denial, so that a watcher can filter by event name.
 type GuardrailBlock struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1128,7 +1331,7 @@ type GuardrailBlock struct {
 
 func (x *GuardrailBlock) Reset() {
 	*x = GuardrailBlock{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[8]
+	mi := &file_interlock_v1_trace_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1140,7 +1343,7 @@ func (x *GuardrailBlock) String() string {
 func (*GuardrailBlock) ProtoMessage() {}
 
 func (x *GuardrailBlock) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[8]
+	mi := &file_interlock_v1_trace_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1153,7 +1356,7 @@ func (x *GuardrailBlock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GuardrailBlock.ProtoReflect.Descriptor instead.
 func (*GuardrailBlock) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{8}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *GuardrailBlock) GetDecisionId() string {
@@ -1187,7 +1390,7 @@ type Resolution struct {
 
 func (x *Resolution) Reset() {
 	*x = Resolution{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[9]
+	mi := &file_interlock_v1_trace_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1199,7 +1402,7 @@ func (x *Resolution) String() string {
 func (*Resolution) ProtoMessage() {}
 
 func (x *Resolution) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[9]
+	mi := &file_interlock_v1_trace_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1212,7 +1415,7 @@ func (x *Resolution) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resolution.ProtoReflect.Descriptor instead.
 func (*Resolution) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{9}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Resolution) GetApprovalId() string {
@@ -1271,7 +1474,7 @@ type ActionResult struct {
 
 func (x *ActionResult) Reset() {
 	*x = ActionResult{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[10]
+	mi := &file_interlock_v1_trace_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1283,7 +1486,7 @@ func (x *ActionResult) String() string {
 func (*ActionResult) ProtoMessage() {}
 
 func (x *ActionResult) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[10]
+	mi := &file_interlock_v1_trace_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1296,7 +1499,7 @@ func (x *ActionResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActionResult.ProtoReflect.Descriptor instead.
 func (*ActionResult) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{10}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ActionResult) GetDecisionId() string {
@@ -1375,7 +1578,7 @@ type ModelError struct {
 
 func (x *ModelError) Reset() {
 	*x = ModelError{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[11]
+	mi := &file_interlock_v1_trace_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1387,7 +1590,7 @@ func (x *ModelError) String() string {
 func (*ModelError) ProtoMessage() {}
 
 func (x *ModelError) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[11]
+	mi := &file_interlock_v1_trace_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1400,7 +1603,7 @@ func (x *ModelError) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ModelError.ProtoReflect.Descriptor instead.
 func (*ModelError) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{11}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ModelError) GetTurn() uint32 {
@@ -1430,7 +1633,7 @@ type Withdrawal struct {
 
 func (x *Withdrawal) Reset() {
 	*x = Withdrawal{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[12]
+	mi := &file_interlock_v1_trace_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1442,7 +1645,7 @@ func (x *Withdrawal) String() string {
 func (*Withdrawal) ProtoMessage() {}
 
 func (x *Withdrawal) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[12]
+	mi := &file_interlock_v1_trace_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1455,7 +1658,7 @@ func (x *Withdrawal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Withdrawal.ProtoReflect.Descriptor instead.
 func (*Withdrawal) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{12}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Withdrawal) GetAction() string {
@@ -1488,7 +1691,7 @@ type Ending struct {
 
 func (x *Ending) Reset() {
 	*x = Ending{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[13]
+	mi := &file_interlock_v1_trace_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1500,7 +1703,7 @@ func (x *Ending) String() string {
 func (*Ending) ProtoMessage() {}
 
 func (x *Ending) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[13]
+	mi := &file_interlock_v1_trace_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1513,7 +1716,7 @@ func (x *Ending) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ending.ProtoReflect.Descriptor instead.
 func (*Ending) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{13}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Ending) GetStatus() RunStatus {
@@ -1541,7 +1744,7 @@ var File_interlock_v1_trace_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_trace_proto_rawDesc = "" +
 	"\n" +
-	"\x18interlock/v1/trace.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1binterlock/v1/evidence.proto\x1a\x17interlock/v1/plan.proto\"\xa2\x02\n" +
+	"\x18interlock/v1/trace.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19interlock/v1/budget.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1binterlock/v1/evidence.proto\x1a\x17interlock/v1/plan.proto\x1a\x18interlock/v1/setup.proto\"\xa2\x02\n" +
 	"\x05Entry\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\rR\bsequence\x128\n" +
@@ -1584,7 +1787,7 @@ const file_interlock_v1_trace_proto_rawDesc = "" +
 	"\rsecret_prints\x18\a \x03(\tR\fsecretPrints\x1aV\n" +
 	"\x0fUnscreenedEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\rR\x03key\x12-\n" +
-	"\x05value\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x05value:\x028\x01\"\xa1\x04\n" +
+	"\x05value\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x05value:\x028\x01\"\xd2\x05\n" +
 	"\vObservation\x12\x12\n" +
 	"\x04pack\x18\x01 \x01(\tR\x04pack\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\tR\brevision\x12\x19\n" +
@@ -1601,21 +1804,33 @@ const file_interlock_v1_trace_proto_rawDesc = "" +
 	"\x11permitted_sources\x18\v \x03(\tR\x10permittedSources\x123\n" +
 	"\breadings\x18\f \x03(\v2\x17.google.protobuf.StructR\breadings\x12>\n" +
 	"\runknown_facts\x18\r \x03(\v2\x19.interlock.v1.UnknownFactR\funknownFacts\x12\x15\n" +
-	"\x06key_id\x18\x0e \x01(\tR\x05keyId\"\xe0\x01\n" +
+	"\x06key_id\x18\x0e \x01(\tR\x05keyId\x125\n" +
+	"\tprincipal\x18\x0f \x01(\v2\x17.google.protobuf.StructR\tprincipal\x12\x10\n" +
+	"\x03key\x18\x10 \x01(\tR\x03key\x127\n" +
+	"\tinherited\x18\x11 \x01(\v2\x19.interlock.v1.InheritanceR\tinherited\x12-\n" +
+	"\x05setup\x18\x12 \x01(\v2\x17.interlock.v1.TestSetupR\x05setup\"K\n" +
+	"\vInheritance\x12\x15\n" +
+	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12%\n" +
+	"\x0eread_untrusted\x18\x02 \x01(\bR\rreadUntrusted\"\xa1\x01\n" +
+	"\x06Legacy\x12/\n" +
+	"\x06status\x18\x01 \x01(\x0e2\x17.interlock.v1.RunStatusR\x06status\x12)\n" +
+	"\x10principal_digest\x18\x02 \x01(\fR\x0fprincipalDigest\x12;\n" +
+	"\vinheritance\x18\x03 \x01(\v2\x19.interlock.v1.InheritanceR\vinheritance\"\xe0\x01\n" +
 	"\bEvidence\x12*\n" +
 	"\x05added\x18\x01 \x01(\v2\x14.interlock.v1.BundleR\x05added\x12=\n" +
 	"\fwithholdings\x18\x02 \x03(\v2\x19.interlock.v1.WithholdingR\fwithholdings\x12)\n" +
 	"\x05usage\x18\x03 \x01(\v2\x13.interlock.v1.UsageR\x05usage\x12>\n" +
-	"\runknown_facts\x18\x04 \x03(\v2\x19.interlock.v1.UnknownFactR\funknownFacts\"U\n" +
+	"\runknown_facts\x18\x04 \x03(\v2\x19.interlock.v1.UnknownFactR\funknownFacts\"\x80\x01\n" +
 	"\vUnknownFact\x12\x16\n" +
 	"\x06source\x18\x01 \x01(\tR\x06source\x12\x16\n" +
 	"\x06metric\x18\x02 \x01(\tR\x06metric\x12\x16\n" +
-	"\x06fields\x18\x03 \x03(\tR\x06fields\"\xa8\x01\n" +
+	"\x06fields\x18\x03 \x03(\tR\x06fields\x12)\n" +
+	"\x03key\x18\x04 \x01(\v2\x17.google.protobuf.StructR\x03key\"\xa8\x01\n" +
 	"\x05Usage\x12#\n" +
 	"\rtrusted_bytes\x18\x01 \x01(\rR\ftrustedBytes\x12)\n" +
 	"\x10untrusted_events\x18\x02 \x01(\rR\x0funtrustedEvents\x12'\n" +
 	"\x0funtrusted_bytes\x18\x03 \x01(\rR\x0euntrustedBytes\x12&\n" +
-	"\x0ffree_text_bytes\x18\x04 \x01(\rR\rfreeTextBytes\"\xe5\x04\n" +
+	"\x0ffree_text_bytes\x18\x04 \x01(\rR\rfreeTextBytes\"\xc2\x06\n" +
 	"\bDecision\x12\x1f\n" +
 	"\vdecision_id\x18\x01 \x01(\tR\n" +
 	"decisionId\x12\x12\n" +
@@ -1635,7 +1850,11 @@ const file_interlock_v1_trace_proto_rawDesc = "" +
 	"\afinding\x18\f \x01(\v2\x15.interlock.v1.FindingR\afinding\x12\x1b\n" +
 	"\tcited_ids\x18\r \x03(\tR\bcitedIds\x12\x19\n" +
 	"\basked_by\x18\x0e \x01(\tR\aaskedBy\x12.\n" +
-	"\aorigins\x18\x0f \x03(\v2\x14.interlock.v1.OriginR\aoriginsB\x0e\n" +
+	"\aorigins\x18\x0f \x03(\v2\x14.interlock.v1.OriginR\aorigins\x12<\n" +
+	"\x0eshadow_verdict\x18\x10 \x01(\x0e2\x15.interlock.v1.VerdictR\rshadowVerdict\x12;\n" +
+	"\x0eshadow_reasons\x18\x11 \x03(\v2\x14.interlock.v1.ReasonR\rshadowReasons\x12-\n" +
+	"\x04data\x18\x12 \x03(\v2\x19.interlock.v1.DataVersionR\x04data\x121\n" +
+	"\abudgets\x18\x13 \x03(\v2\x17.interlock.v1.BudgetUseR\abudgetsB\x0e\n" +
 	"\f_model_reply\"G\n" +
 	"\x0eGuardrailBlock\x12\x1f\n" +
 	"\vdecision_id\x18\x01 \x01(\tR\n" +
@@ -1686,90 +1905,105 @@ func file_interlock_v1_trace_proto_rawDescGZIP() []byte {
 	return file_interlock_v1_trace_proto_rawDescData
 }
 
-var file_interlock_v1_trace_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_interlock_v1_trace_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_interlock_v1_trace_proto_goTypes = []any{
 	(*Entry)(nil),                 // 0: interlock.v1.Entry
 	(*Event)(nil),                 // 1: interlock.v1.Event
 	(*Withheld)(nil),              // 2: interlock.v1.Withheld
 	(*Observation)(nil),           // 3: interlock.v1.Observation
-	(*Evidence)(nil),              // 4: interlock.v1.Evidence
-	(*UnknownFact)(nil),           // 5: interlock.v1.UnknownFact
-	(*Usage)(nil),                 // 6: interlock.v1.Usage
-	(*Decision)(nil),              // 7: interlock.v1.Decision
-	(*GuardrailBlock)(nil),        // 8: interlock.v1.GuardrailBlock
-	(*Resolution)(nil),            // 9: interlock.v1.Resolution
-	(*ActionResult)(nil),          // 10: interlock.v1.ActionResult
-	(*ModelError)(nil),            // 11: interlock.v1.ModelError
-	(*Withdrawal)(nil),            // 12: interlock.v1.Withdrawal
-	(*Ending)(nil),                // 13: interlock.v1.Ending
-	nil,                           // 14: interlock.v1.Withheld.UnscreenedEntry
-	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
-	(*Approval)(nil),              // 16: interlock.v1.Approval
-	(*Fallback)(nil),              // 17: interlock.v1.Fallback
-	(*Gate)(nil),                  // 18: interlock.v1.Gate
-	(*Plan)(nil),                  // 19: interlock.v1.Plan
-	(*NotSelected)(nil),           // 20: interlock.v1.NotSelected
-	(*Skipped)(nil),               // 21: interlock.v1.Skipped
-	(*structpb.Struct)(nil),       // 22: google.protobuf.Struct
-	(*structpb.Value)(nil),        // 23: google.protobuf.Value
-	(*Bundle)(nil),                // 24: interlock.v1.Bundle
-	(*Withholding)(nil),           // 25: interlock.v1.Withholding
-	(Verdict)(0),                  // 26: interlock.v1.Verdict
-	(*Reason)(nil),                // 27: interlock.v1.Reason
-	(*Proposal)(nil),              // 28: interlock.v1.Proposal
-	(*ToolCall)(nil),              // 29: interlock.v1.ToolCall
-	(*Finding)(nil),               // 30: interlock.v1.Finding
-	(*Origin)(nil),                // 31: interlock.v1.Origin
-	(Outcome)(0),                  // 32: interlock.v1.Outcome
-	(RunStatus)(0),                // 33: interlock.v1.RunStatus
+	(*Inheritance)(nil),           // 4: interlock.v1.Inheritance
+	(*Legacy)(nil),                // 5: interlock.v1.Legacy
+	(*Evidence)(nil),              // 6: interlock.v1.Evidence
+	(*UnknownFact)(nil),           // 7: interlock.v1.UnknownFact
+	(*Usage)(nil),                 // 8: interlock.v1.Usage
+	(*Decision)(nil),              // 9: interlock.v1.Decision
+	(*GuardrailBlock)(nil),        // 10: interlock.v1.GuardrailBlock
+	(*Resolution)(nil),            // 11: interlock.v1.Resolution
+	(*ActionResult)(nil),          // 12: interlock.v1.ActionResult
+	(*ModelError)(nil),            // 13: interlock.v1.ModelError
+	(*Withdrawal)(nil),            // 14: interlock.v1.Withdrawal
+	(*Ending)(nil),                // 15: interlock.v1.Ending
+	nil,                           // 16: interlock.v1.Withheld.UnscreenedEntry
+	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
+	(*Approval)(nil),              // 18: interlock.v1.Approval
+	(*Fallback)(nil),              // 19: interlock.v1.Fallback
+	(*Gate)(nil),                  // 20: interlock.v1.Gate
+	(*Plan)(nil),                  // 21: interlock.v1.Plan
+	(*NotSelected)(nil),           // 22: interlock.v1.NotSelected
+	(*Skipped)(nil),               // 23: interlock.v1.Skipped
+	(*structpb.Struct)(nil),       // 24: google.protobuf.Struct
+	(*structpb.Value)(nil),        // 25: google.protobuf.Value
+	(*Bundle)(nil),                // 26: interlock.v1.Bundle
+	(*Withholding)(nil),           // 27: interlock.v1.Withholding
+	(*TestSetup)(nil),             // 28: interlock.v1.TestSetup
+	(RunStatus)(0),                // 29: interlock.v1.RunStatus
+	(Verdict)(0),                  // 30: interlock.v1.Verdict
+	(*Reason)(nil),                // 31: interlock.v1.Reason
+	(*Proposal)(nil),              // 32: interlock.v1.Proposal
+	(*ToolCall)(nil),              // 33: interlock.v1.ToolCall
+	(*Finding)(nil),               // 34: interlock.v1.Finding
+	(*Origin)(nil),                // 35: interlock.v1.Origin
+	(*DataVersion)(nil),           // 36: interlock.v1.DataVersion
+	(*BudgetUse)(nil),             // 37: interlock.v1.BudgetUse
+	(Outcome)(0),                  // 38: interlock.v1.Outcome
 }
 var file_interlock_v1_trace_proto_depIdxs = []int32{
-	15, // 0: interlock.v1.Entry.timestamp:type_name -> google.protobuf.Timestamp
+	17, // 0: interlock.v1.Entry.timestamp:type_name -> google.protobuf.Timestamp
 	3,  // 1: interlock.v1.Event.observation:type_name -> interlock.v1.Observation
-	4,  // 2: interlock.v1.Event.evidence:type_name -> interlock.v1.Evidence
-	7,  // 3: interlock.v1.Event.decision:type_name -> interlock.v1.Decision
-	8,  // 4: interlock.v1.Event.guardrail_block:type_name -> interlock.v1.GuardrailBlock
-	16, // 5: interlock.v1.Event.approval_block:type_name -> interlock.v1.Approval
-	9,  // 6: interlock.v1.Event.approval_resolved:type_name -> interlock.v1.Resolution
-	10, // 7: interlock.v1.Event.action_result:type_name -> interlock.v1.ActionResult
-	11, // 8: interlock.v1.Event.model_error:type_name -> interlock.v1.ModelError
-	17, // 9: interlock.v1.Event.safe_fallback:type_name -> interlock.v1.Fallback
-	13, // 10: interlock.v1.Event.run_ended:type_name -> interlock.v1.Ending
-	18, // 11: interlock.v1.Event.gate:type_name -> interlock.v1.Gate
-	19, // 12: interlock.v1.Event.plan:type_name -> interlock.v1.Plan
-	20, // 13: interlock.v1.Event.not_selected:type_name -> interlock.v1.NotSelected
-	21, // 14: interlock.v1.Event.skipped:type_name -> interlock.v1.Skipped
-	12, // 15: interlock.v1.Event.action_withdrawn:type_name -> interlock.v1.Withdrawal
+	6,  // 2: interlock.v1.Event.evidence:type_name -> interlock.v1.Evidence
+	9,  // 3: interlock.v1.Event.decision:type_name -> interlock.v1.Decision
+	10, // 4: interlock.v1.Event.guardrail_block:type_name -> interlock.v1.GuardrailBlock
+	18, // 5: interlock.v1.Event.approval_block:type_name -> interlock.v1.Approval
+	11, // 6: interlock.v1.Event.approval_resolved:type_name -> interlock.v1.Resolution
+	12, // 7: interlock.v1.Event.action_result:type_name -> interlock.v1.ActionResult
+	13, // 8: interlock.v1.Event.model_error:type_name -> interlock.v1.ModelError
+	19, // 9: interlock.v1.Event.safe_fallback:type_name -> interlock.v1.Fallback
+	15, // 10: interlock.v1.Event.run_ended:type_name -> interlock.v1.Ending
+	20, // 11: interlock.v1.Event.gate:type_name -> interlock.v1.Gate
+	21, // 12: interlock.v1.Event.plan:type_name -> interlock.v1.Plan
+	22, // 13: interlock.v1.Event.not_selected:type_name -> interlock.v1.NotSelected
+	23, // 14: interlock.v1.Event.skipped:type_name -> interlock.v1.Skipped
+	14, // 15: interlock.v1.Event.action_withdrawn:type_name -> interlock.v1.Withdrawal
 	2,  // 16: interlock.v1.Event.withheld:type_name -> interlock.v1.Withheld
-	22, // 17: interlock.v1.Withheld.events:type_name -> google.protobuf.Struct
-	14, // 18: interlock.v1.Withheld.unscreened:type_name -> interlock.v1.Withheld.UnscreenedEntry
-	23, // 19: interlock.v1.Withheld.result:type_name -> google.protobuf.Value
-	24, // 20: interlock.v1.Observation.bundle:type_name -> interlock.v1.Bundle
-	25, // 21: interlock.v1.Observation.withholdings:type_name -> interlock.v1.Withholding
-	6,  // 22: interlock.v1.Observation.usage:type_name -> interlock.v1.Usage
-	22, // 23: interlock.v1.Observation.readings:type_name -> google.protobuf.Struct
-	5,  // 24: interlock.v1.Observation.unknown_facts:type_name -> interlock.v1.UnknownFact
-	24, // 25: interlock.v1.Evidence.added:type_name -> interlock.v1.Bundle
-	25, // 26: interlock.v1.Evidence.withholdings:type_name -> interlock.v1.Withholding
-	6,  // 27: interlock.v1.Evidence.usage:type_name -> interlock.v1.Usage
-	5,  // 28: interlock.v1.Evidence.unknown_facts:type_name -> interlock.v1.UnknownFact
-	26, // 29: interlock.v1.Decision.verdict:type_name -> interlock.v1.Verdict
-	27, // 30: interlock.v1.Decision.reasons:type_name -> interlock.v1.Reason
-	28, // 31: interlock.v1.Decision.proposal:type_name -> interlock.v1.Proposal
-	29, // 32: interlock.v1.Decision.tool_call:type_name -> interlock.v1.ToolCall
-	30, // 33: interlock.v1.Decision.finding:type_name -> interlock.v1.Finding
-	31, // 34: interlock.v1.Decision.origins:type_name -> interlock.v1.Origin
-	32, // 35: interlock.v1.ActionResult.outcome:type_name -> interlock.v1.Outcome
-	23, // 36: interlock.v1.ActionResult.result:type_name -> google.protobuf.Value
-	4,  // 37: interlock.v1.ActionResult.evidence:type_name -> interlock.v1.Evidence
-	25, // 38: interlock.v1.ActionResult.withholdings:type_name -> interlock.v1.Withholding
-	33, // 39: interlock.v1.Ending.status:type_name -> interlock.v1.RunStatus
-	22, // 40: interlock.v1.Withheld.UnscreenedEntry.value:type_name -> google.protobuf.Struct
-	41, // [41:41] is the sub-list for method output_type
-	41, // [41:41] is the sub-list for method input_type
-	41, // [41:41] is the sub-list for extension type_name
-	41, // [41:41] is the sub-list for extension extendee
-	0,  // [0:41] is the sub-list for field type_name
+	24, // 17: interlock.v1.Withheld.events:type_name -> google.protobuf.Struct
+	16, // 18: interlock.v1.Withheld.unscreened:type_name -> interlock.v1.Withheld.UnscreenedEntry
+	25, // 19: interlock.v1.Withheld.result:type_name -> google.protobuf.Value
+	26, // 20: interlock.v1.Observation.bundle:type_name -> interlock.v1.Bundle
+	27, // 21: interlock.v1.Observation.withholdings:type_name -> interlock.v1.Withholding
+	8,  // 22: interlock.v1.Observation.usage:type_name -> interlock.v1.Usage
+	24, // 23: interlock.v1.Observation.readings:type_name -> google.protobuf.Struct
+	7,  // 24: interlock.v1.Observation.unknown_facts:type_name -> interlock.v1.UnknownFact
+	24, // 25: interlock.v1.Observation.principal:type_name -> google.protobuf.Struct
+	4,  // 26: interlock.v1.Observation.inherited:type_name -> interlock.v1.Inheritance
+	28, // 27: interlock.v1.Observation.setup:type_name -> interlock.v1.TestSetup
+	29, // 28: interlock.v1.Legacy.status:type_name -> interlock.v1.RunStatus
+	4,  // 29: interlock.v1.Legacy.inheritance:type_name -> interlock.v1.Inheritance
+	26, // 30: interlock.v1.Evidence.added:type_name -> interlock.v1.Bundle
+	27, // 31: interlock.v1.Evidence.withholdings:type_name -> interlock.v1.Withholding
+	8,  // 32: interlock.v1.Evidence.usage:type_name -> interlock.v1.Usage
+	7,  // 33: interlock.v1.Evidence.unknown_facts:type_name -> interlock.v1.UnknownFact
+	24, // 34: interlock.v1.UnknownFact.key:type_name -> google.protobuf.Struct
+	30, // 35: interlock.v1.Decision.verdict:type_name -> interlock.v1.Verdict
+	31, // 36: interlock.v1.Decision.reasons:type_name -> interlock.v1.Reason
+	32, // 37: interlock.v1.Decision.proposal:type_name -> interlock.v1.Proposal
+	33, // 38: interlock.v1.Decision.tool_call:type_name -> interlock.v1.ToolCall
+	34, // 39: interlock.v1.Decision.finding:type_name -> interlock.v1.Finding
+	35, // 40: interlock.v1.Decision.origins:type_name -> interlock.v1.Origin
+	30, // 41: interlock.v1.Decision.shadow_verdict:type_name -> interlock.v1.Verdict
+	31, // 42: interlock.v1.Decision.shadow_reasons:type_name -> interlock.v1.Reason
+	36, // 43: interlock.v1.Decision.data:type_name -> interlock.v1.DataVersion
+	37, // 44: interlock.v1.Decision.budgets:type_name -> interlock.v1.BudgetUse
+	38, // 45: interlock.v1.ActionResult.outcome:type_name -> interlock.v1.Outcome
+	25, // 46: interlock.v1.ActionResult.result:type_name -> google.protobuf.Value
+	6,  // 47: interlock.v1.ActionResult.evidence:type_name -> interlock.v1.Evidence
+	27, // 48: interlock.v1.ActionResult.withholdings:type_name -> interlock.v1.Withholding
+	29, // 49: interlock.v1.Ending.status:type_name -> interlock.v1.RunStatus
+	24, // 50: interlock.v1.Withheld.UnscreenedEntry.value:type_name -> google.protobuf.Struct
+	51, // [51:51] is the sub-list for method output_type
+	51, // [51:51] is the sub-list for method input_type
+	51, // [51:51] is the sub-list for extension type_name
+	51, // [51:51] is the sub-list for extension extendee
+	0,  // [0:51] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_trace_proto_init() }
@@ -1777,9 +2011,12 @@ func file_interlock_v1_trace_proto_init() {
 	if File_interlock_v1_trace_proto != nil {
 		return
 	}
+	file_interlock_v1_budget_proto_init()
+	file_interlock_v1_data_proto_init()
 	file_interlock_v1_decision_proto_init()
 	file_interlock_v1_evidence_proto_init()
 	file_interlock_v1_plan_proto_init()
+	file_interlock_v1_setup_proto_init()
 	file_interlock_v1_trace_proto_msgTypes[1].OneofWrappers = []any{
 		(*Event_Observation)(nil),
 		(*Event_Evidence)(nil),
@@ -1797,14 +2034,14 @@ func file_interlock_v1_trace_proto_init() {
 		(*Event_Skipped)(nil),
 		(*Event_ActionWithdrawn)(nil),
 	}
-	file_interlock_v1_trace_proto_msgTypes[7].OneofWrappers = []any{}
+	file_interlock_v1_trace_proto_msgTypes[9].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_trace_proto_rawDesc), len(file_interlock_v1_trace_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   15,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

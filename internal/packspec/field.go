@@ -1,0 +1,107 @@
+package packspec
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// The kinds of field.
+const (
+	Number  = "number"
+	String  = "string"
+	Boolean = "boolean"
+	Text    = "text"
+	JSON    = "json"
+	Secret  = "secret"
+	List    = "array"
+	Object  = "object"
+)
+
+// optionalMark follows the kind of a plain field that may be absent, and the name of a list
+// or an object that may be.
+const optionalMark = "?"
+
+// A FieldType is what a field of an event, a principal or a table holds.
+type FieldType struct {
+	Kind     string
+	Optional bool
+	Element  *FieldType // of a List
+	Fields   Fields     // of an Object
+}
+
+// IsNested reports whether the type is a list or an object.
+func (t FieldType) IsNested() bool { return t.Kind == List || t.Kind == Object }
+
+// IsFree reports whether the field holds text that its source does not vouch for.
+func (t FieldType) IsFree() bool { return t.Kind == Text || t.Kind == JSON }
+
+// As returns a plain type of another kind, which is optional if t is.
+func (t FieldType) As(kind string) FieldType { return FieldType{Kind: kind, Optional: t.Optional} }
+
+// UnmarshalJSON leaves it to the schema to report a type of the wrong shape, since an error
+// here would hide the rest of the policy's faults.
+func (t *FieldType) UnmarshalJSON(data []byte) error {
+	switch data[0] {
+	case '{':
+		t.Kind = Object
+		return json.Unmarshal(data, &t.Fields)
+	case '[':
+		var elements [1]FieldType
+		t.Kind, t.Element = List, &elements[0]
+		return json.Unmarshal(data, &elements)
+	}
+	var kind string
+	_ = json.Unmarshal(data, &kind)
+	t.Kind, t.Optional = strings.CutSuffix(kind, optionalMark)
+	return nil
+}
+
+// MarshalJSON writes the type as a pack does.
+func (t FieldType) MarshalJSON() ([]byte, error) {
+	switch {
+	case t.Kind == List:
+		return json.Marshal([]*FieldType{t.Element})
+	case t.Kind == Object:
+		return json.Marshal(t.Fields)
+	case t.Optional:
+		return json.Marshal(t.Kind + optionalMark)
+	}
+	return json.Marshal(t.Kind)
+}
+
+// Fields are types by name. No name has the mark of an optional list or object.
+type Fields map[string]FieldType
+
+// Key returns a field's name as it is written, to find its position by.
+func (f Fields) Key(name string) string {
+	if t := f[name]; t.IsNested() && t.Optional {
+		return name + optionalMark
+	}
+	return name
+}
+
+// UnmarshalJSON moves the mark of an optional list or object from its name to its type.
+func (f *Fields) UnmarshalJSON(data []byte) error {
+	var written map[string]FieldType
+	if json.Unmarshal(data, &written) != nil || written == nil {
+		return nil // the schema reports it
+	}
+	*f = Fields{}
+	for _, name := range Names(written) {
+		t := written[name]
+		if t.IsNested() {
+			name, t.Optional = strings.CutSuffix(name, optionalMark)
+		}
+		(*f)[name] = t
+	}
+	return nil
+}
+
+// MarshalJSON writes the fields as a pack does.
+func (f Fields) MarshalJSON() ([]byte, error) {
+	written := map[string]FieldType{}
+	for name, t := range f {
+		written[f.Key(name)] = t
+	}
+	return json.Marshal(written)
+}
