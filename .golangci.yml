@@ -95,7 +95,7 @@ linters:
         pure:
           files:
             - ${base-path}/policy/**
-            - ${base-path}/internal/{argschema,condition,document,echo,excerpt,mention,packspec,recorded,safetext,screen}/*.go
+            - ${base-path}/internal/{argschema,condition,dataset,document,echo,excerpt,mention,packspec,recorded,safetext,screen,tally}/*.go
             - "!$test"
           deny:
             - {pkg: os, desc: the core has no disk}
