@@ -18,6 +18,7 @@ import (
 // An action is something that a pack lets a model propose.
 type action struct {
 	*pb.Action
+	isPattern bool
 	arguments *arguments.Schema
 	rules     rule.Set
 	maxPerRun uint32 // 0 is no limit
@@ -30,11 +31,11 @@ type action struct {
 
 func (a *action) isAnswer() bool { return a.Kind == pb.ActionKind_ACTION_KIND_ANSWER }
 
-// readsHistory reports whether deciding the action takes the run's past.
-func (a *action) readsHistory() bool {
+// readsHistory reports whether deciding the action by some of its rules takes the run's past.
+func (a *action) readsHistory(rules *rule.Set) bool {
 	builtIn := a.Kind != pb.ActionKind_ACTION_KIND_UNSPECIFIED
 	return a.maxPerRun > 0 || len(a.after) > 0 || a.distinct || a.planned || builtIn ||
-		a.rules.Reads().History
+		rules.Reads().History
 }
 
 // handlesSecret reports whether the action takes a secret, or returns one.
@@ -47,8 +48,9 @@ func (p *Pack) compileActions(c *compile.Context) {
 	p.actions = map[string]*action{}
 	lastOfKind := map[pb.ActionKind]string{}
 	for _, name := range packspec.Names(c.Policy.Actions) {
-		a := p.compileAction(c, name)
-		if spec := c.Policy.Actions[name]; spec.Kind != "" {
+		spec := c.Policy.Actions[name]
+		a := p.compileAction(c, name, spec)
+		if spec.Kind != "" {
 			if other, taken := lastOfKind[a.Kind]; taken {
 				message := fmt.Sprintf("%s and %s are both of kind %s", other, name, spec.Kind)
 				c.Fault(spec.At("kind"), message, "keep one")
@@ -56,14 +58,57 @@ func (p *Pack) compileActions(c *compile.Context) {
 			lastOfKind[a.Kind] = name
 		}
 		p.actions[name] = a
-		p.info.Actions = append(p.info.Actions, a.Action)
 		p.secretArguments = append(p.secretArguments, a.arguments.Secrets...)
+		if a.isPattern {
+			p.addPattern(c, a)
+		} else {
+			p.info.Actions = append(p.info.Actions, a.Action)
+		}
+	}
+	for _, a := range p.patterns {
+		p.info.ActionPatterns = append(p.info.ActionPatterns, a.Action)
+	}
+	if p.info.Shadow && p.actions[packspec.Wildcard] == nil {
+		p.unlisted = p.compileAction(c, packspec.Wildcard, new(packspec.Action))
+	}
+	p.compileRules(c)
+}
+
+// compileRules follows the compiling of all arguments, which a shared rule may name.
+func (p *Pack) compileRules(c *compile.Context) {
+	rule.CheckShared(c)
+	names := packspec.Names(p.actions)
+	shared := map[*packspec.Rule][]string{}
+	for _, name := range names {
+		for _, spec := range rule.SharedWith(c.Policy, name) {
+			shared[spec] = append(shared[spec], p.actions[name].arguments.Types.Names()...)
+		}
+	}
+	compileFor := func(a *action, spec *packspec.Action) {
+		compiler := rule.Compiler{
+			Context:         c,
+			Catalog:         p.catalog,
+			Budgets:         p.budgets,
+			SharedArguments: shared,
+			Action:          spec,
+			Arguments:       a.arguments,
+		}
+		a.rules = compiler.Compile()
+		p.hasShadow = p.hasShadow || a.rules.HasShadow()
+		p.hasBudgets = p.hasBudgets || a.rules.Reads().Budgets
+	}
+	for _, name := range names {
+		compileFor(p.actions[name], c.Policy.Actions[name])
+	}
+	if p.unlisted != nil {
+		compileFor(p.unlisted, new(packspec.Action))
 	}
 }
 
-func (p *Pack) compileAction(c *compile.Context, name string) *action {
-	spec := c.Policy.Actions[name]
-	c.CheckName("an action", name, spec.KeyAt())
+func (p *Pack) compileAction(c *compile.Context, name string, spec *packspec.Action) *action {
+	if !packspec.IsActionName(name) {
+		c.CheckName("an action", name, spec.KeyAt())
+	}
 	a := &action{
 		Action: &pb.Action{
 			Name:          name,
@@ -75,10 +120,11 @@ func (p *Pack) compileAction(c *compile.Context, name string) *action {
 			NeedsApproval: spec.NeedsApproval(),
 			Gathers:       slices.Contains(c.Policy.Report.Gather, name),
 		},
+		isPattern: packspec.IsPattern(name),
 		maxPerRun: spec.MaxPerRun,
 		distinct:  spec.Distinct,
 		planned:   spec.Plan != nil,
-		result:    p.resultSource(c, name),
+		result:    p.resultSource(c, name, spec),
 	}
 
 	parameters := spec.Parameters
@@ -91,17 +137,14 @@ func (p *Pack) compileAction(c *compile.Context, name string) *action {
 		a.Kind = pb.ActionKind(pb.ActionKind_value["ACTION_KIND_"+strings.ToUpper(spec.Kind)])
 		parameters = report.Parameters(c, name, a.Kind)
 	}
-	a.arguments = arguments.Compile(c, name, parameters)
+	a.arguments = arguments.Compile(c, name, spec, parameters)
 	a.Parameters = a.arguments.JSON
 
-	rules := rule.Compiler{Context: c, Action: spec, Arguments: a.arguments, Catalog: p.catalog}
-	a.rules = rules.Compile()
 	return a
 }
 
 // resultSource returns the source that an action's results are evidence of, or nil.
-func (p *Pack) resultSource(c *compile.Context, name string) *evidence.Source {
-	spec := c.Policy.Actions[name]
+func (p *Pack) resultSource(c *compile.Context, name string, spec *packspec.Action) *evidence.Source {
 	if spec.Result == "" {
 		return nil
 	}

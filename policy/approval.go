@@ -77,11 +77,12 @@ func (r *Run) forApprover(held *pb.Approval, now time.Time) *pb.Approval {
 	a.IncidentId = r.incidentID
 	a.Module = r.evidence.Module
 	a.Task = r.task
+	a.Principal = r.principal
 	cited, _ := r.evidence.Cited(a.Proposal.GetEvidenceIds())
 	for _, item := range cited {
 		a.CitedEvidence = append(a.CitedEvidence, item.View)
 	}
-	action := r.pack.actions[a.Proposal.GetAction()]
+	action := r.pack.actionAllowedAs(a.Proposal.GetAction())
 	if action == nil { // a record that is replayed under another pack
 		return a
 	}

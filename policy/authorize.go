@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -17,12 +15,14 @@ func (r *Run) Authorize(req *pb.AuthorizeRequest, now time.Time) (*pb.AuthorizeR
 		return nil, err
 	}
 	resp := &pb.AuthorizeResponse{
-		Verdict:    d.Verdict,
-		Reasons:    d.Reasons,
-		Proposal:   j.parsed,
-		RunId:      r.id,
-		DecisionId: d.DecisionId,
-		Finding:    d.Finding,
+		Verdict:       d.Verdict,
+		Reasons:       d.Reasons,
+		Proposal:      j.parsed,
+		RunId:         r.id,
+		DecisionId:    d.DecisionId,
+		Finding:       d.Finding,
+		ShadowVerdict: d.ShadowVerdict,
+		ShadowReasons: d.ShadowReasons,
 	}
 
 	var followUp *pb.Event // the event after the decision's own, if there is one
@@ -54,76 +54,38 @@ func (r *Run) Authorize(req *pb.AuthorizeRequest, now time.Time) (*pb.AuthorizeR
 
 // Validate returns what Authorize would answer now, and changes nothing.
 func (r *Run) Validate(req *pb.ValidateRequest, now time.Time) (*pb.ValidateResponse, error) {
-	call := new(pb.AuthorizeRequest)
-	switch input := req.GetInput().(type) {
-	case *pb.ValidateRequest_Proposal:
-		call.Input = &pb.AuthorizeRequest_Proposal{Proposal: input.Proposal}
-	case *pb.ValidateRequest_ModelReply:
-		call.Input = &pb.AuthorizeRequest_ModelReply{ModelReply: input.ModelReply}
-	case *pb.ValidateRequest_ToolCall:
-		call.Input = &pb.AuthorizeRequest_ToolCall{ToolCall: input.ToolCall}
-	}
-	d, j, err := r.decide(call, now)
+	d, j, err := r.decide(AsAuthorize(req), now)
 	if err != nil {
 		return nil, err
 	}
-	return &pb.ValidateResponse{Verdict: d.Verdict, Reasons: d.Reasons, Proposal: j.parsed}, nil
+	return &pb.ValidateResponse{
+		Verdict:       d.Verdict,
+		Reasons:       d.Reasons,
+		Proposal:      j.parsed,
+		ShadowVerdict: d.ShadowVerdict,
+		ShadowReasons: d.ShadowReasons,
+	}, nil
 }
 
-// decide returns the decision on a call and the judgement behind it, and changes nothing.
+// decide returns the decision on a call and the judgement behind it, and records nothing.
 func (r *Run) decide(req *pb.AuthorizeRequest, now time.Time) (*pb.Decision, *judgement, error) {
-	if err := checkLength("approval_id", req.GetApprovalId(), pb.MaxLabelBytes); err != nil {
+	c, err := r.readCall(req, now)
+	if err != nil {
 		return nil, nil, err
 	}
-	if err := r.checkHasKey(); err != nil {
-		return nil, nil, err
+	enforcing := &judgement{call: c}
+	enforcing.judge()
+	j := enforcing
+	if verdict, _ := j.verdict(); verdict != pb.Verdict_VERDICT_ALLOW && r.hasShadow() {
+		j = j.withoutShadow()
 	}
-	d := &pb.Decision{DecisionId: r.nextID('d'), ApprovalId: req.GetApprovalId(), AskedBy: r.caller.Name}
-	j := &judgement{run: r, now: now, approvalID: req.GetApprovalId()}
-	j.sameTurn = req.GetSameTurn() && r.inTurn > 0 && j.approvalID == ""
-	if size, tooLarge := r.isTooLargeToRead(req, now); tooLarge {
-		d.OversizedReplyBytes = uint32(size)
-	} else {
-		if err := j.read(req); err != nil {
-			return nil, nil, err
-		}
-		r.keepRawInput(req, d)
-	}
-	j.judge()
+
+	d := &pb.Decision{DecisionId: r.nextID('d'), ApprovalId: c.approvalID, AskedBy: r.caller.Name}
+	c.keepRawInput(req, d)
 	j.conclude(d)
+	noteShadow(d, enforcing)
+	r.budgets = nil // they were for this decision
 	return d, j, nil
-}
-
-// maxClosedInput is the most that a closed run reads and records of a call. It has no
-// budget left to stop a caller who would fill the ledger.
-const maxClosedInput = pb.MaxNoteBytes
-
-func (r *Run) isTooLargeToRead(req *pb.AuthorizeRequest, now time.Time) (size int, tooLarge bool) {
-	if r.status(now) == pb.RunStatus_RUN_STATUS_OPEN {
-		return 0, false
-	}
-	size = rawSize(req) + proto.Size(req.GetProposal())
-	return size, size > maxClosedInput
-}
-
-// rawSize is the size of the model's own text in a call.
-func rawSize(req *pb.AuthorizeRequest) int {
-	call := req.GetToolCall()
-	return len(req.GetModelReply()) + len(call.GetName()) + len(call.GetArguments())
-}
-
-// keepRawInput puts the model's own text in the decision, where the record may have it.
-func (r *Run) keepRawInput(req *pb.AuthorizeRequest, d *pb.Decision) {
-	reply, isReply := req.Input.(*pb.AuthorizeRequest_ModelReply)
-	switch size := rawSize(req); {
-	case size > pb.MaxReplyBytes:
-		d.OversizedReplyBytes = uint32(size)
-	case r.pack.catalog.HasSecrets: // raw text could hold one anywhere, in any spelling
-	case isReply:
-		d.ModelReply = &reply.ModelReply
-	default:
-		d.ToolCall = req.GetToolCall()
-	}
 }
 
 func guardrailBlock(d *pb.Decision) *pb.Event {

@@ -13,12 +13,16 @@ func (j *judgement) checkOneCallRunMayAct() {
 	if !j.run.oneCall || len(j.asks) > 0 {
 		return
 	}
-	if j.action.readsHistory() || j.run.pack.limits.DenyOneCallRuns() && !j.isFallback() {
-		j.deny(&pb.Reason{
-			Code:    pb.CodeRunRequired,
-			Message: j.action.Name + " depends on what the run has done, and a one-call run has no history",
-			Hint:    "open a run with StartRun, and send its run_id",
-		})
+	if j.action.readsHistory(j.rules()) || j.run.pack.limits.DenyOneCallRuns() && !j.isFallback() {
+		j.deny(j.runRequired())
+	}
+}
+
+func (j *judgement) runRequired() *pb.Reason {
+	return &pb.Reason{
+		Code:    pb.CodeRunRequired,
+		Message: j.proposal.Action + " depends on what the run has done, and a one-call run has no history",
+		Hint:    "open a run with StartRun, and send its run_id",
 	}
 }
 
@@ -32,7 +36,7 @@ func (j *judgement) checkPrerequisites() {
 	if undone != nil {
 		j.deny(&pb.Reason{
 			Code:    pb.CodePrerequisiteMissing,
-			Message: j.action.Name + " must wait for " + listSteps(undone),
+			Message: j.proposal.Action + " must wait for " + listSteps(undone),
 			Hint:    "propose " + undone[0].String() + " first",
 		})
 	}
@@ -51,14 +55,14 @@ func (j *judgement) checkRepeats() {
 	if a.distinct && j.run.taken[bindingOf(j.proposal)] {
 		j.deny(&pb.Reason{
 			Code:    pb.CodeActionRepeated,
-			Message: a.Name + " was allowed before with these very arguments",
+			Message: j.proposal.Action + " was allowed before with these very arguments",
 			Hint:    hint,
 		})
 	}
 }
 
 func (j *judgement) checkAvailability() {
-	name := j.action.Name
+	name := j.proposal.Action
 	if slices.Contains(j.run.unavailable, name) {
 		j.deny(unavailable(name + " has no data behind it in this run"))
 	}
@@ -86,12 +90,18 @@ const maxCallsInTurn = 16
 // checkTurn numbers the call's turn, and checks that the run may have it.
 func (j *judgement) checkTurn() {
 	r := j.run
-	j.turn = r.turns + 1
+	j.numberTurn()
 	if j.sameTurn {
-		j.turn = r.turns
 		j.checkLimit(pb.CodeTurnLimit, "calls of this turn", r.inTurn, maxCallsInTurn)
 	}
 	j.checkLimit(pb.CodeTurnLimit, "turns", j.turn-1, r.pack.limits.Turns)
+}
+
+func (j *judgement) numberTurn() {
+	j.turn = j.run.turns + 1
+	if j.sameTurn {
+		j.turn = j.run.turns
+	}
 }
 
 // checkLimit denies once a run has used up something, unless it calls a human.

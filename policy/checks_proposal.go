@@ -20,23 +20,10 @@ func (j *judgement) checkRunIsOpen() {
 	}
 }
 
-// sealSecrets replaces the proposal with one that holds no secret. It denies one that
-// repeats a secret where an operator or a rule would have to read it, unless it calls a human.
-func (j *judgement) sealSecrets() {
-	pack := j.run.pack
-	if !pack.catalog.HasSecrets {
-		return
-	}
-	declared := secret.Declared{
-		HasRunbook:      pack.runbooks.Has(j.proposal.RunbookId),
-		SecretArguments: pack.secretArguments,
-	}
-	if j.action != nil {
-		declared.Action = j.action.arguments
-	}
-	j.sealer = j.run.sealer()
-	j.proposal = j.sealer.Proposal(j.proposal, declared)
-	if secret.WasRepeated(j.proposal) && !j.isFallback() {
+// checkSecretsStayPut denies a proposal that repeats a secret where an operator or a rule
+// would have to read it, unless it calls a human.
+func (j *judgement) checkSecretsStayPut() {
+	if j.run.pack.catalog.HasSecrets && secret.WasRepeated(j.proposal) && !j.isFallback() {
 		j.deny(&pb.Reason{
 			Code:    pb.CodeArgumentsInvalid,
 			Field:   "arguments",

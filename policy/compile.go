@@ -4,14 +4,18 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"time"
 
 	"example.com/interlock/internal/document"
+	"example.com/interlock/internal/packspec"
 	"example.com/interlock/policy/internal/compile"
 	"example.com/interlock/policy/internal/evidence"
 	"example.com/interlock/policy/internal/plan"
+	"example.com/interlock/policy/internal/principal"
 	"example.com/interlock/policy/internal/reply"
 	"example.com/interlock/policy/internal/report"
+	"example.com/interlock/policy/internal/rule"
 	"example.com/interlock/policy/internal/runbook"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -22,9 +26,9 @@ func Compile(dir string, folder fs.FS) (*Pack, error) {
 	return compileFolder(document.NewFolder(dir, folder))
 }
 
-// CompileFiles compiles a policy from what [Pack.Files] returned.
+// CompileFiles compiles a policy from what [Pack.Files] returned. It has no [Pack.Data].
 func CompileFiles(files map[string]string) (*Pack, error) {
-	return Compile("", document.Memory(files))
+	return compilePolicy(document.NewFolder("", document.Memory(files)), false)
 }
 
 // CompileRevision is CompileFiles for stored text, which must be that of a revision.
@@ -38,14 +42,16 @@ func CompileRevision(want string, files map[string]string) (*Pack, error) {
 	// Its runs must open, whatever limits a later release has put on new packs.
 	folder := document.NewFolder("", document.Memory(files))
 	folder.Unlimited = true
-	pack, err := compileFolder(folder)
+	pack, err := compilePolicy(folder, false)
 	if err != nil {
 		return nil, fmt.Errorf("this release cannot compile it: %w", err)
 	}
 	return pack, nil
 }
 
-func compileFolder(folder *document.Folder) (*Pack, error) {
+func compileFolder(folder *document.Folder) (*Pack, error) { return compilePolicy(folder, true) }
+
+func compilePolicy(folder *document.Folder, loadData bool) (*Pack, error) {
 	c, err := compile.Open(folder)
 	if err != nil {
 		return nil, err
@@ -56,10 +62,15 @@ func compileFolder(folder *document.Folder) (*Pack, error) {
 			Name:           spec.Name,
 			Description:    spec.Description,
 			McpNeedsFolder: spec.MCP.NeedsFolder,
+			Shadow:         spec.Mode == packspec.Shadow,
 		},
 		proposals: spec.Proposals,
+		hasShadow: spec.Mode == packspec.Shadow,
 	}
 	p.catalog = evidence.Compile(c)
+	p.principal = principal.Compile(c)
+	p.compileData(c, loadData)
+	p.budgets = rule.CompileBudgets(c)
 	p.compileActions(c)
 	p.report = report.Compile(c,
 		p.argumentsOfKind(pb.ActionKind_ACTION_KIND_ANSWER),
@@ -70,7 +81,8 @@ func compileFolder(folder *document.Folder) (*Pack, error) {
 	p.compileFallback(c)
 	p.compileLimits(c)
 	p.compileTiles(c)
-	p.parser = reply.Compile(c, p.info.Actions)
+	p.parser = reply.Compile(c, slices.Concat(p.info.Actions, p.info.ActionPatterns))
+	c.CheckLets()
 	if err := c.Err(); err != nil {
 		return nil, err
 	}

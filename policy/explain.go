@@ -49,6 +49,9 @@ func CheckDecisionID(id string) error {
 	return nil
 }
 
+// UseData gives the decision the versions of data that it names. Call it before that is applied.
+func (x *Explainer) UseData(data Data) { x.run.UseData(data) }
+
 // Apply reads the run's next recorded event. Give it all of them, since approvals and
 // outcomes come after the decision.
 func (x *Explainer) Apply(e *pb.Event, at time.Time) error {
@@ -95,12 +98,15 @@ func (r *Run) explain(d *pb.Decision, at time.Time) *pb.ExplainDecisionResponse 
 	summary.DecidedAt = timestamppb.New(at)
 	summary.Pack = r.pack.info.Name
 	summary.Test = r.test
+	summary.Principal = r.PrincipalID()
 	explanation := &pb.ExplainDecisionResponse{
 		Decision:    summary,
 		Revision:    r.pack.info.Revision,
 		Rationale:   d.Proposal.GetRationale(),
 		EvidenceIds: d.Proposal.GetEvidenceIds(),
 		RunbookId:   d.Proposal.GetRunbookId(),
+		Principal:   r.principal,
+		Data:        d.Data,
 	}
 	if d.Proposal == nil { // so no rule or runbook was asked
 		explanation.UnreadInput = unreadInput(d)
@@ -109,6 +115,7 @@ func (r *Run) explain(d *pb.Decision, at time.Time) *pb.ExplainDecisionResponse 
 
 	r.replaying = true
 	r.As(Caller{Name: d.AskedBy})
+	r.useRecordedBudgets(d, at)
 	again, j, err := r.decide(recorded.Request(d), at)
 	if err != nil || !isSameAnswer(d, again) {
 		explanation.Disagreement = &pb.Disagreement{Verdict: again.GetVerdict(), Reasons: again.GetReasons()}
@@ -130,12 +137,12 @@ func unreadInput(d *pb.Decision) string {
 
 // isSameAnswer leaves out the wording of reasons, which a release may change.
 func isSameAnswer(a, b *pb.Decision) bool {
-	return a.Verdict == b.Verdict && slices.Equal(causes(a), causes(b))
+	return a.Verdict == b.Verdict && a.ShadowVerdict == b.ShadowVerdict && slices.Equal(causes(a), causes(b))
 }
 
 func causes(d *pb.Decision) []string {
 	var all []string
-	for _, reason := range d.Reasons {
+	for _, reason := range slices.Concat(d.Reasons, d.ShadowReasons) {
 		all = append(all, reason.Code+" "+cmp.Or(reason.Rule, reason.Field))
 	}
 	slices.Sort(all)
@@ -147,12 +154,13 @@ func (j *judgement) explainRules(verdict pb.Verdict) []*pb.RuleCheck {
 		return nil
 	}
 	if faults := j.action.arguments.Check(j.proposal.Arguments); faults != nil {
-		return j.action.rules.NotReached()
+		return j.allRules().NotReached()
 	}
-	checks := j.action.rules.Explain(j.ruleCall(), j.run.evidence)
+	checks := j.allRules().Explain(j.ruleCall(), j.run.evidence)
 	for _, check := range checks {
 		asked := check.Result == pb.CheckResult_CHECK_RESULT_ASKED
-		check.Waived = asked && verdict == pb.Verdict_VERDICT_ALLOW
+		check.Shadow = check.Shadow && j.run.hasShadow()
+		check.Waived = asked && !check.Shadow && verdict == pb.Verdict_VERDICT_ALLOW
 	}
 	return checks
 }

@@ -75,12 +75,13 @@ func (p *Pack) compileFallback(c *compile.Context) {
 	p.fallback = spec
 	p.info.FallbackAction = a.Name
 
-	readsRun := a.readsHistory() || a.rules.Reads().Evidence
+	reads := a.rules.Reads()
+	readsRun := a.readsHistory(&a.rules) || reads.Evidence || reads.Budgets || reads.Data != nil
 	if a.NeedsRunbook || a.NeedsApproval || a.rules.CanAsk() || readsRun {
 		c.Fault(spec.At("action"),
 			"the fallback, "+a.Name+", must be allowed with no evidence, approval or budget",
 			"give it no needs, max_per_run, after, distinct, plan or kind, "+
-				"and no rule that reads the run or asks for approval")
+				"and no rule that reads the run, data or a budget, or asks for approval")
 	}
 	checkFallbackArguments(c, a)
 	warnOfNarrowedFallback(c, a)

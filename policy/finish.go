@@ -70,14 +70,17 @@ func (r *Run) Expire(now time.Time) bool {
 	if r.status(now) != pb.RunStatus_RUN_STATUS_OPEN || now.Before(r.expiresAt()) {
 		return false
 	}
+	r.expire("nothing happened for "+r.pack.limits.Idle, now)
+	return true
+}
+
+func (r *Run) expire(note string, now time.Time) {
 	r.skipRowsBefore(nil, now)
 	if message := r.shortfall(); message != "" {
 		fallback := &pb.Fallback{Message: message}
 		r.record(&pb.Event{Body: &pb.Event_SafeFallback{SafeFallback: fallback}}, now)
 	}
-	note := "nothing happened for " + r.pack.limits.Idle
 	r.end(&pb.Ending{Status: pb.RunStatus_RUN_STATUS_EXPIRED, Note: note}, now)
-	return true
 }
 
 func (r *Run) end(ending *pb.Ending, now time.Time) {

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"errors"
+	"strings"
 	"time"
 
 	"example.com/interlock/internal/recorded"
@@ -46,7 +47,7 @@ func (r *Run) checkIsNext(e *pb.Event) error {
 func (r *Run) fold(e *pb.Event, at time.Time) {
 	r.sequence++
 	r.now = at
-	r.evidence.Now = at
+	r.evidence.Now = r.clock(at)
 	r.secrets.Apply(e.Withheld)
 	switch body := e.Body.(type) {
 	case *pb.Event_Observation:
@@ -91,6 +92,13 @@ func (r *Run) foldObservation(e *pb.Event, at time.Time) {
 	r.startedBy = o.StartedBy
 	r.keyID = o.KeyId
 	r.unavailable = o.UnavailableActions
+	r.principal = o.Principal
+	r.key = o.Key
+	r.foldSetup(o.Setup)
+	r.evidence.Now = r.clock(at)
+	if o.Inherited.GetReadUntrusted() {
+		r.evidence.Taint()
+	}
 	r.origins.Task = o.Task
 	r.evidence.Module = o.Bundle.GetModule()
 	r.evidence.Permitted = o.PermittedSources
@@ -112,18 +120,18 @@ func (r *Run) countTurn(d *pb.Decision) {
 func (r *Run) foldAllow(d *pb.Decision) {
 	name := d.Proposal.GetAction()
 	r.calls++
-	r.uses[name]++
 	r.addPermit(d.DecisionId, d.Proposal)
 	r.schedule.Settle(name)
 	r.approvals.markSpent(d.ApprovalId)
 	if d.Finding != nil {
 		r.findings[d.Finding.Id] = d.Finding
 	}
-	a := r.pack.actions[name]
+	a := r.pack.actionAllowedAs(name)
 	if a == nil { // a record that is replayed under another pack
 		return
 	}
-	a.rules.Count(r.totals, d.Proposal)
+	r.uses[a.Name]++
+	r.count(a, d)
 	if a.isAnswer() {
 		r.answered = true
 	}
@@ -144,19 +152,20 @@ func (r *Run) foldFallback(f *pb.Fallback) {
 // A permit is an ALLOW: leave to execute one action, once.
 type permit struct {
 	action   *action
+	name     string  // as it was proposed, which a pattern does not say
 	steps    []*step // what executing it completes
 	reported bool
 }
 
 func (r *Run) addPermit(decisionID string, p *pb.Proposal) {
-	if a := r.pack.actions[p.GetAction()]; a != nil {
-		r.permits[decisionID] = &permit{action: a, steps: a.completes(p.Arguments)}
+	if a := r.pack.actionAllowedAs(p.GetAction()); a != nil {
+		r.permits[decisionID] = &permit{action: a, name: strings.Clone(p.Action), steps: a.completes(p.Arguments)}
 	}
 }
 
 func (r *Run) foldResult(result *pb.ActionResult, withheld *pb.Withheld) {
 	var source *evidence.Source
-	if a := r.pack.actions[result.Action]; a != nil {
+	if a := r.pack.actionAllowedAs(result.Action); a != nil {
 		source = a.result
 	}
 	r.evidence.ApplyResult(source, result, withheld)

@@ -1,35 +1,26 @@
 package policy
 
 import (
-	"errors"
-	"time"
-
-	"example.com/interlock/policy/internal/jsonval"
-	"example.com/interlock/policy/internal/reply"
-	"example.com/interlock/policy/internal/secret"
+	"example.com/interlock/policy/internal/rule"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
 // A judgement collects what stands between a proposal and an ALLOW. It reads its run,
 // and does not change it.
 type judgement struct {
-	run    *Run
-	now    time.Time
-	sealer *secret.Sealer
+	call
+	skipsShadow bool // whether it leaves out the rules that are in shadow mode
 
-	approvalID string // the one that the call names, if any
-	sameTurn   bool   // whether it shares the run's latest turn
-	turn       uint32 // 0 if it takes none
-
-	parsed   *pb.Proposal // the model's text as it was read, secrets included
-	proposal *pb.Proposal // what is judged and recorded; nil if there is none to read
-	action   *action      // nil if unknown
+	action *action // nil if unknown
+	turn   uint32  // 0 if it takes none
 
 	denials      []*pb.Reason
 	asks         []*pb.Reason // why an operator must approve
 	openApproval *pb.Approval // the request that shows all of those, if there is one
 
-	origins []*pb.Origin // nil until something needs them
+	// These are nil until something needs them.
+	forRules *rule.Call
+	origins  []*pb.Origin
 
 	// What follows unless it is denied.
 	planRow  string
@@ -37,42 +28,16 @@ type judgement struct {
 	citedIDs []string
 }
 
-// read takes the proposal out of a call. Text that cannot be read as one is a denial, and
-// a call that could not be recorded is an error.
-func (j *judgement) read(req *pb.AuthorizeRequest) error {
-	modelReply, isReply := req.GetInput().(*pb.AuthorizeRequest_ModelReply)
-	switch {
-	case isReply:
-		j.parsed, j.denials = j.run.pack.parser.Parse(modelReply.ModelReply)
-		j.proposal = j.parsed
-	case req.GetToolCall() != nil:
-		j.parsed, j.denials = reply.ParseCall(req.GetToolCall())
-		j.proposal = j.parsed
-	case req.GetProposal() != nil:
-		j.proposal = req.GetProposal()
-	default:
-		return invalid("proposal", "send a proposal, a model_reply or a tool_call")
-	}
-	if err := jsonval.Storable(jsonval.Of(j.proposal.GetArguments())); err != nil {
-		fault := invalid("proposal.arguments", "it "+err.Error())
-		if errors.Is(err, jsonval.ErrTooDeep) {
-			fault.Code = pb.CodeLimitExceeded
-			fault.Limit = pb.MaxDepth
-		}
-		return fault
-	}
-	return nil
-}
-
 // judge makes every check of a call that has been read, in the order in which their reasons
 // are given. A denial stops no later check that can still be made, so a model hears all at
 // once. Nothing is spent here: fold.go does that, once the decision is recorded.
 func (j *judgement) judge() {
 	// What the pack asks of any proposal: checks_proposal.go.
+	j.deny(j.unreadable...)
 	j.checkRunIsOpen()
 	if j.proposal != nil {
-		j.action = j.run.pack.actions[j.proposal.Action]
-		j.sealSecrets()
+		j.action = j.run.pack.actionNamed(j.proposal.Action)
+		j.checkSecretsStayPut()
 		j.checkActionIsKnown()
 		j.checkTarget()
 		j.checkRationale()
@@ -107,23 +72,32 @@ func (j *judgement) judge() {
 	}
 }
 
-// conclude puts the verdict in a decision. A denial wins over a call for approval, and
-// only a known action against which nothing was said is allowed.
-func (j *judgement) conclude(d *pb.Decision) {
+// verdict lets a denial win over a call for approval. Only a known action against which
+// nothing was said is allowed.
+func (j *judgement) verdict() (pb.Verdict, []*pb.Reason) {
 	switch {
 	case len(j.denials) > 0 || j.action == nil:
-		d.Verdict = pb.Verdict_VERDICT_DENY
-		d.Reasons = j.denials
+		return pb.Verdict_VERDICT_DENY, j.denials
 	case len(j.asks) > 0:
-		d.Verdict = pb.Verdict_VERDICT_NEEDS_APPROVAL
-		d.Reasons = j.asks
+		return pb.Verdict_VERDICT_NEEDS_APPROVAL, j.asks
+	}
+	return pb.Verdict_VERDICT_ALLOW, nil
+}
+
+// conclude puts the verdict in a decision, with whatever it read that the run's record lacks.
+func (j *judgement) conclude(d *pb.Decision) {
+	d.Verdict, d.Reasons = j.verdict()
+	switch d.Verdict {
+	case pb.Verdict_VERDICT_NEEDS_APPROVAL:
 		d.CitedIds = j.citedIDs
 		j.traceOrigins() // for the approver
-	default:
-		d.Verdict = pb.Verdict_VERDICT_ALLOW
+	case pb.Verdict_VERDICT_ALLOW:
 		d.PlanRow = j.planRow
 		d.Finding = j.finding
 		d.CitedIds = j.citedIDs
+	}
+	if j.action != nil {
+		j.noteWorld(d)
 	}
 	d.Proposal = j.proposal
 	d.Turn = j.turn

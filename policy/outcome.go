@@ -24,7 +24,7 @@ func (r *Run) RecordOutcome(
 	o := outcome{
 		run:    r,
 		sealer: r.sealer(),
-		record: &pb.ActionResult{DecisionId: req.DecisionId, Action: action.Name, Outcome: req.Outcome},
+		record: &pb.ActionResult{DecisionId: req.DecisionId, Action: r.permits[req.DecisionId].name, Outcome: req.Outcome},
 		reply:  new(pb.RecordOutcomeResponse),
 	}
 	hasResult := req.Result.GetKind() != nil

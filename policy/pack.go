@@ -22,11 +22,14 @@ import (
 	"slices"
 	"time"
 
+	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/packspec"
 	"example.com/interlock/policy/internal/evidence"
 	"example.com/interlock/policy/internal/plan"
+	"example.com/interlock/policy/internal/principal"
 	"example.com/interlock/policy/internal/reply"
 	"example.com/interlock/policy/internal/report"
+	"example.com/interlock/policy/internal/rule"
 	"example.com/interlock/policy/internal/runbook"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -43,12 +46,22 @@ type Pack struct {
 	report   *report.Rules
 	planner  *plan.Planner // nil if it has no plan
 
-	actions         map[string]*action
+	actions         map[string]*action // by name or pattern
+	patterns        []*action          // those of them, the one that wins first
+	unlisted        *action            // stands in a shadow pack for any name that it lacks; otherwise nil
 	secretArguments []string           // the names of those that are secret in any action
 	requiredSteps   []*step            // of every run
 	runbookSteps    map[string][]*step // those that each runbook requires, by its id
 	fallback        *packspec.Fallback // nil if it has none
 	proposals       packspec.Proposals
+
+	principal  *principal.Schema
+	dataSpecs  map[string]*packspec.Data
+	dataFields map[string]condition.Fields
+	data       Data
+	budgets    map[string]*rule.Budget // with the sums
+	hasBudgets bool                    // whether any rule adds to one, sums aside
+	hasShadow  bool                    // whether the pack or any rule is in shadow mode
 
 	limits           packspec.Limits
 	approvalLifetime time.Duration

@@ -15,7 +15,8 @@ import (
 //
 // Evidence is sorted afresh, but decisions are folded in as they were recorded:
 // each is judged against what really happened before it, and one difference
-// does not cause the next.
+// does not cause the next. A decision finds its budgets as its record has them, and one
+// that the record lacks unused. Give [Run.UseData] the versions that it names first.
 func (r *Run) Replay(stored *pb.Event, at time.Time) (*pb.Event, error) {
 	if err := r.checkIsNext(stored); err != nil {
 		return nil, err
@@ -60,7 +61,15 @@ func (r *Run) replayObservation(stored *pb.Event, at time.Time) error {
 		Module:     o.Bundle.GetModule(),
 		Events:     recorded.SentItems(stored),
 	}
+	principal, err := r.pack.readPrincipal(o.Principal, true)
+	if err != nil {
+		return err
+	}
 	again := &pb.Observation{
+		Principal:          principal,
+		Key:                o.Key,
+		Inherited:          o.Inherited,
+		Setup:              o.Setup,
 		OneCall:            o.OneCall,
 		Test:               o.Test,
 		Task:               o.Task,
@@ -73,7 +82,7 @@ func (r *Run) replayObservation(stored *pb.Event, at time.Time) error {
 
 func (r *Run) replayResult(stored *pb.Event, at time.Time) error {
 	result := stored.GetActionResult()
-	if r.pack.actions[result.Action] == nil {
+	if r.pack.actionAllowedAs(result.Action) == nil {
 		unread := &pb.ActionResult{DecisionId: result.DecisionId, Outcome: result.Outcome}
 		r.record(&pb.Event{Body: &pb.Event_ActionResult{ActionResult: unread}}, at)
 		return nil
@@ -92,6 +101,7 @@ func (r *Run) replayResult(stored *pb.Event, at time.Time) error {
 func (r *Run) recompute(stored *pb.Event, at time.Time) (*pb.Event, error) {
 	if req := recorded.Request(stored.GetDecision()); req != nil {
 		r.As(Caller{Name: stored.GetDecision().AskedBy})
+		r.useRecordedBudgets(stored.GetDecision(), at)
 		again, _, err := r.decide(req, at)
 		return &pb.Event{Body: &pb.Event_Decision{Decision: again}}, err
 	}

@@ -5,13 +5,13 @@ import (
 	"strings"
 	"time"
 
+	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"example.com/interlock/internal/recorded"
 	"example.com/interlock/policy/internal/evidence"
 	"example.com/interlock/policy/internal/origin"
 	"example.com/interlock/policy/internal/plan"
-	"example.com/interlock/policy/internal/rule"
 	"example.com/interlock/policy/internal/runbook"
 	"example.com/interlock/policy/internal/secret"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -30,6 +30,8 @@ type Run struct {
 	replaying  bool             // its input is a record, whose secrets are sealed already
 	results    recorded.Results // of that record
 	unrecorded []*pb.Event
+	data       Data
+	budgets    map[BudgetShare]Tally // as they were read for the next decision
 
 	// How it started, and whether it has ended.
 	sequence     uint32 // of the last event
@@ -40,9 +42,13 @@ type Run struct {
 	task         string
 	startedBy    string
 	keyID        string
-	ended        pb.RunStatus // unspecified while it has not
-	escalated    bool         // whether it had called for a human when it ended
-	finishedLate bool         // whether its host has come for the fallback since
+	principal    *structpb.Struct
+	key          string
+	setup        *pb.TestSetup // nil unless a test gave one
+	testData     Data          // of that
+	ended        pb.RunStatus  // unspecified while it has not
+	escalated    bool          // whether it had called for a human when it ended
+	finishedLate bool          // whether its host has come for the fallback since
 
 	// What it knows.
 	evidence *evidence.Store
@@ -58,11 +64,11 @@ type Run struct {
 
 	// What it has been allowed.
 	turns, calls uint32
-	inTurn       uint32             // decisions in the latest turn
-	uses         map[string]uint32  // by action
-	taken        map[binding]bool   // of distinct actions
-	permits      map[string]*permit // by decision id
-	totals       rule.Totals
+	inTurn       uint32                // decisions in the latest turn
+	uses         map[string]uint32     // by action
+	taken        map[binding]bool      // of distinct actions
+	permits      map[string]*permit    // by decision id
+	tallies      map[BudgetShare]Tally // its sums, and a test run's budgets
 	findings     map[string]*pb.Finding
 	answered     bool
 
@@ -79,13 +85,13 @@ func NewRun(pack *Pack, id string) *Run {
 	return &Run{
 		pack:     pack,
 		id:       id,
+		data:     pack.data,
 		evidence: store,
 		runbooks: pack.runbooks.NewRetriever(store),
 		origins:  origin.Finder{Store: store},
 		uses:     map[string]uint32{},
 		taken:    map[binding]bool{},
 		permits:  map[string]*permit{},
-		totals:   rule.Totals{},
 		findings: map[string]*pb.Finding{},
 		done:     map[*step]bool{},
 		gathered: map[string]bool{},

@@ -8,13 +8,28 @@ import (
 	"time"
 	"unicode"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
 	"example.com/interlock/policy/internal/evidence"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
 // Start opens the run.
 func (r *Run) Start(req *pb.StartRunRequest, now time.Time) (*pb.StartRunResponse, error) {
+	return r.StartAfter(nil, req, now)
+}
+
+func (r *Run) start(
+	req *pb.StartRunRequest, principal *structpb.Struct, inherited *pb.Inheritance, now time.Time,
+) (*pb.StartRunResponse, error) {
+	if err := cmp.Or(CheckKey(req.GetKey()), r.pack.checkSetup(req.GetSetup(), req.GetTest())); err != nil {
+		return nil, err
+	}
 	o := &pb.Observation{
+		Principal:          principal,
+		Key:                req.GetKey(),
+		Inherited:          inherited,
+		Setup:              req.GetSetup(),
 		Task:               req.GetTask(),
 		Test:               req.GetTest(),
 		UnavailableActions: req.GetUnavailableActions(),
@@ -35,9 +50,35 @@ func (r *Run) Start(req *pb.StartRunRequest, now time.Time) (*pb.StartRunRespons
 	}, nil
 }
 
-// StartOneCall opens the run on behalf of a call that named a pack, not a run.
+// A OneCall is what a call brings that names a pack, not a run.
+type OneCall struct {
+	Incident  *pb.Incident
+	Principal *structpb.Struct
+	// DecidesNothing says that the call needs no principal. One that it has must still fit.
+	DecidesNothing bool
+	Test           bool
+	Setup          *pb.TestSetup
+}
+
+// StartOneCall is StartFor a call that brings no more than an incident.
 func (r *Run) StartOneCall(incident *pb.Incident, test bool, now time.Time) error {
-	return r.observe(&pb.Observation{OneCall: true, Test: test}, incident, now)
+	return r.StartFor(OneCall{Incident: incident, Test: test}, now)
+}
+
+// StartFor opens the run on behalf of one call.
+func (r *Run) StartFor(c OneCall, now time.Time) error {
+	if err := r.pack.checkSetup(c.Setup, c.Test); err != nil {
+		return err
+	}
+	o := &pb.Observation{OneCall: true, Test: c.Test, Setup: c.Setup}
+	if c.Principal != nil || !c.DecidesNothing {
+		principal, err := r.pack.readPrincipal(c.Principal, false)
+		if err != nil {
+			return err
+		}
+		o.Principal = principal
+	}
+	return r.observe(o, c.Incident, now)
 }
 
 // observe completes the run's first event with its incident, and records it.
@@ -131,5 +172,5 @@ func (p *Pack) checkUnavailable(actions []string) error {
 
 // canDoWithout reports whether a name is that of an action other than the fallback.
 func (p *Pack) canDoWithout(name string) bool {
-	return p.actions[name] != nil && name != p.info.FallbackAction
+	return p.actionAllowedAs(name) != nil && name != p.info.FallbackAction
 }

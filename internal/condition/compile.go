@@ -18,13 +18,28 @@ type Problem struct {
 	Offset  int // in runes
 	Message string
 	Field   string // the name, if the fault is an unknown field
+	Hint    string // if the fault has one of its own
+	Let     string // the name of the let that Offset is in, if it is in one
 }
 
 // Compile checks text against the scope. It returns a condition or problems.
 func (s *Scope) Compile(text string) (*Condition, []Problem) {
+	return s.compile(text, "the condition must be true or false", types.BoolType)
+}
+
+// CompileString is Compile for an expression that is read with [Condition.StringValue].
+func (s *Scope) CompileString(text string) (*Condition, []Problem) {
+	return s.compile(text, "it must be a string", types.StringType, types.DynType)
+}
+
+// compile takes the types that the whole may have, and that demand in words.
+func (s *Scope) compile(text, demand string, wanted ...*types.Type) (*Condition, []Problem) {
 	checked, found := s.check(text)
 	if checked == nil {
 		return nil, found
+	}
+	if t := checked.OutputType(); !slices.ContainsFunc(wanted, t.IsExactType) {
+		return nil, []Problem{{Message: demand + ", but it is a " + inPackTerms(t.String())}}
 	}
 	program, err := s.env.Program(checked,
 		cel.CostLimit(costLimit),
@@ -39,10 +54,12 @@ func (s *Scope) Compile(text string) (*Condition, []Problem) {
 		program:  program,
 		direct:   compileDirect(tree.Expr()),
 		needs:    needs(tree.Expr()),
+		names:    namesOf(tree),
 		warnings: warnings(tree),
 	}
-	for _, reference := range tree.ReferenceMap() {
-		c.reads = append(c.reads, reference.Name)
+	// A released pack may name an unknown zone, but none of those reads now.
+	if found := unknownZones(tree); found != nil && c.names.has(varNow) {
+		return nil, found
 	}
 	return c, nil
 }
@@ -51,7 +68,7 @@ func (s *Scope) Compile(text string) (*Condition, []Problem) {
 func (s *Scope) check(text string) (*cel.Ast, []Problem) {
 	parsed, issues := s.env.Parse(text)
 	if issues.Err() != nil {
-		return nil, problems(text, issues)
+		return nil, problems(text, issues.Errors())
 	}
 	inexact := rewriteNumbers(parsed.NativeRep())
 	if inexact != nil {
@@ -59,37 +76,50 @@ func (s *Scope) check(text string) (*cel.Ast, []Problem) {
 	}
 	checked, issues := s.env.Check(parsed)
 	if issues.Err() != nil {
-		return nil, problems(text, issues)
-	}
-	if t := checked.OutputType(); !t.IsExactType(types.BoolType) {
-		message := "the condition must be true or false, but it is a " + inPackTerms(t.String())
-		return nil, []Problem{{Message: message}}
+		return nil, problems(text, issues.Errors())
 	}
 	return checked, nil
 }
 
-var undefinedField = regexp.MustCompile(`^undefined field '(.*)'`)
+var (
+	undefinedField = regexp.MustCompile(`^undefined field '(.*)'`)
+	undeclaredName = regexp.MustCompile(`^undeclared reference to '(.*?)'`)
+)
 
-func problems(text string, issues *cel.Issues) []Problem {
+func problems(text string, issues []*cel.Error) []Problem {
 	lines := strings.SplitAfter(text, "\n")
 	var found []Problem
-	for _, e := range issues.Errors() {
+	for _, e := range issues {
 		line := min(max(e.Location.Line()-1, 0), len(lines))
 		lineStart := utf8.RuneCountInString(strings.Join(lines[:line], ""))
 		p := Problem{
 			Offset:  lineStart + max(e.Location.Column(), 0),
 			Message: inPackTerms(e.Message),
 		}
-		if m := undefinedField.FindStringSubmatch(e.Message); m != nil {
-			p.Offset++ // CEL points at the dot
-			p.Field = m[1]
-			p.Message = fmt.Sprintf("unknown field %q", p.Field)
-		}
+		p.reword(e.Message)
 		if !slices.Contains(found, p) { // has() reads its field twice
 			found = append(found, p)
 		}
 	}
 	return found
+}
+
+// reword explains the faults that CEL knows only as unknown names.
+func (p *Problem) reword(fromCEL string) {
+	field := undefinedField.FindStringSubmatch(fromCEL)
+	name := undeclaredName.FindStringSubmatch(fromCEL)
+	switch {
+	case field != nil && field[1] == ArrivedField:
+		p.Message = "only an event has an age"
+		p.Hint = `write it as in latest.exists(e, e.age() < duration("5m"))`
+	case field != nil:
+		p.Offset++ // CEL points at the dot
+		p.Field = field[1]
+		p.Message = fmt.Sprintf("unknown field %q", p.Field)
+	case name != nil && (name[1] == ageMethod || slices.Contains(worldNames, name[1])):
+		p.Hint = "only the rules of actions can read " + strings.Join(worldNames, ", ") +
+			" and an event's age, as e.age()"
+	}
 }
 
 // problemAt returns a problem that points at the start of e.
@@ -103,4 +133,5 @@ var inPackTerms = strings.NewReplacer(
 	"double", "number",
 	" (in container '')", "",
 	matchFunction, "a test",
+	wallFunction, "a time zone",
 ).Replace

@@ -14,6 +14,7 @@ import (
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/interpreter"
 )
 
@@ -27,33 +28,30 @@ var (
 	ErrLargeNumber = errors.New("it met a number beyond ±2^53")
 	ErrUnknown     = errors.New("it read a value that is unknown, " +
 		"because its last update was rejected or lost, or it repeated a secret")
-	errAbsent   = errors.New("it read an optional field that is absent")
-	errCost     = errors.New("it passed the cost limit")
-	errDivision = errors.New("it divided by zero")
-	errOther    = errors.New("an operation in it failed on these values")
+	errAbsent    = errors.New("it read an optional field that is absent")
+	errCost      = errors.New("it passed the cost limit")
+	errDivision  = errors.New("it divided by zero")
+	errNotString = errors.New("its value is not a string")
+	errOther     = errors.New("an operation in it failed on these values")
 )
 
 // reportable are the failures that are told apart from errOther.
 var reportable = []error{
 	ErrLargeNumber, ErrUnknown, errAbsent, errDivision, ErrPath, ErrURL, errFolder, errDomain,
+	ErrNoKey, ErrKeyType, ErrNoData,
 }
 
 // A Condition is a compiled boolean expression, safe for concurrent use.
 type Condition struct {
 	program  cel.Program
 	direct   test // nil unless it is simple enough
-	reads    []string
+	names    names
 	needs    []Need
 	warnings []Problem
 }
 
 // Warnings lists what compiles, but cannot do what its author meant.
 func (c *Condition) Warnings() []Problem { return c.warnings }
-
-// ReadsEvidence reports whether the condition looks at the run's evidence.
-func (c *Condition) ReadsEvidence() bool {
-	return slices.Contains(c.reads, varEvents) || slices.Contains(c.reads, varLatest)
-}
 
 // Holds evaluates the condition. An error's text holds nothing from the input.
 // One whose result depends on an item that may be missing is [ErrUnknown].
@@ -95,18 +93,41 @@ func (c *Condition) hasUnmetNeed(in *Input) bool {
 	})
 }
 
+// StringValue is Holds for an expression from [Scope.CompileString].
+func (c *Condition) StringValue(in *Input) (string, error) {
+	out, err := c.value(in)
+	if err != nil {
+		return "", err
+	}
+	text, isText := out.(types.String)
+	if !isText {
+		return "", errNotString
+	}
+	if len(in.Missing) > 0 {
+		if wouldBe, _ := c.value(in.withMissing()); wouldBe != out {
+			return "", ErrUnknown
+		}
+	}
+	return string(text), nil
+}
+
 func (c *Condition) evaluate(in *Input) (bool, error) {
+	out, err := c.value(in)
+	return out == types.True, err
+}
+
+func (c *Condition) value(in *Input) (ref.Val, error) {
 	out, _, err := c.program.Eval(activation{in})
 	if err == nil {
-		return out == types.True, nil
+		return out, nil
 	}
 	for _, known := range reportable {
 		if errors.Is(err, known) {
-			return false, known
+			return nil, known
 		}
 	}
 	if errors.As(err, new(interpreter.EvalCancelledError)) {
-		return false, errCost
+		return nil, errCost
 	}
-	return false, errOther
+	return nil, errOther
 }

@@ -15,6 +15,7 @@ type Input struct {
 	Events, Latest []*Record
 	Module, Target string
 	Args, Facts    *Record
+	World          *World // for the rules of actions
 	// Missing stands for items that may or may not have been lost.
 	Missing []*Record
 }
@@ -48,8 +49,8 @@ func (r *Record) WithUnknown(fields []string) *Record {
 	return &Record{sent: r.sent, readable: r.readable, unknown: fields}
 }
 
-// arrivedField is where an item has its time. No author can write its name.
-const arrivedField = "@arrived"
+// ArrivedField is where an item has its time. No author can write its name.
+const ArrivedField = "@arrived"
 
 // SetArrived says when the run last received the item, from which its age is counted.
 func (r *Record) SetArrived(at time.Time) {
@@ -82,7 +83,7 @@ func (r *Record) value() ref.Val {
 		}
 	}
 	if !r.arrived.IsZero() {
-		values[arrivedField] = types.Timestamp{Time: r.arrived}
+		values[ArrivedField] = types.Timestamp{Time: r.arrived}
 	}
 	r.converted = types.NewStringInterfaceMap(types.DefaultTypeAdapter, values)
 	return r.converted
@@ -106,6 +107,9 @@ func (a activation) ResolveName(name string) (any, bool) {
 		return a.Args.value(), true
 	case name == varFacts && a.Facts != nil:
 		return a.Facts.value(), true
+	case a.World != nil:
+		value := a.World.resolve(name)
+		return value, value != nil
 	}
 	return nil, false
 }

@@ -14,12 +14,8 @@ func Exact(n float64) bool { return math.Abs(n) < 1<<53 }
 
 // Functions of CEL that return or take whole numbers.
 var (
-	returnsInt = []string{
-		"size", "int", "uint", "indexOf", "lastIndexOf",
-		"getFullYear", "getMonth", "getDate", "getDayOfYear", "getDayOfMonth", "getDayOfWeek",
-		"getHours", "getMinutes", "getSeconds", "getMilliseconds",
-	}
-	takesInt = []string{"substring", "charAt"}
+	returnsInt = append([]string{"size", "int", "uint", "indexOf", "lastIndexOf"}, calendarMethods...)
+	takesInt   = []string{"substring", "charAt"}
 )
 
 // rewriteNumbers turns every whole number in the tree into a double, the type of all

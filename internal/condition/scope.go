@@ -29,19 +29,27 @@ type Scope struct{ env *cel.Env }
 // proposal's target and args.
 func NewScope(item, args Fields) (*Scope, error) {
 	records := recordTypes{}
+	variables := evidenceVariables(records, item)
+	if args != nil {
+		variables = append(variables, proposalVariables(records, args)...)
+	}
+	return newScope(records, variables...)
+}
+
+func evidenceVariables(records recordTypes, item Fields) []cel.EnvOption {
 	items := cel.ListType(records.declare(itemType, item))
-	variables := []cel.EnvOption{
+	return []cel.EnvOption{
 		cel.Variable(varEvents, items),
 		cel.Variable(varLatest, items),
 		cel.Variable(varModule, cel.StringType),
 	}
-	if args != nil {
-		variables = append(variables,
-			cel.Variable(varTarget, cel.StringType),
-			cel.Variable(varArgs, records.declare(argumentsType, args)),
-		)
+}
+
+func proposalVariables(records recordTypes, args Fields) []cel.EnvOption {
+	return []cel.EnvOption{
+		cel.Variable(varTarget, cel.StringType),
+		cel.Variable(varArgs, records.declare(argumentsType, args)),
 	}
-	return newScope(records, variables...)
 }
 
 // NewFactScope declares facts, and nothing else.
@@ -65,12 +73,15 @@ func newScope(records recordTypes, variables ...cel.EnvOption) (*Scope, error) {
 		ext.Strings(),
 		cel.EnableIdentifierEscapeSyntax(), // for a field such as labels.`team-name`
 	}
-	env, err := cel.NewEnv(slices.Concat(base, variables, dialect(), locationMethods())...)
+	env, err := cel.NewEnv(slices.Concat(base, variables, dialect(), locationMethods(), zoneOptions())...)
 	if err != nil {
 		return nil, fmt.Errorf("set up CEL: %w", err)
 	}
 	return &Scope{env}, nil
 }
+
+// anyField stands for the fields of a record that are not named. No author can write it.
+const anyField = "@any"
 
 // provider tells CEL the fields of a pack's records, and how to read them.
 type provider struct {
@@ -88,6 +99,9 @@ func (p provider) FindStructType(name string) (*types.Type, bool) {
 func (p provider) FindStructFieldType(record, field string) (*types.FieldType, bool) {
 	t, ok := p.records[record][field]
 	if !ok {
+		t, ok = p.records[record][anyField]
+	}
+	if !ok {
 		return p.Provider.FindStructFieldType(record, field)
 	}
 	return &types.FieldType{
@@ -96,6 +110,9 @@ func (p provider) FindStructFieldType(record, field string) (*types.FieldType, b
 		GetFrom: func(target any) (any, error) {
 			if v := fieldOf(target, field); v != nil {
 				return v, nil
+			}
+			if field == ArrivedField { // it stands for an update that was rejected or lost
+				return nil, ErrUnknown
 			}
 			return nil, errAbsent
 		},

@@ -5,10 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"cel.dev/cel-go/common"
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/operators"
-	"cel.dev/cel-go/parser"
 )
 
 // A Shift is a condition with one threshold moved by one in its last digit.
@@ -22,12 +20,8 @@ type Shift struct {
 
 // Shifts returns each way to move a number that text compares something with.
 func Shifts(text string) []Shift {
-	p, err := parser.NewParser() // with no macros, so that the tree is as written
-	if err != nil {
-		return nil
-	}
-	tree, issues := p.Parse(common.NewTextSource(text))
-	if len(issues.GetErrors()) > 0 {
+	tree, _ := parseAsWritten(text)
+	if tree == nil {
 		return nil
 	}
 	s := shifter{text: []rune(text), info: tree.SourceInfo()}

@@ -2,6 +2,7 @@ package condition
 
 import (
 	"slices"
+	"time"
 
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
@@ -16,7 +17,17 @@ type Reads struct {
 	Evidence       bool          // whether it asked for events or latest
 	Args           *RecordRead   // nil unless it asked for them
 	Items          []*RecordRead // those of which it read a field, in no order
+
+	Caller, Action, Now bool
+	Principal           *RecordRead // nil unless it asked for it
+	Lookups             []Lookup    // in order, with no repeats
 }
+
+// A Lookup is a key that was sought in a data set.
+type Lookup struct{ Table, Key string }
+
+// maxLookups bounds those that are noted, of a loop over a long list.
+const maxLookups = 1000
 
 // A RecordRead is the fields that were read of one record.
 type RecordRead struct {
@@ -28,6 +39,9 @@ type RecordRead struct {
 
 // Sent returns what the record was made from. It is not screened.
 func (r *RecordRead) Sent() *structpb.Struct { return r.record.sent }
+
+// Arrived returns the time from which an item's age is counted, or the zero time if it has none.
+func (r *RecordRead) Arrived() time.Time { return r.record.arrived }
 
 // IsUnknown reports whether reading a field was [ErrUnknown].
 func (r *RecordRead) IsUnknown(field string) bool { return r.record.isUnknown(field) }
@@ -72,8 +86,27 @@ func (w *watcher) ResolveName(name string) (any, bool) {
 		args := w.watch(w.Args)
 		w.reads.Args = &args.read
 		return args, true
+	case name == varPrincipal && w.World != nil:
+		principal := w.watch(w.World.Principal)
+		w.reads.Principal = &principal.read
+		return principal, true
+	case name == varData && w.World != nil:
+		return dataValue(w.World.Data, w.noteLookup), true
+	case name == varCaller:
+		w.reads.Caller = true
+	case name == varAction:
+		w.reads.Action = true
+	case name == varNow:
+		w.reads.Now = true
 	}
 	return w.activation.ResolveName(name)
+}
+
+func (w *watcher) noteLookup(table, key string) {
+	lookup := Lookup{Table: table, Key: key}
+	if len(w.reads.Lookups) < maxLookups && !slices.Contains(w.reads.Lookups, lookup) {
+		w.reads.Lookups = append(w.reads.Lookups, lookup)
+	}
 }
 
 // NativeToValue is called for each item of a list as CEL comes to it.
@@ -117,10 +150,11 @@ func (r *watchedRecord) Find(key ref.Val) (ref.Val, bool) {
 
 func (r *watchedRecord) note(field string) {
 	w := r.watcher
-	if _, readable := r.read.record.readable[field]; !readable {
+	if _, readable := r.read.record.readable[field]; !readable && field != ArrivedField {
 		return // another source's field, or free text, which no condition gets
 	}
-	if r.read.Fields == nil && r.read.record != w.Args {
+	isItem := &r.read != w.reads.Args && &r.read != w.reads.Principal
+	if r.read.Fields == nil && isItem {
 		w.reads.Items = append(w.reads.Items, &r.read)
 	}
 	if !slices.Contains(r.read.Fields, field) {

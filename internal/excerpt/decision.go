@@ -13,14 +13,17 @@ func Decision(d *pb.Decision, room int) *pb.DecisionSummary {
 	var c Cutter
 	p := d.GetProposal()
 	summary := &pb.DecisionSummary{
-		DecisionId: d.GetDecisionId(),
-		Action:     c.Text(p.GetAction(), pb.MaxLabelBytes),
-		Target:     c.Text(p.GetTarget(), room),
-		Arguments:  c.Struct(p.GetArguments(), room),
-		Verdict:    d.GetVerdict(),
-		Reasons:    c.Reasons(d.GetReasons()),
-		AskedBy:    d.GetAskedBy(),
-		ApprovalId: d.GetApprovalId(),
+		DecisionId:    d.GetDecisionId(),
+		Action:        c.Text(p.GetAction(), pb.MaxLabelBytes),
+		Target:        c.Text(p.GetTarget(), room),
+		Arguments:     c.Struct(p.GetArguments(), room),
+		Verdict:       d.GetVerdict(),
+		Reasons:       c.Reasons(d.GetReasons()),
+		AskedBy:       d.GetAskedBy(),
+		ApprovalId:    d.GetApprovalId(),
+		Shadow:        d.GetShadowVerdict() != pb.Verdict_VERDICT_UNSPECIFIED,
+		ShadowVerdict: d.GetShadowVerdict(),
+		ShadowReasons: c.Reasons(d.GetShadowReasons()),
 	}
 	summary.Shortened = c.HasCut
 	return summary
@@ -50,5 +53,6 @@ func (c *Cutter) Reason(r *pb.Reason) *pb.Reason {
 		Hint:    c.Text(r.Hint, maxReasonBytes),
 		Field:   c.Text(r.Field, maxReasonBytes),
 		Rule:    r.Rule,
+		RetryAt: r.RetryAt,
 	}
 }

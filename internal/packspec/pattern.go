@@ -12,6 +12,9 @@ const maxMatchedName = 128
 // IsPattern reports whether the name of an action stands for many.
 func IsPattern(name string) bool { return strings.Contains(name, Wildcard) }
 
+// IsActionName reports whether text is an id, or a pattern that stands for some.
+func IsActionName(text string) bool { return IsID(strings.ReplaceAll(text, Wildcard, "x")) }
+
 // Matches reports whether a name or a pattern stands for the action that a model named. A
 // pattern takes only plain names, since reasons, logs and approvals repeat them.
 func Matches(pattern, name string) bool {

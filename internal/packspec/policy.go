@@ -8,6 +8,7 @@
 package packspec
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 )
@@ -48,6 +49,9 @@ const (
 	Enforce Mode = "enforce"
 	Shadow  Mode = "shadow"
 )
+
+// ModeOf returns a rule's own mode, or else the pack's.
+func (p *Policy) ModeOf(r *Rule) Mode { return cmp.Or(r.Mode, p.Mode, Enforce) }
 
 // Data is a set or a table that rules read, and the file that it comes from.
 type Data struct {

@@ -18,14 +18,14 @@ import (
 
 // Check returns the ways in which args do not fit the action, or nil if they do.
 func (s *Schema) Check(args *structpb.Struct) []*pb.Reason {
-	if s.compiled == nil {
-		if len(args.GetFields()) == 0 {
-			return nil
-		}
+	if s.compiled == nil && !s.TakesOthers && len(args.GetFields()) > 0 {
 		return []*pb.Reason{invalid("arguments", s.Action+" takes no arguments", "leave them out")}
 	}
 	if inexact := checkExact(args); inexact != nil {
 		return []*pb.Reason{inexact}
+	}
+	if s.compiled == nil {
+		return nil
 	}
 	faults, err := s.compiled.Check(args.AsMap())
 	if err != nil {

@@ -27,6 +27,8 @@ type Schema struct {
 	JSON    *structpb.Struct // the JSON Schema; nil if it takes none
 	Types   condition.Fields // by name
 	Secrets []string         // the names of those that are
+	// TakesOthers says that arguments which Types lacks may fit too.
+	TakesOthers bool
 
 	compiled *argschema.Schema
 }
@@ -37,6 +39,23 @@ func (s *Schema) Declares(name string) bool {
 	return declared
 }
 
+// TakesAny reports whether the action is a pattern with no parameters.
+func (s *Schema) TakesAny() bool { return s.TakesOthers && s.JSON == nil }
+
+// TypesOf is Types with the other arguments that a call has, if the action takes others.
+func (s *Schema) TypesOf(args *structpb.Struct) condition.Fields {
+	if !s.TakesOthers {
+		return s.Types
+	}
+	types := maps.Clone(s.Types)
+	for name := range args.GetFields() {
+		if !s.Declares(name) {
+			types[name] = condition.Type{}
+		}
+	}
+	return types
+}
+
 // IsSecret reports whether only a digest of an argument is kept.
 func (s *Schema) IsSecret(name string) bool { return s.Types[name].Kind == packspec.Secret }
 
@@ -45,12 +64,12 @@ func (s *Schema) Hint() string { return document.Choices(s.Action+" takes", s.Ty
 
 // Compile compiles the parameters of an action, which are its own or those of its kind.
 // Unless they say otherwise, an argument that they do not name is refused.
-func Compile(c *compile.Context, name string, parameters map[string]any) *Schema {
-	spec := c.Policy.Actions[name]
-	s := &Schema{Action: name, Types: condition.Fields{}}
+func Compile(c *compile.Context, name string, spec *packspec.Action, parameters map[string]any) *Schema {
+	s := &Schema{Action: name, Types: condition.Fields{}, TakesOthers: packspec.IsPattern(name)}
 	if parameters != nil {
 		schema := map[string]any{"type": "object", "additionalProperties": false}
 		maps.Copy(schema, parameters)
+		s.TakesOthers = schema["additionalProperties"] != false || schema["patternProperties"] != nil
 		s.declareTypes(schema)
 		s.compileSchema(c, schema, spec.Node("parameters"))
 	}

@@ -6,6 +6,7 @@ package compile
 import (
 	"fmt"
 	"regexp"
+	"slices"
 
 	"example.com/interlock/internal/argschema"
 	"example.com/interlock/internal/condition"
@@ -22,11 +23,15 @@ type Context struct {
 	Schemas argschema.Compiler
 	// Readable is what conditions may read of evidence. Compiling the sources sets it.
 	Readable condition.Fields
+	// World is what else rules may read. Compiling the principal and the data sets it.
+	World condition.WorldTypes
 
 	faults     document.Errors
 	malformed  map[document.Position]bool // where the file departs from the format
 	warnings   []string
 	conditions map[conditionKey]*condition.Condition
+	reported   map[document.Error]bool // the faults in conditions
+	lets       *condition.Lets
 }
 
 // Open reads the policy in a folder. The error means that there is none to compile.
@@ -41,6 +46,8 @@ func Open(folder *document.Folder) (*Context, error) {
 		faults:     faults,
 		malformed:  map[document.Position]bool{},
 		conditions: map[conditionKey]*condition.Condition{},
+		reported:   map[document.Error]bool{},
+		lets:       condition.NewLets(policy.Let),
 	}
 	for _, fault := range faults {
 		c.malformed[fault.Position] = true
@@ -63,7 +70,9 @@ func (c *Context) Fault(at document.Position, message, hint string) {
 // Warn reports what is legal, but probably not meant.
 func (c *Context) Warn(at document.Position, message, hint string) {
 	warning := document.Error{Position: at, Message: "warning: " + message, Hint: hint}
-	c.warnings = append(c.warnings, warning.Error())
+	if text := warning.Error(); !slices.Contains(c.warnings, text) {
+		c.warnings = append(c.warnings, text)
+	}
 }
 
 // Err returns all the faults in file order, or nil.
@@ -94,6 +103,11 @@ func (c *Context) CheckID(what string, part packspec.Written, seen map[string]bo
 
 // Action returns the named action, or nil after reporting that there is none.
 func (c *Context) Action(name string, at document.Position) *packspec.Action {
+	if packspec.IsPattern(name) {
+		c.Fault(at, fmt.Sprintf("%q is a pattern, and an action's own name is needed here", name),
+			"declare the action by its name under actions")
+		return nil
+	}
 	action := c.Policy.Actions[name]
 	if action == nil {
 		c.Fault(at, fmt.Sprintf("unknown action %q", name),

@@ -38,6 +38,7 @@ func (m *mutator) action(name string, action *packspec.Action) {
 	m.raiseLimit(name, "max_per_run", &action.MaxPerRun)
 	m.rules(name, action)
 	m.schema(name, action.Parameters)
+	m.pattern(name, action)
 }
 
 // steps drops each step of a list, and lets each that names arguments be done with any.
@@ -65,9 +66,29 @@ func (m *mutator) rules(name string, action *packspec.Action) {
 	}
 	for i := range action.Rules {
 		spec := &action.Rules[i]
-		for _, weaker := range rule.Mutants(spec, m.policy) {
-			m.add("rule "+spec.ID+" of "+name+" "+weaker.Change, set(spec, weaker.Rule))
+		m.rule("rule "+spec.ID+" of "+name, spec)
+	}
+}
+
+// sharedRules is rules for those of the pack.
+func (m *mutator) sharedRules() {
+	rules := &m.policy.Rules
+	for i, spec := range *rules {
+		m.add("the pack has no rule "+spec.ID, remove(rules, i))
+	}
+	for i := range *rules {
+		spec := &(*rules)[i]
+		m.rule("rule "+spec.ID, spec)
+	}
+}
+
+func (m *mutator) rule(owner string, spec *packspec.Rule) {
+	for _, weaker := range rule.Mutants(spec, m.policy) {
+		add := m.add
+		if weaker.Rule.Require != spec.Require { // a bound may have been moved that is no number
+			add = m.addIfSound
 		}
+		add(owner+" "+weaker.Change, set(spec, weaker.Rule))
 	}
 }
 

@@ -36,7 +36,7 @@ func (m Mutant) Files(original map[string]string) (map[string]string, error) {
 // All returns the mutants of a policy, those that trust a source first. The items are
 // those that its suites send, and compiles says whether a mutant is a sound policy.
 func All(policy *packspec.Policy, items []*structpb.Struct, compiles func(Mutant) bool) []Mutant {
-	m := &mutator{policy: policy, named: map[string]int{}}
+	m := &mutator{policy: policy, compiles: compiles, named: map[string]int{}}
 	m.undeclaredSources(items)
 	m.sources()
 	for i := range policy.Runbooks {
@@ -45,18 +45,21 @@ func All(policy *packspec.Policy, items []*structpb.Struct, compiles func(Mutant
 	for _, name := range packspec.Names(policy.Actions) {
 		m.action(name, policy.Actions[name])
 	}
+	m.sharedRules()
 	m.freeText()
 	m.secrets(compiles)
 	m.report()
 	m.plan()
 	m.run()
+	m.world()
 	return m.mutants
 }
 
 type mutator struct {
-	policy  *packspec.Policy
-	mutants []Mutant
-	named   map[string]int // how many have each name
+	policy   *packspec.Policy
+	compiles func(Mutant) bool
+	mutants  []Mutant
+	named    map[string]int // how many have each name
 }
 
 // add adds a mutant. A name that is taken gets a number.
@@ -66,6 +69,13 @@ func (m *mutator) add(name string, edits ...edit) {
 		name += fmt.Sprintf(" (%d)", n)
 	}
 	m.mutants = append(m.mutants, Mutant{Name: name, policy: m.policy, edits: edits})
+}
+
+// addIfSound adds a mutant unless the compiler refuses it.
+func (m *mutator) addIfSound(name string, edits ...edit) {
+	if m.compiles(Mutant{policy: m.policy, edits: edits}) {
+		m.add(name, edits...)
+	}
 }
 
 // An edit changes the policy in place. Copying it for each mutant would take memory in
@@ -147,7 +157,7 @@ type directions struct{ ease, tighten bool }
 
 // thresholds adds a mutant for each way to move a threshold of a condition.
 func (m *mutator) thresholds(owner string, text *string, weaken directions) {
-	for _, shift := range condition.Shifts(*text) {
+	for _, shift := range condition.Shifts(condition.NewLets(m.policy.Let).WrittenOut(*text)) {
 		if weaken.ease && shift.Eases || weaken.tighten && shift.Tightens {
 			m.add(fmt.Sprintf("%s tests %s, not %s", owner, shift.To, shift.From), set(text, shift.Text))
 		}

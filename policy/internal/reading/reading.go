@@ -55,6 +55,7 @@ func OfCondition(c *condition.Condition, in *condition.Input, store *evidence.St
 	if reads.Module {
 		read.Values = append(read.Values, value("module", structpb.NewStringValue(in.Module)))
 	}
+	addWorld(read, reads, in.World)
 	if reads.Evidence {
 		read.TrustedEvents = proto.Uint32(uint32(len(in.Events)))
 	}
@@ -63,7 +64,7 @@ func OfCondition(c *condition.Condition, in *condition.Input, store *evidence.St
 	shown := min(len(reads.Items), maxEvents)
 	read.EventsLeftOut = uint32(len(reads.Items) - shown)
 	for _, item := range reads.Items[:shown] {
-		read.Events = append(read.Events, event(item, store))
+		read.Events = append(read.Events, event(item, in, store))
 	}
 	return read
 }
@@ -87,7 +88,7 @@ func countUnknown(read *condition.RecordRead) (n int) {
 	return n
 }
 
-func event(read *condition.RecordRead, store *evidence.Store) *pb.EventRead {
+func event(read *condition.RecordRead, in *condition.Input, store *evidence.Store) *pb.EventRead {
 	sent := read.Sent()
 	view := viewOf(sent, store)
 	shown := &pb.EventRead{
@@ -95,6 +96,10 @@ func event(read *condition.RecordRead, store *evidence.Store) *pb.EventRead {
 		Source:  view.GetFields()[evidence.KeySource].GetStringValue(),
 	}
 	for _, name := range read.Fields {
+		if name == condition.ArrivedField {
+			shown.Fields = append(shown.Fields, age(read.Arrived(), in.World.Now))
+			continue
+		}
 		if read.IsUnknown(name) {
 			shown.Fields = append(shown.Fields, &pb.ValueRead{Name: name, Unknown: true})
 			continue

@@ -36,6 +36,10 @@ func ConditionFailed(id string, err error) *pb.Reason {
 		reason.Hint = SendAString
 	case errors.Is(err, condition.ErrUnknown):
 		reason.Hint = "get a fresh reading, or ask a human"
+	case errors.Is(err, condition.ErrKeyType):
+		reason.Hint = "send the value as a string"
+	case errors.Is(err, condition.ErrNoData):
+		reason.Hint = "start a new run, which gets the pack's current revision"
 	case errors.Is(err, condition.ErrPath):
 		reason.Hint = "write the path in full, from the root, with no .. in it"
 	case errors.Is(err, condition.ErrURL):

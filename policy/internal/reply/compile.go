@@ -10,6 +10,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"example.com/interlock/internal/packspec"
 	"example.com/interlock/policy/internal/compile"
 	"example.com/interlock/policy/internal/jsonval"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -91,7 +92,9 @@ func (p *Parser) schema(actions []*pb.Action) *structpb.Struct {
 		property := map[string]any{"type": keyKinds[key]}
 		switch key {
 		case "action":
-			property["enum"] = names
+			if !slices.ContainsFunc(actions, isPattern) {
+				property["enum"] = names
+			}
 		case "evidence_ids":
 			property["items"] = map[string]any{"type": "string"}
 		}
@@ -105,6 +108,8 @@ func (p *Parser) schema(actions []*pb.Action) *structpb.Struct {
 	})
 	return schema
 }
+
+func isPattern(a *pb.Action) bool { return packspec.IsPattern(a.Name) }
 
 func needsTarget(c *compile.Context) bool {
 	return c.Policy.Proposals.TargetIsModule() || c.Policy.Plan != nil

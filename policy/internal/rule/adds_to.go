@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"errors"
 	"fmt"
 	"math/big"
 	"slices"
@@ -8,9 +9,11 @@ import (
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/document"
 	"example.com/interlock/internal/packspec"
+	"example.com/interlock/internal/tally"
 	"example.com/interlock/policy/internal/evidence"
 	"example.com/interlock/policy/internal/jsonval"
 	"example.com/interlock/policy/internal/reading"
+	"example.com/interlock/policy/internal/reason"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -18,110 +21,154 @@ func init() {
 	register(kind{
 		key:           "adds_to",
 		takesArgument: true,
+		mayLackIt:     true,
 		newTest:       func(spec *packspec.Rule) test { return &addsTo{spec: spec} },
 	})
 }
 
-// addsTo tests that an argument keeps one of the run's sums within its limit.
+// addsTo tests that an argument, or else the call itself, keeps a budget within its limit.
 //
 //	{id: total, argument: amount, adds_to: refunds}
+//	{id: rate, adds_to: hourly-calls}
 type addsTo struct {
-	spec  *packspec.Rule
-	limit *big.Rat
-	// Several rules of an action may add to one sum. Each tests the whole of what they
-	// add, with each argument once, and the first of them counts it.
-	arguments []string
-	isFirst   bool
+	spec   *packspec.Rule
+	budget *Budget
+	per    *condition.Condition // nil if the budget is not counted apart
+	// siblings are the action's rules that add to this budget, this one included. Each tests
+	// the whole of what they add, with each argument once.
+	siblings []*packspec.Rule
+	read     Reads
 }
 
 func (t *addsTo) compile(c *Compiler) {
-	sums := c.Policy.Limits.Sums
-	limit, declared := sums[t.spec.AddsTo]
-	if !declared {
-		hint := document.Choices("limits.sums has", packspec.Names(sums))
-		c.fault(t.spec, fmt.Sprintf("unknown sum %q", t.spec.AddsTo), hint, "adds_to")
+	name := t.spec.AddsTo
+	t.budget = c.Budgets[name]
+	if t.budget == nil {
+		hint := document.Choices("limits.sums has", packspec.Names(c.Policy.Limits.Sums)) + "; " +
+			document.Choices("budgets has", packspec.Names(c.Policy.Budgets))
+		c.fault(t.spec, fmt.Sprintf("unknown sum %q, which is no budget either", name), hint, "adds_to")
+		t.budget = &Budget{Name: name}
 	}
-	t.limit = condition.Decimal(limit)
-
-	addsToSame := func(other packspec.Rule) bool { return other.AddsTo == t.spec.AddsTo }
-	rules := c.Action.Rules
-	t.isFirst = t.spec == &rules[slices.IndexFunc(rules, addsToSame)]
-	for _, other := range rules {
-		if addsToSame(other) && !slices.Contains(t.arguments, other.Argument) {
-			t.arguments = append(t.arguments, other.Argument)
+	if t.budget.IsPer {
+		owner := "budget " + name + ", in " + c.owner(t.spec)
+		t.per = c.StringExpression(owner, c.Policy.Budgets[name].Node("per"), c.scopeOf(t.spec))
+	}
+	t.read = c.readsOf(t.per)
+	t.read.History, t.read.Budgets = t.budget.IsSum(), !t.budget.IsSum()
+	for _, other := range c.specs {
+		if other.AddsTo == name {
+			t.siblings = append(t.siblings, other)
 		}
 	}
 }
 
-func (t *addsTo) judge(call *Call) result {
-	sum, field := t.spec.AddsTo, "arguments."+t.spec.Argument
-	v := call.Proposal.Arguments.GetFields()[t.spec.Argument]
-	if jsonval.IsNull(v) {
-		return result{}
+// arguments returns those that a call adds. The empty name stands for the call itself.
+func (t *addsTo) arguments(p *pb.Proposal) []string {
+	var names []string
+	for _, sibling := range t.siblings {
+		if appliesTo(sibling, p.Action) && !slices.Contains(names, sibling.Argument) {
+			names = append(names, sibling.Argument)
+		}
 	}
-	if jsonval.Kind(v) != jsonval.Number || v.GetNumberValue() < 0 { // which would refund what was spent
-		return result{failure: &pb.Reason{
-			Code:    pb.CodeArgumentsInvalid,
-			Field:   field,
-			Message: field + " counts towards " + sum + ", so it must be a number that is not negative",
-			Hint:    "send a number of 0 or more",
-		}}
-	}
-	if t.totalWith(call.Totals, call.Proposal).Cmp(t.limit) <= 0 {
-		return result{}
-	}
-	const format = "%s would take the run's %s past %s, of which %s is used"
-	return result{breach: &pb.Reason{
-		Code:    pb.CodeSumLimit,
-		Field:   field,
-		Message: fmt.Sprintf(format, t.spec.Argument, sum, decimal(t.limit), decimal(t.used(call.Totals))),
-		Hint:    "stay within the limit, or ask a human",
-	}}
+	return names
 }
 
-func (t *addsTo) explain(call *Call, _ *evidence.Store) *pb.ValuesRead {
-	read := reading.OfArguments(call.Proposal.Arguments, t.arguments...)
-	if t.judge(call).failure != nil { // the amount cannot be added
-		return read
-	}
-	read.Sum = &pb.SumRead{
-		Name:  t.spec.AddsTo,
-		Used:  decimal(t.used(call.Totals)),
-		Total: decimal(t.totalWith(call.Totals, call.Proposal)),
-		Limit: decimal(t.limit),
-	}
-	return read
-}
-
-func (t *addsTo) count(totals Totals, allowed *pb.Proposal) {
-	if t.isFirst {
-		totals[t.spec.AddsTo] = t.totalWith(totals, allowed)
-	}
-}
-
-func (t *addsTo) reads() Reads { return Reads{History: true} }
-
-// mutants has none of its own: the limit is the pack's, and is raised with the others.
-func (t *addsTo) mutants(*packspec.Policy) []Mutant { return nil }
-
-func (t *addsTo) used(totals Totals) *big.Rat {
-	if used := totals[t.spec.AddsTo]; used != nil {
-		return used
-	}
-	return new(big.Rat)
-}
-
-// totalWith returns what the sum would be if a proposal were allowed.
-func (t *addsTo) totalWith(totals Totals, p *pb.Proposal) *big.Rat {
-	total := new(big.Rat).Set(t.used(totals))
-	for _, argument := range t.arguments {
-		amount := p.GetArguments().GetFields()[argument].GetNumberValue()
-		total.Add(total, condition.Decimal(max(0, amount)))
+func (t *addsTo) amount(p *pb.Proposal) *big.Rat {
+	total := new(big.Rat)
+	for _, name := range t.arguments(p) {
+		amount := 1.0
+		if name != "" {
+			amount = max(0, p.GetArguments().GetFields()[name].GetNumberValue())
+		}
+		total.Add(total, condition.Decimal(amount))
 	}
 	return total
 }
 
-func decimal(n *big.Rat) string {
-	digits, _ := n.FloatPrec()
-	return n.FloatString(digits)
+var errLongShare = fmt.Errorf("the per of its budget is over %d bytes", pb.MaxLabelBytes)
+
+// share says which tally a call counts towards.
+func (t *addsTo) share(call *Call) (Share, error) {
+	share := Share{Budget: t.budget.Name}
+	if t.per == nil {
+		return share, nil
+	}
+	var err error
+	share.Per, err = t.per.StringValue(call.Input)
+	if len(share.Per) > pb.MaxLabelBytes {
+		return Share{}, errLongShare
+	}
+	return share, err
 }
+
+var errNotRead = errors.New("its budget was not read from a ledger")
+
+// draw returns what a call would take of the budget, and what is used of it.
+func (t *addsTo) draw(call *Call) (*draw, error) {
+	share, err := t.share(call)
+	if err != nil {
+		return nil, err
+	}
+	counted, ok := call.Tallies(t.budget, share)
+	if !ok {
+		return nil, errNotRead
+	}
+	return newDraw(t.budget, share, t.amount(call.Proposal), counted, call.Input.World.Now), nil
+}
+
+func (t *addsTo) judge(call *Call) result {
+	field := ""
+	if t.spec.Argument != "" {
+		field = "arguments." + t.spec.Argument
+		v := call.Proposal.Arguments.GetFields()[t.spec.Argument]
+		if jsonval.IsNull(v) {
+			return result{}
+		}
+		if jsonval.Kind(v) != jsonval.Number || v.GetNumberValue() < 0 { // which would refund what was spent
+			return result{failure: t.notAnAmount(field)}
+		}
+	}
+	d, err := t.draw(call)
+	switch {
+	case err != nil:
+		return result{failure: reason.ConditionFailed(t.spec.ID, err)}
+	case d.fits:
+		return result{}
+	}
+	return result{breach: d.refusal(t.spec.Argument, field)}
+}
+
+func (t *addsTo) notAnAmount(field string) *pb.Reason {
+	return &pb.Reason{
+		Code:    pb.CodeArgumentsInvalid,
+		Field:   field,
+		Message: field + " counts towards " + t.budget.Name + ", so it must be a number that is not negative",
+		Hint:    "send a number of 0 or more",
+	}
+}
+
+func (t *addsTo) explain(call *Call, store *evidence.Store) *pb.ValuesRead {
+	names := slices.DeleteFunc(t.arguments(call.Proposal), func(name string) bool { return name == "" })
+	read := reading.OfArguments(call.Proposal.Arguments, names...)
+	d, err := t.draw(call)
+	switch {
+	case err != nil && t.per != nil:
+		return reading.OfCondition(t.per, call.Input, store)
+	case t.judge(call).failure != nil: // the amount cannot be added
+	case t.budget.IsSum():
+		read.Sum = &pb.SumRead{
+			Name:  t.budget.Name,
+			Used:  tally.Format(d.used),
+			Total: tally.Format(new(big.Rat).Add(d.used, d.amount)),
+			Limit: tally.Format(t.budget.Max),
+		}
+	default:
+		read.Budget = d.use()
+	}
+	return read
+}
+
+func (t *addsTo) reads() Reads { return t.read }
+
+// mutants has none of its own: the limit is the pack's, and is raised with the others.
+func (t *addsTo) mutants(*packspec.Policy) []Mutant { return nil }

@@ -36,7 +36,7 @@ func (s *Set) NotReached() []*pb.RuleCheck {
 
 // describe gives the rule as the pack has it.
 func (r rule) describe() *pb.RuleCheck {
-	check := &pb.RuleCheck{Id: r.ID, Argument: r.Argument, OnceUntrusted: r.OnceUntrusted}
+	check := &pb.RuleCheck{Id: r.ID, Argument: r.Argument, OnceUntrusted: r.OnceUntrusted, Shadow: r.isShadow}
 	for _, k := range kindsOf(r.Rule) { // a rule that compiles has one at most
 		check.Kind = k.key
 		check.Text = asText(r.Node(k.key).Value)

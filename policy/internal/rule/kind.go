@@ -1,16 +1,14 @@
 // Package rule compiles, judges and mutates the rules of an action.
 //
 // A kind of rule is one file, named for its key, which registers a [test]. What all kinds
-// share is in set.go: ids, hints, once_untrusted, and whether a breach denies or asks.
+// share is in compile.go and set.go: ids, hints, once_untrusted, the mode, and whether a
+// breach denies or asks. shared.go finds the actions that a shared rule applies to.
 package rule
 
 import (
-	"math/big"
-
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/packspec"
-	"example.com/interlock/policy/internal/arguments"
-	"example.com/interlock/policy/internal/compile"
+	"example.com/interlock/internal/tally"
 	"example.com/interlock/policy/internal/evidence"
 	"example.com/interlock/policy/internal/origin"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -28,11 +26,6 @@ type test interface {
 	mutants(policy *packspec.Policy) []Mutant
 }
 
-// A counter is a test that also keeps count of what a run has been allowed.
-type counter interface {
-	count(totals Totals, allowed *pb.Proposal)
-}
-
 // An explainer is a test that can show what judge read. Of any other, an explanation
 // shows the argument that its rule names.
 type explainer interface {
@@ -43,6 +36,7 @@ type explainer interface {
 type kind struct {
 	key           string // of the rules that are of this kind
 	takesArgument bool   // whether they name the argument that they test
+	mayLackIt     bool   // whether they may also name none
 	newTest       func(spec *packspec.Rule) test
 }
 
@@ -62,32 +56,15 @@ func kinds(filter func(kind) bool) []kind {
 	return found
 }
 
-// A Compiler compiles the rules of one action.
-type Compiler struct {
-	*compile.Context
-	Action    *packspec.Action
-	Arguments *arguments.Schema
-	Catalog   *evidence.Catalog
-
-	scope compile.Scope // of the action's conditions
-}
-
-// fault reports a fault of a rule, at the end of a path within it.
-func (c *Compiler) fault(spec *packspec.Rule, message, hint string, path ...any) {
-	c.Fault(spec.At(path...), "rule "+spec.ID+": "+message, hint)
-}
-
 // A Call is a proposal whose arguments fit its action, and what a rule may know of its run.
 type Call struct {
 	Proposal *pb.Proposal
 	Input    *condition.Input // the evidence and the proposal, as conditions read them
 	Origins  *origin.Finder
-	Totals   Totals
-	Tainted  bool // whether the run has read untrusted text
+	// Tallies returns what has been counted in a share, and false if that is not known.
+	Tallies func(*Budget, Share) (tally.Tally, bool)
+	Tainted bool // whether the run has read untrusted text
 }
-
-// Totals are what a run's ALLOWs have added up to, by name.
-type Totals map[string]*big.Rat
 
 // A result is the outcome of a test. The zero value passes.
 type result struct {
@@ -103,6 +80,10 @@ type Reads struct {
 	Evidence bool
 	// History is what the run has done. An agent could reset that by opening a new run.
 	History bool
+	// Budgets are those of the pack, which no new run resets.
+	Budgets bool
+	// Data are the names of data sets, in order.
+	Data []string
 	// Origins are the places that an argument is wanted from, by its name.
 	Origins map[string][]string
 }

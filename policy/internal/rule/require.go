@@ -22,10 +22,13 @@ func init() {
 type require struct {
 	spec      *packspec.Rule
 	condition *condition.Condition // nil if it has a fault, and then nothing is judged
+	read      Reads
 }
 
 func (t *require) compile(c *Compiler) {
-	t.condition = c.Condition("rule "+t.spec.ID, t.spec.Node("require"), c.scope)
+	t.condition = c.Condition(c.owner(t.spec), t.spec.Node("require"), c.scopeOf(t.spec))
+	c.checkBlindArguments(t.spec, t.condition)
+	t.read = c.readsOf(t.condition)
 }
 
 func (t *require) judge(call *Call) result {
@@ -48,19 +51,24 @@ func (t *require) explain(call *Call, store *evidence.Store) *pb.ValuesRead {
 	return reading.OfCondition(t.condition, call.Input, store)
 }
 
-func (t *require) reads() Reads {
-	return Reads{Evidence: t.condition != nil && t.condition.ReadsEvidence()}
-}
+func (t *require) reads() Reads { return t.read }
 
-// mutants eases each threshold by one in its last digit.
-func (t *require) mutants(*packspec.Policy) []Mutant {
+// mutants eases each threshold by one in its last digit, and each test of the world.
+func (t *require) mutants(policy *packspec.Policy) []Mutant {
 	var mutants []Mutant
-	for _, shift := range condition.Shifts(t.spec.Require) {
+	add := func(change, text string) {
+		eased := *t.spec
+		eased.Require = text
+		mutants = append(mutants, Mutant{Change: change, Rule: eased})
+	}
+	text := condition.NewLets(policy.Let).WrittenOut(t.spec.Require)
+	for _, shift := range condition.Shifts(text) {
 		if shift.Eases {
-			eased := *t.spec
-			eased.Require = shift.Text
-			mutants = append(mutants, Mutant{"tests " + shift.To + ", not " + shift.From, eased})
+			add("tests "+shift.To+", not "+shift.From, shift.Text)
 		}
+	}
+	for _, easing := range condition.Easings(text) {
+		add(easing.Change, easing.Text)
 	}
 	return mutants
 }

@@ -2,7 +2,6 @@ package rule
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -19,31 +18,22 @@ type Set struct {
 
 type rule struct {
 	*packspec.Rule
-	test test
-}
-
-// Compile compiles the action's rules.
-func (c *Compiler) Compile() Set {
-	var set Set
-	if len(c.Action.Rules) == 0 {
-		return set
-	}
-	c.scope = c.RuleScope(c.Arguments.Types)
-	ids := map[string]bool{}
-	for i := range c.Action.Rules {
-		spec := &c.Action.Rules[i]
-		c.CheckID("rule", spec.Written, ids)
-		set.add(rule{spec, c.compileTest(spec)})
-	}
-	return set
+	test     test
+	reads    Reads
+	isShadow bool
 }
 
 func (s *Set) add(r rule) {
 	s.rules = append(s.rules, r)
-	reads := r.test.reads()
-	s.reads.Evidence = s.reads.Evidence || reads.Evidence
-	s.reads.History = s.reads.History || reads.History || r.OnceUntrusted
-	for argument, places := range reads.Origins {
+	s.reads.Evidence = s.reads.Evidence || r.reads.Evidence
+	s.reads.History = s.reads.History || r.reads.History || r.OnceUntrusted
+	s.reads.Budgets = s.reads.Budgets || r.reads.Budgets
+	for _, name := range r.reads.Data {
+		if i, found := slices.BinarySearch(s.reads.Data, name); !found {
+			s.reads.Data = slices.Insert(s.reads.Data, i, name)
+		}
+	}
+	for argument, places := range r.reads.Origins {
 		if s.reads.Origins == nil {
 			s.reads.Origins = map[string][]string{}
 		}
@@ -51,47 +41,28 @@ func (s *Set) add(r rule) {
 	}
 }
 
-// compileTest checks that the keys of a rule make one test, and returns it.
-func (c *Compiler) compileTest(spec *packspec.Rule) test {
-	stated := kindsOf(spec)
-	if len(stated) > 1 || len(stated) == 0 && !spec.OnceUntrusted {
-		all := kinds(func(kind) bool { return true })
-		hint := "give it one of " + listKeys(all, "and") + ", or only once_untrusted"
-		c.fault(spec, "a rule has one test", hint, "id")
+// For returns the rules that bear on a call of this name. Under a pattern, that can be fewer.
+func (s *Set) For(action string) *Set {
+	return s.without(func(r rule) bool { return !appliesTo(r.Rule, action) })
+}
+
+// HasShadow reports whether any of the rules is in shadow mode.
+func (s *Set) HasShadow() bool { return s.Enforced() != s }
+
+// Enforced returns the rules that are not in shadow mode.
+func (s *Set) Enforced() *Set { return s.without(func(r rule) bool { return r.isShadow }) }
+
+func (s *Set) without(isLeftOut func(rule) bool) *Set {
+	if !slices.ContainsFunc(s.rules, isLeftOut) {
+		return s
 	}
-	if spec.OnceUntrusted && !spec.AsksApproval() {
-		c.fault(spec, "untrusted text may not cause a denial", "add otherwise: approval", "once_untrusted")
-	}
-	if spec.Argument != "" && !slices.ContainsFunc(stated, takesArgument) {
-		message := "argument goes with " + listKeys(kinds(takesArgument), "or")
-		c.fault(spec, message, "a condition reads it as args."+spec.Argument, "argument")
-	}
-	var t test = noTest{}
-	for _, k := range stated { // all of them, to find all their faults
-		t = k.newTest(spec)
-		if k.takesArgument && !c.Arguments.Declares(spec.Argument) {
-			c.fault(spec, fmt.Sprintf("unknown argument %q", spec.Argument), c.Arguments.Hint(), "argument")
-			continue
+	rest := new(Set)
+	for _, r := range s.rules {
+		if !isLeftOut(r) {
+			rest.add(r)
 		}
-		t.compile(c)
 	}
-	return t
-}
-
-func kindsOf(spec *packspec.Rule) []kind {
-	return kinds(func(k kind) bool { return spec.Has(k.key) })
-}
-
-func takesArgument(k kind) bool { return k.takesArgument }
-
-// listKeys names two or more kinds, as in "a, b and c".
-func listKeys(kinds []kind, conjunction string) string {
-	var keys []string
-	for _, k := range kinds {
-		keys = append(keys, k.key)
-	}
-	last := len(keys) - 1
-	return strings.Join(keys[:last], ", ") + " " + conjunction + " " + keys[last]
+	return rest
 }
 
 // noTest is that of a rule with only once_untrusted. Every call breaks it.
@@ -155,19 +126,11 @@ func (r rule) ask(action string, breach *pb.Reason) *pb.Reason {
 	}
 	return &pb.Reason{
 		Code:    pb.CodeApprovalRequired,
+		RetryAt: breach.RetryAt,
 		Field:   breach.Field,
 		Rule:    r.ID,
 		Message: "human approval required for " + action + ", because " + strings.Join(causes, ", and "),
 		Hint:    cmp.Or(r.Hint, reason.AwaitApproval),
-	}
-}
-
-// Count adds an ALLOW, an approved one too, to a run's totals.
-func (s *Set) Count(totals Totals, allowed *pb.Proposal) {
-	for _, r := range s.rules {
-		if c, ok := r.test.(counter); ok {
-			c.count(totals, allowed)
-		}
 	}
 }
 
@@ -180,7 +143,19 @@ func Mutants(spec *packspec.Rule, policy *packspec.Policy) []Mutant {
 	if spec.AsksApproval() && !spec.OnceUntrusted {
 		later := *spec
 		later.OnceUntrusted = true
-		mutants = append(mutants, Mutant{"applies only after untrusted text", later})
+		mutants = append(mutants, Mutant{Change: "applies only after untrusted text", Rule: later})
+	}
+	if spec.Mode == packspec.Enforce {
+		shadow := *spec
+		shadow.Mode = packspec.Shadow
+		mutants = append(mutants, Mutant{Change: "is in shadow mode", Rule: shadow})
+	}
+	for i, action := range spec.Actions {
+		if len(spec.Actions) > 1 {
+			narrower := *spec
+			narrower.Actions = slices.Delete(slices.Clone(spec.Actions), i, i+1)
+			mutants = append(mutants, Mutant{Change: "does not apply to " + action, Rule: narrower})
+		}
 	}
 	return mutants
 }

@@ -17,6 +17,7 @@ import (
 // Declared is what a pack knows of the names in a proposal.
 type Declared struct {
 	Action          *arguments.Schema // nil if the pack has no such action
+	IsPattern       bool              // whether the model chose its name
 	HasRunbook      bool              // whether it has the runbook that is cited
 	SecretArguments []string          // of any action
 }
@@ -82,7 +83,7 @@ func (s *Sealer) arguments(sent *structpb.Struct, declared Declared) *structpb.S
 // sealWords seals all of a proposal but its arguments.
 func (s *Sealer) sealWords(p *pb.Proposal, declared Declared) {
 	p.Rationale = s.text(p.Rationale)
-	if declared.Action == nil {
+	if declared.Action == nil || declared.IsPattern {
 		p.Action = s.text(p.Action)
 	}
 	if p.Target != s.store.Module {

@@ -38,7 +38,9 @@ type BudgetUse struct {
 	// The most that may be used within the window.
 	Max string `protobuf:"bytes,5,opt,name=max,proto3" json:"max,omitempty"`
 	// The length of the window.
-	Window        *durationpb.Duration `protobuf:"bytes,6,opt,name=window,proto3" json:"window,omitempty"`
+	Window *durationpb.Duration `protobuf:"bytes,6,opt,name=window,proto3" json:"window,omitempty"`
+	// If the amount does not fit, when it will. Unset if it never will.
+	RoomAt        *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=room_at,json=roomAt,proto3" json:"room_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -111,6 +113,13 @@ func (x *BudgetUse) GetMax() string {
 func (x *BudgetUse) GetWindow() *durationpb.Duration {
 	if x != nil {
 		return x.Window
+	}
+	return nil
+}
+
+func (x *BudgetUse) GetRoomAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.RoomAt
 	}
 	return nil
 }
@@ -349,14 +358,15 @@ var File_interlock_v1_budget_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_budget_proto_rawDesc = "" +
 	"\n" +
-	"\x19interlock/v1/budget.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa6\x01\n" +
+	"\x19interlock/v1/budget.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xdb\x01\n" +
 	"\tBudgetUse\x12\x16\n" +
 	"\x06budget\x18\x01 \x01(\tR\x06budget\x12\x10\n" +
 	"\x03per\x18\x02 \x01(\tR\x03per\x12\x12\n" +
 	"\x04used\x18\x03 \x01(\tR\x04used\x12\x16\n" +
 	"\x06amount\x18\x04 \x01(\tR\x06amount\x12\x10\n" +
 	"\x03max\x18\x05 \x01(\tR\x03max\x121\n" +
-	"\x06window\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\x06window\"d\n" +
+	"\x06window\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\x06window\x123\n" +
+	"\aroom_at\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x06roomAt\"d\n" +
 	"\x12ListBudgetsRequest\x12\x12\n" +
 	"\x04pack\x18\x01 \x01(\tR\x04pack\x12\x1d\n" +
 	"\n" +
@@ -398,14 +408,15 @@ var file_interlock_v1_budget_proto_goTypes = []any{
 }
 var file_interlock_v1_budget_proto_depIdxs = []int32{
 	4, // 0: interlock.v1.BudgetUse.window:type_name -> google.protobuf.Duration
-	3, // 1: interlock.v1.ListBudgetsResponse.budgets:type_name -> interlock.v1.BudgetStatus
-	4, // 2: interlock.v1.BudgetStatus.window:type_name -> google.protobuf.Duration
-	5, // 3: interlock.v1.BudgetStatus.frees_at:type_name -> google.protobuf.Timestamp
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	5, // 1: interlock.v1.BudgetUse.room_at:type_name -> google.protobuf.Timestamp
+	3, // 2: interlock.v1.ListBudgetsResponse.budgets:type_name -> interlock.v1.BudgetStatus
+	4, // 3: interlock.v1.BudgetStatus.window:type_name -> google.protobuf.Duration
+	5, // 4: interlock.v1.BudgetStatus.frees_at:type_name -> google.protobuf.Timestamp
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_budget_proto_init() }

@@ -1,0 +1,53 @@
+package condition
+
+import (
+	"slices"
+
+	"cel.dev/cel-go/common/ast"
+)
+
+// names is what the text of a condition reads.
+type names struct {
+	variables []string
+	// members are those of each variable that are read as variable.member. They include
+	// anyField if the variable is used in any other way.
+	members map[string][]string
+	asksHas bool
+}
+
+func namesOf(tree *ast.AST) names {
+	n := names{members: map[string][]string{}}
+	root := ast.NavigateAST(tree)
+	for _, e := range ast.MatchDescendants(root, ast.KindMatcher(ast.IdentKind)) {
+		variable, member := e.AsIdent(), anyField
+		if parent, ok := e.Parent(); ok && parent.Kind() == ast.SelectKind {
+			member = parent.AsSelect().FieldName()
+		}
+		n.variables = appendNew(n.variables, variable)
+		n.members[variable] = appendNew(n.members[variable], member)
+	}
+	n.asksHas = len(ast.MatchDescendants(root, ast.FunctionMatcher(presentFunction))) > 0
+	return n
+}
+
+func (n names) has(variable string) bool { return slices.Contains(n.variables, variable) }
+
+// ReadsEvidence reports whether the condition looks at the run's evidence.
+func (c *Condition) ReadsEvidence() bool { return c.names.has(varEvents) || c.names.has(varLatest) }
+
+// ReadsData reports whether the condition may look at a data set.
+func (c *Condition) ReadsData(name string) bool {
+	read := c.names.members[varData]
+	return slices.Contains(read, name) || slices.Contains(read, anyField)
+}
+
+// BlindArguments returns the arguments that the condition reads with no way to tell whether
+// they are there: it asks neither has() nor which action it is judging.
+func (c *Condition) BlindArguments() []string {
+	if c.names.asksHas || c.names.has(varAction) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(c.names.members[varArgs]), func(name string) bool {
+		return name == anyField
+	})
+}

@@ -1,0 +1,126 @@
+package policy
+
+import (
+	"math/big"
+	"slices"
+	"time"
+
+	"example.com/interlock/internal/condition"
+	"example.com/interlock/internal/packspec"
+	"example.com/interlock/internal/tally"
+	"example.com/interlock/policy/internal/rule"
+	pb "example.com/interlock/proto/interlock/v1"
+)
+
+// A budget is counted across runs, so the server keeps it. It asks [Run.BudgetsToRead], reads
+// those from its ledger, and gives them to [Run.UseBudgets]. The decision then lists how it found
+// each. It must be recorded only if that still holds, and an ALLOW must add to them as it is.
+
+// A BudgetShare is the part of one of a pack's budgets that is counted by itself.
+type BudgetShare = rule.Share
+
+// A Tally is what has been counted in a share, and when. The zero value has counted nothing.
+type Tally = tally.Tally
+
+// A Budget is a limit that all the runs of a pack share.
+type Budget struct {
+	Name   string
+	Max    *big.Rat
+	Window time.Duration
+	// IsPer says that it is counted apart for each value of an expression.
+	IsPer bool
+}
+
+// Budgets returns the pack's budgets, by name.
+func (p *Pack) Budgets() []Budget {
+	var all []Budget
+	for _, name := range packspec.Names(p.budgets) {
+		if b := p.budgets[name]; !b.IsSum() {
+			all = append(all, Budget{Name: name, Max: new(big.Rat).Set(b.Max), Window: b.Window, IsPer: b.IsPer})
+		}
+	}
+	return all
+}
+
+// BudgetsToRead returns the shares that deciding a call would read. A test run reads none.
+func (r *Run) BudgetsToRead(req *pb.AuthorizeRequest, now time.Time) []BudgetShare {
+	if !r.pack.hasBudgets || r.test {
+		return nil
+	}
+	c, err := r.readCall(req, now)
+	if err != nil || c.proposal == nil {
+		return nil // deciding it will say why
+	}
+	j := judgement{call: c, action: r.pack.actionAllowedAs(c.proposal.Action)}
+	if j.action == nil || !j.rules().Reads().Budgets {
+		return nil
+	}
+	return j.rules().Shares(j.ruleCall())
+}
+
+// UseBudgets gives the next decision its budgets. A rule that tests one which is missing denies.
+func (r *Run) UseBudgets(tallies map[BudgetShare]Tally) { r.budgets = tallies }
+
+// tallyOf returns what has been counted in a share, and false if that is not known.
+func (r *Run) tallyOf(budget *rule.Budget, share BudgetShare) (Tally, bool) {
+	if budget.IsSum() || r.test {
+		return r.ownTally(budget, share), true
+	}
+	counted, wasRead := r.budgets[share]
+	return counted, wasRead || r.replaying // under another pack, a record may not have read it
+}
+
+// ownTally returns one of the run's sums or, in a test run, its make-believe budget.
+func (r *Run) ownTally(budget *rule.Budget, share BudgetShare) Tally {
+	counted, begun := r.tallies[share]
+	if begun || budget.IsSum() {
+		return counted
+	}
+	earlier := slices.Clone(r.setup.GetBudgets())
+	slices.SortFunc(earlier, func(a, b *pb.BudgetUsed) int {
+		return int(min(max(b.Ago.AsDuration()-a.Ago.AsDuration(), -1), 1))
+	})
+	for _, used := range earlier {
+		if used.Budget == budget.Name && (used.Per == "" || used.Per == share.Per || !budget.IsPer) {
+			at := r.clock(r.started).Add(-used.Ago.AsDuration())
+			counted = counted.Plus(condition.Decimal(used.Used), at, budget.Window)
+		}
+	}
+	return counted
+}
+
+// count folds what an ALLOW adds to the run's own tallies.
+func (r *Run) count(a *action, d *pb.Decision) {
+	add := func(budget *rule.Budget, share BudgetShare, amount *big.Rat) {
+		if r.tallies == nil {
+			r.tallies = map[BudgetShare]Tally{}
+		}
+		r.tallies[share] = r.ownTally(budget, share).Plus(amount, r.clock(r.now), budget.Window)
+	}
+	for sum, amount := range a.rules.For(d.Proposal.GetAction()).Sums(d.Proposal) {
+		add(sum, BudgetShare{Budget: sum.Name}, amount)
+	}
+	for _, use := range d.Budgets {
+		budget := r.pack.budgets[use.Budget]
+		if amount, ok := tally.Parse(use.Amount); ok && r.test && budget != nil && !budget.IsSum() {
+			add(budget, BudgetShare{Budget: use.Budget, Per: use.Per}, amount)
+		}
+	}
+}
+
+// useRecordedBudgets has a decision that is made again find its budgets as they were.
+func (r *Run) useRecordedBudgets(d *pb.Decision, at time.Time) {
+	r.budgets = map[BudgetShare]Tally{}
+	for _, use := range d.Budgets {
+		budget := r.pack.budgets[use.Budget]
+		used, ok := tally.Parse(use.Used)
+		if !ok || budget == nil {
+			continue
+		}
+		since := at
+		if use.RoomAt != nil { // all at once, so that there is room when the record says
+			since = use.RoomAt.AsTime().Add(-budget.Window)
+		}
+		r.budgets[BudgetShare{Budget: use.Budget, Per: use.Per}] = Tally{}.Plus(used, since, budget.Window)
+	}
+}

@@ -1,0 +1,95 @@
+package policy
+
+import (
+	"cmp"
+
+	"example.com/interlock/internal/condition"
+	"example.com/interlock/internal/packspec"
+	"example.com/interlock/policy/internal/rule"
+	pb "example.com/interlock/proto/interlock/v1"
+)
+
+// allRules are those that bear on the call, in whatever mode.
+func (j *judgement) allRules() *rule.Set { return j.action.rules.For(j.proposal.Action) }
+
+// rules are those that this judgement applies.
+func (j *judgement) rules() *rule.Set {
+	if j.skipsShadow {
+		return j.allRules().Enforced()
+	}
+	return j.allRules()
+}
+
+func (j *judgement) applyRules() {
+	rules := j.rules()
+	if rules.IsEmpty() {
+		return
+	}
+	denials, asks := rules.Judge(j.ruleCall())
+	j.deny(denials...)
+	j.asks = append(j.asks, asks...)
+	if rules.Reads().Origins != nil {
+		j.traceOrigins() // since whatever a decision read is in its record
+	}
+}
+
+// ruleCall is the proposal, the run and the world, as rules read them.
+func (j *judgement) ruleCall() *rule.Call {
+	if j.forRules != nil {
+		return j.forRules
+	}
+	r, arguments := j.run, j.proposal.Arguments
+	in := r.evidence.Input()
+	in.Target = j.proposal.Target
+	in.Args = condition.NewRecord(arguments, j.action.arguments.TypesOf(arguments))
+	in.World = &condition.World{
+		Principal: condition.NewRecord(r.principal, r.pack.principal.Readable),
+		Caller:    cmp.Or(r.setup.GetCaller(), r.caller.Name),
+		Action:    j.proposal.Action,
+		Now:       r.clock(j.now),
+		Data:      r.tables(j.allRules().Reads().Data),
+	}
+	j.forRules = &rule.Call{
+		Proposal: j.proposal,
+		Input:    in,
+		Origins:  &r.origins,
+		Tallies:  r.tallyOf,
+		Tainted:  r.evidence.IsTainted(),
+	}
+	return j.forRules
+}
+
+// noteWorld records the data and the budgets of the call's rules. Those in shadow mode count
+// too, and so do arguments that do not fit: whatever is allowed is spent.
+func (j *judgement) noteWorld(d *pb.Decision) {
+	rules := j.allRules()
+	d.Data = j.run.dataVersions(rules.Reads().Data)
+	if rules.Reads().Budgets {
+		d.Budgets = rules.Uses(j.ruleCall())
+	}
+}
+
+// maxTracedOthers bounds the undeclared arguments whose origins are given unasked.
+const maxTracedOthers = 100
+
+// traceOrigins works out, once, where each argument came from.
+func (j *judgement) traceOrigins() {
+	if j.origins != nil {
+		return
+	}
+	schema, wanted := j.action.arguments, j.rules().Reads().Origins
+	others := 0
+	for _, name := range schema.TypesOf(j.proposal.Arguments).Names() {
+		if !schema.Declares(name) && wanted[name] == nil {
+			others++
+			if !schema.TakesAny() || others > maxTracedOthers || !packspec.IsID(name) {
+				continue
+			}
+		}
+		value := j.proposal.Arguments.GetFields()[name]
+		for _, origin := range j.run.origins.Trace(name, value, wanted[name]) {
+			origin.Secret = schema.IsSecret(name)
+			j.origins = append(j.origins, origin)
+		}
+	}
+}

@@ -1,0 +1,85 @@
+package compile
+
+import (
+	"strings"
+
+	"example.com/interlock/internal/condition"
+	"example.com/interlock/internal/document"
+	"example.com/interlock/internal/packspec"
+)
+
+// A Scope is the names that some conditions may use.
+type Scope struct {
+	names     *condition.Scope // nil if it could not be made
+	fieldHint string           // lists the fields
+	kind      string           // what its conditions belong to
+	own       condition.Fields // the arguments or facts that it declares
+}
+
+// RunbookScope is that of conditions which read evidence.
+func (c *Context) RunbookScope() Scope {
+	return Scope{
+		names:     c.orFault(condition.NewScope(c.Readable, nil)),
+		fieldHint: c.evidenceHint(),
+		kind:      "runbook",
+	}
+}
+
+// RuleScope is that of conditions which read evidence and a proposal's arguments.
+func (c *Context) RuleScope(arguments condition.Fields) Scope {
+	return Scope{
+		names:     c.orFault(condition.NewScope(c.Readable, arguments)),
+		fieldHint: document.Choices("args has", arguments.Names()) + "; " + c.evidenceHint(),
+		kind:      "rule",
+		own:       arguments,
+	}
+}
+
+// ActionScope is that of an action's rules, which read the world as well. With anyArguments,
+// they may read those that are not declared.
+func (c *Context) ActionScope(arguments condition.Fields, anyArguments bool) Scope {
+	hints := []string{document.Choices("args has", arguments.Names())}
+	if c.Policy.Principal != nil {
+		hints = append(hints, document.Choices("principal has", c.World.Principal.Names()))
+	}
+	if len(c.World.Data) > 0 {
+		hints = append(hints, document.Choices("data has", packspec.Names(c.World.Data)))
+	}
+	for _, name := range packspec.Names(c.World.Data) {
+		if row := c.World.Data[name]; len(row) > 0 {
+			hints = append(hints, document.Choices("a row of data."+name+" has", row.Names()))
+		}
+	}
+	scope := Scope{
+		names:     c.orFault(condition.NewRuleScope(c.Readable, arguments, anyArguments, c.World)),
+		fieldHint: strings.Join(append(hints, c.evidenceHint()), "; "),
+		kind:      "action",
+		own:       arguments,
+	}
+	if anyArguments {
+		scope.kind = "action with any arguments"
+	}
+	return scope
+}
+
+// FactScope is that of conditions which read a plan's facts, and nothing else.
+func (c *Context) FactScope(facts condition.Fields, fieldHint string) Scope {
+	return Scope{
+		names:     c.orFault(condition.NewFactScope(facts)),
+		fieldHint: fieldHint,
+		kind:      "precheck",
+		own:       facts,
+	}
+}
+
+func (c *Context) evidenceHint() string {
+	fields := document.Choices("trusted events have", c.Readable.Names())
+	return fields + "; text and json fields cannot be read"
+}
+
+func (c *Context) orFault(names *condition.Scope, err error) *condition.Scope {
+	if err != nil {
+		c.Fault(c.Policy.At(), err.Error(), "")
+	}
+	return names
+}

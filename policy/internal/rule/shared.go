@@ -1,0 +1,97 @@
+package rule
+
+import (
+	"fmt"
+	"slices"
+
+	"example.com/interlock/internal/condition"
+	"example.com/interlock/internal/document"
+	"example.com/interlock/internal/packspec"
+	"example.com/interlock/policy/internal/compile"
+)
+
+// A shared rule is compiled anew for each action that it may apply to, with that action's
+// arguments. Under a pattern, the name in each call then decides whether it does.
+
+// appliesTo reports whether a rule of an action's set bears on a call of this name.
+func appliesTo(spec *packspec.Rule, action string) bool {
+	return spec.Actions == nil ||
+		slices.ContainsFunc(spec.Actions, func(pattern string) bool { return packspec.Covers(pattern, action) })
+}
+
+// SharedWith returns the shared rules that may apply to an action, given its name or pattern.
+// None applies to the fallback.
+func SharedWith(policy *packspec.Policy, action string) []*packspec.Rule {
+	if policy.Fallback != nil && policy.Fallback.Action == action {
+		return nil
+	}
+	reaches := func(wanted string) bool { return reaches(policy, wanted, action) }
+	var specs []*packspec.Rule
+	for i := range policy.Rules {
+		if spec := &policy.Rules[i]; spec.Actions == nil || slices.ContainsFunc(spec.Actions, reaches) {
+			specs = append(specs, spec)
+		}
+	}
+	return specs
+}
+
+// reaches reports whether a name that a rule's name or pattern wants can be an action's.
+func reaches(policy *packspec.Policy, wanted, action string) bool {
+	if !packspec.IsPattern(action) {
+		return packspec.Covers(wanted, action)
+	}
+	for other := range policy.Actions {
+		wins := !packspec.IsPattern(other) || packspec.Specificity(other) > packspec.Specificity(action)
+		if wins && packspec.Covers(other, wanted) {
+			return false
+		}
+	}
+	return packspec.Covers(action, wanted) || packspec.IsPattern(wanted) && packspec.Overlap(action, wanted)
+}
+
+// CheckShared checks what can be said of the shared rules apart from any one action.
+func CheckShared(c *compile.Context) {
+	actions, ids := packspec.Names(c.Policy.Actions), map[string]bool{}
+	fallback, _ := c.Policy.Node("fallback", "action").Value.(string)
+	for _, spec := range c.Policy.Rules {
+		c.CheckID("rule", spec.Written, ids)
+		for i, wanted := range spec.Actions {
+			at := spec.At("actions", i)
+			isReached := func(action string) bool { return reaches(c.Policy, wanted, action) }
+			switch {
+			case wanted == fallback:
+				c.Fault(at, fmt.Sprintf("rule %s: no shared rule applies to the fallback, %s", spec.ID, wanted),
+					"a human must always be within reach: take it off the list")
+			case !packspec.IsActionName(wanted) || !slices.ContainsFunc(actions, isReached):
+				c.Fault(at, fmt.Sprintf("rule %s: no action matches %q", spec.ID, wanted),
+					document.Choices("the pack declares", actions))
+			}
+		}
+	}
+}
+
+// sharedScope is that of a shared rule. It may name an argument that only others of its
+// actions have, which is absent here, so that one rule can serve actions that differ.
+func (c *Compiler) sharedScope(spec *packspec.Rule) compile.Scope {
+	arguments := condition.Fields{}
+	for _, name := range c.SharedArguments[spec] {
+		arguments[name] = condition.Type{}
+	}
+	for name, t := range c.Arguments.Types {
+		arguments[name] = t
+	}
+	return c.ActionScope(arguments, c.Arguments.TakesOthers)
+}
+
+// checkBlindArguments refuses a shared condition that would be an error on every call.
+func (c *Compiler) checkBlindArguments(spec *packspec.Rule, test *condition.Condition) {
+	if test == nil || !c.isShared(spec) || c.Arguments.TakesOthers {
+		return
+	}
+	for _, name := range test.BlindArguments() {
+		if !c.Arguments.Declares(name) {
+			c.fault(spec, fmt.Sprintf("%s has no argument %q", c.Arguments.Action, name),
+				"leave that action out of actions, or ask has(args."+name+") first", "require")
+		}
+	}
+}
