@@ -92,7 +92,7 @@ func checkValues(cmd *cobra.Command, args []string) error {
 			switch value {
 			case "":
 				emptyFlag = f.Name
-			case "-":
+			case "-", "@-":
 				stdinUses++
 			}
 		}
