@@ -18,7 +18,8 @@ type Mutant struct {
 }
 
 // Mutants derives the pack's mutants. They include one that trusts each source which the
-// pack does not declare, and which some of the given evidence names.
+// pack does not declare, and which some of the given evidence names. A pack that
+// extends another has only those of the controls that it adds or changes.
 func (p *Pack) Mutants(evidence []*structpb.Struct) ([]Mutant, error) {
 	spec, err := packspec.FromFiles(p.files)
 	if err != nil {
@@ -28,9 +29,21 @@ func (p *Pack) Mutants(evidence []*structpb.Struct) ([]Mutant, error) {
 		_, err := Mutant{original: p, mutant: m}.Compile()
 		return err == nil
 	}
+	ofBase := map[string]bool{}
+	if spec.Extends != "" {
+		base, err := packspec.Inherited(p.files)
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range mutate.All(base, evidence, compiles) {
+			ofBase[m.Name] = true
+		}
+	}
 	var mutants []Mutant
 	for _, m := range mutate.All(spec, evidence, compiles) {
-		mutants = append(mutants, Mutant{Name: m.Name, original: p, mutant: m})
+		if !ofBase[m.Name] {
+			mutants = append(mutants, Mutant{Name: m.Name, original: p, mutant: m})
+		}
 	}
 	return mutants, nil
 }

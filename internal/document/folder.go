@@ -4,8 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing/fstest"
 )
@@ -17,10 +18,14 @@ var Extensions = []string{".yaml", ".yml", ".json"}
 type Folder struct {
 	// Unlimited lifts the limits on a document's shape, for text that was accepted once.
 	Unlimited bool
+	// OpenOther opens a folder that the pack names. It is nil if there is no way to.
+	OpenOther Opener
 
-	dir   string
-	files fs.FS
-	texts map[string]string
+	dir      string
+	files    fs.FS
+	texts    map[string]string
+	warnings []string
+	base     *Folder // of the pack that this one extends, if any
 }
 
 // NewFolder returns a reader of files, which messages call dir.
@@ -30,31 +35,64 @@ func NewFolder(dir string, files fs.FS) *Folder {
 
 // Memory returns a file system that holds texts, by file name.
 func Memory(texts map[string]string) fs.FS {
-	files := fstest.MapFS{}
+	files := memory{}
 	for name, text := range texts {
 		files[name] = &fstest.MapFile{Data: []byte(text)}
 	}
 	return files
 }
 
-// Texts returns the text of each file read so far, by name.
-func (f *Folder) Texts() map[string]string { return f.texts }
+type memory fstest.MapFS
+
+func (m memory) Open(name string) (fs.File, error) { return fstest.MapFS(m).Open(name) }
+
+// Texts returns the text of each file read so far, its base's included, by name.
+func (f *Folder) Texts() map[string]string {
+	if f.base == nil {
+		return f.texts
+	}
+	texts := maps.Clone(f.texts)
+	for name, text := range f.base.Texts() {
+		texts[BasePrefix+name] = text
+	}
+	return texts
+}
+
+// Forget leaves a file that was read out of the pack's text.
+func (f *Folder) Forget(name string) {
+	f, name = f.owner(name)
+	delete(f.texts, name)
+}
+
+// Warn notes something in the folder that is legal, but probably not meant.
+func (f *Folder) Warn(at Position, message, hint string) {
+	f.warnings = append(f.warnings, Error{at, "warning: " + message, hint}.Error())
+}
+
+// Warnings returns what [Folder.Warn] has noted, that of the base first.
+func (f *Folder) Warnings() []string {
+	if f.base == nil {
+		return f.warnings
+	}
+	return slices.Concat(f.base.Warnings(), f.warnings)
+}
 
 // Path is what messages call the named file.
-func (f *Folder) Path(name string) string { return filepath.Join(f.dir, filepath.FromSlash(name)) }
+func (f *Folder) Path(name string) string {
+	f, name = f.owner(name)
+	return filepath.Join(f.dir, filepath.FromSlash(name))
+}
 
 // Text reads the named file.
 func (f *Folder) Text(name string) (string, error) {
-	name = path.Clean(name)
-	file, err := f.files.Open(name)
-	if err == nil {
-		defer func() { _ = file.Close() }()
-		f.texts[name], err = Text(f.Path(name), file)
+	f, name = f.owner(name)
+	file, err := f.Open(name)
+	if err != nil {
+		return "", err
 	}
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		err = fmt.Errorf("%s: %w", f.Path(name), failed.Err)
-	}
-	return f.texts[name], err
+	defer func() { _ = file.Close() }()
+	f.texts[name], err = Text(f.Path(name), file)
+	return f.texts[name], f.withPath(name, err)
 }
 
 // Parse reads the named document.

@@ -7,10 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"example.com/interlock/internal/document"
+	"example.com/interlock/internal/packspec"
 	"example.com/interlock/packs"
 	"example.com/interlock/policy"
 )
@@ -21,25 +23,35 @@ type Pack struct {
 	Dir     string
 	Folder  fs.FS
 	Shipped bool
+
+	baseDirs []string // the folders on disk that it extends, the nearest first
+}
+
+// PathOnDisk returns the path of a file of the pack or of a base, named as in Files or in
+// the merged policy. It reports false for a file of a shipped pack.
+func (p *Pack) PathOnDisk(name string) (string, bool) {
+	dir := p.Dir
+	for _, base := range p.baseDirs {
+		if inBase, ok := strings.CutPrefix(name, document.BasePrefix); ok {
+			dir, name = base, inBase
+		}
+	}
+	if p.Shipped || strings.HasPrefix(name, document.BasePrefix) {
+		return "", false
+	}
+	return filepath.Join(dir, filepath.FromSlash(name)), true
 }
 
 // ErrNoSuchPack means that a name is neither a shipped pack nor a folder.
 var ErrNoSuchPack = errors.New("is neither a shipped pack nor a folder")
 
 // ShippedNames lists the packs that are built in.
-func ShippedNames() []string {
-	entries, _ := packs.FS.ReadDir(".") // an embedded root always reads
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
-	}
-	return names
-}
+func ShippedNames() []string { return packspec.ShippedNames() }
 
 // LoadPack compiles a shipped pack by its name, or the pack in a folder.
 func LoadPack(cmd *cobra.Command, nameOrDir string) (*Pack, error) {
 	if !slices.Contains(ShippedNames(), nameOrDir) {
-		return loadDir(nameOrDir)
+		return loadDir(nameOrDir, stamps{})
 	}
 	if holdsPolicy(nameOrDir) {
 		Note(cmd.ErrOrStderr(),
@@ -54,10 +66,15 @@ func LoadShipped(name string) (*Pack, error) {
 	if err != nil {
 		return nil, err
 	}
-	return compile(&Pack{Dir: name, Folder: folder, Shipped: true})
+	compiled, err := policy.Loader{Dir: name, Folder: folder}.Compile()
+	if err != nil {
+		return nil, err
+	}
+	return &Pack{Pack: compiled, Dir: name, Folder: folder, Shipped: true}, nil
 }
 
-func loadDir(dir string) (*Pack, error) {
+// loadDir compiles the pack in a folder. Even if that fails, read gains each file it tried.
+func loadDir(dir string, read stamps) (*Pack, error) {
 	info, err := os.Stat(dir)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -69,17 +86,28 @@ func loadDir(dir string) (*Pack, error) {
 		return nil, fmt.Errorf("%s is a file, and a pack is a folder\nhint: name %s",
 			dir, filepath.Dir(dir))
 	}
-	return compile(&Pack{Dir: dir, Folder: os.DirFS(dir)})
-}
-
-// compile completes a pack whose folder is set.
-func compile(p *Pack) (*Pack, error) {
-	compiled, err := policy.Compile(p.Dir, p.Folder)
+	p := &Pack{Dir: dir, Folder: os.DirFS(dir)}
+	openBase := func(from, name string) (string, fs.FS, error) {
+		read.add(from)
+		base, err := findBase(from, name)
+		p.baseDirs = append(p.baseDirs, base)
+		return base, read.folder(base), err
+	}
+	p.Pack, err = policy.Loader{Dir: dir, Folder: read.folder(dir), Open: openBase}.Compile()
 	if err != nil {
 		return nil, err
 	}
-	p.Pack = compiled
 	return p, nil
+}
+
+// findBase returns the folder that the pack in from extends. It follows links to from
+// first, so that a pack has the same base by whatever path it is reached.
+func findBase(from, name string) (string, error) {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name), nil
+	}
+	from, err := filepath.EvalSymlinks(from)
+	return filepath.Join(from, filepath.FromSlash(name)), err
 }
 
 func holdsPolicy(dir string) bool {

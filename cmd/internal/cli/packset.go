@@ -26,6 +26,7 @@ type PackSet struct {
 	shipped     []*Pack
 	good        map[string]*Pack // the last that loaded, by folder
 	failures    []*pb.ReloadError
+	read        stamps // of the files that the last load read, or looked for
 	loadedState string // the fileState at the last load
 }
 
@@ -67,7 +68,9 @@ func (s *PackSet) Packs() []*policy.Pack {
 // does one that looks half written, unless a person has confirmed the files.
 func (s *PackSet) load(confirmed bool) {
 	previous := *s
-	s.loadedState = s.fileState()
+	folders := s.folderState()
+	s.read = stamps{}
+	defer func() { s.loadedState = folders + s.read.String() }()
 	s.good = map[string]*Pack{}
 	s.failures = nil
 
@@ -116,7 +119,7 @@ func (s *PackSet) keepMissingOverrides(dirs []string, previous *PackSet) {
 
 // loadOne puts the pack in dir in place of that folder's last good one.
 func (s *PackSet) loadOne(dir string, confirmed bool) error {
-	p, err := loadDir(dir)
+	p, err := loadDir(dir, s.read)
 	if err != nil {
 		return err
 	}
@@ -170,41 +173,32 @@ func (s *PackSet) checkNameIsFree(p *Pack) error {
 // checkNotTruncated notices a writer that stalled. The start of a policy can be a valid
 // one, which lacks the prohibitions and limits that came later.
 func checkNotTruncated(p, last *Pack) error {
+	lastFiles := last.Files()
 	for name, text := range p.Files() {
-		rest, isPrefix := strings.CutPrefix(last.Files()[name], text)
-		if isPrefix && strings.TrimSpace(rest) != "" {
+		path, onDisk := p.PathOnDisk(name)
+		rest, isPrefix := strings.CutPrefix(lastFiles[name], text)
+		if onDisk && isPrefix && strings.TrimSpace(rest) != "" {
 			return fmt.Errorf("%s is the last good text with its end missing, "+
-				"so it may be half written\nhint: %s", filepath.Join(p.Dir, name), sighupHint)
+				"so it may be half written\nhint: %s", path, sighupHint)
 		}
 	}
 	return nil
 }
 
-// fileState changes whenever a file of a pack does. It follows links, since that is
-// how a Kubernetes volume is updated.
-func (s *PackSet) fileState() string {
+// fileState changes whenever a file of a pack or of its base does.
+func (s *PackSet) fileState() string { return s.folderState() + s.read.now().String() }
+
+// folderState covers which packs there are, and what is at the top of each.
+func (s *PackSet) folderState() string {
 	dirs, err := packDirs(s.dir)
-	var state strings.Builder
-	fmt.Fprintln(&state, err)
+	top := stamps{}
 	for _, dir := range dirs {
-		for _, name := range s.fileNames(dir) {
-			if info, err := os.Stat(filepath.Join(dir, name)); err == nil {
-				fmt.Fprintln(&state, dir, name, info.Size(), info.Mode(), info.ModTime().UnixNano())
-			}
+		names, _ := fs.Glob(os.DirFS(dir), "*")
+		for _, name := range names {
+			top.add(filepath.Join(dir, name))
 		}
 	}
-	return state.String()
-}
-
-// fileNames lists what is in dir, and the files that its pack read from folders within it.
-// Each comes once, or loading a pack would count as a change.
-func (s *PackSet) fileNames(dir string) []string {
-	names, _ := fs.Glob(os.DirFS(dir), "*")
-	if p := s.good[dir]; p != nil {
-		names = slices.AppendSeq(names, maps.Keys(p.Files()))
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return fmt.Sprintln(dirs, err) + top.String()
 }
 
 // packDirs returns dir if it is a pack, and otherwise the folders in it.

@@ -42,7 +42,8 @@ func (r *Reloader) Poll(ctx context.Context) {
 	if settled && state != r.set.loadedState {
 		next := *r.set
 		next.load(false)
-		if r.set.fileState() == state { // or a write overlapped the reading
+		undisturbed := r.set.fileState() == state && next.fileState() == next.loadedState
+		if undisturbed { // or a write overlapped the reading
 			*r.set = next
 			r.serverBehind = true
 		}

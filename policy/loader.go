@@ -1,0 +1,34 @@
+package policy
+
+import (
+	"io/fs"
+	"slices"
+
+	"example.com/interlock/internal/document"
+)
+
+// A Loader compiles a pack that may extend one in another folder. [Compile] can only reach
+// the shipped packs.
+type Loader struct {
+	// Dir is what messages call the pack's folder.
+	Dir string
+	// Folder holds the pack's files.
+	Folder fs.FS
+	// Open opens the folder that a policy names in extends, and says what messages call it.
+	// A relative name starts at from, which is Dir or what an earlier call returned. If Open
+	// is nil, only shipped packs can be extended.
+	Open func(from, name string) (dir string, folder fs.FS, err error)
+}
+
+// Compile compiles the pack. The error lists every fault, each with its file, line, column
+// and a hint.
+func (l Loader) Compile() (*Pack, error) {
+	folder := document.NewFolder(l.Dir, l.Folder)
+	folder.OpenOther = l.Open
+	pack, err := compileFolder(folder)
+	if err != nil {
+		return nil, err
+	}
+	pack.warnings = slices.Concat(folder.Warnings(), pack.warnings)
+	return pack, nil
+}
