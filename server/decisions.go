@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -18,7 +20,7 @@ func (s *service) Authorize(
 			"send that run_id in place of pack and incident")
 	}
 	sub := subjectOf(req)
-	sub.test = req.Test
+	sub.test, sub.setup, sub.proposal = req.Test, req.Setup, req
 	decide := func(state *policy.Run, now time.Time) (*pb.AuthorizeResponse, error) {
 		return state.Authorize(req, now)
 	}
@@ -28,10 +30,12 @@ func (s *service) Authorize(
 func (s *service) Validate(
 	ctx context.Context, req *pb.ValidateRequest,
 ) (*pb.ValidateResponse, error) {
+	sub := subjectOf(req)
+	sub.proposal = policy.AsAuthorize(req)
 	look := func(state *policy.Run, now time.Time) (*pb.ValidateResponse, error) {
 		return state.Validate(req, now)
 	}
-	return read(ctx, s, subjectOf(req), look)
+	return read(ctx, s, sub, look)
 }
 
 func (s *service) Sanitize(
@@ -57,6 +61,7 @@ type runOrPackRequest interface {
 	GetRunId() string
 	GetPack() string
 	GetIncident() *pb.Incident
+	GetPrincipal() *structpb.Struct
 }
 
 func subjectOf(req runOrPackRequest) subject {
@@ -64,6 +69,7 @@ func subjectOf(req runOrPackRequest) subject {
 		runID:        req.GetRunId(),
 		pack:         req.GetPack(),
 		incident:     req.GetIncident(),
+		principal:    req.GetPrincipal(),
 		oneCallIfNew: true,
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
 	"example.com/interlock/server/internal/auth"
@@ -19,9 +21,13 @@ type subject struct {
 	runID        string
 	pack         string
 	incident     *pb.Incident
+	principal    *structpb.Struct
+	setup        *pb.TestSetup
 	oneCallIfNew bool
 	test         bool
 	keyless      bool // the call brings no text, so it has no secret to seal
+	// proposal is what the call wants judged, if anything.
+	proposal *pb.AuthorizeRequest
 }
 
 func (sub subject) isNewRun() bool { return sub.runID == "" }
@@ -31,6 +37,12 @@ func (sub subject) check() error {
 	case !sub.isNewRun() && (sub.pack != "" || sub.incident != nil):
 		return invalid("run_id",
 			"send either a run_id, or a pack and an incident; AddEvidence adds events to a run")
+	case !sub.isNewRun() && sub.principal != nil:
+		return invalid("principal", "a run keeps the principal that it was opened with; "+
+			"send it to StartRun, or with a pack in place of run_id")
+	case !sub.isNewRun() && sub.setup != nil:
+		return invalid("setup", "a test run keeps the setup that it was opened with; "+
+			"send it to StartRun, or with a pack in place of run_id")
 	case !sub.isNewRun() && sub.test:
 		return invalid("test", "a run is marked as a test when it is opened")
 	case sub.isNewRun() && sub.pack == "":
@@ -85,11 +97,27 @@ func (s *service) prepare(ctx context.Context, sub subject, run *runstore.Run) (
 	run.State().As(as)
 	switch {
 	case !sub.isNewRun():
-		return now, s.expireIfIdle(ctx, run, now)
+		err = s.expireIfIdle(ctx, run, now)
 	case sub.oneCallIfNew:
-		return now, run.State().StartOneCall(sub.incident, sub.test, now)
+		err = run.State().StartFor(sub.oneCall(), now)
+	} // otherwise StartRun starts it
+	if err != nil || sub.proposal == nil {
+		return now, err
 	}
-	return now, nil // StartRun starts it
+	if !sub.isNewRun() { // a new one has the data of the pack that it has just been given
+		run.State().UseData(s.packs.current.Load().data[run.Pack()])
+	}
+	return now, nil
+}
+
+func (sub subject) oneCall() policy.OneCall {
+	return policy.OneCall{
+		Incident:       sub.incident,
+		Principal:      sub.principal,
+		DecidesNothing: sub.proposal == nil,
+		Test:           sub.test,
+		Setup:          sub.setup,
+	}
 }
 
 // expireIfIdle ends a run that has been idle too long, so that no answer depends on when

@@ -17,6 +17,7 @@ type metrics struct {
 	registry  *prometheus.Registry
 	calls     *prometheus.HistogramVec
 	decisions *prometheus.CounterVec
+	shadows   *prometheus.CounterVec
 	reasons   *prometheus.CounterVec
 	fallbacks *prometheus.CounterVec
 	ends      *prometheus.CounterVec
@@ -44,6 +45,9 @@ func newMetrics(s *service) *metrics {
 			"Decisions that this replica recorded.", "pack", "verdict"),
 		reasons: counter("interlock_reasons_total",
 			"Reasons in those decisions.", "pack", "code"),
+		shadows: counter("interlock_shadow_decisions_total",
+			"Those decisions that shadow mode changed, by the verdict that enforcing would have given.",
+			"pack", "verdict"),
 		fallbacks: counter("interlock_fallbacks_total",
 			"Fallbacks that this replica issued.", "pack"),
 		ends: counter("interlock_runs_ended_total",
@@ -67,6 +71,8 @@ func (m *metrics) addPack(name string) {
 	for _, label := range verdictLabels {
 		m.decisions.WithLabelValues(name, label)
 	}
+	m.shadows.WithLabelValues(name, verdictLabels[pb.Verdict_VERDICT_DENY])
+	m.shadows.WithLabelValues(name, verdictLabels[pb.Verdict_VERDICT_NEEDS_APPROVAL])
 	for _, status := range []pb.RunStatus{
 		pb.RunStatus_RUN_STATUS_COMPLETE, pb.RunStatus_RUN_STATUS_ESCALATED,
 		pb.RunStatus_RUN_STATUS_CANCELLED, pb.RunStatus_RUN_STATUS_EXPIRED,
@@ -84,10 +90,7 @@ func (m *metrics) count(run *pb.RunSummary, events []*pb.Event) {
 	for _, e := range events {
 		switch body := e.Body.(type) {
 		case *pb.Event_Decision:
-			m.decisions.WithLabelValues(run.Pack, verdictLabels[body.Decision.Verdict]).Inc()
-			for _, reason := range body.Decision.Reasons {
-				m.reasons.WithLabelValues(run.Pack, reason.Code).Inc()
-			}
+			m.countDecision(run.Pack, body.Decision)
 		case *pb.Event_SafeFallback:
 			m.fallbacks.WithLabelValues(run.Pack).Inc()
 		case *pb.Event_RunEnded:
@@ -99,6 +102,16 @@ func (m *metrics) count(run *pb.RunSummary, events []*pb.Event) {
 			*pb.Event_NotSelected, *pb.Event_Skipped:
 			// These have no counter.
 		}
+	}
+}
+
+func (m *metrics) countDecision(pack string, d *pb.Decision) {
+	m.decisions.WithLabelValues(pack, verdictLabels[d.Verdict]).Inc()
+	for _, reason := range d.Reasons {
+		m.reasons.WithLabelValues(pack, reason.Code).Inc()
+	}
+	if d.ShadowVerdict != pb.Verdict_VERDICT_UNSPECIFIED {
+		m.shadows.WithLabelValues(pack, verdictLabels[d.ShadowVerdict]).Inc()
 	}
 }
 

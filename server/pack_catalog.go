@@ -33,6 +33,7 @@ type packCatalog struct {
 // A packSet is what new runs can use. It is replaced whole, and never changed.
 type packSet struct {
 	byName   map[string]*policy.Pack
+	data     map[string]policy.Data // by pack; open runs read it too, whatever their revision
 	failures []*pb.ReloadError
 }
 
@@ -71,7 +72,8 @@ func (c *packCatalog) named(name string, caller *auth.Caller) (*policy.Pack, err
 	}
 }
 
-// record puts a pack's text in the ledger, and keeps it compiled.
+// record puts a pack's text in the ledger, and keeps it compiled. That copy has no data,
+// which would go stale, and stay in memory.
 func (c *packCatalog) record(ctx context.Context, pack *policy.Pack) error {
 	revision := pack.Info().Revision
 	if err := c.store.PutPack(ctx, revision, pack.Files()); err != nil {
@@ -79,7 +81,7 @@ func (c *packCatalog) record(ctx context.Context, pack *policy.Pack) error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.revisions.Add(revision, pack)
+	c.revisions.Add(revision, pack.WithData(nil))
 	return nil
 }
 

@@ -37,10 +37,15 @@ func annotateSpan(ctx context.Context, run *pb.RunSummary, events []*pb.Event) {
 		attribute.String("interlock.pack", run.Pack),
 		attribute.String("interlock.revision", run.Revision))
 	for _, e := range events {
-		if d := e.GetDecision(); d != nil {
-			span.SetAttributes(
-				attribute.String("interlock.decision_id", d.DecisionId),
-				attribute.String("interlock.verdict", pb.Word(d.Verdict)))
+		d := e.GetDecision()
+		if d == nil {
+			continue
+		}
+		span.SetAttributes(
+			attribute.String("interlock.decision_id", d.DecisionId),
+			attribute.String("interlock.verdict", pb.Word(d.Verdict)))
+		if d.ShadowVerdict != pb.Verdict_VERDICT_UNSPECIFIED {
+			span.SetAttributes(attribute.String("interlock.shadow_verdict", pb.Word(d.ShadowVerdict)))
 		}
 	}
 }

@@ -32,9 +32,10 @@ func NewDecision(d *pb.Decision, run Run) *Decision {
 		Pack:    run.Pack,
 		Action:  d.GetProposal().GetAction(),
 		Verdict: int32(d.Verdict),
+		Shadow:  d.ShadowVerdict != pb.Verdict_VERDICT_UNSPECIFIED,
 		Test:    run.Test,
 	}
-	for _, reason := range d.Reasons {
+	for _, reason := range slices.Concat(d.Reasons, d.ShadowReasons) {
 		if reason.Code == pb.CodeActionUnknown {
 			found.Unlisted = true
 		}

@@ -33,6 +33,8 @@ func (s *Store) Append(ctx context.Context, r *Run, u Update) error {
 	for _, event := range u.Events {
 		if d := event.GetDecision(); d != nil { // a call makes one at most
 			a.Decision = ledger.NewDecision(d, row)
+			a.Decision.Principal = r.state.PrincipalID()
+			a.Decision.Unlisted = !r.state.ListsAction(a.Decision.Action)
 		}
 	}
 	if err := s.ledger.Append(ctx, a); err != nil {

@@ -86,7 +86,7 @@ func (s *Store) fold(ctx context.Context, r *Run, event *pb.Event, at time.Time)
 			return err
 		}
 		r.state = policy.NewRun(pack, r.chain.RunID)
-		r.startedBy = observation.GetStartedBy()
+		r.pack, r.startedBy = pack.Info().Name, observation.GetStartedBy()
 	}
 	r.last = at
 	return r.state.Apply(event, at)

@@ -21,6 +21,7 @@ type Run struct {
 	chain     trace.Chain
 	bytes     int // an estimate, of state
 	last      time.Time
+	pack      string
 	startedBy string
 	history   *history // nil until the run has been invalidated
 }
@@ -34,7 +35,7 @@ var idEncoding = base32.NewEncoding(idAlphabet).WithPadding(base32.NoPadding)
 func NewRun(pack *policy.Pack) *Run {
 	random := uuid.Must(uuid.NewV7())
 	id := idEncoding.EncodeToString(random[:])
-	return &Run{state: policy.NewRun(pack, id), chain: trace.Chain{RunID: id}}
+	return &Run{state: policy.NewRun(pack, id), pack: pack.Info().Name, chain: trace.Chain{RunID: id}}
 }
 
 // emptyRun returns a run of the ledger that has yet to be read.
@@ -47,6 +48,9 @@ func (r *Run) State() *policy.Run { return r.state }
 
 // Sequence returns that of the run's last entry.
 func (r *Run) Sequence() uint32 { return r.chain.Sequence }
+
+// Pack returns the name of the run's pack.
+func (r *Run) Pack() string { return r.pack }
 
 // StartedBy returns the name of the caller who opened a run that was checked out.
 func (r *Run) StartedBy() string { return r.startedBy }

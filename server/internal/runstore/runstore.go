@@ -116,6 +116,10 @@ func (s *Store) Release(r *Run, result *error) {
 	if r.ahead {
 		r.invalidate()
 	}
+	if r.state != nil { // these were for one call, and the cache does not count them
+		r.state.UseData(nil)
+		r.state.UseBudgets(nil)
+	}
 	s.unlock(r)
 }
 
