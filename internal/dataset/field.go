@@ -33,7 +33,7 @@ func appendValue(out []byte, v value, t packspec.FieldType) ([]byte, *fault) {
 	case !utf8.ValidString(v.text):
 		return out, v.faultf("write it in UTF-8", "%s is not UTF-8 text", v)
 	}
-	return appendQuoted(out, v.text), nil
+	return appendQuoted(out, trim(v.text)), nil
 }
 
 var kindNames = map[string]string{
@@ -44,7 +44,7 @@ var kindNames = map[string]string{
 	packspec.Object:  "an object",
 }
 
-func (v value) isEmpty() bool { return v.kind == absent || v.kind == scalar && v.text == "" }
+func (v value) isEmpty() bool { return v.kind == absent || v.kind == scalar && trim(v.text) == "" }
 
 func appendList(out []byte, v value, element packspec.FieldType) ([]byte, *fault) {
 	out = append(out, '[')

@@ -8,6 +8,9 @@ import (
 	"unicode/utf8"
 )
 
+// maxRowValues bounds what one row can make the reader hold.
+const maxRowValues = 100_000
+
 func (b *builder) readJSON(text string) {
 	if trim(text) == "" {
 		b.addEmpty()
@@ -18,12 +21,18 @@ func (b *builder) readJSON(text string) {
 		return
 	}
 	// One row is held at a time, since a tree of them all would be many times the file's size.
-	in := jsonReader{text: text}
+	in := jsonReader{text: text, limit: maxRowValues}
 	root := in.start()
 	if !b.checkRoot(root) {
 		return
 	}
 	for item := range in.items(root.kind) {
+		if in.isPastLimit() {
+			b.stop(item.faultf("the rows must be the outermost list or mapping, with nothing around them",
+				"one row has more values than the limit of %d", maxRowValues))
+			return
+		}
+		in.count = 0
 		root.items = append(root.items[:0], item)
 		b.addAll(root)
 		if b.isFull {
@@ -51,13 +60,11 @@ func checkJSON(text string) *fault {
 	}
 	hint := "the file must be one JSON value, " +
 		"with straight double quotes, no comments and no trailing commas"
-	if strings.HasSuffix(before, "0") && isDigit(text[len(before)]) {
+	if strings.HasSuffix(before, "0") && isDigits(text[len(before):][:1]) {
 		hint = "a JSON number cannot have leading zeros: put it in quotes"
 	}
 	return &fault{placeAfter(before), err.Error(), hint}
 }
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // A jsonReader walks text that encoding/json has found valid. That package's own tokens
 // have no places, and take several times as long.
@@ -65,7 +72,12 @@ type jsonReader struct {
 	text   string
 	offset int
 	passed place // the lines before offset, and the characters before it in its line
+
+	// If there is a limit, values are dropped once more than that have been counted.
+	count, limit int
 }
+
+func (r *jsonReader) isPastLimit() bool { return r.limit > 0 && r.count > r.limit }
 
 // skip passes white space and separators, and returns the next byte.
 func (r *jsonReader) skip() byte {
@@ -155,7 +167,10 @@ func (r *jsonReader) value() value {
 	v := r.start()
 	if v.kind == list || v.kind == object {
 		for item := range r.items(v.kind) {
-			v.items = append(v.items, item)
+			r.count++
+			if !r.isPastLimit() {
+				v.items = append(v.items, item)
+			}
 		}
 	}
 	return v

@@ -48,9 +48,13 @@ func Load(path string, r io.Reader, spec *packspec.Data) (*Set, error) {
 	validated := transform.NewReader(document.Decoded(r), encoding.UTF8Validator)
 	_, err := io.Copy(&read, io.LimitReader(validated, MaxBytes+1))
 	text := strings.ReplaceAll(strings.ReplaceAll(read.String(), "\r\n", "\n"), "\r", "\n")
+	foreign := checkForeign(text)
 	switch {
+	case foreign != nil:
+		b.stop(foreign)
 	case errors.Is(err, encoding.ErrInvalidUTF8):
-		b.stop(&fault{placeAfter(text), "this is not UTF-8 text", "save the file as UTF-8"})
+		const hint = `save the file as UTF-8; in Excel that is "CSV UTF-8"`
+		b.stop(&fault{placeAfter(text), "this is not UTF-8 text", hint})
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", path, err)
 	case read.Len() > MaxBytes:

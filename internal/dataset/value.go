@@ -30,6 +30,7 @@ type place struct{ line, column int32 }
 type value struct {
 	kind     kind
 	isQuoted bool
+	isFolded bool // YAML has joined several lines into it
 	at       place
 	text     string
 	name     string  // of a member of an object
