@@ -65,12 +65,25 @@ actions: {pay: {rules: [{id: cap, require: args.amount <= 50}]}}
 }
 
 func TestEachShippedPackCanBeExtended(t *testing.T) {
-	for _, name := range []string{"checkout", "files", "lab", "mars", "olympus"} {
+	for _, name := range []string{"checkout", "files", "lab", "mars", "olympus", "support"} {
 		pack := inline("extends: " + name + "\nscreen: {patterns: [zebra]}")
 		mutants := must(pack.Mutants(nil))
 		equal(t, len(mutants), 1)
 		equal(t, len(must(mutants[0].Compile()).Info().Actions), len(pack.Info().Actions))
 	}
+}
+
+func TestAPackPutsItsOwnDataBeneathAShippedOne(t *testing.T) {
+	const text = "{format: 1, name: p, extends: support, data: {fraud: {file: fraud.txt}}}"
+	pack := must(policy.Compile("p", fstest.MapFS{
+		"policy.yaml": {Data: []byte(text)},
+		"fraud.txt":   {Data: []byte("0000000042\n")},
+	}))
+	own := must(pack.ReadData("fraud", "own.txt", strings.NewReader("0000000042\n")))
+	equal(t, pack.Data()["fraud"].Digest(), own.Digest())
+	equal(t, pack.Data()["limits"].Digest(), inline("extends: support").Data()["limits"].Digest())
+	equal(t, pack.DataFiles(), map[string]string{"fraud": "fraud.txt", "limits": ".base/limits.csv"})
+	equal(t, len(pack.Files()), 2)
 }
 
 func TestAFaultInARunbooksConditionIsPlacedInItsPage(t *testing.T) {

@@ -26,6 +26,7 @@ func (f *Folder) Markdown(name string) (*Markdown, error) {
 	if err != nil {
 		return nil, err
 	}
+	text = strings.ReplaceAll(text, "\r", "\n") // Markdown ends a line at either
 	page := &Markdown{Body: text, file: f.Path(name), text: text}
 	opening := frontMatterStart.FindString(text)
 	if opening == "" {
@@ -69,7 +70,7 @@ type Block struct {
 }
 
 var (
-	hashHeading       = regexp.MustCompile(`\A#{1,6}[ \t]+(.*?)([ \t]+#+)?[ \t]*\z`)
+	hashHeading       = regexp.MustCompile(`\A#{1,6}[\t\p{Zs}]+(.*?)([ \t]+#+)?[ \t]*\z`)
 	underlinedHeading = regexp.MustCompile(`\A(\S.*?)[ \t]*\n(=+|-+)[ \t]*\z`)
 	listItem          = regexp.MustCompile(`^([-*+]|\d+[.)])[ \t]`)
 	fenceStart        = regexp.MustCompile("^\\s*(?:(?:[-*+]|\\d+[.)])\\s+)?(?:(`{3,})[^`]*|(~{3,}).*)$")

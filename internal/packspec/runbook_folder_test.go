@@ -33,6 +33,8 @@ func TestARunbookIsTheSameHoweverItIsSaved(t *testing.T) {
 		"plain":      {"disk.md", diskPage},
 		"BOM":        {"disk.md", "\ufeff" + diskPage},
 		"CRLF":       edited("\n", "\r\n"),
+		"CR":         edited("\n", "\r"),
+		"hard space": edited("# ", "#\u00a0"),
 		"spaces":     edited("---\n", "\n--- \n"),
 		"dots":       edited("]\n---", "]\n..."),
 		"underlined": edited("# Disk full\n", "Disk full\n===="),
