@@ -71,7 +71,7 @@ func (o *validateOptions) validate(
 	if err != nil {
 		return nil, err
 	}
-	req := &pb.ValidateRequest{RunId: o.runID, Pack: o.pack, Incident: o.incident}
+	req := &pb.ValidateRequest{RunId: o.runID, Pack: o.pack, Incident: o.incident, Principal: o.principal}
 	if proposal != nil {
 		req.Input = &pb.ValidateRequest_Proposal{Proposal: proposal}
 	} else {
@@ -83,6 +83,7 @@ func (o *validateOptions) validate(
 	}
 	out.Line("%s", resp.Verdict)
 	out.Reasons("", resp.Reasons)
+	out.Shadow(resp)
 	return resp, nil
 }
 
@@ -132,6 +133,7 @@ func (o *authorizeOptions) authorize(
 		RunId:      o.runID,
 		Pack:       o.pack,
 		Incident:   o.incident,
+		Principal:  o.principal,
 		ApprovalId: o.approvalID,
 		RequestId:  o.requestID,
 	}
@@ -151,6 +153,7 @@ func (o *authorizeOptions) authorize(
 func printDecision(out *transcript.Printer, resp *pb.AuthorizeResponse) {
 	out.Line("%s", resp.Verdict)
 	out.Reasons("", resp.Reasons)
+	out.Shadow(resp)
 	out.Line("run: %s", resp.RunId)
 	out.Line("decision: %s", resp.DecisionId)
 	if resp.ApprovalId != "" {

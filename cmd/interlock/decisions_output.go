@@ -32,17 +32,21 @@ type decisionTable struct {
 func (t *decisionTable) add(d *pb.DecisionSummary) error {
 	verdict := pb.Word(d.Verdict)
 	if d.Shadow {
-		verdict += ",shadow"
+		verdict += ",shadow:" + pb.Word(d.ShadowVerdict)
 	}
 	if d.Test {
 		verdict += ",test"
 	}
 	why := ""
-	if len(d.Reasons) > 0 {
-		why = transcript.List(distinct(d.Reasons, ruleOrCode))
+	if reasons := allReasons(d); len(reasons) > 0 {
+		why = transcript.List(distinct(reasons, ruleOrCode))
 	}
 	action := safetext.Clip(d.Action, maxActionCell)
-	row := []string{d.DecisionId, timeCell(d.DecidedAt), d.Pack, d.AskedBy, action, verdict, why}
+	by := d.AskedBy
+	if d.Principal != "" {
+		by += " for " + d.Principal
+	}
+	row := []string{d.DecisionId, timeCell(d.DecidedAt), d.Pack, by, action, verdict, why}
 	t.rows = append(t.rows, row)
 	return nil
 }
@@ -55,6 +59,9 @@ func (t *decisionTable) finish(string) error {
 	header := []string{"DECISION", "TIME", "PACK", "BY", "ACTION", "VERDICT", "WHY"}
 	return printTable(t.out, slices.Insert(t.rows, 0, header))
 }
+
+// allReasons are those that were given, and then those that enforcing would have given.
+func allReasons(d *pb.DecisionSummary) []*pb.Reason { return slices.Concat(d.Reasons, d.ShadowReasons) }
 
 func ruleOrCode(r *pb.Reason) string { return cmp.Or(r.Rule, r.Code) }
 
@@ -112,7 +119,7 @@ func newDecisionCSV(w io.Writer) decisionCSV {
 	out := csv.NewWriter(w)
 	_ = out.Write([]string{ // it is only buffered, and finish has any error
 		"decision_id", "decided_at", "pack", "action", "target", "arguments", "verdict", "rules", "codes",
-		"asked_by", "principal", "approval_id", "run_id", "test", "shadow", "shortened",
+		"asked_by", "principal", "approval_id", "run_id", "test", "shadow", "shortened", "shadow_verdict",
 	})
 	return decisionCSV{out}
 }
@@ -126,6 +133,10 @@ func (c decisionCSV) add(d *pb.DecisionSummary) error {
 			return err
 		}
 	}
+	shadowVerdict := ""
+	if d.Shadow {
+		shadowVerdict = pb.Word(d.ShadowVerdict)
+	}
 	row := []string{
 		d.DecisionId,
 		timeCell(d.DecidedAt),
@@ -134,8 +145,8 @@ func (c decisionCSV) add(d *pb.DecisionSummary) error {
 		d.Target,
 		string(arguments),
 		pb.Word(d.Verdict),
-		strings.Join(distinct(d.Reasons, (*pb.Reason).GetRule), " "),
-		strings.Join(distinct(d.Reasons, (*pb.Reason).GetCode), " "),
+		strings.Join(distinct(allReasons(d), (*pb.Reason).GetRule), " "),
+		strings.Join(distinct(allReasons(d), (*pb.Reason).GetCode), " "),
 		d.AskedBy,
 		d.Principal,
 		d.ApprovalId,
@@ -143,6 +154,7 @@ func (c decisionCSV) add(d *pb.DecisionSummary) error {
 		yesOrNo(d.Test),
 		yesOrNo(d.Shadow),
 		yesOrNo(d.Shortened),
+		shadowVerdict,
 	}
 	for i, cell := range row {
 		row[i] = textCell(cell)

@@ -22,7 +22,7 @@ func sanitizeCommand() *cobra.Command {
 func (q *query) sanitize(
 	cmd *cobra.Command, client pb.PolicyServiceClient, out *transcript.Printer,
 ) (proto.Message, error) {
-	req := &pb.SanitizeRequest{RunId: q.runID, Pack: q.pack, Incident: q.incident}
+	req := &pb.SanitizeRequest{RunId: q.runID, Pack: q.pack, Incident: q.incident, Principal: q.principal}
 	resp, err := client.Sanitize(cmd.Context(), req)
 	if err != nil {
 		return nil, err
@@ -51,7 +51,7 @@ func retrieveCommand() *cobra.Command {
 func (q *query) retrieve(
 	cmd *cobra.Command, client pb.PolicyServiceClient, out *transcript.Printer,
 ) (proto.Message, error) {
-	req := &pb.RetrieveRequest{RunId: q.runID, Pack: q.pack, Incident: q.incident}
+	req := &pb.RetrieveRequest{RunId: q.runID, Pack: q.pack, Incident: q.incident, Principal: q.principal}
 	resp, err := client.Retrieve(cmd.Context(), req)
 	if err != nil {
 		return nil, err

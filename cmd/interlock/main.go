@@ -22,6 +22,7 @@ func command() *cobra.Command {
 		approvalsCommand(),
 		runsCommand(),
 		decisionsCommand(),
+		budgetsCommand(),
 		tokensCommand(),
 		traceCommand(),
 		ledgerCommand(),

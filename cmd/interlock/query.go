@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"example.com/interlock/cmd/internal/cli"
 	"example.com/interlock/internal/transcript"
@@ -18,7 +19,10 @@ type query struct {
 	pack, incidentFile, runID string
 	json                      bool
 
-	incident *pb.Incident
+	readPrincipal func() (*structpb.Struct, error)
+
+	incident  *pb.Incident
+	principal *structpb.Struct
 }
 
 // An askFunc makes a query's call. It prints the reply for a person, and returns it for --json.
@@ -33,22 +37,26 @@ func (q *query) bind(cmd *cobra.Command, ask askFunc) {
 	flags.StringVar(&q.pack, "pack", "", "the `NAME` of a pack, or its folder")
 	flags.StringVar(&q.incidentFile, "incident", "",
 		"the JSON `FILE` of the incident; - is standard input")
-	flags.StringVar(&q.runID, "run", "", "the `ID` of a run, in place of --pack and --incident")
+	flags.StringVar(&q.runID, "run", "",
+		"the `ID` of a run, in place of --incident; it needs --pack only to read that pack's data")
+	q.readPrincipal = cli.PrincipalFlag(cmd)
 	flags.BoolVar(&q.json, "json", false, "print the reply as JSON")
 	cmd.Args = cli.Args(0, 0)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return q.run(cmd, ask) }
 }
 
+var errPackOrRun = errors.New("give either --pack, with an optional --incident, or --run")
+
 func (q *query) run(cmd *cobra.Command, ask askFunc) error {
-	if (q.pack == "") == (q.runID == "") || q.runID != "" && q.incidentFile != "" {
-		return cli.Usage(cmd,
-			errors.New("give either --pack, with an optional --incident, or --run"))
+	if q.pack == "" && q.runID == "" || q.runID != "" && q.incidentFile != "" {
+		return cli.Usage(cmd, errPackOrRun)
 	}
-	incident, err := cli.ReadIncident(cmd, q.incidentFile)
-	if err != nil {
+	var incidentErr, principalErr error
+	q.incident, incidentErr = cli.ReadIncident(cmd, q.incidentFile)
+	q.principal, principalErr = q.readPrincipal()
+	if err := errors.Join(incidentErr, principalErr); err != nil {
 		return err
 	}
-	q.incident = incident
 	conn, err := q.connect(cmd)
 	if err != nil {
 		return err
@@ -74,11 +82,28 @@ func (q *query) run(cmd *cobra.Command, ask askFunc) error {
 // connect reaches the server, and turns a pack's folder into its name.
 func (q *query) connect(cmd *cobra.Command) (*cli.Conn, error) {
 	if q.runID != "" {
-		return q.Connect(cmd)
+		return q.connectToRun(cmd)
 	}
 	conn, name, err := connectWithPack(cmd, q.Target, q.pack)
 	q.pack = name
 	return conn, err
+}
+
+// connectToRun reaches the server for a run. The ledger has the run's policy, but only a pack's
+// own files say what its data is now.
+func (q *query) connectToRun(cmd *cobra.Command) (*cli.Conn, error) {
+	if q.pack == "" {
+		return q.Connect(cmd)
+	}
+	pack, err := cli.LoadPack(cmd, q.pack)
+	if err != nil {
+		return nil, err
+	}
+	if len(pack.DataFiles()) == 0 {
+		return nil, cli.Usage(cmd, errPackOrRun)
+	}
+	q.pack = ""
+	return q.Connect(cmd, pack)
 }
 
 // connectWithPack reaches a server for the pack that a flag names, and returns the

@@ -16,7 +16,8 @@ import (
 
 func runsCommand() *cobra.Command {
 	target := new(cli.Target)
-	cmd := cli.Group("runs", "List and stop runs", listRunsCommand(target), cancelCommand(target))
+	cmd := cli.Group("runs", "List, start and stop runs",
+		listRunsCommand(target), startCommand(target), cancelCommand(target))
 	cmd.Example = "  interlock runs list --status open\n  interlock runs cancel RUN_ID"
 	return target.Flags(cmd)
 }

@@ -23,6 +23,9 @@ func (p *Printer) Approval(a *pb.Approval, now time.Time) {
 	if len(proposal.GetArguments().GetFields()) > 0 {
 		p.verbatim("  arguments: " + exactJSON(structpb.NewStructValue(proposal.Arguments)))
 	}
+	if a.Principal != nil {
+		p.Line("  for: %s", compact(a.Principal))
+	}
 	p.origins(a)
 	for _, r := range a.Reasons {
 		if namesRule(r) {

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"strings"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"example.com/interlock/internal/packspec"
 	"example.com/interlock/internal/safetext"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -23,6 +26,9 @@ func (p *Printer) ruleCheck(rule *pb.RuleCheck) {
 	result := resultInWords(rule.Result)
 	if rule.Waived {
 		result += ", which had been given"
+	}
+	if rule.Shadow {
+		result += ", in shadow mode"
 	}
 	p.Line("RULE %s: %s", rule.Id, result)
 	if rule.Kind != "" {
@@ -84,6 +90,9 @@ func (p *Printer) valuesRead(read *pb.ValuesRead) {
 		p.Line("  %s stood at %s, and this call would take it to %s; the limit is %s",
 			sum.Name, sum.Used, sum.Total, sum.Limit)
 	}
+	if read.Budget != nil {
+		p.budgetRead(read.Budget)
+	}
 	if read.TrustedEvents != nil && len(read.Events) == 0 {
 		p.Line("  it read no field of any event; trusted events that it had: %d", read.GetTrustedEvents())
 	}
@@ -92,6 +101,18 @@ func (p *Printer) valuesRead(read *pb.ValuesRead) {
 	}
 	if read.EventsLeftOut > 0 {
 		p.Line("  events that it read, and that are left out: %d", read.EventsLeftOut)
+	}
+}
+
+func (p *Printer) budgetRead(use *pb.BudgetUse) {
+	name := use.Budget
+	if use.Per != "" {
+		name += " of " + exactJSON(structpb.NewStringValue(use.Per))
+	}
+	p.Line("  %s stood at %s, and this call would add %s; the limit is %s in %s",
+		name, use.Used, use.Amount, use.Max, packspec.FormatWindow(use.Window.AsDuration()))
+	if use.RoomAt != nil {
+		p.Line("  there was to be room at %s", timeInWords(use.RoomAt))
 	}
 }
 

@@ -17,6 +17,7 @@ func (p *Printer) decision(d *pb.Decision) {
 		p.Blocked()
 		p.proposal(d)
 	}
+	p.Shadow(d)
 	switch d.Verdict {
 	case pb.Verdict_VERDICT_ALLOW:
 		p.waiting = ""

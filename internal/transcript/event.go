@@ -66,6 +66,15 @@ func (p *Printer) observation(o *pb.Observation) {
 	bundle := o.Bundle
 	incident := cmp.Or(bundle.GetIncidentId(), "unnamed")
 	p.Line("INCIDENT: %s (pack %s, revision %.12s)", incident, o.Pack, o.Revision)
+	if o.Principal != nil {
+		p.Line("PRINCIPAL: %s", compact(o.Principal))
+	}
+	if o.Key != "" {
+		p.Line("KEY: %s", o.Key)
+	}
+	if o.Inherited.GetReadUntrusted() {
+		p.Line("  it follows run %s, and so has read untrusted text", o.Inherited.RunId)
+	}
 	p.Task(o.Task, o.UnavailableActions)
 	admitted := len(bundle.GetRetrievedRunbooks()) > 0 || len(bundle.GetTrustedTelemetry()) > 0
 	if admitted || len(o.Withholdings) > 0 {

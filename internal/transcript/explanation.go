@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"time"
 
 	"google.golang.org/protobuf/types/known/structpb"
@@ -16,16 +17,23 @@ func (p *Printer) Explanation(x *pb.ExplainDecisionResponse) {
 	p.Line("DECISION %s: %s", d.GetDecisionId(), verdictInWords(d.GetVerdict()))
 	p.Line("  asked by %s at %s, under pack %s (revision %.12s)",
 		d.GetAskedBy(), timeInWords(d.GetDecidedAt()), d.GetPack(), x.Revision)
+	if x.Principal != nil {
+		p.Line("  for %s", compact(x.Principal))
+	}
 	if d.GetTest() {
 		p.Line("  its run is a test")
 	}
 	p.explainProposal(x)
 	p.Reasons("REASON: ", d.GetReasons())
+	p.Shadow(d)
 	if x.Disagreement != nil {
 		p.disagreement(x.Disagreement)
 	}
 	for _, rule := range x.Rules {
 		p.ruleCheck(rule)
+	}
+	for _, version := range x.Data {
+		p.Line("DATA %s: %s", version.Name, cmp.Or(version.Digest, "the server had no version to read"))
 	}
 	for _, runbook := range x.Runbooks {
 		p.runbookCheck(runbook)

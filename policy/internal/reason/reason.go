@@ -39,7 +39,7 @@ func ConditionFailed(id string, err error) *pb.Reason {
 	case errors.Is(err, condition.ErrKeyType):
 		reason.Hint = "send the value as a string"
 	case errors.Is(err, condition.ErrNoData):
-		reason.Hint = "start a new run, which gets the pack's current revision"
+		reason.Hint = "start a new run; or, from a command with no --server, give --pack beside --run"
 	case errors.Is(err, condition.ErrPath):
 		reason.Hint = "write the path in full, from the root, with no .. in it"
 	case errors.Is(err, condition.ErrURL):

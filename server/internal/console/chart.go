@@ -32,6 +32,8 @@ type chart struct {
 	Bars    []bar
 	Totals  []bar
 	Reasons []denial
+	// Unenforced counts the decisions whose verdict shadow mode changed.
+	Unenforced int
 }
 
 type bar struct {
@@ -77,6 +79,9 @@ func plot(decisions []decision) chart {
 		i := d.at.Sub(ch.From) / step
 		columns[i] = append(columns[i], d)
 		ch.Peak = max(ch.Peak, len(columns[i]))
+		if d.shadow {
+			ch.Unenforced++
+		}
 	}
 	for i, column := range columns {
 		ch.addColumn(i, column)

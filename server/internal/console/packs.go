@@ -18,11 +18,18 @@ func (c *Console) packsPage(v *visit) error {
 
 type packView struct {
 	*pb.Pack
-	Faults []*pb.ReloadError
-	Files  map[string]string
-	Chart  chart
-	Trial  trial
+	Faults  []*pb.ReloadError
+	Files   map[string]string
+	Chart   chart
+	Budgets *pb.ListBudgetsResponse // the first of them
+	Trial   trial
 }
+
+// shownBudgets is how many shares of budgets a pack's page shows.
+const shownBudgets = 20
+
+// AllActions returns the pack's actions, and then its patterns.
+func (p *packView) AllActions() []*pb.Action { return slices.Concat(p.Actions, p.ActionPatterns) }
 
 // pack gathers the page of the pack that the visit names.
 func (c *Console) pack(v *visit) (*packView, error) {
@@ -44,7 +51,8 @@ func (c *Console) pack(v *visit) (*packView, error) {
 	}
 	p.Files = revision.Files
 	p.Chart = c.chart(v, name)
-	return p, nil
+	p.Budgets, err = c.client.ListBudgets(v.ctx, &pb.ListBudgetsRequest{Pack: name, PageSize: shownBudgets})
+	return p, err
 }
 
 func (c *Console) packPage(v *visit) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 	"google.golang.org/grpc/status"
 
+	"example.com/interlock/internal/packspec"
 	"example.com/interlock/internal/safetext"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -29,6 +30,7 @@ var pages = sync.OnceValue(func() *template.Template {
 var pageFuncs = template.FuncMap{
 	"change":     change,
 	"clip":       safetext.Clip,
+	"fields":     fieldsOf,
 	"iso":        isoTime,
 	"label":      label,
 	"line":       safetext.Line,
@@ -39,6 +41,7 @@ var pageFuncs = template.FuncMap{
 	"sentence":   sentence,
 	"text":       text,
 	"value":      value,
+	"window":     packspec.FormatWindow,
 	"word":       pb.Word,
 }
 

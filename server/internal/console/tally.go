@@ -18,6 +18,7 @@ type decision struct {
 	at      time.Time
 	verdict pb.Verdict
 	codes   []string // of a denial, each once
+	shadow  bool     // whether enforcing would have given another verdict
 }
 
 // A tally is the decisions of a run, up to its entry at a time.
@@ -79,7 +80,12 @@ func (c *Console) tally(v *visit, run string) (tally, error) {
 			return t, err
 		}
 		d := event.GetDecision()
-		t.decisions = append(t.decisions, decision{t.until, d.Verdict, denialCodes(d)})
+		t.decisions = append(t.decisions, decision{
+			at:      t.until,
+			verdict: d.Verdict,
+			codes:   denialCodes(d),
+			shadow:  d.ShadowVerdict != pb.Verdict_VERDICT_UNSPECIFIED,
+		})
 	}
 	return t, nil
 }

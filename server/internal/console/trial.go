@@ -63,6 +63,12 @@ func trialRequest(pack string, form url.Values) (*pb.ValidateRequest, error) {
 		}
 	}
 	req := &pb.ValidateRequest{Pack: pack, Input: &pb.ValidateRequest_Proposal{Proposal: proposal}}
+	if principal := typed("principal"); principal != "" {
+		req.Principal = new(structpb.Struct)
+		if err := document.Message("Principal", principal, req.Principal); err != nil {
+			return nil, err
+		}
+	}
 	if source := typed("incident"); source != "" {
 		incident, err := document.Incident("Incident", source)
 		if err != nil {
