@@ -23,12 +23,12 @@ import (
 // Compile compiles the policy in folder, which messages call dir. The error
 // lists every fault, each with its file, line, column and a hint.
 func Compile(dir string, folder fs.FS) (*Pack, error) {
-	return compileFolder(document.NewFolder(dir, folder))
+	return Loader{Dir: dir, Folder: folder}.Compile()
 }
 
 // CompileFiles compiles a policy from what [Pack.Files] returned. It has no [Pack.Data].
 func CompileFiles(files map[string]string) (*Pack, error) {
-	return compilePolicy(document.NewFolder("", document.Memory(files)), false)
+	return compileFolder(document.NewFolder("", document.Memory(files)), everyFile)
 }
 
 // CompileRevision is CompileFiles for stored text, which must be that of a revision.
@@ -42,16 +42,17 @@ func CompileRevision(want string, files map[string]string) (*Pack, error) {
 	// Its runs must open, whatever limits a later release has put on new packs.
 	folder := document.NewFolder("", document.Memory(files))
 	folder.Unlimited = true
-	pack, err := compilePolicy(folder, false)
+	pack, err := compileFolder(folder, everyFile)
 	if err != nil {
 		return nil, fmt.Errorf("this release cannot compile it: %w", err)
 	}
 	return pack, nil
 }
 
-func compileFolder(folder *document.Folder) (*Pack, error) { return compilePolicy(folder, true) }
+func everyFile(string) bool { return true }
 
-func compilePolicy(folder *document.Folder, loadData bool) (*Pack, error) {
+// compileFolder loads the data files too, but for those that skipData, which may be nil, picks.
+func compileFolder(folder *document.Folder, skipData func(file string) bool) (*Pack, error) {
 	c, err := compile.Open(folder)
 	if err != nil {
 		return nil, err
@@ -69,7 +70,7 @@ func compilePolicy(folder *document.Folder, loadData bool) (*Pack, error) {
 	}
 	p.catalog = evidence.Compile(c)
 	p.principal = principal.Compile(c)
-	p.compileData(c, loadData)
+	p.compileData(c, skipData)
 	p.budgets = rule.CompileBudgets(c)
 	p.compileActions(c)
 	p.report = report.Compile(c,
@@ -88,7 +89,7 @@ func compilePolicy(folder *document.Folder, loadData bool) (*Pack, error) {
 	}
 
 	p.files = folder.Texts()
-	p.warnings = c.Warnings()
+	p.warnings = slices.Concat(folder.Warnings(), c.Warnings())
 	p.info.Dialect = p.parser.Dialect
 	p.info.ReplySchema = p.parser.Schema
 	p.info.Revision = revisionOf(p.files)

@@ -53,12 +53,18 @@ func (p *Pack) ReadData(name, path string, file io.Reader) (*DataSet, error) {
 	return dataset.Load(path, file, spec)
 }
 
+// CanRead reports whether a version, which may be nil, has all that the pack declares of a set.
+func (p *Pack) CanRead(name string, set *DataSet) bool {
+	spec := p.dataSpecs[name]
+	return spec != nil && set != nil && set.Serves(spec)
+}
+
 // UseData gives the run's next decisions other data than that of its pack. A rule denies if it
 // reads a set that is missing, or that lacks a field which the run's revision declares.
 func (r *Run) UseData(data Data) { r.data = data }
 
 // compileData checks what the pack declares, and tells c what rules may read of it.
-func (p *Pack) compileData(c *compile.Context, load bool) {
+func (p *Pack) compileData(c *compile.Context, skip func(file string) bool) {
 	p.dataSpecs = c.Policy.Data
 	p.data = Data{}
 	p.dataFields = map[string]condition.Fields{}
@@ -69,7 +75,7 @@ func (p *Pack) compileData(c *compile.Context, load bool) {
 		}
 		p.dataFields[name] = condition.FieldsOf(spec.Fields)
 		faults := dataset.CheckSpec(spec)
-		if load && faults == nil && spec.File != "" {
+		if faults == nil && spec.File != "" && (skip == nil || !skip(spec.File)) {
 			p.data[name], faults = loadData(c.Folder, name, spec)
 		}
 		for _, fault := range faults {
@@ -98,7 +104,7 @@ func (r *Run) dataSet(name string) *DataSet {
 	if set, isSetUp := r.testData[name]; isSetUp {
 		return set
 	}
-	if set := r.data[name]; set != nil && set.Serves(r.pack.dataSpecs[name]) {
+	if set := r.data[name]; r.pack.CanRead(name, set) {
 		return set
 	}
 	return nil

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"io/fs"
-	"slices"
 
 	"example.com/interlock/internal/document"
 )
@@ -18,6 +17,9 @@ type Loader struct {
 	// A relative name starts at from, which is Dir or what an earlier call returned. If Open
 	// is nil, only shipped packs can be extended.
 	Open func(from, name string) (dir string, folder fs.FS, err error)
+	// SkipData, if it is set, says which data files the caller will read itself, with
+	// [Pack.ReadData]. It is given their names as [Pack.DataFiles] has them.
+	SkipData func(file string) bool
 }
 
 // Compile compiles the pack. The error lists every fault, each with its file, line, column
@@ -25,10 +27,5 @@ type Loader struct {
 func (l Loader) Compile() (*Pack, error) {
 	folder := document.NewFolder(l.Dir, l.Folder)
 	folder.OpenOther = l.Open
-	pack, err := compileFolder(folder)
-	if err != nil {
-		return nil, err
-	}
-	pack.warnings = slices.Concat(folder.Warnings(), pack.warnings)
-	return pack, nil
+	return compileFolder(folder, l.SkipData)
 }

@@ -55,5 +55,9 @@ func (m Mutant) Compile() (*Pack, error) {
 	if err != nil {
 		return nil, err
 	}
-	return CompileFiles(files)
+	pack, err := CompileFiles(files)
+	if err != nil {
+		return nil, err
+	}
+	return pack.WithData(m.original.data), nil
 }

@@ -24,7 +24,8 @@ type Pack struct {
 	Folder  fs.FS
 	Shipped bool
 
-	baseDirs []string // the folders on disk that it extends, the nearest first
+	baseDirs  []string            // the folders on disk that it extends, the nearest first
+	dataFiles map[string]dataFile // in a PackSet, by the name of the set
 }
 
 // PathOnDisk returns the path of a file of the pack or of a base, named as in Files or in
@@ -51,7 +52,7 @@ func ShippedNames() []string { return packspec.ShippedNames() }
 // LoadPack compiles a shipped pack by its name, or the pack in a folder.
 func LoadPack(cmd *cobra.Command, nameOrDir string) (*Pack, error) {
 	if !slices.Contains(ShippedNames(), nameOrDir) {
-		return loadDir(nameOrDir, stamps{})
+		return loadDir(nameOrDir, stamps{}, true)
 	}
 	if holdsPolicy(nameOrDir) {
 		Note(cmd.ErrOrStderr(),
@@ -74,7 +75,8 @@ func LoadShipped(name string) (*Pack, error) {
 }
 
 // loadDir compiles the pack in a folder. Even if that fails, read gains each file it tried.
-func loadDir(dir string, read stamps) (*Pack, error) {
+// Without withData, the data files on disk are left for a dataReload.
+func loadDir(dir string, read stamps, withData bool) (*Pack, error) {
 	info, err := os.Stat(dir)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -93,7 +95,11 @@ func loadDir(dir string, read stamps) (*Pack, error) {
 		p.baseDirs = append(p.baseDirs, base)
 		return base, read.folder(base), err
 	}
-	p.Pack, err = policy.Loader{Dir: dir, Folder: read.folder(dir), Open: openBase}.Compile()
+	skipData := func(file string) bool {
+		_, onDisk := p.PathOnDisk(file)
+		return onDisk && !withData
+	}
+	p.Pack, err = policy.Loader{Dir: dir, Folder: read.folder(dir), Open: openBase, SkipData: skipData}.Compile()
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -117,25 +118,48 @@ func (s *PackSet) keepMissingOverrides(dirs []string, previous *PackSet) {
 	}
 }
 
-// loadOne puts the pack in dir in place of that folder's last good one.
+// loadOne puts the pack in dir in place of that folder's last good one. Whichever policy is then
+// served gets its data as the files are now, so that a slip in a rule holds up no blocklist.
 func (s *PackSet) loadOne(dir string, confirmed bool) error {
-	p, err := loadDir(dir, s.read)
+	last := s.good[dir]
+	reload := dataReload{read: s.read, confirmed: confirmed}
+	if last != nil {
+		reload.last = last.dataFiles
+	}
+	var loaded *Pack
+	p, err := s.loadPolicy(dir, confirmed)
+	if err == nil {
+		reload.pack = p
+		loaded, err = reload.apply()
+	}
+	if loaded == nil && last != nil {
+		var dataErr error
+		reload.pack = last
+		loaded, dataErr = reload.apply()
+		err = errors.Join(err, dataErr)
+	}
+	if loaded != nil {
+		s.good[dir] = loaded
+	}
+	return err
+}
+
+// loadPolicy compiles the pack in dir without its data.
+func (s *PackSet) loadPolicy(dir string, confirmed bool) (*Pack, error) {
+	p, err := loadDir(dir, s.read, false)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	last := s.good[dir]
 	if last != nil && !confirmed {
 		if err := checkNotTruncated(p, last); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	if err := s.checkNameIsFree(p); err != nil {
-		return err
+	if last != nil && last.Info().Revision == p.Info().Revision {
+		p.Pack = last.Pack // which the server has already
 	}
-	if last == nil || last.Info().Revision != p.Info().Revision {
-		s.good[dir] = p
-	}
-	return nil
+	return p, s.checkNameIsFree(p)
 }
 
 // fail records why a folder did not load, and keeps the pack that it had. A failure that
@@ -152,9 +176,9 @@ func (s *PackSet) fail(dir string, err error, previous *PackSet) {
 			break
 		}
 	}
-	if last := previous.good[dir]; last != nil {
-		s.good[dir] = last
-		failure.Pack = last.Info().Name
+	if served := cmp.Or(s.good[dir], previous.good[dir]); served != nil {
+		s.good[dir] = served
+		failure.Pack = served.Info().Name
 	}
 	s.failures = append(s.failures, failure)
 }

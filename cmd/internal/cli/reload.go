@@ -80,6 +80,7 @@ func (r *Reloader) noteServed() {
 			r.log.Info("loaded pack",
 				zap.String("name", p.Info().Name),
 				zap.String("revision", p.Info().Revision),
+				zap.Any("data", dataDigests(p)),
 				zap.Strings("warnings", p.Warnings()))
 		}
 	}
@@ -90,4 +91,12 @@ func (r *Reloader) noteServed() {
 			zap.String("error", failure.Message))
 	}
 	r.served = packs
+}
+
+func dataDigests(p *policy.Pack) map[string]string {
+	digests := map[string]string{}
+	for name, set := range p.Data() {
+		digests[name] = set.Digest()
+	}
+	return digests
 }

@@ -119,7 +119,8 @@ func (c *Context) CheckLets() {
 		case !condition.IsName(name):
 			c.Fault(at, fmt.Sprintf("%q cannot name a let", name), NameHint)
 		case !c.lets.IsUsed(name):
-			c.Warn(at, "let "+name+" is not used, and so not checked", "use it in a condition, or remove it")
+			c.WarnOfUnused(at, "let "+name+" is not used, and so not checked",
+				"use it in a condition, or remove it")
 		}
 	}
 }

@@ -75,6 +75,14 @@ func (c *Context) Warn(at document.Position, message, hint string) {
 	}
 }
 
+// WarnOfUnused is Warn of a declaration that nothing uses. It is silent about one of a base,
+// whose user the pack may have switched off, and which its author cannot remove.
+func (c *Context) WarnOfUnused(at document.Position, message, hint string) {
+	if at.File == c.Policy.At("name").File {
+		c.Warn(at, message, hint)
+	}
+}
+
 // Err returns all the faults in file order, or nil.
 func (c *Context) Err() error { return c.faults.Err() }
 

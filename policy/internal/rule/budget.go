@@ -45,7 +45,7 @@ func CompileBudgets(c *compile.Context) map[string]*Budget {
 			c.Fault(spec.KeyAt(), name+" is both a budget and one of limits.sums", "rename one of them")
 		}
 		if !isAddedTo(c.Policy, name) {
-			c.Warn(spec.KeyAt(), "no rule adds to budget "+name+", so it limits nothing",
+			c.WarnOfUnused(spec.KeyAt(), "no rule adds to budget "+name+", so it limits nothing",
 				"give an action a rule such as {id: "+name+", adds_to: "+name+"}")
 		}
 		budgets[name] = &Budget{
