@@ -19,16 +19,28 @@ const pack = "conformance"
 
 // A testCase is one run.
 type testCase struct {
-	Name  string
-	Task  string
-	Calls []call
+	Name      string
+	Task      string
+	Principal map[string]any
+	Key       string
+	Payload   map[string]any
+	// Refused is the code of the error that starting the run gets, if any.
+	Refused string
+	Resumed bool
+	Calls   []call
+	// StaysOpen says that the host leaves the run, and does not finish it.
+	StaysOpen bool `json:"stays_open"`
 	// Fallback is the action that finishing the run issues, if any.
 	Fallback string
+	// Then is the next run on the same server.
+	Then *testCase
 }
 
 // A call is one use of a tool. In Arguments and Returns, {"$integer": DIGITS} and
 // {"$bytes": HEX} stand for values that a JSON parser would not keep.
 type call struct {
+	// Payload is added as evidence before the call.
+	Payload   map[string]any
 	Action    string
 	Arguments map[string]any
 	// Operator is "approves" or "rejects". With neither, the call does not wait.
@@ -49,12 +61,18 @@ type answer struct {
 	Result  any
 	// Error is the tool's failure, as screened.
 	Error string
+	// CanRetry says that a refusal gives a time in the future at which there is room.
+	CanRetry      bool     `json:"can_retry"`
+	ShadowVerdict string   `json:"shadow_verdict"`
+	ShadowCodes   []string `json:"shadow_codes"`
 }
 
 // A host is an open run, reached in one way.
 type host interface {
 	// call puts c to the server, and reports how often the tool ran.
 	call(c call) (got answer, ran int)
+	addPayload(payload map[string]any)
+	resumed() bool
 	finish() (fallback string)
 }
 
@@ -68,28 +86,52 @@ func readCases(t *testing.T) []testCase {
 	return cases
 }
 
+// A starter opens a case's run, or returns the code of the server's refusal.
+type starter func(t *testing.T, tc *testCase) (h host, refused string)
+
 // play puts each case to a host that start returns.
-func play(t *testing.T, start func(t *testing.T, task string) host) {
-	for _, tc := range readCases(t) {
-		t.Run(tc.Name, func(t *testing.T) {
-			h := start(t, tc.Task)
-			for i, c := range tc.Calls {
-				got, ran := h.call(c)
-				if diff := cmp.Diff(c.answer, got, cmpopts.EquateEmpty()); diff != "" {
-					t.Errorf("call %d (-want +got):\n%s", i+1, diff)
-				}
-				wantRan := 0
-				if c.Verdict == "VERDICT_ALLOW" {
-					wantRan = 1
-				}
-				if ran != wantRan {
-					t.Errorf("call %d: the tool ran %d times", i+1, ran)
-				}
-			}
-			if got := h.finish(); got != tc.Fallback {
-				t.Errorf("the fallback is %q, want %q", got, tc.Fallback)
+func play(t *testing.T, start starter) {
+	for _, first := range readCases(t) {
+		t.Run(first.Name, func(t *testing.T) {
+			for tc := &first; tc != nil; tc = tc.Then {
+				playRun(t, start, tc)
 			}
 		})
+	}
+}
+
+func playRun(t *testing.T, start starter, tc *testCase) {
+	h, refused := start(t, tc)
+	if refused != tc.Refused {
+		t.Fatalf("starting was refused with %q, want %q", refused, tc.Refused)
+	}
+	if refused != "" {
+		return
+	}
+	if h.resumed() != tc.Resumed {
+		t.Errorf("resumed is %t, want %t", h.resumed(), tc.Resumed)
+	}
+	for i, c := range tc.Calls {
+		if c.Payload != nil {
+			h.addPayload(c.Payload)
+		}
+		got, ran := h.call(c)
+		if diff := cmp.Diff(c.answer, got, cmpopts.EquateEmpty()); diff != "" {
+			t.Errorf("call %d (-want +got):\n%s", i+1, diff)
+		}
+		wantRan := 0
+		if c.Verdict == "VERDICT_ALLOW" {
+			wantRan = 1
+		}
+		if ran != wantRan {
+			t.Errorf("call %d: the tool ran %d times", i+1, ran)
+		}
+	}
+	if tc.StaysOpen {
+		return
+	}
+	if got := h.finish(); got != tc.Fallback {
+		t.Errorf("the fallback is %q, want %q", got, tc.Fallback)
 	}
 }
 

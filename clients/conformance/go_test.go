@@ -2,10 +2,15 @@ package conformance_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 	"testing"
+	"time"
+
+	"google.golang.org/protobuf/types/known/structpb"
 
 	interlock "example.com/interlock/clients/go"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -13,22 +18,43 @@ import (
 
 func TestGo(t *testing.T) {
 	s := serve(t)
-	play(t, func(t *testing.T, task string) host {
+	play(t, func(t *testing.T, tc *testCase) (host, string) {
 		h := &goHost{t: t}
 		askOperator := func(_ context.Context, pending *pb.Approval) (bool, error) {
 			return s.answer(t, pending.ApprovalId, h.operator), nil
 		}
-		req := &pb.StartRunRequest{Pack: pack, Task: task}
-		options := interlock.Options{OnApproval: askOperator}
-		h.run = must(interlock.Start(t.Context(), s.conn, req, options))
-		return h
+		req := &pb.StartRunRequest{
+			Pack:      pack,
+			Task:      tc.Task,
+			Principal: structOf(tc.Principal),
+			Key:       tc.Key,
+			Incident:  &pb.Incident{Payload: structOf(tc.Payload)},
+		}
+		options := interlock.Options{
+			OnApproval: askOperator,
+			OnDecision: func(_ *pb.AuthorizeRequest, d *pb.AuthorizeResponse) { h.decision = d },
+		}
+		run, err := interlock.Start(t.Context(), s.conn, req, options)
+		if err != nil {
+			return nil, cmp.Or(pb.ErrorCode(err), err.Error())
+		}
+		h.run = run
+		return h, ""
 	})
+}
+
+func structOf(fields map[string]any) *structpb.Struct {
+	if fields == nil {
+		return nil
+	}
+	return must(structpb.NewStruct(fields))
 }
 
 type goHost struct {
 	t        *testing.T
 	run      *interlock.Run
 	operator string
+	decision *pb.AuthorizeResponse // the latest
 }
 
 func (h *goHost) call(c call) (got answer, ran int) {
@@ -47,13 +73,31 @@ func (h *goHost) call(c call) (got answer, ran int) {
 	}
 	guarded := interlock.Guard(h.run, c.Action, tool)
 	result, err := guarded(h.t.Context(), expandTags(c.Arguments).(map[string]any))
-	return h.answerOf(result, err), ran
+	got = h.answerOf(result, err)
+	if h.decision.ShadowVerdict != pb.Verdict_VERDICT_UNSPECIFIED {
+		got.ShadowVerdict = h.decision.ShadowVerdict.String()
+	}
+	for _, reason := range h.decision.ShadowReasons {
+		got.ShadowCodes = append(got.ShadowCodes, reason.Code)
+		if err != nil && strings.Contains(err.Error(), reason.Message) {
+			h.t.Errorf("a shadow reason is in the text for the model: %v", err)
+		}
+	}
+	return got, ran
 }
+
+func (h *goHost) addPayload(payload map[string]any) {
+	must(h.run.AddEvidence(h.t.Context(), &pb.AddEvidenceRequest{Payload: structOf(payload)}))
+}
+
+func (h *goHost) resumed() bool { return h.run.Resumed() }
 
 // answerOf reads what a guarded tool returned.
 func (h *goHost) answerOf(result json.RawMessage, err error) answer {
 	if refusal, ok := errors.AsType[*interlock.Refusal](err); ok {
 		got := answer{Verdict: refusal.Decision.Verdict.String()}
+		at, ok := refusal.RetryAt()
+		got.CanRetry = ok && at.After(time.Now())
 		for _, reason := range refusal.Decision.Reasons {
 			got.Codes = append(got.Codes, reason.Code)
 		}

@@ -6,15 +6,27 @@ import (
 	"io"
 	"net/http"
 	"testing"
+	"time"
 )
 
 // TestHTTP is a host with no client: it knows only the JSON that the docs show.
 func TestHTTP(t *testing.T) {
 	s := serve(t)
-	play(t, func(t *testing.T, task string) host {
+	play(t, func(t *testing.T, tc *testCase) (host, string) {
 		h := &httpHost{service: s, t: t}
-		h.runID = h.ask("StartRun", object{"pack": pack, "task": task}).RunID
-		return h
+		status, body := h.post("StartRun", object{
+			"pack":      pack,
+			"task":      tc.Task,
+			"principal": tc.Principal,
+			"key":       tc.Key,
+			"incident":  object{"payload": tc.Payload},
+		})
+		if status == http.StatusBadRequest && tc.Refused != "" && bytes.Contains(body, []byte(tc.Refused)) {
+			return nil, tc.Refused
+		}
+		started := h.read("StartRun", status, body)
+		h.runID, h.wasOpen = started.RunID, started.Resumed
+		return h, ""
 	})
 }
 
@@ -22,19 +34,28 @@ type object = map[string]any
 
 type httpHost struct {
 	*service
-	t     *testing.T
-	runID string
+	t       *testing.T
+	runID   string
+	wasOpen bool
 }
 
 // A reply has the keys that a host reads, of whichever call.
 type reply struct {
-	RunID      string `json:"run_id"`
-	DecisionID string `json:"decision_id"`
-	ApprovalID string `json:"approval_id"`
-	Verdict    string
-	Reasons    []struct{ Code string }
-	Result     any
-	Fallback   struct{ Proposal struct{ Action string } }
+	RunID         string `json:"run_id"`
+	DecisionID    string `json:"decision_id"`
+	ApprovalID    string `json:"approval_id"`
+	Verdict       string
+	Resumed       bool
+	Reasons       []reason
+	ShadowVerdict string   `json:"shadow_verdict"`
+	ShadowReasons []reason `json:"shadow_reasons"`
+	Result        any
+	Fallback      struct{ Proposal struct{ Action string } }
+}
+
+type reason struct {
+	Code    string
+	RetryAt time.Time `json:"retry_at"`
 }
 
 func (h *httpHost) post(method string, request object) (status int, body []byte) {
@@ -50,8 +71,12 @@ func (h *httpHost) post(method string, request object) (status int, body []byte)
 	return resp.StatusCode, must(io.ReadAll(resp.Body))
 }
 
-func (h *httpHost) ask(method string, request object) (r reply) {
+func (h *httpHost) ask(method string, request object) reply {
 	status, body := h.post(method, request)
+	return h.read(method, status, body)
+}
+
+func (h *httpHost) read(method string, status int, body []byte) (r reply) {
 	if err := json.Unmarshal(body, &r); err != nil || status != http.StatusOK {
 		h.t.Fatalf("%s: status %d: %s", method, status, body)
 	}
@@ -70,9 +95,16 @@ func (h *httpHost) call(c call) (got answer, ran int) {
 		}
 	}
 	got.Verdict = decision.Verdict
+	if decision.ShadowVerdict != "VERDICT_UNSPECIFIED" {
+		got.ShadowVerdict = decision.ShadowVerdict
+	}
+	for _, reason := range decision.ShadowReasons {
+		got.ShadowCodes = append(got.ShadowCodes, reason.Code)
+	}
 	if got.Verdict != "VERDICT_ALLOW" {
 		for _, reason := range decision.Reasons {
 			got.Codes = append(got.Codes, reason.Code)
+			got.CanRetry = reason.RetryAt.After(time.Now())
 		}
 		return got, 0
 	}
@@ -98,6 +130,12 @@ func (h *httpHost) call(c call) (got answer, ran int) {
 	got.Result = h.ask("RecordOutcome", outcome).Result
 	return got, 1
 }
+
+func (h *httpHost) addPayload(payload map[string]any) {
+	h.ask("AddEvidence", object{"run_id": h.runID, "payload": payload})
+}
+
+func (h *httpHost) resumed() bool { return h.wasOpen }
 
 func (h *httpHost) finish() string {
 	return h.ask("FinishRun", object{"run_id": h.runID}).Fallback.Proposal.Action

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -37,6 +38,21 @@ func (r *Refusal) Error() string {
 		}
 	}
 	return text.String()
+}
+
+// RetryAt returns when a budget will have room for the same call, unless others take it.
+// It reports false if waiting would not lift every reason.
+func (r *Refusal) RetryAt() (time.Time, bool) {
+	var latest time.Time
+	for _, reason := range r.Decision.GetReasons() {
+		if reason.RetryAt == nil {
+			return time.Time{}, false
+		}
+		if at := reason.RetryAt.AsTime(); at.After(latest) {
+			latest = at
+		}
+	}
+	return latest, !latest.IsZero()
 }
 
 // A ToolError is an allowed tool that failed, or whose result could not be

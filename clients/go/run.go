@@ -25,7 +25,7 @@ type Options struct {
 	// reports whether to wait for an operator's answer. Nil always waits.
 	OnApproval func(ctx context.Context, pending *pb.Approval) (wait bool, err error)
 	// OnDecision is told of each decision before it is acted on. It must change
-	// neither message.
+	// neither message. A ShadowVerdict and its reasons are for people, not for the model.
 	OnDecision func(*pb.AuthorizeRequest, *pb.AuthorizeResponse)
 	// Timeout bounds each attempt at an RPC, but not the wait for an approval.
 	// Zero means 10 seconds.
@@ -47,7 +47,8 @@ type Run struct {
 	started *pb.StartRunResponse
 }
 
-// Start opens a run. Close it with [Run.Finish].
+// Start opens a run, or resumes the one that is open under the request's Key. Close it
+// with [Run.Finish]: with a key, only when the whole conversation is over.
 func Start(
 	ctx context.Context, conn grpc.ClientConnInterface, req *pb.StartRunRequest, options Options,
 ) (*Run, error) {
@@ -69,6 +70,20 @@ func (r *Run) ID() string { return r.started.RunId }
 // Started returns the server's answer to Start: the pack's actions, the bundle
 // that a model may see, and the plan if there is one. Do not change it.
 func (r *Run) Started() *pb.StartRunResponse { return r.started }
+
+// Resumed reports whether the run was open already, under the key given to Start.
+func (r *Run) Resumed() bool { return r.started.Resumed }
+
+// AddEvidence adds the request's events, and those in its payload, to the run. It
+// returns what a model may see of them.
+func (r *Run) AddEvidence(
+	ctx context.Context, req *pb.AddEvidenceRequest,
+) (*pb.AddEvidenceResponse, error) {
+	req = proto.CloneOf(req)
+	req.RunId = r.ID()
+	req.RequestId = r.requestID()
+	return send(ctx, r.options, r.client.AddEvidence, req)
+}
 
 // Finish closes the run, even if ctx is cancelled. The note is for the trace.
 //

@@ -2,7 +2,17 @@ format: 1
 name: conformance
 description: The policy that every client is tested against.
 
+principal: {role: "string?"}
+
+budgets:
+  tips: {max: 10, window: 1h, per: principal.id}
+
 sources:
+  ALERTS:
+    trust: trusted
+    ids: digest
+    payload: {events: alerts, module: service}
+    fields: {name: string}
   STOCK:
     trust: trusted
     fields: {item: string, count: number}
@@ -43,6 +53,30 @@ actions:
   migrate:
     after: [backup]
     max_per_run: 1
+  sign:
+    rules: [{id: senior, require: 'has(principal.role) && principal.role == "senior"'}]
+  tip:
+    parameters:
+      properties: {amount: {type: number}}
+      required: [amount]
+    rules: [{id: tips, argument: amount, adds_to: tips}]
+  post:
+    parameters:
+      properties: {size: {type: number}}
+      required: [size]
+    rules:
+      - {id: trial, require: args.size <= 10, mode: shadow}
+      - {id: large, require: args.size <= 100, otherwise: approval}
+  silence:
+    parameters:
+      properties: {name: {type: string}}
+      required: [name]
+    rules: [{id: firing, argument: name, from: [ALERTS.name]}]
+  "get_*": {}
+  "get_order_*":
+    parameters:
+      properties: {order: {type: string}}
+      required: [order]
   page:
     parameters:
       properties: {text: {type: string}}

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from datetime import datetime, timezone
+from pathlib import Path
 from typing import Any
 
 import pytest
-from harness import ROOT, Server
+from harness import PACK, ROOT, Server, serve
 
 import interlock
 from interlock.v1.decision_pb2 import Verdict
@@ -24,6 +26,18 @@ CASES = json.loads((ROOT / "clients/conformance/cases.json").read_bytes(), objec
 each_case = pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])
 
 
+@pytest.fixture(scope="module", params=["sync", "asyncio"])
+def flavour(request: pytest.FixtureRequest) -> str:
+    return str(request.param)
+
+
+@pytest.fixture(scope="module")
+def own_server(flavour: str, binary: Path, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
+    """Budgets and keys outlast a run, so each flavour has a ledger of its own."""
+    with serve(binary, tmp_path_factory.mktemp(flavour), PACK) as started:
+        yield started
+
+
 async def check(server: Server, run_id: str, guard: Callable[..., Awaitable[Any]], call: Any) -> None:
     arguments, received = call.get("arguments", {}), []
 
@@ -36,10 +50,13 @@ async def check(server: Server, run_id: str, guard: Callable[..., Awaitable[Any]
     if "operator" in call:
         server.answer_soon(run_id, call["operator"] == "approves")
     verdict, codes, result, error = "VERDICT_ALLOW", [], None, ""
+    shadowed, for_model, retry_at = None, "", None
     try:
-        result = (await guard(call["action"], tool, arguments, wait="operator" in call)).value
+        shadowed = await guard(call["action"], tool, arguments, wait="operator" in call)
+        result, for_model = shadowed.value, str(shadowed)
     except interlock.Refused as refused:
         verdict, codes = Verdict.Name(refused.refusal.decision.verdict), refused.refusal.codes
+        shadowed, for_model, retry_at = refused.refusal.decision, str(refused), refused.refusal.retry_at
     except (OSError, interlock.ToolError) as failure:
         error = str(failure)
 
@@ -47,29 +64,67 @@ async def check(server: Server, run_id: str, guard: Callable[..., Awaitable[Any]
     assert received == ([arguments] if verdict == "VERDICT_ALLOW" else [])
     assert json.dumps(result) == json.dumps(call.get("result"), sort_keys=True)  # 1 is not 1.0
     assert error.endswith(call["error"]) if "error" in call else not error
+    assert bool(retry_at and retry_at > datetime.now(timezone.utc)) == call.get("can_retry", False)
+    if shadowed is not None:
+        assert Verdict.Name(shadowed.shadow_verdict) == call.get("shadow_verdict", "VERDICT_UNSPECIFIED")
+        assert [reason.code for reason in shadowed.shadow_reasons] == call.get("shadow_codes", [])
+        assert not any(reason.message in for_model for reason in shadowed.shadow_reasons)
 
 
-@each_case
-def test_sync(server: Server, client: interlock.Client, case: Any) -> None:
-    with client.run("conformance", task=case.get("task", "")) as run:
+def options(case: Any) -> dict[str, Any]:
+    return {name: case[name] for name in ("task", "principal", "key", "payload") if name in case}
+
+
+def must_finish(case: Any) -> bool:
+    """Leaving the block finishes a run with no key, and must not finish any other."""
+    return "key" in case and not case.get("stays_open")
+
+
+def play_sync(server: Server, case: Any) -> interlock.Run:
+    with (
+        interlock.Client(server.address, timeout=60) as client,
+        client.run("conformance", **options(case)) as run,
+    ):
 
         async def guard(*args: Any, wait: bool) -> interlock.Result:
             return run.call(*args, wait=wait)
 
         for call in case["calls"]:
+            if "payload" in call:
+                run.add_evidence(payload=call["payload"])
             asyncio.run(check(server, run.id, guard, call))
-    assert (run.fallback and run.fallback.action) == case.get("fallback")
+        if must_finish(case):
+            run.finish()
+    return run
+
+
+async def play_asyncio(server: Server, case: Any) -> interlock.AsyncRun:
+    async with (
+        interlock.AsyncClient(server.address) as client,
+        client.run("conformance", **options(case)) as run,
+    ):
+        for call in case["calls"]:
+            if "payload" in call:
+                await run.add_evidence(payload=call["payload"])
+            await check(server, run.id, run.call, call)
+        if must_finish(case):
+            await run.finish()
+    return run
 
 
 @each_case
-def test_asyncio(server: Server, case: Any) -> None:
-    async def play() -> None:
-        async with (
-            interlock.AsyncClient(server.address) as client,
-            client.run("conformance", task=case.get("task", "")) as run,
-        ):
-            for call in case["calls"]:
-                await check(server, run.id, run.call, call)
-        assert (run.fallback and run.fallback.action) == case.get("fallback")
+def test_case(own_server: Server, flavour: str, case: Any) -> None:
+    def play() -> interlock.Run | interlock.AsyncRun:
+        return (
+            play_sync(own_server, case) if flavour == "sync" else asyncio.run(play_asyncio(own_server, case))
+        )
 
-    asyncio.run(play())
+    while case:
+        if "refused" in case:
+            with pytest.raises(interlock.ServerError, match=case["refused"]):
+                play()
+        else:
+            run = play()
+            assert run.resumed == case.get("resumed", False)
+            assert (run.fallback and run.fallback.action) == case.get("fallback")
+        case = case.get("then")

@@ -120,3 +120,28 @@ def test_a_human_is_reached_when_the_server_is_gone(proxy: Proxy, client: interl
         work()
     [fallback] = handed
     assert "this is unrecorded" in fallback.message
+
+
+def test_leaving_a_keyed_run_sends_what_it_owes(
+    server: Server, proxy: Proxy, client: interlock.Client
+) -> None:
+    proxy.faults["RecordOutcome"] = [DOWN, DOWN]
+    with pytest.raises(interlock.Unrecorded), client.run("conformance", key="owes") as run:
+        run.call("echo", lambda: "done")
+    assert server.outcomes(run.id) == ["EXECUTED"]
+    assert "FinishRun" not in proxy.calls
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"key": ""},
+        {"principal": "ada"},
+        {"principal": {"limit": float("nan")}},
+        {"payload": b'{"alerts": []}'},
+    ],
+)
+def test_what_cannot_be_sent_opens_no_run(proxy: Proxy, client: interlock.Client, options: Any) -> None:
+    with pytest.raises(interlock.ArgumentError, match="hint: "), client.run("conformance", **options):
+        pass
+    assert proxy.calls == []

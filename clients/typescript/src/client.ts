@@ -27,23 +27,24 @@ export class Client {
     this.#caller = new Caller(this.stub, timeoutMs, retries);
   }
 
-  /** Opens a run, gives it to `work`, and finishes it however that ends. */
+  /** Opens a run, gives it to `work`, and finishes it however that ends, unless it has a key. */
   async run<T>(options: RunOptions, work: (run: Run) => T | Promise<T>): Promise<T> {
     const run = await this.start(options);
+    const leave = (note = ""): Promise<unknown> => (options.key ? run.settle() : run.finish(note));
     let result;
     try {
       result = await work(run);
     } catch (error) {
-      await run.finish("the host threw an error").catch((failure: unknown) => {
+      await leave("the host threw an error").catch((failure: unknown) => {
         console.warn(`run ${run.id} did not finish cleanly: ${messageOf(failure)}`);
       });
       throw error;
     }
-    await run.finish();
+    await leave();
     return result;
   }
 
-  /** Opens a run that the caller must finish. */
+  /** Opens a run, or resumes the one under a key, that the caller must finish. */
   start(options: RunOptions): Promise<Run> {
     return Run.start(this.#caller, options);
   }

@@ -16,6 +16,8 @@ export class Refused extends InterlockError {
   readonly codes: string[];
   /** Whether the same call can run once an operator approves it. */
   readonly needsApproval: boolean;
+  /** When a budget will have room for the same call. Unset if waiting would not lift every reason. */
+  readonly retryAt: Date | undefined;
 
   constructor(
     action: string,
@@ -30,10 +32,16 @@ export class Refused extends InterlockError {
     );
     this.codes = decision.reasons.map((reason) => reason.code);
     this.needsApproval = needsApproval;
+    this.retryAt = retryAt(decision.reasons);
   }
 }
 
-/** An argument cannot be shown to the server exactly. The tool did not run. */
+function retryAt(reasons: Reason[]): Date | undefined {
+  const times = reasons.flatMap((reason) => reason.retryAt?.getTime() ?? []);
+  return times.length > 0 && times.length === reasons.length ? new Date(Math.max(...times)) : undefined;
+}
+
+/** An argument, a principal or a payload cannot be shown to the server. No tool ran. */
 export class ArgumentError extends InterlockError {}
 
 /** A call could not be decided. The tool did not run. */

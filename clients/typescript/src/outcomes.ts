@@ -9,7 +9,9 @@ import { explain, messageOf, ServerError, ToolError, Unrecorded, Withheld } from
 import {
   Outcome,
   RecordOutcomeRequest,
+  type Reason,
   type RecordOutcomeResponse,
+  type Verdict,
   type Withholding,
 } from "./gen/index.interlock.v1.js";
 import { requestId } from "./request-id.js";
@@ -20,6 +22,9 @@ export interface Result {
   value: Json;
   withholdings: Withholding[];
   decisionId: string;
+  /** What enforcing would have said, if only shadow mode allowed the call. It is for people. */
+  shadowVerdict?: Verdict;
+  shadowReasons?: Reason[];
 }
 
 export class Outcomes {

@@ -38,11 +38,11 @@ export class Permits {
     private readonly runId: string,
   ) {}
 
-  /** Returns the id of the decision that allows the proposal, or throws. */
+  /** Returns the decision that allows the proposal, or throws. */
   async obtain(
     proposal: Proposal,
     { wait = true, signal, onApproval = announce }: CallOptions,
-  ): Promise<string> {
+  ): Promise<AuthorizeResponse> {
     const exact = [proposal.action, proposal.target, proposal.arguments];
     const [earlier = ""] = [...this.#pending].find(([, other]) => isDeepStrictEqual(other, exact)) ?? [];
     this.#pending.delete(earlier);
@@ -63,7 +63,7 @@ export class Permits {
     if (decision.verdict !== Verdict.VERDICT_ALLOW || !decision.decisionId) {
       throw new Refused(proposal.action, decision);
     }
-    return decision.decisionId;
+    return decision;
   }
 
   #ask(proposal: Proposal, approvalId: string, signal?: AbortSignal): Promise<AuthorizeResponse> {

@@ -1,18 +1,29 @@
 import type { Caller } from "./caller.js";
-import { messageOf, Refused, ServerError, Withheld } from "./errors.js";
-import { Proposal, type AddEvidenceResponse, type StartRunResponse } from "./gen/index.interlock.v1.js";
+import { ArgumentError, messageOf, Refused, ServerError, Withheld } from "./errors.js";
+import {
+  Proposal,
+  Verdict,
+  type AddEvidenceResponse,
+  type StartRunResponse,
+} from "./gen/index.interlock.v1.js";
 import { Outcomes, type Result } from "./outcomes.js";
 import { Permits, type CallOptions, type Grounds } from "./permits.js";
 import { requestId } from "./request-id.js";
-import { freeze, nearest, type Json } from "./values.js";
+import { freeze, nearest, payloadOf, principalOf, type Json } from "./values.js";
 
 export interface RunOptions extends CallOptions {
   /** The name of the policy. */
   pack: string;
   /** What the user asked for, unchanged. */
   task?: string;
+  /** For whom the agent acts, with the fields that the pack declares. */
+  principal?: object;
+  /** Names a conversation. Its open run is resumed, and only {@link Run.finish} ends it. */
+  key?: string;
   /** The first evidence. */
   events?: object[];
+  /** A document that holds more events, such as a webhook's parsed body. */
+  payload?: object;
   module?: string;
   incidentId?: string;
   /** Reaches a human if the run ends unfinished. Its outcome is recorded. */
@@ -39,6 +50,8 @@ export interface Fallback {
 /** One task of an agent. Its calls may overlap. */
 export class Run {
   readonly id: string;
+  /** Whether the run was open already, under its key. */
+  readonly resumed: boolean;
   /** Set once the run has finished, if it was not complete. */
   fallback?: Fallback;
 
@@ -54,16 +67,22 @@ export class Run {
     readonly started: StartRunResponse,
   ) {
     this.id = started.runId;
+    this.resumed = started.resumed;
     this.#permits = new Permits(caller, this.id);
     this.#outcomes = new Outcomes(caller, this.id);
   }
 
   static async start(caller: Caller, options: RunOptions): Promise<Run> {
-    const { pack, task, module, incidentId, events = [], signal } = options;
+    const { pack, task, principal, key, module, incidentId, events = [], payload, signal } = options;
+    // An empty key is most often an id that is missing, and each request would get a fresh run.
+    if (key === "")
+      throw new ArgumentError("the key is empty\nhint: give the conversation's id, or leave key out");
     const request = {
       pack,
       task,
-      incident: { module, incidentId, events: structs(events) },
+      principal: principalOf(principal),
+      key,
+      incident: { module, incidentId, events: structs(events), payload: payloadOf(payload) },
       requestId: requestId(),
     };
     return new Run(caller, options, await caller.call((call) => caller.stub.startRun(request, call), signal));
@@ -111,7 +130,7 @@ export class Run {
       onApproval = this.options.onApproval,
     } = options;
     const {
-      target = this.options.module,
+      target = this.started.bundle?.module,
       rationale,
       evidenceIds,
       runbookId,
@@ -119,16 +138,35 @@ export class Run {
     const proposal = Proposal.create({ action, arguments: sent, target, rationale, evidenceIds, runbookId });
 
     await this.#outcomes.settle();
-    const decisionId = await this.#permits.obtain(proposal, { wait, signal, onApproval });
+    const { decisionId, shadowVerdict, shadowReasons } = await this.#permits.obtain(proposal, {
+      wait,
+      signal,
+      onApproval,
+    });
     const execution = this.#outcomes.execute(action, decisionId, () => fn(copy));
     this.#executing.add(execution);
-    return execution.finally(() => this.#executing.delete(execution));
+    const result = await execution.finally(() => this.#executing.delete(execution));
+    return shadowVerdict === Verdict.VERDICT_UNSPECIFIED
+      ? result
+      : { ...result, shadowVerdict, shadowReasons };
   }
 
-  /** Adds events to the run, and returns what a model may see of them. */
-  async addEvidence(events: object[]): Promise<AddEvidenceResponse> {
-    const request = { runId: this.id, events: structs(events), requestId: requestId() };
+  /** Adds events, and those in a payload, to the run, and returns what a model may see of them. */
+  async addEvidence(events: object[], { payload }: { payload?: object } = {}): Promise<AddEvidenceResponse> {
+    const request = {
+      runId: this.id,
+      events: structs(events),
+      payload: payloadOf(payload),
+      requestId: requestId(),
+    };
     return this.caller.call((options) => this.caller.stub.addEvidence(request, options), this.options.signal);
+  }
+
+  /** Waits for the running tools, and sends any outcome that is owed. The run stays open. */
+  async settle(): Promise<void> {
+    if (this.#finished) return;
+    await Promise.allSettled(this.#executing);
+    await this.#outcomes.settle();
   }
 
   /** Closes the run once its running tools end. If it is not complete, hands over the fallback and returns it. */

@@ -15,13 +15,7 @@ export function freeze<A>(action: string, args: A): { copy: A; sent: Record<stri
   try {
     if (args !== undefined && !isPlain(args)) throw new Error("they are not one plain object");
     const copy = copyOf(args, -1) as A;
-    // The server denies a number that may have been rounded, and tells the model why.
-    const text = JSON.stringify(copy ?? {}, (_, value: unknown) =>
-      typeof value === "bigint"
-        ? Math.max(-Number.MAX_VALUE, Math.min(Number(value), Number.MAX_VALUE))
-        : value,
-    );
-    return { copy, sent: JSON.parse(text) as Record<string, Json> };
+    return { copy, sent: JSON.parse(exactText(copy ?? {})) as Record<string, Json> };
   } catch (cause) {
     throw new ArgumentError(
       `${action} did not run: its arguments cannot be sent as JSON: ${messageOf(cause)}\n` +
@@ -29,6 +23,43 @@ export function freeze<A>(action: string, args: A): { copy: A; sent: Record<stri
       { cause },
     );
   }
+}
+
+/** Returns a principal for the server. Rules read it, so it is exact, as an argument is. */
+export function principalOf(principal: object | undefined): Record<string, Json> | undefined {
+  return objectOf("principal", principal, (value) => JSON.parse(exactText(copyOf(value, -1))) as Json);
+}
+
+/** Returns a payload for the server, in the nearest form that JSON has. */
+export function payloadOf(payload: object | undefined): Record<string, Json> | undefined {
+  return objectOf("payload", payload, nearest);
+}
+
+function objectOf(
+  name: string,
+  value: unknown,
+  convert: (value: unknown) => Json,
+): Record<string, Json> | undefined {
+  if (value === undefined) return undefined;
+  try {
+    const converted = convert(value);
+    if (!isPlain(converted)) throw new Error("it is not an object");
+    return converted;
+  } catch (cause) {
+    throw new ArgumentError(
+      `the ${name} cannot be sent as JSON: ${messageOf(cause)}\nhint: pass an object of plain data; parse JSON text first`,
+      { cause },
+    );
+  }
+}
+
+/** The server refuses a number that may have been rounded, and says why. */
+function exactText(copy: unknown): string {
+  return JSON.stringify(copy, (_, value: unknown) =>
+    typeof value === "bigint"
+      ? Math.max(-Number.MAX_VALUE, Math.min(Number(value), Number.MAX_VALUE))
+      : value,
+  );
 }
 
 function copyOf(value: unknown, depth: number): unknown {

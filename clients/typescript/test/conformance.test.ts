@@ -5,11 +5,26 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { Refused, type Run } from "../src/index.js";
+import { Refused, type Result, type Run } from "../src/index.js";
 import { Verdict } from "../src/gen/index.interlock.v1.js";
 import { pack, root, Server } from "./harness.js";
 
+interface Case {
+  name: string;
+  task?: string;
+  principal?: object;
+  key?: string;
+  payload?: object;
+  refused?: string;
+  resumed?: boolean;
+  calls: Call[];
+  stays_open?: boolean;
+  fallback?: string;
+  then?: Case;
+}
+
 interface Call {
+  payload?: object;
   action: string;
   arguments?: object;
   operator?: "approves" | "rejects";
@@ -19,6 +34,9 @@ interface Call {
   codes?: string[];
   result?: unknown;
   error?: string;
+  can_retry?: boolean;
+  shadow_verdict?: string;
+  shadow_codes?: string[];
 }
 
 function revive(_: string, value: { $integer?: string; $bytes?: string } | null): unknown {
@@ -27,7 +45,7 @@ function revive(_: string, value: { $integer?: string; $bytes?: string } | null)
 }
 
 const text = readFileSync(join(root, "clients/conformance/cases.json"), "utf8");
-const cases = JSON.parse(text, revive) as { name: string; task?: string; fallback?: string; calls: Call[] }[];
+const cases = JSON.parse(text, revive) as Case[];
 const server = await Server.start();
 
 async function check(run: Run, call: Call): Promise<void> {
@@ -43,22 +61,52 @@ async function check(run: Run, call: Call): Promise<void> {
   };
   const got = { verdict: "VERDICT_ALLOW", codes: [] as string[], result: null as unknown };
   let error = "";
+  let retryAt: Date | undefined;
+  let shadowed: Pick<Result, "shadowVerdict" | "shadowReasons"> = {};
+  if (call.payload) await run.addEvidence([], { payload: call.payload });
   try {
-    got.result = (await run.call(call.action, tool, call.arguments, options)).value;
+    const result = await run.call(call.action, tool, call.arguments, options);
+    got.result = result.value;
+    shadowed = result;
   } catch (thrown) {
-    if (thrown instanceof Refused)
+    if (thrown instanceof Refused) {
       [got.verdict, got.codes] = [Verdict[thrown.decision.verdict], thrown.codes];
-    else error = (thrown as Error).message;
+      retryAt = thrown.retryAt;
+      shadowed = thrown.decision;
+      for (const { message } of thrown.decision.shadowReasons) assert.ok(!thrown.message.includes(message));
+    } else {
+      error = (thrown as Error).message;
+    }
   }
+  const { shadowVerdict = Verdict.VERDICT_UNSPECIFIED, shadowReasons = [] } = shadowed;
+  assert.equal(Verdict[shadowVerdict], call.shadow_verdict ?? "VERDICT_UNSPECIFIED");
+  assert.deepEqual(
+    shadowReasons.map((reason) => reason.code),
+    call.shadow_codes ?? [],
+  );
+  assert.equal(retryAt !== undefined && retryAt > new Date(), call.can_retry ?? false);
   assert.deepEqual(got, { verdict: call.verdict, codes: call.codes ?? [], result: call.result ?? null });
   assert.deepEqual(received, call.verdict === "VERDICT_ALLOW" ? [call.arguments] : []);
   assert.ok(call.error ? error.endsWith(call.error) : !error, error);
 }
 
-for (const { name, task = "", calls, fallback } of cases) {
-  test(name, async () => {
-    const run = await server.client().start({ pack, task, onFallback: () => undefined });
-    for (const call of calls) await check(run, call);
-    assert.equal((await run.finish())?.action, fallback);
+async function play({ task, principal, key, payload, ...want }: Case): Promise<void> {
+  const options = { pack, task, principal, key, payload, onFallback: () => undefined };
+  const run = await server.client().run(options, async (run) => {
+    for (const call of want.calls) await check(run, call);
+    // The end of this function finishes a run with no key, and must not finish any other.
+    if (key && !want.stays_open) await run.finish();
+    return run;
+  });
+  assert.equal(run.resumed, want.resumed ?? false);
+  assert.equal(run.fallback?.action, want.fallback);
+}
+
+for (const first of cases) {
+  test(first.name, async () => {
+    for (let next: Case | undefined = first; next; next = next.then) {
+      if (next.refused) await assert.rejects(play(next), { code: next.refused });
+      else await play(next);
+    }
   });
 }

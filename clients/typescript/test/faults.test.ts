@@ -5,7 +5,7 @@ import { test } from "node:test";
 
 import { status } from "@grpc/grpc-js";
 
-import { InterlockError, Unrecorded, type Fallback } from "../src/index.js";
+import { ArgumentError, InterlockError, Unrecorded, type Fallback } from "../src/index.js";
 import { AuthorizeResponse, Role, Verdict } from "../src/gen/index.interlock.v1.js";
 import { pack, proxy, Server, type Fault } from "./harness.js";
 
@@ -104,4 +104,25 @@ test("a missing token gets a hint", async () => {
   const strict = await Server.start();
   await strict.operator.stub.createToken({ name: "bot", role: Role.ROLE_AGENT, packs: [pack] });
   await assert.rejects(strict.client().start({ pack }), /\nhint: set INTERLOCK_TOKEN/);
+});
+
+test("leaving a keyed run sends what it owes", async (t) => {
+  const front = await proxy(server, { RecordOutcome: [down, down] });
+  t.after(front.stop);
+  const work = front.client().run({ pack, key: "owes" }, (run) => run.call("echo", () => "done"));
+  await assert.rejects(work, Unrecorded);
+  assert.deepEqual(front.calls, ["StartRun", "Authorize", "RecordOutcome", "RecordOutcome", "RecordOutcome"]);
+});
+
+test("what cannot be sent opens no run", async (t) => {
+  const front = await proxy(server, {});
+  t.after(front.stop);
+  const bad = [
+    { key: "" },
+    { principal: ["ada"] },
+    { principal: { limit: NaN } },
+    { payload: Buffer.from("{}") },
+  ];
+  for (const options of bad) await assert.rejects(front.client().start({ pack, ...options }), ArgumentError);
+  assert.deepEqual(front.calls, []);
 });

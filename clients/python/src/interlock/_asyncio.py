@@ -14,7 +14,7 @@ from interlock._channel import open_async_channel
 from interlock._connection import TLS, Connection
 from interlock._errors import Refused, Withheld
 from interlock._guard import Grounds, Result
-from interlock._run import BaseRun, Events, Fallback, GroundsOf, start
+from interlock._run import BaseRun, Events, Fallback, GroundsOf, Object, start
 from interlock._steps import Caller, Execute, Flow, Send, Sleep, Step, T
 from interlock.v1.service_pb2 import AddEvidenceResponse, StartRunResponse
 from interlock.v1.service_pb2_grpc import PolicyServiceStub
@@ -50,21 +50,35 @@ class AsyncClient:
         pack: str,
         *,
         task: str = "",
+        principal: Object | None = None,
+        key: str | None = None,
         events: Events = (),
+        payload: Object | None = None,
         module: str = "",
         incident_id: str = "",
         wait: bool | float = True,
         on_fallback: Callable[[Fallback], object] | None = None,
     ) -> AsyncIterator[AsyncRun]:
-        """Open a run, and finish it on leaving the block. See `Client.run`."""
-        started = await self._drive(start(self._caller, pack, task, events, module, incident_id))
+        """Open a run, and finish it on leaving the block unless it has a key. See `Client.run`."""
+        opening = start(
+            self._caller,
+            pack,
+            task=task,
+            principal=principal,
+            key=key,
+            events=events,
+            payload=payload,
+            module=module,
+            incident_id=incident_id,
+        )
+        started = await self._drive(opening)
         run = AsyncRun(self, started, wait, on_fallback)
         try:
             yield run
         except BaseException as error:
-            await run._end(run._abandon(error))
+            await run._end(run._abandon(key is not None, error))
             raise
-        await run.finish()
+        await run._end(run._leave(key is not None))
 
     async def close(self) -> None:
         await _join(self._finishing)
@@ -152,17 +166,19 @@ class AsyncRun(BaseRun):
         """Guard one `function(**arguments)`, for a program: it raises `Refused` or `Withheld`."""
         return await self._call(Call.of(action, function, arguments or {}), grounds, wait)
 
-    async def add_evidence(self, events: Events) -> AddEvidenceResponse:
-        """Add events to the run, and return what a model may see of them."""
-        return await self._client._drive(self._add_evidence(events))
+    async def add_evidence(
+        self, events: Events = (), *, payload: Object | None = None
+    ) -> AddEvidenceResponse:
+        """Add events, or those in a payload, to the run, and return what a model may see of them."""
+        return await self._client._drive(self._add_evidence(events, payload))
 
     async def finish(self, note: str = "") -> Fallback | None:
         """Close the run now. If it is not complete, hand over the fallback and return it."""
         return await self._end(self._finish(note))
 
     async def _call(self, call: Call, grounds: Grounds | GroundsOf | None, wait: float | None) -> Result:
-        decision_id = await self._client._drive(self._authorize(call, grounds, wait))
-        execution = self._client._drive(self._guard.execute(call.action, decision_id, call.invoke))
+        allowed = await self._client._drive(self._authorize(call, grounds, wait))
+        execution = self._client._drive(self._guard.spend(call, allowed))
         if inspect.iscoroutinefunction(call.invoke):
             return await execution
         # A thread cannot be cancelled, so its true outcome is awaited even if the caller leaves.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from datetime import datetime, timezone
 
 import grpc
 from google.rpc import error_details_pb2, status_pb2
@@ -39,6 +40,14 @@ class Refusal(str):
         """Whether the same call can run once an operator approves it."""
         return self.decision.verdict == VERDICT_NEEDS_APPROVAL
 
+    @property
+    def retry_at(self) -> datetime | None:
+        """When a budget will have room for the same call. None if waiting would not lift every reason."""
+        reasons = self.decision.reasons
+        if not all(reason.HasField("retry_at") for reason in reasons):
+            return None
+        return max((reason.retry_at.ToDatetime(timezone.utc) for reason in reasons), default=None)
+
 
 class InterlockError(Exception):
     """The base of this package's errors."""
@@ -53,7 +62,7 @@ class Refused(InterlockError):
 
 
 class ArgumentError(InterlockError, ValueError):
-    """An argument cannot be shown to the server exactly. The tool did not run."""
+    """An argument, a principal or a payload cannot be shown to the server. No tool ran."""
 
 
 class ServerError(InterlockError):

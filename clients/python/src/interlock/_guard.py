@@ -8,7 +8,7 @@ import math
 import time
 import traceback
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import grpc
@@ -45,6 +45,10 @@ class Result:
     value: Any
     withholdings: Sequence[Withholding]
     decision_id: str
+    # Neither is in the repr, which a host might hand to a model.
+    shadow_verdict: decisions.Verdict.ValueType = field(default=decisions.VERDICT_UNSPECIFIED, repr=False)
+    """What enforcing would have said, if only shadow mode allowed the call. It is for people."""
+    shadow_reasons: Sequence[decisions.Reason] = field(default=(), repr=False)
 
 
 class Guard:
@@ -57,8 +61,8 @@ class Guard:
         # Outcomes that the server has not acknowledged, by decision.
         self._owed: dict[str, service.RecordOutcomeRequest] = {}
 
-    def authorize(self, call: Call, grounds: Grounds, wait: float) -> Flow[str]:
-        """Return the id of the decision that allows the call, or raise."""
+    def authorize(self, call: Call, grounds: Grounds, wait: float) -> Flow[service.AuthorizeResponse]:
+        """Return the decision that allows the call, or raise."""
         yield from self.settle()
         proposal = decisions.Proposal(
             action=call.action,
@@ -83,7 +87,14 @@ class Guard:
             self._pending[exact] = decision.approval_id
         if decision.verdict != decisions.VERDICT_ALLOW or not decision.decision_id:
             raise Refused(Refusal.of(call.action, decision))
-        return decision.decision_id
+        return decision
+
+    def spend(self, call: Call, allowed: service.AuthorizeResponse) -> Flow[Result]:
+        """Execute an allowed call, and add to its result what shadow mode held back."""
+        result = yield from self.execute(call.action, allowed.decision_id, call.invoke)
+        return replace(
+            result, shadow_verdict=allowed.shadow_verdict, shadow_reasons=tuple(allowed.shadow_reasons)
+        )
 
     def _ask(self, proposal: decisions.Proposal, approval_id: str) -> Flow[service.AuthorizeResponse]:
         request = service.AuthorizeRequest(

@@ -11,14 +11,15 @@ from typing import Any
 from google.protobuf.struct_pb2 import Struct
 
 from interlock._binding import Call
-from interlock._errors import ServerError, Withheld
+from interlock._errors import ArgumentError, ServerError, Withheld
 from interlock._guard import Grounds, Guard, log
 from interlock._steps import Caller, Execute, Flow, request_id
 from interlock._values import decode_object, encode
 from interlock.v1 import service_pb2 as service
 from interlock.v1.evidence_pb2 import Incident
 
-Events = Iterable[Mapping[str, object]]
+Object = Mapping[str, object]
+Events = Iterable[Object]
 GroundsOf = Callable[[dict[str, Any]], Grounds]
 
 
@@ -35,16 +36,52 @@ class Fallback:
 
 
 def start(
-    caller: Caller, pack: str, task: str, events: Events, module: str, incident_id: str
+    caller: Caller,
+    pack: str,
+    *,
+    task: str,
+    principal: Object | None,
+    key: str | None,
+    events: Events,
+    payload: Object | None,
+    module: str,
+    incident_id: str,
 ) -> Flow[service.StartRunResponse]:
-    incident = Incident(incident_id=incident_id, module=module, events=_structs(events))
-    request = service.StartRunRequest(pack=pack, task=task, incident=incident, request_id=request_id())
+    if key == "":  # most often an id that is missing, and each request would get a fresh run
+        raise ArgumentError("the key is empty\nhint: give the conversation's id, or leave key out")
+    incident = Incident(
+        incident_id=incident_id,
+        module=module,
+        events=_structs(events),
+        payload=_object("payload", payload, exact=False),
+    )
+    request = service.StartRunRequest(
+        pack=pack,
+        task=task,
+        principal=_object("principal", principal, exact=True),
+        key=key or "",
+        incident=incident,
+        request_id=request_id(),
+    )
     started: service.StartRunResponse = yield from caller.call("StartRun", request)
     return started
 
 
 def _structs(events: Events) -> list[Struct]:
     return [encode(dict(event), exact=False).struct_value for event in events]
+
+
+def _object(name: str, value: object, *, exact: bool) -> Struct | None:
+    if value is None:
+        return None
+    hint = "hint: pass a dict of plain data; parse JSON text first"
+    try:
+        encoded = encode(value, exact=exact)
+    except ValueError as error:
+        raise ArgumentError(f"the {name} cannot be sent as JSON: {error}\n{hint}") from error
+    if not encoded.HasField("struct_value"):
+        raise ArgumentError(f"the {name} must be a mapping, not {type(value).__name__}\n{hint}")
+    return encoded.struct_value
 
 
 class BaseRun:
@@ -56,6 +93,8 @@ class BaseRun:
         on_fallback: Callable[[Fallback], object] | None,
     ) -> None:
         self.id = started.run_id
+        self.resumed = started.resumed
+        """Whether the run was open already, under its key."""
         self.started = started
         """The server's answer to StartRun: the pack, and the evidence that a model may see."""
         self.fallback: Fallback | None = None
@@ -64,13 +103,20 @@ class BaseRun:
         self._guard = Guard(caller, started.run_id, started.bundle.module)
         self._finished = False
 
-    def _authorize(self, call: Call, grounds: Grounds | GroundsOf | None, wait: float | None) -> Flow[str]:
+    def _authorize(
+        self, call: Call, grounds: Grounds | GroundsOf | None, wait: float | None
+    ) -> Flow[service.AuthorizeResponse]:
         if callable(grounds):
             grounds = grounds(decode_object(call.arguments))
         return self._guard.authorize(call, grounds or Grounds(), self._wait if wait is None else wait)
 
-    def _add_evidence(self, events: Events) -> Flow[service.AddEvidenceResponse]:
-        request = service.AddEvidenceRequest(run_id=self.id, events=_structs(events), request_id=request_id())
+    def _add_evidence(self, events: Events, payload: Object | None) -> Flow[service.AddEvidenceResponse]:
+        request = service.AddEvidenceRequest(
+            run_id=self.id,
+            events=_structs(events),
+            payload=_object("payload", payload, exact=False),
+            request_id=request_id(),
+        )
         added: service.AddEvidenceResponse = yield from self._caller.call("AddEvidence", request)
         return added
 
@@ -110,9 +156,16 @@ class BaseRun:
         else:
             yield Execute(handle)
 
-    def _abandon(self, cause: BaseException) -> Flow[None]:
-        """Finish the run on the way out of an exception, which no other may hide."""
+    def _leave(self, keyed: bool, note: str = "") -> Flow[None]:
+        """End the run's block. A keyed run stays open, but what it owes is in this process alone."""
+        if not keyed:
+            yield from self._finish(note)
+        elif not self._finished:
+            yield from self._guard.settle()
+
+    def _abandon(self, keyed: bool, cause: BaseException) -> Flow[None]:
+        """End the block on the way out of an exception, which no other may hide."""
         try:
-            yield from self._finish(f"the host raised {type(cause).__name__}")
+            yield from self._leave(keyed, f"the host raised {type(cause).__name__}")
         except Exception:
             log.exception("run %s did not finish cleanly", self.id)

@@ -14,7 +14,7 @@ from interlock._channel import open_channel
 from interlock._connection import TLS, Connection
 from interlock._errors import Refused, Withheld
 from interlock._guard import Grounds, Result
-from interlock._run import BaseRun, Events, Fallback, GroundsOf, start
+from interlock._run import BaseRun, Events, Fallback, GroundsOf, Object, start
 from interlock._steps import Caller, Execute, Flow, Send, Sleep, Step, T
 from interlock.v1.service_pb2 import AddEvidenceResponse, StartRunResponse
 from interlock.v1.service_pb2_grpc import PolicyServiceStub
@@ -56,29 +56,46 @@ class Client:
         pack: str,
         *,
         task: str = "",
+        principal: Object | None = None,
+        key: str | None = None,
         events: Events = (),
+        payload: Object | None = None,
         module: str = "",
         incident_id: str = "",
         wait: bool | float = True,
         on_fallback: Callable[[Fallback], object] | None = None,
     ) -> Iterator[Run]:
-        """Open a run, and finish it on leaving the block.
+        """Open a run, and finish it on leaving the block unless it has a key.
 
         Args:
             pack: The name of the policy.
             task: What the user asked for, unchanged.
+            principal: For whom the agent acts, with the fields that the pack declares.
+            key: Names a conversation. Its open run is resumed, and only `Run.finish` ends it.
             events: The first evidence, with `module` and `incident_id`.
+            payload: A document that holds more events, such as a webhook's parsed body.
             wait: Whether a call waits for approval, or for how many seconds.
             on_fallback: Reaches a human if the run ends unfinished. Its outcome is recorded.
         """
-        started = self._drive(start(self._caller, pack, task, events, module, incident_id))
+        opening = start(
+            self._caller,
+            pack,
+            task=task,
+            principal=principal,
+            key=key,
+            events=events,
+            payload=payload,
+            module=module,
+            incident_id=incident_id,
+        )
+        started = self._drive(opening)
         run = Run(self, started, wait, on_fallback)
         try:
             yield run
         except BaseException as error:
-            self._drive(run._abandon(error))
+            self._drive(run._abandon(key is not None, error))
             raise
-        run.finish()
+        self._drive(run._leave(key is not None))
 
     def close(self) -> None:
         self._channel.close()
@@ -178,14 +195,14 @@ class Run(BaseRun):
         """Guard one `function(**arguments)`, for a program: it raises `Refused` or `Withheld`."""
         return self._call(Call.of(action, function, arguments or {}), grounds, wait)
 
-    def add_evidence(self, events: Events) -> AddEvidenceResponse:
-        """Add events to the run, and return what a model may see of them."""
-        return self._client._drive(self._add_evidence(events))
+    def add_evidence(self, events: Events = (), *, payload: Object | None = None) -> AddEvidenceResponse:
+        """Add events, or those in a payload, to the run, and return what a model may see of them."""
+        return self._client._drive(self._add_evidence(events, payload))
 
     def finish(self, note: str = "") -> Fallback | None:
         """Close the run now. If it is not complete, hand over the fallback and return it."""
         return self._client._drive(self._finish(note))
 
     def _call(self, call: Call, grounds: Grounds | GroundsOf | None, wait: float | None) -> Result:
-        decision_id = self._client._drive(self._authorize(call, grounds, wait))
-        return self._client._drive(self._guard.execute(call.action, decision_id, call.invoke))
+        allowed = self._client._drive(self._authorize(call, grounds, wait))
+        return self._client._drive(self._guard.spend(call, allowed))

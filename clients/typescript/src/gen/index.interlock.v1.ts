@@ -2,6 +2,8 @@
 
 /* eslint-disable */
 
+export * from "./interlock/v1/budget.js";
+export * from "./interlock/v1/data.js";
 export * from "./interlock/v1/decision.js";
 export * from "./interlock/v1/evidence.js";
 export * from "./interlock/v1/search.js";
@@ -9,6 +11,7 @@ export * from "./interlock/v1/explanation.js";
 export * from "./interlock/v1/pack.js";
 export * from "./interlock/v1/plan.js";
 export * from "./interlock/v1/run.js";
+export * from "./interlock/v1/setup.js";
 export * from "./interlock/v1/token.js";
 export * from "./interlock/v1/trace.js";
 export * from "./interlock/v1/service.js";

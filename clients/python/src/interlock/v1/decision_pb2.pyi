@@ -271,6 +271,7 @@ class Reason(google.protobuf.message.Message):
     HINT_FIELD_NUMBER: builtins.int
     FIELD_FIELD_NUMBER: builtins.int
     RULE_FIELD_NUMBER: builtins.int
+    RETRY_AT_FIELD_NUMBER: builtins.int
     code: builtins.str
     """A stable code such as "TARGET_MISMATCH". New codes may be added."""
     message: builtins.str
@@ -281,6 +282,12 @@ class Reason(google.protobuf.message.Message):
     """The part of the proposal or event at fault, such as "evidence_ids[1]"."""
     rule: builtins.str
     """The id of the runbook or rule behind the reason."""
+    @property
+    def retry_at(self) -> google.protobuf.timestamp_pb2.Timestamp:
+        """With BUDGET_LIMIT, or a call for approval that a budget makes: when the same
+        call will fit, unless others take the room. Unset if it never will.
+        """
+
     def __init__(
         self,
         *,
@@ -289,8 +296,10 @@ class Reason(google.protobuf.message.Message):
         hint: builtins.str = ...,
         field: builtins.str = ...,
         rule: builtins.str = ...,
+        retry_at: google.protobuf.timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["code", b"code", "field", b"field", "hint", b"hint", "message", b"message", "rule", b"rule"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["retry_at", b"retry_at"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["code", b"code", "field", b"field", "hint", b"hint", "message", b"message", "retry_at", b"retry_at", "rule", b"rule"]) -> None: ...
 
 global___Reason = Reason
 
@@ -354,6 +363,7 @@ class Approval(google.protobuf.message.Message):
     MODULE_FIELD_NUMBER: builtins.int
     TASK_FIELD_NUMBER: builtins.int
     REPLACES_FIELD_NUMBER: builtins.int
+    PRINCIPAL_FIELD_NUMBER: builtins.int
     approval_id: builtins.str
     """Names the approval in ResolveApproval, AwaitApproval and Authorize."""
     run_id: builtins.str
@@ -404,6 +414,10 @@ class Approval(google.protobuf.message.Message):
     def grounds(self) -> global___Grounds:
         """The runbook that the proposal cites, if the action needs one."""
 
+    @property
+    def principal(self) -> google.protobuf.struct_pb2.Struct:
+        """For whom the agent acts. Like task, it is left out of the ledger's event."""
+
     def __init__(
         self,
         *,
@@ -425,9 +439,10 @@ class Approval(google.protobuf.message.Message):
         module: builtins.str = ...,
         task: builtins.str = ...,
         replaces: builtins.str = ...,
+        principal: google.protobuf.struct_pb2.Struct | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["expires_at", b"expires_at", "grounds", b"grounds", "proposal", b"proposal"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["approval_id", b"approval_id", "asked_by", b"asked_by", "cited_evidence", b"cited_evidence", "expires_at", b"expires_at", "grounds", b"grounds", "incident_id", b"incident_id", "module", b"module", "note", b"note", "origins", b"origins", "pack", b"pack", "proposal", b"proposal", "reasons", b"reasons", "replaces", b"replaces", "resolved_by", b"resolved_by", "revision", b"revision", "run_id", b"run_id", "state", b"state", "task", b"task"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["expires_at", b"expires_at", "grounds", b"grounds", "principal", b"principal", "proposal", b"proposal"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["approval_id", b"approval_id", "asked_by", b"asked_by", "cited_evidence", b"cited_evidence", "expires_at", b"expires_at", "grounds", b"grounds", "incident_id", b"incident_id", "module", b"module", "note", b"note", "origins", b"origins", "pack", b"pack", "principal", b"principal", "proposal", b"proposal", "reasons", b"reasons", "replaces", b"replaces", "resolved_by", b"resolved_by", "revision", b"revision", "run_id", b"run_id", "state", b"state", "task", b"task"]) -> None: ...
 
 global___Approval = Approval
 

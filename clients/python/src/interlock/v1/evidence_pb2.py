@@ -26,7 +26,7 @@ from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from interlock.v1 import decision_pb2 as interlock_dot_v1_dot_decision__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1binterlock/v1/evidence.proto\x12\x0cinterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1binterlock/v1/decision.proto\"X\n\x08Incident\x12\x13\n\x0bincident_id\x18\x01 \x01(\t\x12\x0e\n\x06module\x18\x02 \x01(\t\x12\'\n\x06\x65vents\x18\x03 \x03(\x0b\x32\x17.google.protobuf.Struct\"\xdc\x01\n\x06\x42undle\x12\x13\n\x0bincident_id\x18\x01 \x01(\t\x12\x0e\n\x06module\x18\x02 \x01(\t\x12\x32\n\x11trusted_telemetry\x18\x03 \x03(\x0b\x32\x17.google.protobuf.Struct\x12\x1a\n\x12rejected_event_ids\x18\x04 \x03(\t\x12\x31\n\x12retrieved_runbooks\x18\x05 \x03(\x0b\x32\x15.interlock.v1.Runbook\x12*\n\tuntrusted\x18\x06 \x01(\x0b\x32\x17.interlock.v1.Untrusted\"E\n\tUntrusted\x12\'\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x17.google.protobuf.Struct\x12\x0f\n\x07\x64ropped\x18\x02 \x01(\r\"f\n\x0bWithholding\x12\r\n\x05index\x18\x01 \x01(\r\x12\x10\n\x08\x65vent_id\x18\x02 \x01(\t\x12\x10\n\x08rejected\x18\x03 \x01(\x08\x12$\n\x06reason\x18\x04 \x01(\x0b\x32\x14.interlock.v1.Reason\"\x84\x02\n\x07Runbook\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\"\n\x05match\x18\x03 \x01(\x0e\x32\x13.interlock.v1.Match\x12\r\n\x05score\x18\x04 \x01(\r\x12\x10\n\x08keywords\x18\x05 \x03(\t\x12\x12\n\nconditions\x18\x06 \x03(\t\x12\x11\n\tprocedure\x18\x07 \x03(\t\x12\x17\n\x0f\x61llowed_actions\x18\x08 \x03(\t\x12\x1a\n\x12prohibited_actions\x18\t \x03(\t\x12\x18\n\x10required_actions\x18\n \x03(\t\x12#\n\x05\x65rror\x18\x0b \x01(\x0b\x32\x14.interlock.v1.Reason*X\n\x05Match\x12\x15\n\x11MATCH_UNSPECIFIED\x10\x00\x12\x13\n\x0fMATCH_CONDITION\x10\x01\x12\x0f\n\x0bMATCH_ERROR\x10\x02\x12\x12\n\x0eMATCH_KEYWORDS\x10\x03\x42\x36Z4example.com/interlock/proto/interlock/v1;interlockv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1binterlock/v1/evidence.proto\x12\x0cinterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1binterlock/v1/decision.proto\"\x82\x01\n\x08Incident\x12\x13\n\x0bincident_id\x18\x01 \x01(\t\x12\x0e\n\x06module\x18\x02 \x01(\t\x12\'\n\x06\x65vents\x18\x03 \x03(\x0b\x32\x17.google.protobuf.Struct\x12(\n\x07payload\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\"\xdc\x01\n\x06\x42undle\x12\x13\n\x0bincident_id\x18\x01 \x01(\t\x12\x0e\n\x06module\x18\x02 \x01(\t\x12\x32\n\x11trusted_telemetry\x18\x03 \x03(\x0b\x32\x17.google.protobuf.Struct\x12\x1a\n\x12rejected_event_ids\x18\x04 \x03(\t\x12\x31\n\x12retrieved_runbooks\x18\x05 \x03(\x0b\x32\x15.interlock.v1.Runbook\x12*\n\tuntrusted\x18\x06 \x01(\x0b\x32\x17.interlock.v1.Untrusted\"E\n\tUntrusted\x12\'\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x17.google.protobuf.Struct\x12\x0f\n\x07\x64ropped\x18\x02 \x01(\r\"f\n\x0bWithholding\x12\r\n\x05index\x18\x01 \x01(\r\x12\x10\n\x08\x65vent_id\x18\x02 \x01(\t\x12\x10\n\x08rejected\x18\x03 \x01(\x08\x12$\n\x06reason\x18\x04 \x01(\x0b\x32\x14.interlock.v1.Reason\"\x84\x02\n\x07Runbook\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\"\n\x05match\x18\x03 \x01(\x0e\x32\x13.interlock.v1.Match\x12\r\n\x05score\x18\x04 \x01(\r\x12\x10\n\x08keywords\x18\x05 \x03(\t\x12\x12\n\nconditions\x18\x06 \x03(\t\x12\x11\n\tprocedure\x18\x07 \x03(\t\x12\x17\n\x0f\x61llowed_actions\x18\x08 \x03(\t\x12\x1a\n\x12prohibited_actions\x18\t \x03(\t\x12\x18\n\x10required_actions\x18\n \x03(\t\x12#\n\x05\x65rror\x18\x0b \x01(\x0b\x32\x14.interlock.v1.Reason*X\n\x05Match\x12\x15\n\x11MATCH_UNSPECIFIED\x10\x00\x12\x13\n\x0fMATCH_CONDITION\x10\x01\x12\x0f\n\x0bMATCH_ERROR\x10\x02\x12\x12\n\x0eMATCH_KEYWORDS\x10\x03\x42\x36Z4example.com/interlock/proto/interlock/v1;interlockv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,16 +34,16 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'interlock.v1.evidence_pb2',
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'Z4example.com/interlock/proto/interlock/v1;interlockv1'
-  _globals['_MATCH']._serialized_start=855
-  _globals['_MATCH']._serialized_end=943
-  _globals['_INCIDENT']._serialized_start=104
-  _globals['_INCIDENT']._serialized_end=192
-  _globals['_BUNDLE']._serialized_start=195
-  _globals['_BUNDLE']._serialized_end=415
-  _globals['_UNTRUSTED']._serialized_start=417
-  _globals['_UNTRUSTED']._serialized_end=486
-  _globals['_WITHHOLDING']._serialized_start=488
-  _globals['_WITHHOLDING']._serialized_end=590
-  _globals['_RUNBOOK']._serialized_start=593
-  _globals['_RUNBOOK']._serialized_end=853
+  _globals['_MATCH']._serialized_start=898
+  _globals['_MATCH']._serialized_end=986
+  _globals['_INCIDENT']._serialized_start=105
+  _globals['_INCIDENT']._serialized_end=235
+  _globals['_BUNDLE']._serialized_start=238
+  _globals['_BUNDLE']._serialized_end=458
+  _globals['_UNTRUSTED']._serialized_start=460
+  _globals['_UNTRUSTED']._serialized_end=529
+  _globals['_WITHHOLDING']._serialized_start=531
+  _globals['_WITHHOLDING']._serialized_end=633
+  _globals['_RUNBOOK']._serialized_start=636
+  _globals['_RUNBOOK']._serialized_end=896
 # @@protoc_insertion_point(module_scope)

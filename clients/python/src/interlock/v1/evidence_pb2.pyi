@@ -58,6 +58,7 @@ class Incident(google.protobuf.message.Message):
     INCIDENT_ID_FIELD_NUMBER: builtins.int
     MODULE_FIELD_NUMBER: builtins.int
     EVENTS_FIELD_NUMBER: builtins.int
+    PAYLOAD_FIELD_NUMBER: builtins.int
     incident_id: builtins.str
     """The caller's own name for the incident. One line of at most 256 bytes."""
     module: builtins.str
@@ -70,14 +71,22 @@ class Incident(google.protobuf.message.Message):
         lists any, and the fields that the pack declares for that source.
         """
 
+    @property
+    def payload(self) -> google.protobuf.struct_pb2.Struct:
+        """A document that holds further events, such as a webhook's body as it came.
+        The payload key of one of the pack's sources says where they are in it.
+        """
+
     def __init__(
         self,
         *,
         incident_id: builtins.str = ...,
         module: builtins.str = ...,
         events: collections.abc.Iterable[google.protobuf.struct_pb2.Struct] | None = ...,
+        payload: google.protobuf.struct_pb2.Struct | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["events", b"events", "incident_id", b"incident_id", "module", b"module"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["payload", b"payload"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["events", b"events", "incident_id", b"incident_id", "module", b"module", "payload", b"payload"]) -> None: ...
 
 global___Incident = Incident
 

@@ -24,11 +24,13 @@ _sym_db = _symbol_database.Default()
 
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from interlock.v1 import budget_pb2 as interlock_dot_v1_dot_budget__pb2
+from interlock.v1 import data_pb2 as interlock_dot_v1_dot_data__pb2
 from interlock.v1 import decision_pb2 as interlock_dot_v1_dot_decision__pb2
 from interlock.v1 import search_pb2 as interlock_dot_v1_dot_search__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1einterlock/v1/explanation.proto\x12\x0cinterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x19interlock/v1/search.proto\"-\n\x16\x45xplainDecisionRequest\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\"\xab\x03\n\x17\x45xplainDecisionResponse\x12/\n\x08\x64\x65\x63ision\x18\x01 \x01(\x0b\x32\x1d.interlock.v1.DecisionSummary\x12\x10\n\x08revision\x18\x02 \x01(\t\x12\x11\n\trationale\x18\x03 \x01(\t\x12\x14\n\x0c\x65vidence_ids\x18\x04 \x03(\t\x12\x12\n\nrunbook_id\x18\x05 \x01(\t\x12\x14\n\x0cunread_input\x18\x06 \x01(\t\x12&\n\x05rules\x18\x07 \x03(\x0b\x32\x17.interlock.v1.RuleCheck\x12,\n\x08runbooks\x18\x08 \x03(\x0b\x32\x1a.interlock.v1.RunbookCheck\x12\x30\n\x0c\x64isagreement\x18\t \x01(\x0b\x32\x1a.interlock.v1.Disagreement\x12\x30\n\tapprovals\x18\n \x03(\x0b\x32\x1d.interlock.v1.ApprovalHistory\x12.\n\x07outcome\x18\x0b \x01(\x0b\x32\x1d.interlock.v1.ReportedOutcome\x12\x10\n\x08left_out\x18\x0c \x03(\t\"\xe6\x01\n\tRuleCheck\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x10\n\x08\x61rgument\x18\x04 \x01(\t\x12\x16\n\x0eonce_untrusted\x18\x05 \x01(\x08\x12)\n\x06result\x18\x06 \x01(\x0e\x32\x19.interlock.v1.CheckResult\x12$\n\x06reason\x18\x07 \x01(\x0b\x32\x14.interlock.v1.Reason\x12&\n\x04read\x18\x08 \x01(\x0b\x32\x18.interlock.v1.ValuesRead\x12\x0e\n\x06waived\x18\t \x01(\x08\"\xfa\x01\n\x0cRunbookCheck\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0c\n\x04when\x18\x03 \x01(\t\x12)\n\x06result\x18\x04 \x01(\x0e\x32\x19.interlock.v1.CheckResult\x12#\n\x05\x65rror\x18\x05 \x01(\x0b\x32\x14.interlock.v1.Reason\x12&\n\x04read\x18\x06 \x01(\x0b\x32\x18.interlock.v1.ValuesRead\x12\x17\n\x0fon_cited_events\x18\x07 \x01(\x08\x12\r\n\x05\x63ited\x18\x08 \x01(\x08\x12\x0e\n\x06\x61llows\x18\t \x01(\x08\x12\x11\n\tprohibits\x18\n \x01(\x08\"\xe4\x01\n\nValuesRead\x12\'\n\x06values\x18\x01 \x03(\x0b\x32\x17.interlock.v1.ValueRead\x12\x17\n\x0fvalues_left_out\x18\x02 \x01(\r\x12\x1b\n\x0etrusted_events\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\'\n\x06\x65vents\x18\x04 \x03(\x0b\x32\x17.interlock.v1.EventRead\x12\x17\n\x0f\x65vents_left_out\x18\x05 \x01(\r\x12\"\n\x03sum\x18\x06 \x01(\x0b\x32\x15.interlock.v1.SumReadB\x11\n\x0f_trusted_events\"\x9c\x01\n\tValueRead\x12\x0c\n\x04name\x18\x01 \x01(\t\x12%\n\x05value\x18\x02 \x01(\x0b\x32\x16.google.protobuf.Value\x12\x0f\n\x07unknown\x18\x03 \x01(\x08\x12\x11\n\tshortened\x18\x04 \x01(\x08\x12\x10\n\x08screened\x18\x05 \x01(\x08\x12$\n\x06origin\x18\x06 \x01(\x0b\x32\x14.interlock.v1.Origin\"V\n\tEventRead\x12\x10\n\x08\x65vent_id\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\t\x12\'\n\x06\x66ields\x18\x03 \x03(\x0b\x32\x17.interlock.v1.ValueRead\"C\n\x07SumRead\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04used\x18\x02 \x01(\t\x12\r\n\x05total\x18\x03 \x01(\t\x12\r\n\x05limit\x18\x04 \x01(\t\"]\n\x0c\x44isagreement\x12&\n\x07verdict\x18\x01 \x01(\x0e\x32\x15.interlock.v1.Verdict\x12%\n\x07reasons\x18\x02 \x03(\x0b\x32\x14.interlock.v1.Reason\"\xf8\x02\n\x0f\x41pprovalHistory\x12\x13\n\x0b\x61pproval_id\x18\x01 \x01(\t\x12*\n\x05state\x18\x02 \x01(\x0e\x32\x1b.interlock.v1.ApprovalState\x12\x10\n\x08\x61sked_by\x18\x03 \x01(\t\x12,\n\x08\x61sked_at\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1b\n\x13opening_decision_id\x18\x05 \x01(\t\x12.\n\nexpires_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0bresolved_by\x18\x07 \x01(\t\x12/\n\x0bresolved_at\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08\x61pproved\x18\t \x01(\x08\x12\x0c\n\x04note\x18\n \x01(\t\x12\x1c\n\x14spending_decision_id\x18\x0b \x01(\t\x12\x13\n\x0breplaced_by\x18\x0c \x01(\t\"\xcb\x01\n\x0fReportedOutcome\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\x12&\n\x07outcome\x18\x02 \x01(\x0e\x32\x15.interlock.v1.Outcome\x12/\n\x0breported_at\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12&\n\x06result\x18\x04 \x01(\x0b\x32\x16.google.protobuf.Value\x12\x14\n\x0c\x65vidence_ids\x18\x05 \x03(\t\x12\x0c\n\x04note\x18\x06 \x01(\t*\xc7\x01\n\x0b\x43heckResult\x12\x1c\n\x18\x43HECK_RESULT_UNSPECIFIED\x10\x00\x12\x15\n\x11\x43HECK_RESULT_HELD\x10\x01\x12\x17\n\x13\x43HECK_RESULT_FAILED\x10\x02\x12\x16\n\x12\x43HECK_RESULT_ASKED\x10\x03\x12\x16\n\x12\x43HECK_RESULT_ERROR\x10\x04\x12\x1c\n\x18\x43HECK_RESULT_NOT_APPLIED\x10\x05\x12\x1c\n\x18\x43HECK_RESULT_NOT_REACHED\x10\x06\x42\x36Z4example.com/interlock/proto/interlock/v1;interlockv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1einterlock/v1/explanation.proto\x12\x0cinterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19interlock/v1/budget.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x19interlock/v1/search.proto\"-\n\x16\x45xplainDecisionRequest\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\"\x80\x04\n\x17\x45xplainDecisionResponse\x12/\n\x08\x64\x65\x63ision\x18\x01 \x01(\x0b\x32\x1d.interlock.v1.DecisionSummary\x12\x10\n\x08revision\x18\x02 \x01(\t\x12\x11\n\trationale\x18\x03 \x01(\t\x12\x14\n\x0c\x65vidence_ids\x18\x04 \x03(\t\x12\x12\n\nrunbook_id\x18\x05 \x01(\t\x12\x14\n\x0cunread_input\x18\x06 \x01(\t\x12&\n\x05rules\x18\x07 \x03(\x0b\x32\x17.interlock.v1.RuleCheck\x12,\n\x08runbooks\x18\x08 \x03(\x0b\x32\x1a.interlock.v1.RunbookCheck\x12\x30\n\x0c\x64isagreement\x18\t \x01(\x0b\x32\x1a.interlock.v1.Disagreement\x12\x30\n\tapprovals\x18\n \x03(\x0b\x32\x1d.interlock.v1.ApprovalHistory\x12.\n\x07outcome\x18\x0b \x01(\x0b\x32\x1d.interlock.v1.ReportedOutcome\x12\x10\n\x08left_out\x18\x0c \x03(\t\x12*\n\tprincipal\x18\r \x01(\x0b\x32\x17.google.protobuf.Struct\x12\'\n\x04\x64\x61ta\x18\x0e \x03(\x0b\x32\x19.interlock.v1.DataVersion\"\xf6\x01\n\tRuleCheck\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x10\n\x08\x61rgument\x18\x04 \x01(\t\x12\x16\n\x0eonce_untrusted\x18\x05 \x01(\x08\x12)\n\x06result\x18\x06 \x01(\x0e\x32\x19.interlock.v1.CheckResult\x12$\n\x06reason\x18\x07 \x01(\x0b\x32\x14.interlock.v1.Reason\x12&\n\x04read\x18\x08 \x01(\x0b\x32\x18.interlock.v1.ValuesRead\x12\x0e\n\x06waived\x18\t \x01(\x08\x12\x0e\n\x06shadow\x18\n \x01(\x08\"\xfa\x01\n\x0cRunbookCheck\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0c\n\x04when\x18\x03 \x01(\t\x12)\n\x06result\x18\x04 \x01(\x0e\x32\x19.interlock.v1.CheckResult\x12#\n\x05\x65rror\x18\x05 \x01(\x0b\x32\x14.interlock.v1.Reason\x12&\n\x04read\x18\x06 \x01(\x0b\x32\x18.interlock.v1.ValuesRead\x12\x17\n\x0fon_cited_events\x18\x07 \x01(\x08\x12\r\n\x05\x63ited\x18\x08 \x01(\x08\x12\x0e\n\x06\x61llows\x18\t \x01(\x08\x12\x11\n\tprohibits\x18\n \x01(\x08\"\x8d\x02\n\nValuesRead\x12\'\n\x06values\x18\x01 \x03(\x0b\x32\x17.interlock.v1.ValueRead\x12\x17\n\x0fvalues_left_out\x18\x02 \x01(\r\x12\x1b\n\x0etrusted_events\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\'\n\x06\x65vents\x18\x04 \x03(\x0b\x32\x17.interlock.v1.EventRead\x12\x17\n\x0f\x65vents_left_out\x18\x05 \x01(\r\x12\"\n\x03sum\x18\x06 \x01(\x0b\x32\x15.interlock.v1.SumRead\x12\'\n\x06\x62udget\x18\x07 \x01(\x0b\x32\x17.interlock.v1.BudgetUseB\x11\n\x0f_trusted_events\"\x9c\x01\n\tValueRead\x12\x0c\n\x04name\x18\x01 \x01(\t\x12%\n\x05value\x18\x02 \x01(\x0b\x32\x16.google.protobuf.Value\x12\x0f\n\x07unknown\x18\x03 \x01(\x08\x12\x11\n\tshortened\x18\x04 \x01(\x08\x12\x10\n\x08screened\x18\x05 \x01(\x08\x12$\n\x06origin\x18\x06 \x01(\x0b\x32\x14.interlock.v1.Origin\"V\n\tEventRead\x12\x10\n\x08\x65vent_id\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\t\x12\'\n\x06\x66ields\x18\x03 \x03(\x0b\x32\x17.interlock.v1.ValueRead\"C\n\x07SumRead\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04used\x18\x02 \x01(\t\x12\r\n\x05total\x18\x03 \x01(\t\x12\r\n\x05limit\x18\x04 \x01(\t\"]\n\x0c\x44isagreement\x12&\n\x07verdict\x18\x01 \x01(\x0e\x32\x15.interlock.v1.Verdict\x12%\n\x07reasons\x18\x02 \x03(\x0b\x32\x14.interlock.v1.Reason\"\xf8\x02\n\x0f\x41pprovalHistory\x12\x13\n\x0b\x61pproval_id\x18\x01 \x01(\t\x12*\n\x05state\x18\x02 \x01(\x0e\x32\x1b.interlock.v1.ApprovalState\x12\x10\n\x08\x61sked_by\x18\x03 \x01(\t\x12,\n\x08\x61sked_at\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1b\n\x13opening_decision_id\x18\x05 \x01(\t\x12.\n\nexpires_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0bresolved_by\x18\x07 \x01(\t\x12/\n\x0bresolved_at\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08\x61pproved\x18\t \x01(\x08\x12\x0c\n\x04note\x18\n \x01(\t\x12\x1c\n\x14spending_decision_id\x18\x0b \x01(\t\x12\x13\n\x0breplaced_by\x18\x0c \x01(\t\"\xcb\x01\n\x0fReportedOutcome\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\x12&\n\x07outcome\x18\x02 \x01(\x0e\x32\x15.interlock.v1.Outcome\x12/\n\x0breported_at\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12&\n\x06result\x18\x04 \x01(\x0b\x32\x16.google.protobuf.Value\x12\x14\n\x0c\x65vidence_ids\x18\x05 \x03(\t\x12\x0c\n\x04note\x18\x06 \x01(\t*\xc7\x01\n\x0b\x43heckResult\x12\x1c\n\x18\x43HECK_RESULT_UNSPECIFIED\x10\x00\x12\x15\n\x11\x43HECK_RESULT_HELD\x10\x01\x12\x17\n\x13\x43HECK_RESULT_FAILED\x10\x02\x12\x16\n\x12\x43HECK_RESULT_ASKED\x10\x03\x12\x16\n\x12\x43HECK_RESULT_ERROR\x10\x04\x12\x1c\n\x18\x43HECK_RESULT_NOT_APPLIED\x10\x05\x12\x1c\n\x18\x43HECK_RESULT_NOT_REACHED\x10\x06\x42\x36Z4example.com/interlock/proto/interlock/v1;interlockv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,28 +38,28 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'interlock.v1.explanation_pb
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'Z4example.com/interlock/proto/interlock/v1;interlockv1'
-  _globals['_CHECKRESULT']._serialized_start=2358
-  _globals['_CHECKRESULT']._serialized_end=2557
-  _globals['_EXPLAINDECISIONREQUEST']._serialized_start=167
-  _globals['_EXPLAINDECISIONREQUEST']._serialized_end=212
-  _globals['_EXPLAINDECISIONRESPONSE']._serialized_start=215
-  _globals['_EXPLAINDECISIONRESPONSE']._serialized_end=642
-  _globals['_RULECHECK']._serialized_start=645
-  _globals['_RULECHECK']._serialized_end=875
-  _globals['_RUNBOOKCHECK']._serialized_start=878
-  _globals['_RUNBOOKCHECK']._serialized_end=1128
-  _globals['_VALUESREAD']._serialized_start=1131
-  _globals['_VALUESREAD']._serialized_end=1359
-  _globals['_VALUEREAD']._serialized_start=1362
-  _globals['_VALUEREAD']._serialized_end=1518
-  _globals['_EVENTREAD']._serialized_start=1520
-  _globals['_EVENTREAD']._serialized_end=1606
-  _globals['_SUMREAD']._serialized_start=1608
-  _globals['_SUMREAD']._serialized_end=1675
-  _globals['_DISAGREEMENT']._serialized_start=1677
-  _globals['_DISAGREEMENT']._serialized_end=1770
-  _globals['_APPROVALHISTORY']._serialized_start=1773
-  _globals['_APPROVALHISTORY']._serialized_end=2149
-  _globals['_REPORTEDOUTCOME']._serialized_start=2152
-  _globals['_REPORTEDOUTCOME']._serialized_end=2355
+  _globals['_CHECKRESULT']._serialized_start=2552
+  _globals['_CHECKRESULT']._serialized_end=2751
+  _globals['_EXPLAINDECISIONREQUEST']._serialized_start=219
+  _globals['_EXPLAINDECISIONREQUEST']._serialized_end=264
+  _globals['_EXPLAINDECISIONRESPONSE']._serialized_start=267
+  _globals['_EXPLAINDECISIONRESPONSE']._serialized_end=779
+  _globals['_RULECHECK']._serialized_start=782
+  _globals['_RULECHECK']._serialized_end=1028
+  _globals['_RUNBOOKCHECK']._serialized_start=1031
+  _globals['_RUNBOOKCHECK']._serialized_end=1281
+  _globals['_VALUESREAD']._serialized_start=1284
+  _globals['_VALUESREAD']._serialized_end=1553
+  _globals['_VALUEREAD']._serialized_start=1556
+  _globals['_VALUEREAD']._serialized_end=1712
+  _globals['_EVENTREAD']._serialized_start=1714
+  _globals['_EVENTREAD']._serialized_end=1800
+  _globals['_SUMREAD']._serialized_start=1802
+  _globals['_SUMREAD']._serialized_end=1869
+  _globals['_DISAGREEMENT']._serialized_start=1871
+  _globals['_DISAGREEMENT']._serialized_end=1964
+  _globals['_APPROVALHISTORY']._serialized_start=1967
+  _globals['_APPROVALHISTORY']._serialized_end=2343
+  _globals['_REPORTEDOUTCOME']._serialized_start=2346
+  _globals['_REPORTEDOUTCOME']._serialized_end=2549
 # @@protoc_insertion_point(module_scope)

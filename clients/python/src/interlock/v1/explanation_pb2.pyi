@@ -11,6 +11,8 @@ import google.protobuf.internal.enum_type_wrapper
 import google.protobuf.message
 import google.protobuf.struct_pb2
 import google.protobuf.timestamp_pb2
+import interlock.v1.budget_pb2
+import interlock.v1.data_pb2
 import interlock.v1.decision_pb2
 import interlock.v1.search_pb2
 import sys
@@ -101,6 +103,8 @@ class ExplainDecisionResponse(google.protobuf.message.Message):
     APPROVALS_FIELD_NUMBER: builtins.int
     OUTCOME_FIELD_NUMBER: builtins.int
     LEFT_OUT_FIELD_NUMBER: builtins.int
+    PRINCIPAL_FIELD_NUMBER: builtins.int
+    DATA_FIELD_NUMBER: builtins.int
     revision: builtins.str
     """The pack revision that decided it."""
     rationale: builtins.str
@@ -149,6 +153,14 @@ class ExplainDecisionResponse(google.protobuf.message.Message):
         so for themselves.
         """
 
+    @property
+    def principal(self) -> google.protobuf.struct_pb2.Struct:
+        """For whom the agent acted."""
+
+    @property
+    def data(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.data_pb2.DataVersion]:
+        """The versions of the data sets that the action's rules had."""
+
     def __init__(
         self,
         *,
@@ -164,9 +176,11 @@ class ExplainDecisionResponse(google.protobuf.message.Message):
         approvals: collections.abc.Iterable[global___ApprovalHistory] | None = ...,
         outcome: global___ReportedOutcome | None = ...,
         left_out: collections.abc.Iterable[builtins.str] | None = ...,
+        principal: google.protobuf.struct_pb2.Struct | None = ...,
+        data: collections.abc.Iterable[interlock.v1.data_pb2.DataVersion] | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["decision", b"decision", "disagreement", b"disagreement", "outcome", b"outcome"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["approvals", b"approvals", "decision", b"decision", "disagreement", b"disagreement", "evidence_ids", b"evidence_ids", "left_out", b"left_out", "outcome", b"outcome", "rationale", b"rationale", "revision", b"revision", "rules", b"rules", "runbook_id", b"runbook_id", "runbooks", b"runbooks", "unread_input", b"unread_input"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["decision", b"decision", "disagreement", b"disagreement", "outcome", b"outcome", "principal", b"principal"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["approvals", b"approvals", "data", b"data", "decision", b"decision", "disagreement", b"disagreement", "evidence_ids", b"evidence_ids", "left_out", b"left_out", "outcome", b"outcome", "principal", b"principal", "rationale", b"rationale", "revision", b"revision", "rules", b"rules", "runbook_id", b"runbook_id", "runbooks", b"runbooks", "unread_input", b"unread_input"]) -> None: ...
 
 global___ExplainDecisionResponse = ExplainDecisionResponse
 
@@ -185,6 +199,7 @@ class RuleCheck(google.protobuf.message.Message):
     REASON_FIELD_NUMBER: builtins.int
     READ_FIELD_NUMBER: builtins.int
     WAIVED_FIELD_NUMBER: builtins.int
+    SHADOW_FIELD_NUMBER: builtins.int
     id: builtins.str
     """The rule's id."""
     kind: builtins.str
@@ -201,6 +216,8 @@ class RuleCheck(google.protobuf.message.Message):
     """How the call fared."""
     waived: builtins.bool
     """True if it asked for approval, and the call spent one that covered it."""
+    shadow: builtins.bool
+    """True if it is in shadow mode, so that its result changed no verdict."""
     @property
     def reason(self) -> interlock.v1.decision_pb2.Reason:
         """What the rule said, if it failed, asked or could not be evaluated."""
@@ -221,9 +238,10 @@ class RuleCheck(google.protobuf.message.Message):
         reason: interlock.v1.decision_pb2.Reason | None = ...,
         read: global___ValuesRead | None = ...,
         waived: builtins.bool = ...,
+        shadow: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["read", b"read", "reason", b"reason"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["argument", b"argument", "id", b"id", "kind", b"kind", "once_untrusted", b"once_untrusted", "read", b"read", "reason", b"reason", "result", b"result", "text", b"text", "waived", b"waived"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["argument", b"argument", "id", b"id", "kind", b"kind", "once_untrusted", b"once_untrusted", "read", b"read", "reason", b"reason", "result", b"result", "shadow", b"shadow", "text", b"text", "waived", b"waived"]) -> None: ...
 
 global___RuleCheck = RuleCheck
 
@@ -302,6 +320,7 @@ class ValuesRead(google.protobuf.message.Message):
     EVENTS_FIELD_NUMBER: builtins.int
     EVENTS_LEFT_OUT_FIELD_NUMBER: builtins.int
     SUM_FIELD_NUMBER: builtins.int
+    BUDGET_FIELD_NUMBER: builtins.int
     values_left_out: builtins.int
     """How many more of those it read."""
     trusted_events: builtins.int
@@ -320,6 +339,10 @@ class ValuesRead(google.protobuf.message.Message):
     def sum(self) -> global___SumRead:
         """The sum that it tested."""
 
+    @property
+    def budget(self) -> interlock.v1.budget_pb2.BudgetUse:
+        """The budget that it tested."""
+
     def __init__(
         self,
         *,
@@ -329,9 +352,10 @@ class ValuesRead(google.protobuf.message.Message):
         events: collections.abc.Iterable[global___EventRead] | None = ...,
         events_left_out: builtins.int = ...,
         sum: global___SumRead | None = ...,
+        budget: interlock.v1.budget_pb2.BudgetUse | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_trusted_events", b"_trusted_events", "sum", b"sum", "trusted_events", b"trusted_events"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_trusted_events", b"_trusted_events", "events", b"events", "events_left_out", b"events_left_out", "sum", b"sum", "trusted_events", b"trusted_events", "values", b"values", "values_left_out", b"values_left_out"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_trusted_events", b"_trusted_events", "budget", b"budget", "sum", b"sum", "trusted_events", b"trusted_events"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_trusted_events", b"_trusted_events", "budget", b"budget", "events", b"events", "events_left_out", b"events_left_out", "sum", b"sum", "trusted_events", b"trusted_events", "values", b"values", "values_left_out", b"values_left_out"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_trusted_events", b"_trusted_events"]) -> typing.Literal["trusted_events"] | None: ...
 
 global___ValuesRead = ValuesRead

@@ -92,6 +92,8 @@ class Pack(google.protobuf.message.Message):
     DIALECT_FIELD_NUMBER: builtins.int
     TILES_FIELD_NUMBER: builtins.int
     MCP_NEEDS_FOLDER_FIELD_NUMBER: builtins.int
+    ACTION_PATTERNS_FIELD_NUMBER: builtins.int
+    SHADOW_FIELD_NUMBER: builtins.int
     name: builtins.str
     """The name that requests use."""
     revision: builtins.str
@@ -104,6 +106,8 @@ class Pack(google.protobuf.message.Message):
     """How the server reads a model_reply."""
     mcp_needs_folder: builtins.bool
     """True if the MCP gateway must be given a folder, which rules read as module."""
+    shadow: builtins.bool
+    """True if the pack is in shadow mode."""
     @property
     def actions(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Action]:
         """The declared actions, by name."""
@@ -115,6 +119,13 @@ class Pack(google.protobuf.message.Message):
     @property
     def tiles(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Tile]:
         """The readings that the console shows for a run, in order."""
+
+    @property
+    def action_patterns(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Action]:
+        """The actions whose name is a pattern, in which * stands for any characters.
+        A name that is not among actions belongs to the first of these that it
+        matches. One with no parameters takes any arguments.
+        """
 
     def __init__(
         self,
@@ -128,9 +139,11 @@ class Pack(google.protobuf.message.Message):
         dialect: global___Dialect.ValueType = ...,
         tiles: collections.abc.Iterable[global___Tile] | None = ...,
         mcp_needs_folder: builtins.bool = ...,
+        action_patterns: collections.abc.Iterable[global___Action] | None = ...,
+        shadow: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["reply_schema", b"reply_schema"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["actions", b"actions", "description", b"description", "dialect", b"dialect", "fallback_action", b"fallback_action", "mcp_needs_folder", b"mcp_needs_folder", "name", b"name", "reply_schema", b"reply_schema", "revision", b"revision", "tiles", b"tiles"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["action_patterns", b"action_patterns", "actions", b"actions", "description", b"description", "dialect", b"dialect", "fallback_action", b"fallback_action", "mcp_needs_folder", b"mcp_needs_folder", "name", b"name", "reply_schema", b"reply_schema", "revision", b"revision", "shadow", b"shadow", "tiles", b"tiles"]) -> None: ...
 
 global___Pack = Pack
 

@@ -44,7 +44,9 @@ class ListDecisionsRequest(google.protobuf.message.Message):
     verdict: interlock.v1.decision_pb2.Verdict.ValueType
     """Only decisions with this verdict."""
     rule: builtins.str
-    """Only decisions with a reason from the rule or runbook with this id."""
+    """Only decisions with a reason, or a shadow reason, from the rule or runbook
+    with this id.
+    """
     principal: builtins.str
     """Only decisions made for the principal with this id."""
     shadow: builtins.bool
@@ -121,6 +123,8 @@ class DecisionSummary(google.protobuf.message.Message):
     TEST_FIELD_NUMBER: builtins.int
     SHADOW_FIELD_NUMBER: builtins.int
     SHORTENED_FIELD_NUMBER: builtins.int
+    SHADOW_VERDICT_FIELD_NUMBER: builtins.int
+    SHADOW_REASONS_FIELD_NUMBER: builtins.int
     decision_id: builtins.str
     """Names the decision in ExplainDecision."""
     run_id: builtins.str
@@ -147,6 +151,8 @@ class DecisionSummary(google.protobuf.message.Message):
     """True if the action, target, arguments or reasons were too long to give
     whole. The run's trace has them.
     """
+    shadow_verdict: interlock.v1.decision_pb2.Verdict.ValueType
+    """What enforcing would have answered, if it was not enforced."""
     @property
     def decided_at(self) -> google.protobuf.timestamp_pb2.Timestamp:
         """When it was made."""
@@ -158,6 +164,10 @@ class DecisionSummary(google.protobuf.message.Message):
     @property
     def reasons(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.decision_pb2.Reason]:
         """Why it is not an ALLOW."""
+
+    @property
+    def shadow_reasons(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.decision_pb2.Reason]:
+        """The reasons that it would have given."""
 
     def __init__(
         self,
@@ -177,8 +187,10 @@ class DecisionSummary(google.protobuf.message.Message):
         test: builtins.bool = ...,
         shadow: builtins.bool = ...,
         shortened: builtins.bool = ...,
+        shadow_verdict: interlock.v1.decision_pb2.Verdict.ValueType = ...,
+        shadow_reasons: collections.abc.Iterable[interlock.v1.decision_pb2.Reason] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["arguments", b"arguments", "decided_at", b"decided_at"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["action", b"action", "approval_id", b"approval_id", "arguments", b"arguments", "asked_by", b"asked_by", "decided_at", b"decided_at", "decision_id", b"decision_id", "pack", b"pack", "principal", b"principal", "reasons", b"reasons", "run_id", b"run_id", "shadow", b"shadow", "shortened", b"shortened", "target", b"target", "test", b"test", "verdict", b"verdict"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["action", b"action", "approval_id", b"approval_id", "arguments", b"arguments", "asked_by", b"asked_by", "decided_at", b"decided_at", "decision_id", b"decision_id", "pack", b"pack", "principal", b"principal", "reasons", b"reasons", "run_id", b"run_id", "shadow", b"shadow", "shadow_reasons", b"shadow_reasons", "shadow_verdict", b"shadow_verdict", "shortened", b"shortened", "target", b"target", "test", b"test", "verdict", b"verdict"]) -> None: ...
 
 global___DecisionSummary = DecisionSummary

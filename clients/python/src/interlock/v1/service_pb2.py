@@ -24,6 +24,8 @@ _sym_db = _symbol_database.Default()
 
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from interlock.v1 import budget_pb2 as interlock_dot_v1_dot_budget__pb2
+from interlock.v1 import data_pb2 as interlock_dot_v1_dot_data__pb2
 from interlock.v1 import decision_pb2 as interlock_dot_v1_dot_decision__pb2
 from interlock.v1 import evidence_pb2 as interlock_dot_v1_dot_evidence__pb2
 from interlock.v1 import explanation_pb2 as interlock_dot_v1_dot_explanation__pb2
@@ -31,11 +33,12 @@ from interlock.v1 import pack_pb2 as interlock_dot_v1_dot_pack__pb2
 from interlock.v1 import plan_pb2 as interlock_dot_v1_dot_plan__pb2
 from interlock.v1 import run_pb2 as interlock_dot_v1_dot_run__pb2
 from interlock.v1 import search_pb2 as interlock_dot_v1_dot_search__pb2
+from interlock.v1 import setup_pb2 as interlock_dot_v1_dot_setup__pb2
 from interlock.v1 import token_pb2 as interlock_dot_v1_dot_token__pb2
 from interlock.v1 import trace_pb2 as interlock_dot_v1_dot_trace__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ainterlock/v1/service.proto\x12\x0cinterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1binterlock/v1/evidence.proto\x1a\x1einterlock/v1/explanation.proto\x1a\x17interlock/v1/pack.proto\x1a\x17interlock/v1/plan.proto\x1a\x16interlock/v1/run.proto\x1a\x19interlock/v1/search.proto\x1a\x18interlock/v1/token.proto\x1a\x18interlock/v1/trace.proto\"Y\n\x0fSanitizeRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0c\n\x04pack\x18\x02 \x01(\t\x12(\n\x08incident\x18\x03 \x01(\x0b\x32\x16.interlock.v1.Incident\"\x85\x01\n\x10SanitizeResponse\x12$\n\x06\x62undle\x18\x01 \x01(\x0b\x32\x14.interlock.v1.Bundle\x12\x1a\n\x12rejected_event_ids\x18\x02 \x03(\t\x12/\n\x0cwithholdings\x18\x03 \x03(\x0b\x32\x19.interlock.v1.Withholding\"Y\n\x0fRetrieveRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0c\n\x04pack\x18\x02 \x01(\t\x12(\n\x08incident\x18\x03 \x01(\x0b\x32\x16.interlock.v1.Incident\";\n\x10RetrieveResponse\x12\'\n\x08runbooks\x18\x01 \x03(\x0b\x32\x15.interlock.v1.Runbook\"\xd2\x01\n\x0fValidateRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0c\n\x04pack\x18\x02 \x01(\t\x12(\n\x08incident\x18\x03 \x01(\x0b\x32\x16.interlock.v1.Incident\x12*\n\x08proposal\x18\x04 \x01(\x0b\x32\x16.interlock.v1.ProposalH\x00\x12\x15\n\x0bmodel_reply\x18\x05 \x01(\tH\x00\x12+\n\ttool_call\x18\x08 \x01(\x0b\x32\x16.interlock.v1.ToolCallH\x00\x42\x07\n\x05input\"\x8b\x01\n\x10ValidateResponse\x12&\n\x07verdict\x18\x01 \x01(\x0e\x32\x15.interlock.v1.Verdict\x12%\n\x07reasons\x18\x02 \x03(\x0b\x32\x14.interlock.v1.Reason\x12(\n\x08proposal\x18\x03 \x01(\x0b\x32\x16.interlock.v1.Proposal\"\x9d\x02\n\x10\x41uthorizeRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0c\n\x04pack\x18\x02 \x01(\t\x12(\n\x08incident\x18\x03 \x01(\x0b\x32\x16.interlock.v1.Incident\x12*\n\x08proposal\x18\x04 \x01(\x0b\x32\x16.interlock.v1.ProposalH\x00\x12\x15\n\x0bmodel_reply\x18\x05 \x01(\tH\x00\x12+\n\ttool_call\x18\x08 \x01(\x0b\x32\x16.interlock.v1.ToolCallH\x00\x12\x13\n\x0b\x61pproval_id\x18\x06 \x01(\t\x12\x0c\n\x04test\x18\x07 \x01(\x08\x12\x11\n\tsame_turn\x18\t \x01(\x08\x12\x12\n\nrequest_id\x18\x0f \x01(\tB\x07\n\x05input\"\x94\x03\n\x11\x41uthorizeResponse\x12&\n\x07verdict\x18\x01 \x01(\x0e\x32\x15.interlock.v1.Verdict\x12%\n\x07reasons\x18\x02 \x03(\x0b\x32\x14.interlock.v1.Reason\x12(\n\x08proposal\x18\x03 \x01(\x0b\x32\x16.interlock.v1.Proposal\x12\x0e\n\x06run_id\x18\x04 \x01(\t\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x05 \x01(\t\x12\x13\n\x0b\x61pproval_id\x18\x06 \x01(\t\x12\x37\n\x13\x61pproval_expires_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12(\n\x08progress\x18\x08 \x01(\x0b\x32\x16.interlock.v1.Progress\x12/\n\x0e\x63ited_evidence\x18\t \x03(\x0b\x32\x17.google.protobuf.Struct\x12&\n\x07\x66inding\x18\n \x01(\x0b\x32\x15.interlock.v1.Finding\x12\x10\n\x08replayed\x18\x0f \x01(\x08\"\xc1\x01\n\x0fStartRunRequest\x12\x0c\n\x04pack\x18\x01 \x01(\t\x12(\n\x08incident\x18\x02 \x01(\x0b\x32\x16.interlock.v1.Incident\x12\x0c\n\x04task\x18\x03 \x01(\t\x12\x0c\n\x04test\x18\x04 \x01(\x08\x12\x1b\n\x13unavailable_actions\x18\x05 \x03(\t\x12)\n\x08readings\x18\x06 \x03(\x0b\x32\x17.google.protobuf.Struct\x12\x12\n\nrequest_id\x18\x0f \x01(\t\"\x9b\x02\n\x10StartRunResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12 \n\x04pack\x18\x02 \x01(\x0b\x32\x12.interlock.v1.Pack\x12$\n\x06\x62undle\x18\x03 \x01(\x0b\x32\x14.interlock.v1.Bundle\x12/\n\x0cwithholdings\x18\x04 \x03(\x0b\x32\x19.interlock.v1.Withholding\x12(\n\x08progress\x18\x05 \x01(\x0b\x32\x16.interlock.v1.Progress\x12 \n\x04gate\x18\x06 \x01(\x0b\x32\x12.interlock.v1.Gate\x12 \n\x04plan\x18\x07 \x01(\x0b\x32\x12.interlock.v1.Plan\x12\x10\n\x08replayed\x18\x0f \x01(\x08\"a\n\x12\x41\x64\x64\x45videnceRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\'\n\x06\x65vents\x18\x02 \x03(\x0b\x32\x17.google.protobuf.Struct\x12\x12\n\nrequest_id\x18\x0f \x01(\t\"\xa7\x01\n\x13\x41\x64\x64\x45videnceResponse\x12#\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x0b\x32\x14.interlock.v1.Bundle\x12/\n\x0cwithholdings\x18\x02 \x03(\x0b\x32\x19.interlock.v1.Withholding\x12(\n\x08progress\x18\x03 \x01(\x0b\x32\x16.interlock.v1.Progress\x12\x10\n\x08replayed\x18\x0f \x01(\x08\"\xad\x01\n\x14RecordOutcomeRequest\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\x12&\n\x07outcome\x18\x02 \x01(\x0e\x32\x15.interlock.v1.Outcome\x12&\n\x06result\x18\x03 \x01(\x0b\x32\x16.google.protobuf.Value\x12\x0e\n\x06run_id\x18\x04 \x01(\t\x12\x0c\n\x04note\x18\x05 \x01(\t\x12\x12\n\nrequest_id\x18\x0f \x01(\t\"\xba\x01\n\x15RecordOutcomeResponse\x12&\n\x06result\x18\x01 \x01(\x0b\x32\x16.google.protobuf.Value\x12/\n\x0cwithholdings\x18\x02 \x03(\x0b\x32\x19.interlock.v1.Withholding\x12(\n\x08progress\x18\x03 \x01(\x0b\x32\x16.interlock.v1.Progress\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x10\n\x08replayed\x18\x0f \x01(\x08\"N\n\x17RecordModelErrorRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x0f \x01(\t\"V\n\x18RecordModelErrorResponse\x12(\n\x08progress\x18\x01 \x01(\x0b\x32\x16.interlock.v1.Progress\x12\x10\n\x08replayed\x18\x0f \x01(\x08\"Y\n\x15WithdrawActionRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\t\x12\x0c\n\x04note\x18\x03 \x01(\t\x12\x12\n\nrequest_id\x18\x0f \x01(\t\"*\n\x16WithdrawActionResponse\x12\x10\n\x08replayed\x18\x0f \x01(\x08\"D\n\x10\x46inishRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0c\n\x04note\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x0f \x01(\t\"y\n\x11\x46inishRunResponse\x12(\n\x08progress\x18\x01 \x01(\x0b\x32\x16.interlock.v1.Progress\x12(\n\x08\x66\x61llback\x18\x02 \x01(\x0b\x32\x16.interlock.v1.Fallback\x12\x10\n\x08replayed\x18\x0f \x01(\x08\"D\n\x10\x43\x61ncelRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0c\n\x04note\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x0f \x01(\t\"O\n\x11\x43\x61ncelRunResponse\x12(\n\x08progress\x18\x01 \x01(\x0b\x32\x16.interlock.v1.Progress\x12\x10\n\x08replayed\x18\x0f \x01(\x08\":\n\x14ListApprovalsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"[\n\x15ListApprovalsResponse\x12)\n\tapprovals\x18\x01 \x03(\x0b\x32\x16.interlock.v1.Approval\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"+\n\x14\x41waitApprovalRequest\x12\x13\n\x0b\x61pproval_id\x18\x01 \x01(\t\"A\n\x15\x41waitApprovalResponse\x12(\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x16.interlock.v1.Approval\"`\n\x16ResolveApprovalRequest\x12\x13\n\x0b\x61pproval_id\x18\x01 \x01(\t\x12\x0f\n\x07\x61pprove\x18\x02 \x01(\x08\x12\x0c\n\x04note\x18\x03 \x01(\t\x12\x12\n\nrequest_id\x18\x0f \x01(\t\"U\n\x17ResolveApprovalResponse\x12(\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x16.interlock.v1.Approval\x12\x10\n\x08replayed\x18\x0f \x01(\x08\"_\n\x11WatchTraceRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\x12\x18\n\x10include_withheld\x18\x03 \x01(\x08\x12\x10\n\x08only_new\x18\x04 \x01(\x08\"H\n\x12WatchTraceResponse\x12\"\n\x05\x65ntry\x18\x01 \x01(\x0b\x32\x13.interlock.v1.Entry\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\">\n\x12\x45xportTraceRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x18\n\x10include_withheld\x18\x02 \x01(\x08\"L\n\x13\x45xportTraceResponse\x12\"\n\x05\x65ntry\x18\x01 \x01(\x0b\x32\x13.interlock.v1.Entry\x12\x11\n\tsignature\x18\x02 \x01(\x0c\"\x12\n\x10ListPacksRequest\"h\n\x11ListPacksResponse\x12!\n\x05packs\x18\x01 \x03(\x0b\x32\x12.interlock.v1.Pack\x12\x30\n\rreload_errors\x18\x02 \x03(\x0b\x32\x19.interlock.v1.ReloadError\"&\n\x12GetRevisionRequest\x12\x10\n\x08revision\x18\x01 \x01(\t\"\xcb\x01\n\x13GetRevisionResponse\x12;\n\x05\x66iles\x18\x01 \x03(\x0b\x32,.interlock.v1.GetRevisionResponse.FilesEntry\x12 \n\x04pack\x18\x02 \x01(\x0b\x32\x12.interlock.v1.Pack\x12\'\n\x08runbooks\x18\x03 \x03(\x0b\x32\x15.interlock.v1.Runbook\x1a,\n\nFilesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\xbe\x10\n\rPolicyService\x12I\n\x08Sanitize\x12\x1d.interlock.v1.SanitizeRequest\x1a\x1e.interlock.v1.SanitizeResponse\x12I\n\x08Retrieve\x12\x1d.interlock.v1.RetrieveRequest\x1a\x1e.interlock.v1.RetrieveResponse\x12I\n\x08Validate\x12\x1d.interlock.v1.ValidateRequest\x1a\x1e.interlock.v1.ValidateResponse\x12L\n\tAuthorize\x12\x1e.interlock.v1.AuthorizeRequest\x1a\x1f.interlock.v1.AuthorizeResponse\x12I\n\x08StartRun\x12\x1d.interlock.v1.StartRunRequest\x1a\x1e.interlock.v1.StartRunResponse\x12R\n\x0b\x41\x64\x64\x45vidence\x12 .interlock.v1.AddEvidenceRequest\x1a!.interlock.v1.AddEvidenceResponse\x12X\n\rRecordOutcome\x12\".interlock.v1.RecordOutcomeRequest\x1a#.interlock.v1.RecordOutcomeResponse\x12\x61\n\x10RecordModelError\x12%.interlock.v1.RecordModelErrorRequest\x1a&.interlock.v1.RecordModelErrorResponse\x12[\n\x0eWithdrawAction\x12#.interlock.v1.WithdrawActionRequest\x1a$.interlock.v1.WithdrawActionResponse\x12L\n\tFinishRun\x12\x1e.interlock.v1.FinishRunRequest\x1a\x1f.interlock.v1.FinishRunResponse\x12L\n\tCancelRun\x12\x1e.interlock.v1.CancelRunRequest\x1a\x1f.interlock.v1.CancelRunResponse\x12X\n\rListApprovals\x12\".interlock.v1.ListApprovalsRequest\x1a#.interlock.v1.ListApprovalsResponse\x12X\n\rAwaitApproval\x12\".interlock.v1.AwaitApprovalRequest\x1a#.interlock.v1.AwaitApprovalResponse\x12^\n\x0fResolveApproval\x12$.interlock.v1.ResolveApprovalRequest\x1a%.interlock.v1.ResolveApprovalResponse\x12Q\n\nWatchTrace\x12\x1f.interlock.v1.WatchTraceRequest\x1a .interlock.v1.WatchTraceResponse0\x01\x12T\n\x0b\x45xportTrace\x12 .interlock.v1.ExportTraceRequest\x1a!.interlock.v1.ExportTraceResponse0\x01\x12I\n\x08ListRuns\x12\x1d.interlock.v1.ListRunsRequest\x1a\x1e.interlock.v1.ListRunsResponse\x12X\n\rListDecisions\x12\".interlock.v1.ListDecisionsRequest\x1a#.interlock.v1.ListDecisionsResponse\x12^\n\x0f\x45xplainDecision\x12$.interlock.v1.ExplainDecisionRequest\x1a%.interlock.v1.ExplainDecisionResponse\x12L\n\tListPacks\x12\x1e.interlock.v1.ListPacksRequest\x1a\x1f.interlock.v1.ListPacksResponse\x12R\n\x0bGetRevision\x12 .interlock.v1.GetRevisionRequest\x1a!.interlock.v1.GetRevisionResponse\x12L\n\tGetCaller\x12\x1e.interlock.v1.GetCallerRequest\x1a\x1f.interlock.v1.GetCallerResponse\x12R\n\x0b\x43reateToken\x12 .interlock.v1.CreateTokenRequest\x1a!.interlock.v1.CreateTokenResponse\x12O\n\nListTokens\x12\x1f.interlock.v1.ListTokensRequest\x1a .interlock.v1.ListTokensResponse\x12R\n\x0bRevokeToken\x12 .interlock.v1.RevokeTokenRequest\x1a!.interlock.v1.RevokeTokenResponseB6Z4example.com/interlock/proto/interlock/v1;interlockv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ainterlock/v1/service.proto\x12\x0cinterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19interlock/v1/budget.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1binterlock/v1/evidence.proto\x1a\x1einterlock/v1/explanation.proto\x1a\x17interlock/v1/pack.proto\x1a\x17interlock/v1/plan.proto\x1a\x16interlock/v1/run.proto\x1a\x19interlock/v1/search.proto\x1a\x18interlock/v1/setup.proto\x1a\x18interlock/v1/token.proto\x1a\x18interlock/v1/trace.proto\"\x85\x01\n\x0fSanitizeRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0c\n\x04pack\x18\x02 \x01(\t\x12(\n\x08incident\x18\x03 \x01(\x0b\x32\x16.interlock.v1.Incident\x12*\n\tprincipal\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\"\x85\x01\n\x10SanitizeResponse\x12$\n\x06\x62undle\x18\x01 \x01(\x0b\x32\x14.interlock.v1.Bundle\x12\x1a\n\x12rejected_event_ids\x18\x02 \x03(\t\x12/\n\x0cwithholdings\x18\x03 \x03(\x0b\x32\x19.interlock.v1.Withholding\"\x85\x01\n\x0fRetrieveRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0c\n\x04pack\x18\x02 \x01(\t\x12(\n\x08incident\x18\x03 \x01(\x0b\x32\x16.interlock.v1.Incident\x12*\n\tprincipal\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\";\n\x10RetrieveResponse\x12\'\n\x08runbooks\x18\x01 \x03(\x0b\x32\x15.interlock.v1.Runbook\"\xfe\x01\n\x0fValidateRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0c\n\x04pack\x18\x02 \x01(\t\x12(\n\x08incident\x18\x03 \x01(\x0b\x32\x16.interlock.v1.Incident\x12*\n\x08proposal\x18\x04 \x01(\x0b\x32\x16.interlock.v1.ProposalH\x00\x12\x15\n\x0bmodel_reply\x18\x05 \x01(\tH\x00\x12+\n\ttool_call\x18\x08 \x01(\x0b\x32\x16.interlock.v1.ToolCallH\x00\x12*\n\tprincipal\x18\n \x01(\x0b\x32\x17.google.protobuf.StructB\x07\n\x05input\"\xe8\x01\n\x10ValidateResponse\x12&\n\x07verdict\x18\x01 \x01(\x0e\x32\x15.interlock.v1.Verdict\x12%\n\x07reasons\x18\x02 \x03(\x0b\x32\x14.interlock.v1.Reason\x12(\n\x08proposal\x18\x03 \x01(\x0b\x32\x16.interlock.v1.Proposal\x12-\n\x0eshadow_verdict\x18\x04 \x01(\x0e\x32\x15.interlock.v1.Verdict\x12,\n\x0eshadow_reasons\x18\x05 \x03(\x0b\x32\x14.interlock.v1.Reason\"\xf1\x02\n\x10\x41uthorizeRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0c\n\x04pack\x18\x02 \x01(\t\x12(\n\x08incident\x18\x03 \x01(\x0b\x32\x16.interlock.v1.Incident\x12*\n\x08proposal\x18\x04 \x01(\x0b\x32\x16.interlock.v1.ProposalH\x00\x12\x15\n\x0bmodel_reply\x18\x05 \x01(\tH\x00\x12+\n\ttool_call\x18\x08 \x01(\x0b\x32\x16.interlock.v1.ToolCallH\x00\x12\x13\n\x0b\x61pproval_id\x18\x06 \x01(\t\x12\x0c\n\x04test\x18\x07 \x01(\x08\x12\x11\n\tsame_turn\x18\t \x01(\x08\x12*\n\tprincipal\x18\n \x01(\x0b\x32\x17.google.protobuf.Struct\x12&\n\x05setup\x18\x0b \x01(\x0b\x32\x17.interlock.v1.TestSetup\x12\x12\n\nrequest_id\x18\x0f \x01(\tB\x07\n\x05input\"\xf1\x03\n\x11\x41uthorizeResponse\x12&\n\x07verdict\x18\x01 \x01(\x0e\x32\x15.interlock.v1.Verdict\x12%\n\x07reasons\x18\x02 \x03(\x0b\x32\x14.interlock.v1.Reason\x12(\n\x08proposal\x18\x03 \x01(\x0b\x32\x16.interlock.v1.Proposal\x12\x0e\n\x06run_id\x18\x04 \x01(\t\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x05 \x01(\t\x12\x13\n\x0b\x61pproval_id\x18\x06 \x01(\t\x12\x37\n\x13\x61pproval_expires_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12(\n\x08progress\x18\x08 \x01(\x0b\x32\x16.interlock.v1.Progress\x12/\n\x0e\x63ited_evidence\x18\t \x03(\x0b\x32\x17.google.protobuf.Struct\x12&\n\x07\x66inding\x18\n \x01(\x0b\x32\x15.interlock.v1.Finding\x12-\n\x0eshadow_verdict\x18\x0b \x01(\x0e\x32\x15.interlock.v1.Verdict\x12,\n\x0eshadow_reasons\x18\x0c \x03(\x0b\x32\x14.interlock.v1.Reason\x12\x10\n\x08replayed\x18\x0f \x01(\x08\"\xa2\x02\n\x0fStartRunRequest\x12\x0c\n\x04pack\x18\x01 \x01(\t\x12(\n\x08incident\x18\x02 \x01(\x0b\x32\x16.interlock.v1.Incident\x12\x0c\n\x04task\x18\x03 \x01(\t\x12\x0c\n\x04test\x18\x04 \x01(\x08\x12\x1b\n\x13unavailable_actions\x18\x05 \x03(\t\x12)\n\x08readings\x18\x06 \x03(\x0b\x32\x17.google.protobuf.Struct\x12*\n\tprincipal\x18\x07 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0b\n\x03key\x18\x08 \x01(\t\x12&\n\x05setup\x18\t \x01(\x0b\x32\x17.interlock.v1.TestSetup\x12\x12\n\nrequest_id\x18\x0f \x01(\t\"\xac\x02\n\x10StartRunResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12 \n\x04pack\x18\x02 \x01(\x0b\x32\x12.interlock.v1.Pack\x12$\n\x06\x62undle\x18\x03 \x01(\x0b\x32\x14.interlock.v1.Bundle\x12/\n\x0cwithholdings\x18\x04 \x03(\x0b\x32\x19.interlock.v1.Withholding\x12(\n\x08progress\x18\x05 \x01(\x0b\x32\x16.interlock.v1.Progress\x12 \n\x04gate\x18\x06 \x01(\x0b\x32\x12.interlock.v1.Gate\x12 \n\x04plan\x18\x07 \x01(\x0b\x32\x12.interlock.v1.Plan\x12\x0f\n\x07resumed\x18\x08 \x01(\x08\x12\x10\n\x08replayed\x18\x0f \x01(\x08\"\x8b\x01\n\x12\x41\x64\x64\x45videnceRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\'\n\x06\x65vents\x18\x02 \x03(\x0b\x32\x17.google.protobuf.Struct\x12(\n\x07payload\x18\x03 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x12\n\nrequest_id\x18\x0f \x01(\t\"\xa7\x01\n\x13\x41\x64\x64\x45videnceResponse\x12#\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x0b\x32\x14.interlock.v1.Bundle\x12/\n\x0cwithholdings\x18\x02 \x03(\x0b\x32\x19.interlock.v1.Withholding\x12(\n\x08progress\x18\x03 \x01(\x0b\x32\x16.interlock.v1.Progress\x12\x10\n\x08replayed\x18\x0f \x01(\x08\"\xad\x01\n\x14RecordOutcomeRequest\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\x12&\n\x07outcome\x18\x02 \x01(\x0e\x32\x15.interlock.v1.Outcome\x12&\n\x06result\x18\x03 \x01(\x0b\x32\x16.google.protobuf.Value\x12\x0e\n\x06run_id\x18\x04 \x01(\t\x12\x0c\n\x04note\x18\x05 \x01(\t\x12\x12\n\nrequest_id\x18\x0f \x01(\t\"\xba\x01\n\x15RecordOutcomeResponse\x12&\n\x06result\x18\x01 \x01(\x0b\x32\x16.google.protobuf.Value\x12/\n\x0cwithholdings\x18\x02 \x03(\x0b\x32\x19.interlock.v1.Withholding\x12(\n\x08progress\x18\x03 \x01(\x0b\x32\x16.interlock.v1.Progress\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x10\n\x08replayed\x18\x0f \x01(\x08\"N\n\x17RecordModelErrorRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x0f \x01(\t\"V\n\x18RecordModelErrorResponse\x12(\n\x08progress\x18\x01 \x01(\x0b\x32\x16.interlock.v1.Progress\x12\x10\n\x08replayed\x18\x0f \x01(\x08\"Y\n\x15WithdrawActionRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\t\x12\x0c\n\x04note\x18\x03 \x01(\t\x12\x12\n\nrequest_id\x18\x0f \x01(\t\"*\n\x16WithdrawActionResponse\x12\x10\n\x08replayed\x18\x0f \x01(\x08\"D\n\x10\x46inishRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0c\n\x04note\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x0f \x01(\t\"y\n\x11\x46inishRunResponse\x12(\n\x08progress\x18\x01 \x01(\x0b\x32\x16.interlock.v1.Progress\x12(\n\x08\x66\x61llback\x18\x02 \x01(\x0b\x32\x16.interlock.v1.Fallback\x12\x10\n\x08replayed\x18\x0f \x01(\x08\"D\n\x10\x43\x61ncelRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0c\n\x04note\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x0f \x01(\t\"O\n\x11\x43\x61ncelRunResponse\x12(\n\x08progress\x18\x01 \x01(\x0b\x32\x16.interlock.v1.Progress\x12\x10\n\x08replayed\x18\x0f \x01(\x08\":\n\x14ListApprovalsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"[\n\x15ListApprovalsResponse\x12)\n\tapprovals\x18\x01 \x03(\x0b\x32\x16.interlock.v1.Approval\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"+\n\x14\x41waitApprovalRequest\x12\x13\n\x0b\x61pproval_id\x18\x01 \x01(\t\"A\n\x15\x41waitApprovalResponse\x12(\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x16.interlock.v1.Approval\"`\n\x16ResolveApprovalRequest\x12\x13\n\x0b\x61pproval_id\x18\x01 \x01(\t\x12\x0f\n\x07\x61pprove\x18\x02 \x01(\x08\x12\x0c\n\x04note\x18\x03 \x01(\t\x12\x12\n\nrequest_id\x18\x0f \x01(\t\"U\n\x17ResolveApprovalResponse\x12(\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x16.interlock.v1.Approval\x12\x10\n\x08replayed\x18\x0f \x01(\x08\"_\n\x11WatchTraceRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\x12\x18\n\x10include_withheld\x18\x03 \x01(\x08\x12\x10\n\x08only_new\x18\x04 \x01(\x08\"H\n\x12WatchTraceResponse\x12\"\n\x05\x65ntry\x18\x01 \x01(\x0b\x32\x13.interlock.v1.Entry\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\">\n\x12\x45xportTraceRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x18\n\x10include_withheld\x18\x02 \x01(\x08\"L\n\x13\x45xportTraceResponse\x12\"\n\x05\x65ntry\x18\x01 \x01(\x0b\x32\x13.interlock.v1.Entry\x12\x11\n\tsignature\x18\x02 \x01(\x0c\"\x12\n\x10ListPacksRequest\"h\n\x11ListPacksResponse\x12!\n\x05packs\x18\x01 \x03(\x0b\x32\x12.interlock.v1.Pack\x12\x30\n\rreload_errors\x18\x02 \x03(\x0b\x32\x19.interlock.v1.ReloadError\"&\n\x12GetRevisionRequest\x12\x10\n\x08revision\x18\x01 \x01(\t\"\xcb\x01\n\x13GetRevisionResponse\x12;\n\x05\x66iles\x18\x01 \x03(\x0b\x32,.interlock.v1.GetRevisionResponse.FilesEntry\x12 \n\x04pack\x18\x02 \x01(\x0b\x32\x12.interlock.v1.Pack\x12\'\n\x08runbooks\x18\x03 \x03(\x0b\x32\x15.interlock.v1.Runbook\x1a,\n\nFilesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\xdc\x11\n\rPolicyService\x12I\n\x08Sanitize\x12\x1d.interlock.v1.SanitizeRequest\x1a\x1e.interlock.v1.SanitizeResponse\x12I\n\x08Retrieve\x12\x1d.interlock.v1.RetrieveRequest\x1a\x1e.interlock.v1.RetrieveResponse\x12I\n\x08Validate\x12\x1d.interlock.v1.ValidateRequest\x1a\x1e.interlock.v1.ValidateResponse\x12L\n\tAuthorize\x12\x1e.interlock.v1.AuthorizeRequest\x1a\x1f.interlock.v1.AuthorizeResponse\x12I\n\x08StartRun\x12\x1d.interlock.v1.StartRunRequest\x1a\x1e.interlock.v1.StartRunResponse\x12R\n\x0b\x41\x64\x64\x45vidence\x12 .interlock.v1.AddEvidenceRequest\x1a!.interlock.v1.AddEvidenceResponse\x12X\n\rRecordOutcome\x12\".interlock.v1.RecordOutcomeRequest\x1a#.interlock.v1.RecordOutcomeResponse\x12\x61\n\x10RecordModelError\x12%.interlock.v1.RecordModelErrorRequest\x1a&.interlock.v1.RecordModelErrorResponse\x12[\n\x0eWithdrawAction\x12#.interlock.v1.WithdrawActionRequest\x1a$.interlock.v1.WithdrawActionResponse\x12L\n\tFinishRun\x12\x1e.interlock.v1.FinishRunRequest\x1a\x1f.interlock.v1.FinishRunResponse\x12L\n\tCancelRun\x12\x1e.interlock.v1.CancelRunRequest\x1a\x1f.interlock.v1.CancelRunResponse\x12X\n\rListApprovals\x12\".interlock.v1.ListApprovalsRequest\x1a#.interlock.v1.ListApprovalsResponse\x12X\n\rAwaitApproval\x12\".interlock.v1.AwaitApprovalRequest\x1a#.interlock.v1.AwaitApprovalResponse\x12^\n\x0fResolveApproval\x12$.interlock.v1.ResolveApprovalRequest\x1a%.interlock.v1.ResolveApprovalResponse\x12Q\n\nWatchTrace\x12\x1f.interlock.v1.WatchTraceRequest\x1a .interlock.v1.WatchTraceResponse0\x01\x12T\n\x0b\x45xportTrace\x12 .interlock.v1.ExportTraceRequest\x1a!.interlock.v1.ExportTraceResponse0\x01\x12I\n\x08ListRuns\x12\x1d.interlock.v1.ListRunsRequest\x1a\x1e.interlock.v1.ListRunsResponse\x12X\n\rListDecisions\x12\".interlock.v1.ListDecisionsRequest\x1a#.interlock.v1.ListDecisionsResponse\x12^\n\x0f\x45xplainDecision\x12$.interlock.v1.ExplainDecisionRequest\x1a%.interlock.v1.ExplainDecisionResponse\x12L\n\tListPacks\x12\x1e.interlock.v1.ListPacksRequest\x1a\x1f.interlock.v1.ListPacksResponse\x12R\n\x0bGetRevision\x12 .interlock.v1.GetRevisionRequest\x1a!.interlock.v1.GetRevisionResponse\x12H\n\x07GetData\x12\x1c.interlock.v1.GetDataRequest\x1a\x1d.interlock.v1.GetDataResponse0\x01\x12R\n\x0bListBudgets\x12 .interlock.v1.ListBudgetsRequest\x1a!.interlock.v1.ListBudgetsResponse\x12L\n\tGetCaller\x12\x1e.interlock.v1.GetCallerRequest\x1a\x1f.interlock.v1.GetCallerResponse\x12R\n\x0b\x43reateToken\x12 .interlock.v1.CreateTokenRequest\x1a!.interlock.v1.CreateTokenResponse\x12O\n\nListTokens\x12\x1f.interlock.v1.ListTokensRequest\x1a .interlock.v1.ListTokensResponse\x12R\n\x0bRevokeToken\x12 .interlock.v1.RevokeTokenRequest\x1a!.interlock.v1.RevokeTokenResponseB6Z4example.com/interlock/proto/interlock/v1;interlockv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -45,80 +48,80 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'Z4example.com/interlock/proto/interlock/v1;interlockv1'
   _globals['_GETREVISIONRESPONSE_FILESENTRY']._loaded_options = None
   _globals['_GETREVISIONRESPONSE_FILESENTRY']._serialized_options = b'8\001'
-  _globals['_SANITIZEREQUEST']._serialized_start=350
-  _globals['_SANITIZEREQUEST']._serialized_end=439
-  _globals['_SANITIZERESPONSE']._serialized_start=442
-  _globals['_SANITIZERESPONSE']._serialized_end=575
-  _globals['_RETRIEVEREQUEST']._serialized_start=577
-  _globals['_RETRIEVEREQUEST']._serialized_end=666
-  _globals['_RETRIEVERESPONSE']._serialized_start=668
-  _globals['_RETRIEVERESPONSE']._serialized_end=727
-  _globals['_VALIDATEREQUEST']._serialized_start=730
-  _globals['_VALIDATEREQUEST']._serialized_end=940
-  _globals['_VALIDATERESPONSE']._serialized_start=943
-  _globals['_VALIDATERESPONSE']._serialized_end=1082
-  _globals['_AUTHORIZEREQUEST']._serialized_start=1085
-  _globals['_AUTHORIZEREQUEST']._serialized_end=1370
-  _globals['_AUTHORIZERESPONSE']._serialized_start=1373
-  _globals['_AUTHORIZERESPONSE']._serialized_end=1777
-  _globals['_STARTRUNREQUEST']._serialized_start=1780
-  _globals['_STARTRUNREQUEST']._serialized_end=1973
-  _globals['_STARTRUNRESPONSE']._serialized_start=1976
-  _globals['_STARTRUNRESPONSE']._serialized_end=2259
-  _globals['_ADDEVIDENCEREQUEST']._serialized_start=2261
-  _globals['_ADDEVIDENCEREQUEST']._serialized_end=2358
-  _globals['_ADDEVIDENCERESPONSE']._serialized_start=2361
-  _globals['_ADDEVIDENCERESPONSE']._serialized_end=2528
-  _globals['_RECORDOUTCOMEREQUEST']._serialized_start=2531
-  _globals['_RECORDOUTCOMEREQUEST']._serialized_end=2704
-  _globals['_RECORDOUTCOMERESPONSE']._serialized_start=2707
-  _globals['_RECORDOUTCOMERESPONSE']._serialized_end=2893
-  _globals['_RECORDMODELERRORREQUEST']._serialized_start=2895
-  _globals['_RECORDMODELERRORREQUEST']._serialized_end=2973
-  _globals['_RECORDMODELERRORRESPONSE']._serialized_start=2975
-  _globals['_RECORDMODELERRORRESPONSE']._serialized_end=3061
-  _globals['_WITHDRAWACTIONREQUEST']._serialized_start=3063
-  _globals['_WITHDRAWACTIONREQUEST']._serialized_end=3152
-  _globals['_WITHDRAWACTIONRESPONSE']._serialized_start=3154
-  _globals['_WITHDRAWACTIONRESPONSE']._serialized_end=3196
-  _globals['_FINISHRUNREQUEST']._serialized_start=3198
-  _globals['_FINISHRUNREQUEST']._serialized_end=3266
-  _globals['_FINISHRUNRESPONSE']._serialized_start=3268
-  _globals['_FINISHRUNRESPONSE']._serialized_end=3389
-  _globals['_CANCELRUNREQUEST']._serialized_start=3391
-  _globals['_CANCELRUNREQUEST']._serialized_end=3459
-  _globals['_CANCELRUNRESPONSE']._serialized_start=3461
-  _globals['_CANCELRUNRESPONSE']._serialized_end=3540
-  _globals['_LISTAPPROVALSREQUEST']._serialized_start=3542
-  _globals['_LISTAPPROVALSREQUEST']._serialized_end=3600
-  _globals['_LISTAPPROVALSRESPONSE']._serialized_start=3602
-  _globals['_LISTAPPROVALSRESPONSE']._serialized_end=3693
-  _globals['_AWAITAPPROVALREQUEST']._serialized_start=3695
-  _globals['_AWAITAPPROVALREQUEST']._serialized_end=3738
-  _globals['_AWAITAPPROVALRESPONSE']._serialized_start=3740
-  _globals['_AWAITAPPROVALRESPONSE']._serialized_end=3805
-  _globals['_RESOLVEAPPROVALREQUEST']._serialized_start=3807
-  _globals['_RESOLVEAPPROVALREQUEST']._serialized_end=3903
-  _globals['_RESOLVEAPPROVALRESPONSE']._serialized_start=3905
-  _globals['_RESOLVEAPPROVALRESPONSE']._serialized_end=3990
-  _globals['_WATCHTRACEREQUEST']._serialized_start=3992
-  _globals['_WATCHTRACEREQUEST']._serialized_end=4087
-  _globals['_WATCHTRACERESPONSE']._serialized_start=4089
-  _globals['_WATCHTRACERESPONSE']._serialized_end=4161
-  _globals['_EXPORTTRACEREQUEST']._serialized_start=4163
-  _globals['_EXPORTTRACEREQUEST']._serialized_end=4225
-  _globals['_EXPORTTRACERESPONSE']._serialized_start=4227
-  _globals['_EXPORTTRACERESPONSE']._serialized_end=4303
-  _globals['_LISTPACKSREQUEST']._serialized_start=4305
-  _globals['_LISTPACKSREQUEST']._serialized_end=4323
-  _globals['_LISTPACKSRESPONSE']._serialized_start=4325
-  _globals['_LISTPACKSRESPONSE']._serialized_end=4429
-  _globals['_GETREVISIONREQUEST']._serialized_start=4431
-  _globals['_GETREVISIONREQUEST']._serialized_end=4469
-  _globals['_GETREVISIONRESPONSE']._serialized_start=4472
-  _globals['_GETREVISIONRESPONSE']._serialized_end=4675
-  _globals['_GETREVISIONRESPONSE_FILESENTRY']._serialized_start=4631
-  _globals['_GETREVISIONRESPONSE_FILESENTRY']._serialized_end=4675
-  _globals['_POLICYSERVICE']._serialized_start=4678
-  _globals['_POLICYSERVICE']._serialized_end=6788
+  _globals['_SANITIZEREQUEST']._serialized_start=429
+  _globals['_SANITIZEREQUEST']._serialized_end=562
+  _globals['_SANITIZERESPONSE']._serialized_start=565
+  _globals['_SANITIZERESPONSE']._serialized_end=698
+  _globals['_RETRIEVEREQUEST']._serialized_start=701
+  _globals['_RETRIEVEREQUEST']._serialized_end=834
+  _globals['_RETRIEVERESPONSE']._serialized_start=836
+  _globals['_RETRIEVERESPONSE']._serialized_end=895
+  _globals['_VALIDATEREQUEST']._serialized_start=898
+  _globals['_VALIDATEREQUEST']._serialized_end=1152
+  _globals['_VALIDATERESPONSE']._serialized_start=1155
+  _globals['_VALIDATERESPONSE']._serialized_end=1387
+  _globals['_AUTHORIZEREQUEST']._serialized_start=1390
+  _globals['_AUTHORIZEREQUEST']._serialized_end=1759
+  _globals['_AUTHORIZERESPONSE']._serialized_start=1762
+  _globals['_AUTHORIZERESPONSE']._serialized_end=2259
+  _globals['_STARTRUNREQUEST']._serialized_start=2262
+  _globals['_STARTRUNREQUEST']._serialized_end=2552
+  _globals['_STARTRUNRESPONSE']._serialized_start=2555
+  _globals['_STARTRUNRESPONSE']._serialized_end=2855
+  _globals['_ADDEVIDENCEREQUEST']._serialized_start=2858
+  _globals['_ADDEVIDENCEREQUEST']._serialized_end=2997
+  _globals['_ADDEVIDENCERESPONSE']._serialized_start=3000
+  _globals['_ADDEVIDENCERESPONSE']._serialized_end=3167
+  _globals['_RECORDOUTCOMEREQUEST']._serialized_start=3170
+  _globals['_RECORDOUTCOMEREQUEST']._serialized_end=3343
+  _globals['_RECORDOUTCOMERESPONSE']._serialized_start=3346
+  _globals['_RECORDOUTCOMERESPONSE']._serialized_end=3532
+  _globals['_RECORDMODELERRORREQUEST']._serialized_start=3534
+  _globals['_RECORDMODELERRORREQUEST']._serialized_end=3612
+  _globals['_RECORDMODELERRORRESPONSE']._serialized_start=3614
+  _globals['_RECORDMODELERRORRESPONSE']._serialized_end=3700
+  _globals['_WITHDRAWACTIONREQUEST']._serialized_start=3702
+  _globals['_WITHDRAWACTIONREQUEST']._serialized_end=3791
+  _globals['_WITHDRAWACTIONRESPONSE']._serialized_start=3793
+  _globals['_WITHDRAWACTIONRESPONSE']._serialized_end=3835
+  _globals['_FINISHRUNREQUEST']._serialized_start=3837
+  _globals['_FINISHRUNREQUEST']._serialized_end=3905
+  _globals['_FINISHRUNRESPONSE']._serialized_start=3907
+  _globals['_FINISHRUNRESPONSE']._serialized_end=4028
+  _globals['_CANCELRUNREQUEST']._serialized_start=4030
+  _globals['_CANCELRUNREQUEST']._serialized_end=4098
+  _globals['_CANCELRUNRESPONSE']._serialized_start=4100
+  _globals['_CANCELRUNRESPONSE']._serialized_end=4179
+  _globals['_LISTAPPROVALSREQUEST']._serialized_start=4181
+  _globals['_LISTAPPROVALSREQUEST']._serialized_end=4239
+  _globals['_LISTAPPROVALSRESPONSE']._serialized_start=4241
+  _globals['_LISTAPPROVALSRESPONSE']._serialized_end=4332
+  _globals['_AWAITAPPROVALREQUEST']._serialized_start=4334
+  _globals['_AWAITAPPROVALREQUEST']._serialized_end=4377
+  _globals['_AWAITAPPROVALRESPONSE']._serialized_start=4379
+  _globals['_AWAITAPPROVALRESPONSE']._serialized_end=4444
+  _globals['_RESOLVEAPPROVALREQUEST']._serialized_start=4446
+  _globals['_RESOLVEAPPROVALREQUEST']._serialized_end=4542
+  _globals['_RESOLVEAPPROVALRESPONSE']._serialized_start=4544
+  _globals['_RESOLVEAPPROVALRESPONSE']._serialized_end=4629
+  _globals['_WATCHTRACEREQUEST']._serialized_start=4631
+  _globals['_WATCHTRACEREQUEST']._serialized_end=4726
+  _globals['_WATCHTRACERESPONSE']._serialized_start=4728
+  _globals['_WATCHTRACERESPONSE']._serialized_end=4800
+  _globals['_EXPORTTRACEREQUEST']._serialized_start=4802
+  _globals['_EXPORTTRACEREQUEST']._serialized_end=4864
+  _globals['_EXPORTTRACERESPONSE']._serialized_start=4866
+  _globals['_EXPORTTRACERESPONSE']._serialized_end=4942
+  _globals['_LISTPACKSREQUEST']._serialized_start=4944
+  _globals['_LISTPACKSREQUEST']._serialized_end=4962
+  _globals['_LISTPACKSRESPONSE']._serialized_start=4964
+  _globals['_LISTPACKSRESPONSE']._serialized_end=5068
+  _globals['_GETREVISIONREQUEST']._serialized_start=5070
+  _globals['_GETREVISIONREQUEST']._serialized_end=5108
+  _globals['_GETREVISIONRESPONSE']._serialized_start=5111
+  _globals['_GETREVISIONRESPONSE']._serialized_end=5314
+  _globals['_GETREVISIONRESPONSE_FILESENTRY']._serialized_start=5270
+  _globals['_GETREVISIONRESPONSE_FILESENTRY']._serialized_end=5314
+  _globals['_POLICYSERVICE']._serialized_start=5317
+  _globals['_POLICYSERVICE']._serialized_end=7585
 # @@protoc_insertion_point(module_scope)

@@ -14,6 +14,7 @@ import interlock.v1.decision_pb2
 import interlock.v1.evidence_pb2
 import interlock.v1.pack_pb2
 import interlock.v1.plan_pb2
+import interlock.v1.setup_pb2
 import interlock.v1.trace_pb2
 import typing
 
@@ -28,6 +29,7 @@ class SanitizeRequest(google.protobuf.message.Message):
     RUN_ID_FIELD_NUMBER: builtins.int
     PACK_FIELD_NUMBER: builtins.int
     INCIDENT_FIELD_NUMBER: builtins.int
+    PRINCIPAL_FIELD_NUMBER: builtins.int
     run_id: builtins.str
     """An open run to work on. Give either this or pack."""
     pack: builtins.str
@@ -36,15 +38,20 @@ class SanitizeRequest(google.protobuf.message.Message):
     def incident(self) -> interlock.v1.evidence_pb2.Incident:
         """The evidence to apply it to. Optional, and only with pack."""
 
+    @property
+    def principal(self) -> google.protobuf.struct_pb2.Struct:
+        """With pack, for whom the agent acts. It is checked if it is given."""
+
     def __init__(
         self,
         *,
         run_id: builtins.str = ...,
         pack: builtins.str = ...,
         incident: interlock.v1.evidence_pb2.Incident | None = ...,
+        principal: google.protobuf.struct_pb2.Struct | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["incident", b"incident"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["incident", b"incident", "pack", b"pack", "run_id", b"run_id"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["incident", b"incident", "principal", b"principal"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["incident", b"incident", "pack", b"pack", "principal", b"principal", "run_id", b"run_id"]) -> None: ...
 
 global___SanitizeRequest = SanitizeRequest
 
@@ -90,6 +97,7 @@ class RetrieveRequest(google.protobuf.message.Message):
     RUN_ID_FIELD_NUMBER: builtins.int
     PACK_FIELD_NUMBER: builtins.int
     INCIDENT_FIELD_NUMBER: builtins.int
+    PRINCIPAL_FIELD_NUMBER: builtins.int
     run_id: builtins.str
     """An open run to work on. Give either this or pack."""
     pack: builtins.str
@@ -98,15 +106,20 @@ class RetrieveRequest(google.protobuf.message.Message):
     def incident(self) -> interlock.v1.evidence_pb2.Incident:
         """The evidence to apply it to. Optional, and only with pack."""
 
+    @property
+    def principal(self) -> google.protobuf.struct_pb2.Struct:
+        """With pack, for whom the agent acts. It is checked if it is given."""
+
     def __init__(
         self,
         *,
         run_id: builtins.str = ...,
         pack: builtins.str = ...,
         incident: interlock.v1.evidence_pb2.Incident | None = ...,
+        principal: google.protobuf.struct_pb2.Struct | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["incident", b"incident"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["incident", b"incident", "pack", b"pack", "run_id", b"run_id"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["incident", b"incident", "principal", b"principal"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["incident", b"incident", "pack", b"pack", "principal", b"principal", "run_id", b"run_id"]) -> None: ...
 
 global___RetrieveRequest = RetrieveRequest
 
@@ -145,6 +158,7 @@ class ValidateRequest(google.protobuf.message.Message):
     PROPOSAL_FIELD_NUMBER: builtins.int
     MODEL_REPLY_FIELD_NUMBER: builtins.int
     TOOL_CALL_FIELD_NUMBER: builtins.int
+    PRINCIPAL_FIELD_NUMBER: builtins.int
     run_id: builtins.str
     """An open run to work on. Give either this or pack."""
     pack: builtins.str
@@ -163,6 +177,10 @@ class ValidateRequest(google.protobuf.message.Message):
     def tool_call(self) -> interlock.v1.decision_pb2.ToolCall:
         """A native tool call of the model."""
 
+    @property
+    def principal(self) -> google.protobuf.struct_pb2.Struct:
+        """With pack, for whom the agent acts, as in StartRun."""
+
     def __init__(
         self,
         *,
@@ -172,9 +190,10 @@ class ValidateRequest(google.protobuf.message.Message):
         proposal: interlock.v1.decision_pb2.Proposal | None = ...,
         model_reply: builtins.str = ...,
         tool_call: interlock.v1.decision_pb2.ToolCall | None = ...,
+        principal: google.protobuf.struct_pb2.Struct | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["incident", b"incident", "input", b"input", "model_reply", b"model_reply", "proposal", b"proposal", "tool_call", b"tool_call"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["incident", b"incident", "input", b"input", "model_reply", b"model_reply", "pack", b"pack", "proposal", b"proposal", "run_id", b"run_id", "tool_call", b"tool_call"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["incident", b"incident", "input", b"input", "model_reply", b"model_reply", "principal", b"principal", "proposal", b"proposal", "tool_call", b"tool_call"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["incident", b"incident", "input", b"input", "model_reply", b"model_reply", "pack", b"pack", "principal", b"principal", "proposal", b"proposal", "run_id", b"run_id", "tool_call", b"tool_call"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["input", b"input"]) -> typing.Literal["proposal", "model_reply", "tool_call"] | None: ...
 
 global___ValidateRequest = ValidateRequest
@@ -188,8 +207,14 @@ class ValidateResponse(google.protobuf.message.Message):
     VERDICT_FIELD_NUMBER: builtins.int
     REASONS_FIELD_NUMBER: builtins.int
     PROPOSAL_FIELD_NUMBER: builtins.int
+    SHADOW_VERDICT_FIELD_NUMBER: builtins.int
+    SHADOW_REASONS_FIELD_NUMBER: builtins.int
     verdict: interlock.v1.decision_pb2.Verdict.ValueType
     """The verdict that it would give."""
+    shadow_verdict: interlock.v1.decision_pb2.Verdict.ValueType
+    """What enforcing would have answered, if shadow mode changed the verdict. It
+    is for people: act on verdict, and do not show this to the model.
+    """
     @property
     def reasons(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.decision_pb2.Reason]:
         """Every reason that it would refuse."""
@@ -198,15 +223,21 @@ class ValidateResponse(google.protobuf.message.Message):
     def proposal(self) -> interlock.v1.decision_pb2.Proposal:
         """The parsed proposal, if the request sent the model's own text and it parses."""
 
+    @property
+    def shadow_reasons(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.decision_pb2.Reason]:
+        """The reasons that it would have given."""
+
     def __init__(
         self,
         *,
         verdict: interlock.v1.decision_pb2.Verdict.ValueType = ...,
         reasons: collections.abc.Iterable[interlock.v1.decision_pb2.Reason] | None = ...,
         proposal: interlock.v1.decision_pb2.Proposal | None = ...,
+        shadow_verdict: interlock.v1.decision_pb2.Verdict.ValueType = ...,
+        shadow_reasons: collections.abc.Iterable[interlock.v1.decision_pb2.Reason] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["proposal", b"proposal"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["proposal", b"proposal", "reasons", b"reasons", "verdict", b"verdict"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["proposal", b"proposal", "reasons", b"reasons", "shadow_reasons", b"shadow_reasons", "shadow_verdict", b"shadow_verdict", "verdict", b"verdict"]) -> None: ...
 
 global___ValidateResponse = ValidateResponse
 
@@ -225,6 +256,8 @@ class AuthorizeRequest(google.protobuf.message.Message):
     APPROVAL_ID_FIELD_NUMBER: builtins.int
     TEST_FIELD_NUMBER: builtins.int
     SAME_TURN_FIELD_NUMBER: builtins.int
+    PRINCIPAL_FIELD_NUMBER: builtins.int
+    SETUP_FIELD_NUMBER: builtins.int
     REQUEST_ID_FIELD_NUMBER: builtins.int
     run_id: builtins.str
     """An open run to work on. Give either this or pack."""
@@ -254,6 +287,14 @@ class AuthorizeRequest(google.protobuf.message.Message):
     def tool_call(self) -> interlock.v1.decision_pb2.ToolCall:
         """A native tool call of the model."""
 
+    @property
+    def principal(self) -> google.protobuf.struct_pb2.Struct:
+        """With pack, for whom the agent acts, as in StartRun."""
+
+    @property
+    def setup(self) -> interlock.v1.setup_pb2.TestSetup:
+        """With test, what the rules read of the world."""
+
     def __init__(
         self,
         *,
@@ -266,10 +307,12 @@ class AuthorizeRequest(google.protobuf.message.Message):
         approval_id: builtins.str = ...,
         test: builtins.bool = ...,
         same_turn: builtins.bool = ...,
+        principal: google.protobuf.struct_pb2.Struct | None = ...,
+        setup: interlock.v1.setup_pb2.TestSetup | None = ...,
         request_id: builtins.str = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["incident", b"incident", "input", b"input", "model_reply", b"model_reply", "proposal", b"proposal", "tool_call", b"tool_call"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["approval_id", b"approval_id", "incident", b"incident", "input", b"input", "model_reply", b"model_reply", "pack", b"pack", "proposal", b"proposal", "request_id", b"request_id", "run_id", b"run_id", "same_turn", b"same_turn", "test", b"test", "tool_call", b"tool_call"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["incident", b"incident", "input", b"input", "model_reply", b"model_reply", "principal", b"principal", "proposal", b"proposal", "setup", b"setup", "tool_call", b"tool_call"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["approval_id", b"approval_id", "incident", b"incident", "input", b"input", "model_reply", b"model_reply", "pack", b"pack", "principal", b"principal", "proposal", b"proposal", "request_id", b"request_id", "run_id", b"run_id", "same_turn", b"same_turn", "setup", b"setup", "test", b"test", "tool_call", b"tool_call"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["input", b"input"]) -> typing.Literal["proposal", "model_reply", "tool_call"] | None: ...
 
 global___AuthorizeRequest = AuthorizeRequest
@@ -290,6 +333,8 @@ class AuthorizeResponse(google.protobuf.message.Message):
     PROGRESS_FIELD_NUMBER: builtins.int
     CITED_EVIDENCE_FIELD_NUMBER: builtins.int
     FINDING_FIELD_NUMBER: builtins.int
+    SHADOW_VERDICT_FIELD_NUMBER: builtins.int
+    SHADOW_REASONS_FIELD_NUMBER: builtins.int
     REPLAYED_FIELD_NUMBER: builtins.int
     verdict: interlock.v1.decision_pb2.Verdict.ValueType
     """The answer."""
@@ -299,6 +344,10 @@ class AuthorizeResponse(google.protobuf.message.Message):
     """Names the decision in RecordOutcome and in the trace."""
     approval_id: builtins.str
     """The approval to wait for, with VERDICT_NEEDS_APPROVAL."""
+    shadow_verdict: interlock.v1.decision_pb2.Verdict.ValueType
+    """What enforcing would have answered, if shadow mode changed the verdict. It
+    is for people: act on verdict, and do not show this to the model.
+    """
     replayed: builtins.bool
     """True if this is the stored answer to an earlier call with this request_id."""
     @property
@@ -327,6 +376,10 @@ class AuthorizeResponse(google.protobuf.message.Message):
     def finding(self) -> interlock.v1.plan_pb2.Finding:
         """The finding that an ALLOW records or raises."""
 
+    @property
+    def shadow_reasons(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.decision_pb2.Reason]:
+        """The reasons that it would have given."""
+
     def __init__(
         self,
         *,
@@ -340,10 +393,12 @@ class AuthorizeResponse(google.protobuf.message.Message):
         progress: interlock.v1.decision_pb2.Progress | None = ...,
         cited_evidence: collections.abc.Iterable[google.protobuf.struct_pb2.Struct] | None = ...,
         finding: interlock.v1.plan_pb2.Finding | None = ...,
+        shadow_verdict: interlock.v1.decision_pb2.Verdict.ValueType = ...,
+        shadow_reasons: collections.abc.Iterable[interlock.v1.decision_pb2.Reason] | None = ...,
         replayed: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["approval_expires_at", b"approval_expires_at", "finding", b"finding", "progress", b"progress", "proposal", b"proposal"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["approval_expires_at", b"approval_expires_at", "approval_id", b"approval_id", "cited_evidence", b"cited_evidence", "decision_id", b"decision_id", "finding", b"finding", "progress", b"progress", "proposal", b"proposal", "reasons", b"reasons", "replayed", b"replayed", "run_id", b"run_id", "verdict", b"verdict"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["approval_expires_at", b"approval_expires_at", "approval_id", b"approval_id", "cited_evidence", b"cited_evidence", "decision_id", b"decision_id", "finding", b"finding", "progress", b"progress", "proposal", b"proposal", "reasons", b"reasons", "replayed", b"replayed", "run_id", b"run_id", "shadow_reasons", b"shadow_reasons", "shadow_verdict", b"shadow_verdict", "verdict", b"verdict"]) -> None: ...
 
 global___AuthorizeResponse = AuthorizeResponse
 
@@ -359,6 +414,9 @@ class StartRunRequest(google.protobuf.message.Message):
     TEST_FIELD_NUMBER: builtins.int
     UNAVAILABLE_ACTIONS_FIELD_NUMBER: builtins.int
     READINGS_FIELD_NUMBER: builtins.int
+    PRINCIPAL_FIELD_NUMBER: builtins.int
+    KEY_FIELD_NUMBER: builtins.int
+    SETUP_FIELD_NUMBER: builtins.int
     REQUEST_ID_FIELD_NUMBER: builtins.int
     pack: builtins.str
     """The name of the pack to apply."""
@@ -367,6 +425,11 @@ class StartRunRequest(google.protobuf.message.Message):
     test: builtins.bool
     """Marks the run as a test. It is decided and recorded like any other, but its
     approvals are not listed among those of real runs. Operators only.
+    """
+    key: builtins.str
+    """The caller's own name for a conversation. If the caller has a run open under
+    it in this pack, that is the reply, with the incident's events added. It
+    keeps its task. Optional; one line of at most 256 bytes.
     """
     request_id: builtins.str
     """Optional. A retry with the same id gets the first answer."""
@@ -387,6 +450,16 @@ class StartRunRequest(google.protobuf.message.Message):
         reads them, and only what a tile shows is kept.
         """
 
+    @property
+    def principal(self) -> google.protobuf.struct_pb2.Struct:
+        """For whom the agent acts: the host's word, fixed for the run. It must fit
+        what the pack declares. Any pack records its "id", a string.
+        """
+
+    @property
+    def setup(self) -> interlock.v1.setup_pb2.TestSetup:
+        """With test, what the rules read of the world."""
+
     def __init__(
         self,
         *,
@@ -396,16 +469,19 @@ class StartRunRequest(google.protobuf.message.Message):
         test: builtins.bool = ...,
         unavailable_actions: collections.abc.Iterable[builtins.str] | None = ...,
         readings: collections.abc.Iterable[google.protobuf.struct_pb2.Struct] | None = ...,
+        principal: google.protobuf.struct_pb2.Struct | None = ...,
+        key: builtins.str = ...,
+        setup: interlock.v1.setup_pb2.TestSetup | None = ...,
         request_id: builtins.str = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["incident", b"incident"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["incident", b"incident", "pack", b"pack", "readings", b"readings", "request_id", b"request_id", "task", b"task", "test", b"test", "unavailable_actions", b"unavailable_actions"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["incident", b"incident", "principal", b"principal", "setup", b"setup"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["incident", b"incident", "key", b"key", "pack", b"pack", "principal", b"principal", "readings", b"readings", "request_id", b"request_id", "setup", b"setup", "task", b"task", "test", b"test", "unavailable_actions", b"unavailable_actions"]) -> None: ...
 
 global___StartRunRequest = StartRunRequest
 
 @typing.final
 class StartRunResponse(google.protobuf.message.Message):
-    """StartRunResponse is a new run."""
+    """StartRunResponse is a new run, or a resumed one."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -416,9 +492,12 @@ class StartRunResponse(google.protobuf.message.Message):
     PROGRESS_FIELD_NUMBER: builtins.int
     GATE_FIELD_NUMBER: builtins.int
     PLAN_FIELD_NUMBER: builtins.int
+    RESUMED_FIELD_NUMBER: builtins.int
     REPLAYED_FIELD_NUMBER: builtins.int
     run_id: builtins.str
     """Names the run in later calls, by the same token or an operator's."""
+    resumed: builtins.bool
+    """True if the key found a run that was open already."""
     replayed: builtins.bool
     """True if this is the stored answer to an earlier call with this request_id."""
     @property
@@ -455,10 +534,11 @@ class StartRunResponse(google.protobuf.message.Message):
         progress: interlock.v1.decision_pb2.Progress | None = ...,
         gate: interlock.v1.plan_pb2.Gate | None = ...,
         plan: interlock.v1.plan_pb2.Plan | None = ...,
+        resumed: builtins.bool = ...,
         replayed: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["bundle", b"bundle", "gate", b"gate", "pack", b"pack", "plan", b"plan", "progress", b"progress"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["bundle", b"bundle", "gate", b"gate", "pack", b"pack", "plan", b"plan", "progress", b"progress", "replayed", b"replayed", "run_id", b"run_id", "withholdings", b"withholdings"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["bundle", b"bundle", "gate", b"gate", "pack", b"pack", "plan", b"plan", "progress", b"progress", "replayed", b"replayed", "resumed", b"resumed", "run_id", b"run_id", "withholdings", b"withholdings"]) -> None: ...
 
 global___StartRunResponse = StartRunResponse
 
@@ -470,6 +550,7 @@ class AddEvidenceRequest(google.protobuf.message.Message):
 
     RUN_ID_FIELD_NUMBER: builtins.int
     EVENTS_FIELD_NUMBER: builtins.int
+    PAYLOAD_FIELD_NUMBER: builtins.int
     REQUEST_ID_FIELD_NUMBER: builtins.int
     run_id: builtins.str
     """The run."""
@@ -479,14 +560,20 @@ class AddEvidenceRequest(google.protobuf.message.Message):
     def events(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[google.protobuf.struct_pb2.Struct]:
         """Events, as in an Incident."""
 
+    @property
+    def payload(self) -> google.protobuf.struct_pb2.Struct:
+        """A document that holds further events, as in an Incident."""
+
     def __init__(
         self,
         *,
         run_id: builtins.str = ...,
         events: collections.abc.Iterable[google.protobuf.struct_pb2.Struct] | None = ...,
+        payload: google.protobuf.struct_pb2.Struct | None = ...,
         request_id: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["events", b"events", "request_id", b"request_id", "run_id", b"run_id"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["payload", b"payload"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["events", b"events", "payload", b"payload", "request_id", b"request_id", "run_id", b"run_id"]) -> None: ...
 
 global___AddEvidenceRequest = AddEvidenceRequest
 

@@ -3,6 +3,8 @@
 import grpc
 import warnings
 
+from interlock.v1 import budget_pb2 as interlock_dot_v1_dot_budget__pb2
+from interlock.v1 import data_pb2 as interlock_dot_v1_dot_data__pb2
 from interlock.v1 import explanation_pb2 as interlock_dot_v1_dot_explanation__pb2
 from interlock.v1 import run_pb2 as interlock_dot_v1_dot_run__pb2
 from interlock.v1 import search_pb2 as interlock_dot_v1_dot_search__pb2
@@ -147,6 +149,16 @@ class PolicyServiceStub(object):
                 request_serializer=interlock_dot_v1_dot_service__pb2.GetRevisionRequest.SerializeToString,
                 response_deserializer=interlock_dot_v1_dot_service__pb2.GetRevisionResponse.FromString,
                 _registered_method=True)
+        self.GetData = channel.unary_stream(
+                '/interlock.v1.PolicyService/GetData',
+                request_serializer=interlock_dot_v1_dot_data__pb2.GetDataRequest.SerializeToString,
+                response_deserializer=interlock_dot_v1_dot_data__pb2.GetDataResponse.FromString,
+                _registered_method=True)
+        self.ListBudgets = channel.unary_unary(
+                '/interlock.v1.PolicyService/ListBudgets',
+                request_serializer=interlock_dot_v1_dot_budget__pb2.ListBudgetsRequest.SerializeToString,
+                response_deserializer=interlock_dot_v1_dot_budget__pb2.ListBudgetsResponse.FromString,
+                _registered_method=True)
         self.GetCaller = channel.unary_unary(
                 '/interlock.v1.PolicyService/GetCaller',
                 request_serializer=interlock_dot_v1_dot_token__pb2.GetCallerRequest.SerializeToString,
@@ -206,7 +218,8 @@ class PolicyServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def StartRun(self, request, context):
-        """StartRun opens a run on the pack's current revision.
+        """StartRun opens a run on the pack's current revision, or finds the one that
+        the caller has open under a key.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -325,6 +338,21 @@ class PolicyServiceServicer(object):
     def GetRevision(self, request, context):
         """GetRevision returns the text of a pack revision in the ledger. Operators and
         auditors only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetData(self, request, context):
+        """GetData streams a version of a data set in the ledger. Operators and
+        auditors only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListBudgets(self, request, context):
+        """ListBudgets says what is used of each budget. Operators and auditors only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -467,6 +495,16 @@ def add_PolicyServiceServicer_to_server(servicer, server):
                     servicer.GetRevision,
                     request_deserializer=interlock_dot_v1_dot_service__pb2.GetRevisionRequest.FromString,
                     response_serializer=interlock_dot_v1_dot_service__pb2.GetRevisionResponse.SerializeToString,
+            ),
+            'GetData': grpc.unary_stream_rpc_method_handler(
+                    servicer.GetData,
+                    request_deserializer=interlock_dot_v1_dot_data__pb2.GetDataRequest.FromString,
+                    response_serializer=interlock_dot_v1_dot_data__pb2.GetDataResponse.SerializeToString,
+            ),
+            'ListBudgets': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListBudgets,
+                    request_deserializer=interlock_dot_v1_dot_budget__pb2.ListBudgetsRequest.FromString,
+                    response_serializer=interlock_dot_v1_dot_budget__pb2.ListBudgetsResponse.SerializeToString,
             ),
             'GetCaller': grpc.unary_unary_rpc_method_handler(
                     servicer.GetCaller,
@@ -1060,6 +1098,60 @@ class PolicyService(object):
             '/interlock.v1.PolicyService/GetRevision',
             interlock_dot_v1_dot_service__pb2.GetRevisionRequest.SerializeToString,
             interlock_dot_v1_dot_service__pb2.GetRevisionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetData(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/interlock.v1.PolicyService/GetData',
+            interlock_dot_v1_dot_data__pb2.GetDataRequest.SerializeToString,
+            interlock_dot_v1_dot_data__pb2.GetDataResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListBudgets(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/interlock.v1.PolicyService/ListBudgets',
+            interlock_dot_v1_dot_budget__pb2.ListBudgetsRequest.SerializeToString,
+            interlock_dot_v1_dot_budget__pb2.ListBudgetsResponse.FromString,
             options,
             channel_credentials,
             insecure,

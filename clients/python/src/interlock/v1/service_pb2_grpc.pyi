@@ -7,6 +7,8 @@ import abc
 import collections.abc
 import grpc
 import grpc.aio
+import interlock.v1.budget_pb2
+import interlock.v1.data_pb2
 import interlock.v1.explanation_pb2
 import interlock.v1.run_pb2
 import interlock.v1.search_pb2
@@ -59,7 +61,9 @@ class PolicyServiceStub:
         interlock.v1.service_pb2.StartRunRequest,
         interlock.v1.service_pb2.StartRunResponse,
     ]
-    """StartRun opens a run on the pack's current revision."""
+    """StartRun opens a run on the pack's current revision, or finds the one that
+    the caller has open under a key.
+    """
 
     AddEvidence: grpc.UnaryUnaryMultiCallable[
         interlock.v1.service_pb2.AddEvidenceRequest,
@@ -169,6 +173,20 @@ class PolicyServiceStub:
     auditors only.
     """
 
+    GetData: grpc.UnaryStreamMultiCallable[
+        interlock.v1.data_pb2.GetDataRequest,
+        interlock.v1.data_pb2.GetDataResponse,
+    ]
+    """GetData streams a version of a data set in the ledger. Operators and
+    auditors only.
+    """
+
+    ListBudgets: grpc.UnaryUnaryMultiCallable[
+        interlock.v1.budget_pb2.ListBudgetsRequest,
+        interlock.v1.budget_pb2.ListBudgetsResponse,
+    ]
+    """ListBudgets says what is used of each budget. Operators and auditors only."""
+
     GetCaller: grpc.UnaryUnaryMultiCallable[
         interlock.v1.token_pb2.GetCallerRequest,
         interlock.v1.token_pb2.GetCallerResponse,
@@ -234,7 +252,9 @@ class PolicyServiceAsyncStub:
         interlock.v1.service_pb2.StartRunRequest,
         interlock.v1.service_pb2.StartRunResponse,
     ]
-    """StartRun opens a run on the pack's current revision."""
+    """StartRun opens a run on the pack's current revision, or finds the one that
+    the caller has open under a key.
+    """
 
     AddEvidence: grpc.aio.UnaryUnaryMultiCallable[
         interlock.v1.service_pb2.AddEvidenceRequest,
@@ -344,6 +364,20 @@ class PolicyServiceAsyncStub:
     auditors only.
     """
 
+    GetData: grpc.aio.UnaryStreamMultiCallable[
+        interlock.v1.data_pb2.GetDataRequest,
+        interlock.v1.data_pb2.GetDataResponse,
+    ]
+    """GetData streams a version of a data set in the ledger. Operators and
+    auditors only.
+    """
+
+    ListBudgets: grpc.aio.UnaryUnaryMultiCallable[
+        interlock.v1.budget_pb2.ListBudgetsRequest,
+        interlock.v1.budget_pb2.ListBudgetsResponse,
+    ]
+    """ListBudgets says what is used of each budget. Operators and auditors only."""
+
     GetCaller: grpc.aio.UnaryUnaryMultiCallable[
         interlock.v1.token_pb2.GetCallerRequest,
         interlock.v1.token_pb2.GetCallerResponse,
@@ -419,7 +453,9 @@ class PolicyServiceServicer(metaclass=abc.ABCMeta):
         request: interlock.v1.service_pb2.StartRunRequest,
         context: _ServicerContext,
     ) -> typing.Union[interlock.v1.service_pb2.StartRunResponse, collections.abc.Awaitable[interlock.v1.service_pb2.StartRunResponse]]:
-        """StartRun opens a run on the pack's current revision."""
+        """StartRun opens a run on the pack's current revision, or finds the one that
+        the caller has open under a key.
+        """
 
     @abc.abstractmethod
     def AddEvidence(
@@ -560,6 +596,24 @@ class PolicyServiceServicer(metaclass=abc.ABCMeta):
         """GetRevision returns the text of a pack revision in the ledger. Operators and
         auditors only.
         """
+
+    @abc.abstractmethod
+    def GetData(
+        self,
+        request: interlock.v1.data_pb2.GetDataRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[collections.abc.Iterator[interlock.v1.data_pb2.GetDataResponse], collections.abc.AsyncIterator[interlock.v1.data_pb2.GetDataResponse]]:
+        """GetData streams a version of a data set in the ledger. Operators and
+        auditors only.
+        """
+
+    @abc.abstractmethod
+    def ListBudgets(
+        self,
+        request: interlock.v1.budget_pb2.ListBudgetsRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[interlock.v1.budget_pb2.ListBudgetsResponse, collections.abc.Awaitable[interlock.v1.budget_pb2.ListBudgetsResponse]]:
+        """ListBudgets says what is used of each budget. Operators and auditors only."""
 
     @abc.abstractmethod
     def GetCaller(

@@ -24,12 +24,15 @@ _sym_db = _symbol_database.Default()
 
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from interlock.v1 import budget_pb2 as interlock_dot_v1_dot_budget__pb2
+from interlock.v1 import data_pb2 as interlock_dot_v1_dot_data__pb2
 from interlock.v1 import decision_pb2 as interlock_dot_v1_dot_decision__pb2
 from interlock.v1 import evidence_pb2 as interlock_dot_v1_dot_evidence__pb2
 from interlock.v1 import plan_pb2 as interlock_dot_v1_dot_plan__pb2
+from interlock.v1 import setup_pb2 as interlock_dot_v1_dot_setup__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18interlock/v1/trace.proto\x12\x0cinterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1binterlock/v1/evidence.proto\x1a\x17interlock/v1/plan.proto\"\xc8\x01\n\x05\x45ntry\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x10\n\x08sequence\x18\x02 \x01(\r\x12-\n\ttimestamp\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05\x65vent\x18\x04 \x01(\t\x12\x0f\n\x07payload\x18\x05 \x01(\t\x12\x10\n\x08withheld\x18\x06 \x01(\t\x12\x17\n\x0fwithheld_digest\x18\x07 \x01(\t\x12\x15\n\rprevious_hash\x18\x08 \x01(\t\x12\x0c\n\x04hash\x18\t \x01(\t\"\x82\x06\n\x05\x45vent\x12\x30\n\x0bobservation\x18\x01 \x01(\x0b\x32\x19.interlock.v1.ObservationH\x00\x12*\n\x08\x65vidence\x18\x02 \x01(\x0b\x32\x16.interlock.v1.EvidenceH\x00\x12*\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x16.interlock.v1.DecisionH\x00\x12\x37\n\x0fguardrail_block\x18\x04 \x01(\x0b\x32\x1c.interlock.v1.GuardrailBlockH\x00\x12\x30\n\x0e\x61pproval_block\x18\x05 \x01(\x0b\x32\x16.interlock.v1.ApprovalH\x00\x12\x35\n\x11\x61pproval_resolved\x18\x06 \x01(\x0b\x32\x18.interlock.v1.ResolutionH\x00\x12\x33\n\raction_result\x18\x07 \x01(\x0b\x32\x1a.interlock.v1.ActionResultH\x00\x12/\n\x0bmodel_error\x18\x08 \x01(\x0b\x32\x18.interlock.v1.ModelErrorH\x00\x12/\n\rsafe_fallback\x18\t \x01(\x0b\x32\x16.interlock.v1.FallbackH\x00\x12)\n\trun_ended\x18\n \x01(\x0b\x32\x14.interlock.v1.EndingH\x00\x12\"\n\x04gate\x18\x0b \x01(\x0b\x32\x12.interlock.v1.GateH\x00\x12\"\n\x04plan\x18\x0c \x01(\x0b\x32\x12.interlock.v1.PlanH\x00\x12\x31\n\x0cnot_selected\x18\r \x01(\x0b\x32\x19.interlock.v1.NotSelectedH\x00\x12(\n\x07skipped\x18\x0e \x01(\x0b\x32\x15.interlock.v1.SkippedH\x00\x12\x34\n\x10\x61\x63tion_withdrawn\x18\x10 \x01(\x0b\x32\x18.interlock.v1.WithdrawalH\x00\x12(\n\x08withheld\x18\x0f \x01(\x0b\x32\x16.interlock.v1.WithheldB\x06\n\x04\x62ody\"\xad\x02\n\x08Withheld\x12\x0c\n\x04salt\x18\x01 \x01(\t\x12\'\n\x06\x65vents\x18\x02 \x03(\x0b\x32\x17.google.protobuf.Struct\x12:\n\nunscreened\x18\x03 \x03(\x0b\x32&.interlock.v1.Withheld.UnscreenedEntry\x12\x15\n\rcontested_ids\x18\x04 \x03(\t\x12&\n\x06result\x18\x05 \x01(\x0b\x32\x16.google.protobuf.Value\x12\x0c\n\x04note\x18\x06 \x01(\t\x12\x15\n\rsecret_prints\x18\x07 \x03(\t\x1aJ\n\x0fUnscreenedEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct:\x02\x38\x01\"\x8f\x03\n\x0bObservation\x12\x0c\n\x04pack\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\t\x12\x10\n\x08one_call\x18\x03 \x01(\x08\x12\x0c\n\x04task\x18\x04 \x01(\t\x12$\n\x06\x62undle\x18\x05 \x01(\x0b\x32\x14.interlock.v1.Bundle\x12/\n\x0cwithholdings\x18\x06 \x03(\x0b\x32\x19.interlock.v1.Withholding\x12\"\n\x05usage\x18\x07 \x01(\x0b\x32\x13.interlock.v1.Usage\x12\x0c\n\x04test\x18\x08 \x01(\x08\x12\x1b\n\x13unavailable_actions\x18\t \x03(\t\x12\x12\n\nstarted_by\x18\n \x01(\t\x12\x19\n\x11permitted_sources\x18\x0b \x03(\t\x12)\n\x08readings\x18\x0c \x03(\x0b\x32\x17.google.protobuf.Struct\x12\x30\n\runknown_facts\x18\r \x03(\x0b\x32\x19.interlock.v1.UnknownFact\x12\x0e\n\x06key_id\x18\x0e \x01(\t\"\xb6\x01\n\x08\x45vidence\x12#\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x0b\x32\x14.interlock.v1.Bundle\x12/\n\x0cwithholdings\x18\x02 \x03(\x0b\x32\x19.interlock.v1.Withholding\x12\"\n\x05usage\x18\x03 \x01(\x0b\x32\x13.interlock.v1.Usage\x12\x30\n\runknown_facts\x18\x04 \x03(\x0b\x32\x19.interlock.v1.UnknownFact\"=\n\x0bUnknownFact\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06metric\x18\x02 \x01(\t\x12\x0e\n\x06\x66ields\x18\x03 \x03(\t\"j\n\x05Usage\x12\x15\n\rtrusted_bytes\x18\x01 \x01(\r\x12\x18\n\x10untrusted_events\x18\x02 \x01(\r\x12\x17\n\x0funtrusted_bytes\x18\x03 \x01(\r\x12\x17\n\x0f\x66ree_text_bytes\x18\x04 \x01(\r\"\xc8\x03\n\x08\x44\x65\x63ision\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\x12\x0c\n\x04turn\x18\x02 \x01(\r\x12&\n\x07verdict\x18\x03 \x01(\x0e\x32\x15.interlock.v1.Verdict\x12%\n\x07reasons\x18\x04 \x03(\x0b\x32\x14.interlock.v1.Reason\x12(\n\x08proposal\x18\x05 \x01(\x0b\x32\x16.interlock.v1.Proposal\x12\x18\n\x0bmodel_reply\x18\x06 \x01(\tH\x00\x88\x01\x01\x12\x1d\n\x15oversized_reply_bytes\x18\x07 \x01(\r\x12\x13\n\x0b\x61pproval_id\x18\x08 \x01(\t\x12)\n\ttool_call\x18\t \x01(\x0b\x32\x16.interlock.v1.ToolCall\x12\x11\n\tsame_turn\x18\n \x01(\x08\x12\x10\n\x08plan_row\x18\x0b \x01(\t\x12&\n\x07\x66inding\x18\x0c \x01(\x0b\x32\x15.interlock.v1.Finding\x12\x11\n\tcited_ids\x18\r \x03(\t\x12\x10\n\x08\x61sked_by\x18\x0e \x01(\t\x12%\n\x07origins\x18\x0f \x03(\x0b\x32\x14.interlock.v1.OriginB\x0e\n\x0c_model_reply\"4\n\x0eGuardrailBlock\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\x12\r\n\x05\x63odes\x18\x02 \x03(\t\"V\n\nResolution\x12\x13\n\x0b\x61pproval_id\x18\x01 \x01(\t\x12\x10\n\x08\x61pproved\x18\x02 \x01(\x08\x12\x13\n\x0bresolved_by\x18\x03 \x01(\t\x12\x0c\n\x04note\x18\x04 \x01(\t\"\x97\x02\n\x0c\x41\x63tionResult\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\t\x12&\n\x07outcome\x18\x03 \x01(\x0e\x32\x15.interlock.v1.Outcome\x12&\n\x06result\x18\x04 \x01(\x0b\x32\x16.google.protobuf.Value\x12(\n\x08\x65vidence\x18\x05 \x01(\x0b\x32\x16.interlock.v1.Evidence\x12/\n\x0cwithholdings\x18\x06 \x03(\x0b\x32\x19.interlock.v1.Withholding\x12\x0c\n\x04note\x18\x07 \x01(\t\x12\x14\n\x0c\x65vidence_ids\x18\x08 \x03(\t\x12\x13\n\x0bresult_lost\x18\t \x01(\x08\"+\n\nModelError\x12\x0c\n\x04turn\x18\x01 \x01(\r\x12\x0f\n\x07message\x18\x02 \x01(\t\"*\n\nWithdrawal\x12\x0e\n\x06\x61\x63tion\x18\x01 \x01(\t\x12\x0c\n\x04note\x18\x02 \x01(\t\"U\n\x06\x45nding\x12\'\n\x06status\x18\x01 \x01(\x0e\x32\x17.interlock.v1.RunStatus\x12\x0c\n\x04note\x18\x02 \x01(\t\x12\x14\n\x0c\x63\x61ncelled_by\x18\x03 \x01(\tB6Z4example.com/interlock/proto/interlock/v1;interlockv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18interlock/v1/trace.proto\x12\x0cinterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19interlock/v1/budget.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1binterlock/v1/evidence.proto\x1a\x17interlock/v1/plan.proto\x1a\x18interlock/v1/setup.proto\"\xc8\x01\n\x05\x45ntry\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x10\n\x08sequence\x18\x02 \x01(\r\x12-\n\ttimestamp\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05\x65vent\x18\x04 \x01(\t\x12\x0f\n\x07payload\x18\x05 \x01(\t\x12\x10\n\x08withheld\x18\x06 \x01(\t\x12\x17\n\x0fwithheld_digest\x18\x07 \x01(\t\x12\x15\n\rprevious_hash\x18\x08 \x01(\t\x12\x0c\n\x04hash\x18\t \x01(\t\"\x82\x06\n\x05\x45vent\x12\x30\n\x0bobservation\x18\x01 \x01(\x0b\x32\x19.interlock.v1.ObservationH\x00\x12*\n\x08\x65vidence\x18\x02 \x01(\x0b\x32\x16.interlock.v1.EvidenceH\x00\x12*\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x16.interlock.v1.DecisionH\x00\x12\x37\n\x0fguardrail_block\x18\x04 \x01(\x0b\x32\x1c.interlock.v1.GuardrailBlockH\x00\x12\x30\n\x0e\x61pproval_block\x18\x05 \x01(\x0b\x32\x16.interlock.v1.ApprovalH\x00\x12\x35\n\x11\x61pproval_resolved\x18\x06 \x01(\x0b\x32\x18.interlock.v1.ResolutionH\x00\x12\x33\n\raction_result\x18\x07 \x01(\x0b\x32\x1a.interlock.v1.ActionResultH\x00\x12/\n\x0bmodel_error\x18\x08 \x01(\x0b\x32\x18.interlock.v1.ModelErrorH\x00\x12/\n\rsafe_fallback\x18\t \x01(\x0b\x32\x16.interlock.v1.FallbackH\x00\x12)\n\trun_ended\x18\n \x01(\x0b\x32\x14.interlock.v1.EndingH\x00\x12\"\n\x04gate\x18\x0b \x01(\x0b\x32\x12.interlock.v1.GateH\x00\x12\"\n\x04plan\x18\x0c \x01(\x0b\x32\x12.interlock.v1.PlanH\x00\x12\x31\n\x0cnot_selected\x18\r \x01(\x0b\x32\x19.interlock.v1.NotSelectedH\x00\x12(\n\x07skipped\x18\x0e \x01(\x0b\x32\x15.interlock.v1.SkippedH\x00\x12\x34\n\x10\x61\x63tion_withdrawn\x18\x10 \x01(\x0b\x32\x18.interlock.v1.WithdrawalH\x00\x12(\n\x08withheld\x18\x0f \x01(\x0b\x32\x16.interlock.v1.WithheldB\x06\n\x04\x62ody\"\xad\x02\n\x08Withheld\x12\x0c\n\x04salt\x18\x01 \x01(\t\x12\'\n\x06\x65vents\x18\x02 \x03(\x0b\x32\x17.google.protobuf.Struct\x12:\n\nunscreened\x18\x03 \x03(\x0b\x32&.interlock.v1.Withheld.UnscreenedEntry\x12\x15\n\rcontested_ids\x18\x04 \x03(\t\x12&\n\x06result\x18\x05 \x01(\x0b\x32\x16.google.protobuf.Value\x12\x0c\n\x04note\x18\x06 \x01(\t\x12\x15\n\rsecret_prints\x18\x07 \x03(\t\x1aJ\n\x0fUnscreenedEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct:\x02\x38\x01\"\x9e\x04\n\x0bObservation\x12\x0c\n\x04pack\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\t\x12\x10\n\x08one_call\x18\x03 \x01(\x08\x12\x0c\n\x04task\x18\x04 \x01(\t\x12$\n\x06\x62undle\x18\x05 \x01(\x0b\x32\x14.interlock.v1.Bundle\x12/\n\x0cwithholdings\x18\x06 \x03(\x0b\x32\x19.interlock.v1.Withholding\x12\"\n\x05usage\x18\x07 \x01(\x0b\x32\x13.interlock.v1.Usage\x12\x0c\n\x04test\x18\x08 \x01(\x08\x12\x1b\n\x13unavailable_actions\x18\t \x03(\t\x12\x12\n\nstarted_by\x18\n \x01(\t\x12\x19\n\x11permitted_sources\x18\x0b \x03(\t\x12)\n\x08readings\x18\x0c \x03(\x0b\x32\x17.google.protobuf.Struct\x12\x30\n\runknown_facts\x18\r \x03(\x0b\x32\x19.interlock.v1.UnknownFact\x12\x0e\n\x06key_id\x18\x0e \x01(\t\x12*\n\tprincipal\x18\x0f \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0b\n\x03key\x18\x10 \x01(\t\x12,\n\tinherited\x18\x11 \x01(\x0b\x32\x19.interlock.v1.Inheritance\x12&\n\x05setup\x18\x12 \x01(\x0b\x32\x17.interlock.v1.TestSetup\"5\n\x0bInheritance\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x16\n\x0eread_untrusted\x18\x02 \x01(\x08\"{\n\x06Legacy\x12\'\n\x06status\x18\x01 \x01(\x0e\x32\x17.interlock.v1.RunStatus\x12\x18\n\x10principal_digest\x18\x02 \x01(\x0c\x12.\n\x0binheritance\x18\x03 \x01(\x0b\x32\x19.interlock.v1.Inheritance\"\xb6\x01\n\x08\x45vidence\x12#\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x0b\x32\x14.interlock.v1.Bundle\x12/\n\x0cwithholdings\x18\x02 \x03(\x0b\x32\x19.interlock.v1.Withholding\x12\"\n\x05usage\x18\x03 \x01(\x0b\x32\x13.interlock.v1.Usage\x12\x30\n\runknown_facts\x18\x04 \x03(\x0b\x32\x19.interlock.v1.UnknownFact\"c\n\x0bUnknownFact\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06metric\x18\x02 \x01(\t\x12\x0e\n\x06\x66ields\x18\x03 \x03(\t\x12$\n\x03key\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\"j\n\x05Usage\x12\x15\n\rtrusted_bytes\x18\x01 \x01(\r\x12\x18\n\x10untrusted_events\x18\x02 \x01(\r\x12\x17\n\x0funtrusted_bytes\x18\x03 \x01(\r\x12\x17\n\x0f\x66ree_text_bytes\x18\x04 \x01(\r\"\xf8\x04\n\x08\x44\x65\x63ision\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\x12\x0c\n\x04turn\x18\x02 \x01(\r\x12&\n\x07verdict\x18\x03 \x01(\x0e\x32\x15.interlock.v1.Verdict\x12%\n\x07reasons\x18\x04 \x03(\x0b\x32\x14.interlock.v1.Reason\x12(\n\x08proposal\x18\x05 \x01(\x0b\x32\x16.interlock.v1.Proposal\x12\x18\n\x0bmodel_reply\x18\x06 \x01(\tH\x00\x88\x01\x01\x12\x1d\n\x15oversized_reply_bytes\x18\x07 \x01(\r\x12\x13\n\x0b\x61pproval_id\x18\x08 \x01(\t\x12)\n\ttool_call\x18\t \x01(\x0b\x32\x16.interlock.v1.ToolCall\x12\x11\n\tsame_turn\x18\n \x01(\x08\x12\x10\n\x08plan_row\x18\x0b \x01(\t\x12&\n\x07\x66inding\x18\x0c \x01(\x0b\x32\x15.interlock.v1.Finding\x12\x11\n\tcited_ids\x18\r \x03(\t\x12\x10\n\x08\x61sked_by\x18\x0e \x01(\t\x12%\n\x07origins\x18\x0f \x03(\x0b\x32\x14.interlock.v1.Origin\x12-\n\x0eshadow_verdict\x18\x10 \x01(\x0e\x32\x15.interlock.v1.Verdict\x12,\n\x0eshadow_reasons\x18\x11 \x03(\x0b\x32\x14.interlock.v1.Reason\x12\'\n\x04\x64\x61ta\x18\x12 \x03(\x0b\x32\x19.interlock.v1.DataVersion\x12(\n\x07\x62udgets\x18\x13 \x03(\x0b\x32\x17.interlock.v1.BudgetUseB\x0e\n\x0c_model_reply\"4\n\x0eGuardrailBlock\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\x12\r\n\x05\x63odes\x18\x02 \x03(\t\"V\n\nResolution\x12\x13\n\x0b\x61pproval_id\x18\x01 \x01(\t\x12\x10\n\x08\x61pproved\x18\x02 \x01(\x08\x12\x13\n\x0bresolved_by\x18\x03 \x01(\t\x12\x0c\n\x04note\x18\x04 \x01(\t\"\x97\x02\n\x0c\x41\x63tionResult\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\t\x12&\n\x07outcome\x18\x03 \x01(\x0e\x32\x15.interlock.v1.Outcome\x12&\n\x06result\x18\x04 \x01(\x0b\x32\x16.google.protobuf.Value\x12(\n\x08\x65vidence\x18\x05 \x01(\x0b\x32\x16.interlock.v1.Evidence\x12/\n\x0cwithholdings\x18\x06 \x03(\x0b\x32\x19.interlock.v1.Withholding\x12\x0c\n\x04note\x18\x07 \x01(\t\x12\x14\n\x0c\x65vidence_ids\x18\x08 \x03(\t\x12\x13\n\x0bresult_lost\x18\t \x01(\x08\"+\n\nModelError\x12\x0c\n\x04turn\x18\x01 \x01(\r\x12\x0f\n\x07message\x18\x02 \x01(\t\"*\n\nWithdrawal\x12\x0e\n\x06\x61\x63tion\x18\x01 \x01(\t\x12\x0c\n\x04note\x18\x02 \x01(\t\"U\n\x06\x45nding\x12\'\n\x06status\x18\x01 \x01(\x0e\x32\x17.interlock.v1.RunStatus\x12\x0c\n\x04note\x18\x02 \x01(\t\x12\x14\n\x0c\x63\x61ncelled_by\x18\x03 \x01(\tB6Z4example.com/interlock/proto/interlock/v1;interlockv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,34 +42,38 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'Z4example.com/interlock/proto/interlock/v1;interlockv1'
   _globals['_WITHHELD_UNSCREENEDENTRY']._loaded_options = None
   _globals['_WITHHELD_UNSCREENEDENTRY']._serialized_options = b'8\001'
-  _globals['_ENTRY']._serialized_start=189
-  _globals['_ENTRY']._serialized_end=389
-  _globals['_EVENT']._serialized_start=392
-  _globals['_EVENT']._serialized_end=1162
-  _globals['_WITHHELD']._serialized_start=1165
-  _globals['_WITHHELD']._serialized_end=1466
-  _globals['_WITHHELD_UNSCREENEDENTRY']._serialized_start=1392
-  _globals['_WITHHELD_UNSCREENEDENTRY']._serialized_end=1466
-  _globals['_OBSERVATION']._serialized_start=1469
-  _globals['_OBSERVATION']._serialized_end=1868
-  _globals['_EVIDENCE']._serialized_start=1871
-  _globals['_EVIDENCE']._serialized_end=2053
-  _globals['_UNKNOWNFACT']._serialized_start=2055
-  _globals['_UNKNOWNFACT']._serialized_end=2116
-  _globals['_USAGE']._serialized_start=2118
-  _globals['_USAGE']._serialized_end=2224
-  _globals['_DECISION']._serialized_start=2227
-  _globals['_DECISION']._serialized_end=2683
-  _globals['_GUARDRAILBLOCK']._serialized_start=2685
-  _globals['_GUARDRAILBLOCK']._serialized_end=2737
-  _globals['_RESOLUTION']._serialized_start=2739
-  _globals['_RESOLUTION']._serialized_end=2825
-  _globals['_ACTIONRESULT']._serialized_start=2828
-  _globals['_ACTIONRESULT']._serialized_end=3107
-  _globals['_MODELERROR']._serialized_start=3109
-  _globals['_MODELERROR']._serialized_end=3152
-  _globals['_WITHDRAWAL']._serialized_start=3154
-  _globals['_WITHDRAWAL']._serialized_end=3196
-  _globals['_ENDING']._serialized_start=3198
-  _globals['_ENDING']._serialized_end=3283
+  _globals['_ENTRY']._serialized_start=267
+  _globals['_ENTRY']._serialized_end=467
+  _globals['_EVENT']._serialized_start=470
+  _globals['_EVENT']._serialized_end=1240
+  _globals['_WITHHELD']._serialized_start=1243
+  _globals['_WITHHELD']._serialized_end=1544
+  _globals['_WITHHELD_UNSCREENEDENTRY']._serialized_start=1470
+  _globals['_WITHHELD_UNSCREENEDENTRY']._serialized_end=1544
+  _globals['_OBSERVATION']._serialized_start=1547
+  _globals['_OBSERVATION']._serialized_end=2089
+  _globals['_INHERITANCE']._serialized_start=2091
+  _globals['_INHERITANCE']._serialized_end=2144
+  _globals['_LEGACY']._serialized_start=2146
+  _globals['_LEGACY']._serialized_end=2269
+  _globals['_EVIDENCE']._serialized_start=2272
+  _globals['_EVIDENCE']._serialized_end=2454
+  _globals['_UNKNOWNFACT']._serialized_start=2456
+  _globals['_UNKNOWNFACT']._serialized_end=2555
+  _globals['_USAGE']._serialized_start=2557
+  _globals['_USAGE']._serialized_end=2663
+  _globals['_DECISION']._serialized_start=2666
+  _globals['_DECISION']._serialized_end=3298
+  _globals['_GUARDRAILBLOCK']._serialized_start=3300
+  _globals['_GUARDRAILBLOCK']._serialized_end=3352
+  _globals['_RESOLUTION']._serialized_start=3354
+  _globals['_RESOLUTION']._serialized_end=3440
+  _globals['_ACTIONRESULT']._serialized_start=3443
+  _globals['_ACTIONRESULT']._serialized_end=3722
+  _globals['_MODELERROR']._serialized_start=3724
+  _globals['_MODELERROR']._serialized_end=3767
+  _globals['_WITHDRAWAL']._serialized_start=3769
+  _globals['_WITHDRAWAL']._serialized_end=3811
+  _globals['_ENDING']._serialized_start=3813
+  _globals['_ENDING']._serialized_end=3898
 # @@protoc_insertion_point(module_scope)

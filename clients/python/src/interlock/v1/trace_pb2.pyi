@@ -10,9 +10,12 @@ import google.protobuf.internal.containers
 import google.protobuf.message
 import google.protobuf.struct_pb2
 import google.protobuf.timestamp_pb2
+import interlock.v1.budget_pb2
+import interlock.v1.data_pb2
 import interlock.v1.decision_pb2
 import interlock.v1.evidence_pb2
 import interlock.v1.plan_pb2
+import interlock.v1.setup_pb2
 import typing
 
 DESCRIPTOR: google.protobuf.descriptor.FileDescriptor
@@ -283,6 +286,10 @@ class Observation(google.protobuf.message.Message):
     READINGS_FIELD_NUMBER: builtins.int
     UNKNOWN_FACTS_FIELD_NUMBER: builtins.int
     KEY_ID_FIELD_NUMBER: builtins.int
+    PRINCIPAL_FIELD_NUMBER: builtins.int
+    KEY_FIELD_NUMBER: builtins.int
+    INHERITED_FIELD_NUMBER: builtins.int
+    SETUP_FIELD_NUMBER: builtins.int
     pack: builtins.str
     """The pack's name."""
     revision: builtins.str
@@ -299,6 +306,8 @@ class Observation(google.protobuf.message.Message):
     """The id of the server's key that makes the digests of this run's secrets, if
     the pack has any. A run with secrets and no id uses the oldest key.
     """
+    key: builtins.str
+    """The key under which its caller finds the run again, if it has one."""
     @property
     def bundle(self) -> interlock.v1.evidence_pb2.Bundle:
         """What the model may see. In a one-call run each runbook has only its id,
@@ -329,6 +338,18 @@ class Observation(google.protobuf.message.Message):
     def unknown_facts(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___UnknownFact]:
         """What its rejected updates leave unknown."""
 
+    @property
+    def principal(self) -> google.protobuf.struct_pb2.Struct:
+        """For whom the agent acts. A pack that declares no principal keeps only its id."""
+
+    @property
+    def inherited(self) -> global___Inheritance:
+        """What it takes over from the run that had the key before, if anything."""
+
+    @property
+    def setup(self) -> interlock.v1.setup_pb2.TestSetup:
+        """What a test set for it."""
+
     def __init__(
         self,
         *,
@@ -346,11 +367,70 @@ class Observation(google.protobuf.message.Message):
         readings: collections.abc.Iterable[google.protobuf.struct_pb2.Struct] | None = ...,
         unknown_facts: collections.abc.Iterable[global___UnknownFact] | None = ...,
         key_id: builtins.str = ...,
+        principal: google.protobuf.struct_pb2.Struct | None = ...,
+        key: builtins.str = ...,
+        inherited: global___Inheritance | None = ...,
+        setup: interlock.v1.setup_pb2.TestSetup | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["bundle", b"bundle", "usage", b"usage"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["bundle", b"bundle", "key_id", b"key_id", "one_call", b"one_call", "pack", b"pack", "permitted_sources", b"permitted_sources", "readings", b"readings", "revision", b"revision", "started_by", b"started_by", "task", b"task", "test", b"test", "unavailable_actions", b"unavailable_actions", "unknown_facts", b"unknown_facts", "usage", b"usage", "withholdings", b"withholdings"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["bundle", b"bundle", "inherited", b"inherited", "principal", b"principal", "setup", b"setup", "usage", b"usage"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["bundle", b"bundle", "inherited", b"inherited", "key", b"key", "key_id", b"key_id", "one_call", b"one_call", "pack", b"pack", "permitted_sources", b"permitted_sources", "principal", b"principal", "readings", b"readings", "revision", b"revision", "setup", b"setup", "started_by", b"started_by", "task", b"task", "test", b"test", "unavailable_actions", b"unavailable_actions", "unknown_facts", b"unknown_facts", "usage", b"usage", "withholdings", b"withholdings"]) -> None: ...
 
 global___Observation = Observation
+
+@typing.final
+class Inheritance(google.protobuf.message.Message):
+    """Inheritance is what a run under a key leaves to the next, so that to wait, or
+    to change the pack, makes a conversation forget nothing that restricts it.
+    """
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: builtins.int
+    READ_UNTRUSTED_FIELD_NUMBER: builtins.int
+    run_id: builtins.str
+    """The earlier run."""
+    read_untrusted: builtins.bool
+    """True if it had read untrusted text."""
+    def __init__(
+        self,
+        *,
+        run_id: builtins.str = ...,
+        read_untrusted: builtins.bool = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["read_untrusted", b"read_untrusted", "run_id", b"run_id"]) -> None: ...
+
+global___Inheritance = Inheritance
+
+@typing.final
+class Legacy(google.protobuf.message.Message):
+    """Legacy is all that the next run under a key needs to know of the last. The
+    ledger keeps it when that run is pruned.
+    """
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    STATUS_FIELD_NUMBER: builtins.int
+    PRINCIPAL_DIGEST_FIELD_NUMBER: builtins.int
+    INHERITANCE_FIELD_NUMBER: builtins.int
+    status: interlock.v1.decision_pb2.RunStatus.ValueType
+    """Whether the last run is open, or how it ended."""
+    principal_digest: builtins.bytes
+    """A digest of its principal's id or, with no id, of the whole principal."""
+    @property
+    def inheritance(self) -> global___Inheritance:
+        """What it leaves, if it has expired."""
+
+    def __init__(
+        self,
+        *,
+        status: interlock.v1.decision_pb2.RunStatus.ValueType = ...,
+        principal_digest: builtins.bytes = ...,
+        inheritance: global___Inheritance | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["inheritance", b"inheritance"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["inheritance", b"inheritance", "principal_digest", b"principal_digest", "status", b"status"]) -> None: ...
+
+global___Legacy = Legacy
 
 @typing.final
 class Evidence(google.protobuf.message.Message):
@@ -402,6 +482,7 @@ class UnknownFact(google.protobuf.message.Message):
     SOURCE_FIELD_NUMBER: builtins.int
     METRIC_FIELD_NUMBER: builtins.int
     FIELDS_FIELD_NUMBER: builtins.int
+    KEY_FIELD_NUMBER: builtins.int
     source: builtins.str
     """The trusted source."""
     metric: builtins.str
@@ -410,14 +491,22 @@ class UnknownFact(google.protobuf.message.Message):
     def fields(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """The fields whose values are unknown."""
 
+    @property
+    def key(self) -> google.protobuf.struct_pb2.Struct:
+        """The values of the source's key that the update was for. Unset if the source
+        has no key, or if the update did not say, and so could be for any.
+        """
+
     def __init__(
         self,
         *,
         source: builtins.str = ...,
         metric: builtins.str = ...,
         fields: collections.abc.Iterable[builtins.str] | None = ...,
+        key: google.protobuf.struct_pb2.Struct | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["fields", b"fields", "metric", b"metric", "source", b"source"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["key", b"key"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["fields", b"fields", "key", b"key", "metric", b"metric", "source", b"source"]) -> None: ...
 
 global___UnknownFact = UnknownFact
 
@@ -472,6 +561,10 @@ class Decision(google.protobuf.message.Message):
     CITED_IDS_FIELD_NUMBER: builtins.int
     ASKED_BY_FIELD_NUMBER: builtins.int
     ORIGINS_FIELD_NUMBER: builtins.int
+    SHADOW_VERDICT_FIELD_NUMBER: builtins.int
+    SHADOW_REASONS_FIELD_NUMBER: builtins.int
+    DATA_FIELD_NUMBER: builtins.int
+    BUDGETS_FIELD_NUMBER: builtins.int
     decision_id: builtins.str
     """Unique across runs."""
     turn: builtins.int
@@ -496,6 +589,8 @@ class Decision(google.protobuf.message.Message):
     """The row of the plan that an ALLOW takes."""
     asked_by: builtins.str
     """Who made the call."""
+    shadow_verdict: interlock.v1.decision_pb2.Verdict.ValueType
+    """What enforcing everything would have answered, if that is another verdict."""
     @property
     def reasons(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.decision_pb2.Reason]:
         """Why it is not an ALLOW."""
@@ -520,6 +615,18 @@ class Decision(google.protobuf.message.Message):
     def origins(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.decision_pb2.Origin]:
         """Where each argument came from, if a rule or an operator needs to know."""
 
+    @property
+    def shadow_reasons(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.decision_pb2.Reason]:
+        """The reasons that it would have given."""
+
+    @property
+    def data(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.data_pb2.DataVersion]:
+        """The versions of the data sets that the action's rules had."""
+
+    @property
+    def budgets(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.budget_pb2.BudgetUse]:
+        """The budgets that they tested. An ALLOW adds its amount to each."""
+
     def __init__(
         self,
         *,
@@ -538,9 +645,13 @@ class Decision(google.protobuf.message.Message):
         cited_ids: collections.abc.Iterable[builtins.str] | None = ...,
         asked_by: builtins.str = ...,
         origins: collections.abc.Iterable[interlock.v1.decision_pb2.Origin] | None = ...,
+        shadow_verdict: interlock.v1.decision_pb2.Verdict.ValueType = ...,
+        shadow_reasons: collections.abc.Iterable[interlock.v1.decision_pb2.Reason] | None = ...,
+        data: collections.abc.Iterable[interlock.v1.data_pb2.DataVersion] | None = ...,
+        budgets: collections.abc.Iterable[interlock.v1.budget_pb2.BudgetUse] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_model_reply", b"_model_reply", "finding", b"finding", "model_reply", b"model_reply", "proposal", b"proposal", "tool_call", b"tool_call"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_model_reply", b"_model_reply", "approval_id", b"approval_id", "asked_by", b"asked_by", "cited_ids", b"cited_ids", "decision_id", b"decision_id", "finding", b"finding", "model_reply", b"model_reply", "origins", b"origins", "oversized_reply_bytes", b"oversized_reply_bytes", "plan_row", b"plan_row", "proposal", b"proposal", "reasons", b"reasons", "same_turn", b"same_turn", "tool_call", b"tool_call", "turn", b"turn", "verdict", b"verdict"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_model_reply", b"_model_reply", "approval_id", b"approval_id", "asked_by", b"asked_by", "budgets", b"budgets", "cited_ids", b"cited_ids", "data", b"data", "decision_id", b"decision_id", "finding", b"finding", "model_reply", b"model_reply", "origins", b"origins", "oversized_reply_bytes", b"oversized_reply_bytes", "plan_row", b"plan_row", "proposal", b"proposal", "reasons", b"reasons", "same_turn", b"same_turn", "shadow_reasons", b"shadow_reasons", "shadow_verdict", b"shadow_verdict", "tool_call", b"tool_call", "turn", b"turn", "verdict", b"verdict"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_model_reply", b"_model_reply"]) -> typing.Literal["model_reply"] | None: ...
 
 global___Decision = Decision

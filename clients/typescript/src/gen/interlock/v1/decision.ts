@@ -129,6 +129,11 @@ export interface Reason {
   field: string;
   /** The id of the runbook or rule behind the reason. */
   rule: string;
+  /**
+   * With BUDGET_LIMIT, or a call for approval that a budget makes: when the same
+   * call will fit, unless others take the room. Unset if it never will.
+   */
+  retryAt: Date | undefined;
 }
 
 /**
@@ -195,6 +200,8 @@ export interface Approval {
   task: string;
   /** The id of the request for the same action that this one cancelled, if any. */
   replaces: string;
+  /** For whom the agent acts. Like task, it is left out of the ledger's event. */
+  principal: { [key: string]: any } | undefined;
 }
 
 /** Grounds is the runbook that permits an action. */
@@ -464,7 +471,7 @@ export const ToolCall: MessageFns<ToolCall> = {
 };
 
 function createBaseReason(): Reason {
-  return { code: "", message: "", hint: "", field: "", rule: "" };
+  return { code: "", message: "", hint: "", field: "", rule: "", retryAt: undefined };
 }
 
 export const Reason: MessageFns<Reason> = {
@@ -483,6 +490,9 @@ export const Reason: MessageFns<Reason> = {
     }
     if (message.rule !== "") {
       writer.uint32(42).string(message.rule);
+    }
+    if (message.retryAt !== undefined) {
+      Timestamp.encode(toTimestamp(message.retryAt), writer.uint32(50).fork()).join();
     }
     return writer;
   },
@@ -540,6 +550,14 @@ export const Reason: MessageFns<Reason> = {
             message.rule = reader.string();
             continue;
           }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.retryAt = fromTimestamp(Timestamp.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -562,6 +580,7 @@ export const Reason: MessageFns<Reason> = {
     message.hint = object.hint ?? "";
     message.field = object.field ?? "";
     message.rule = object.rule ?? "";
+    message.retryAt = object.retryAt ?? undefined;
     return message;
   },
 };
@@ -689,6 +708,7 @@ function createBaseApproval(): Approval {
     module: "",
     task: "",
     replaces: "",
+    principal: undefined,
   };
 }
 
@@ -747,6 +767,9 @@ export const Approval: MessageFns<Approval> = {
     }
     if (message.replaces !== "") {
       writer.uint32(146).string(message.replaces);
+    }
+    if (message.principal !== undefined) {
+      Struct.encode(Struct.wrap(message.principal), writer.uint32(154).fork()).join();
     }
     return writer;
   },
@@ -908,6 +931,14 @@ export const Approval: MessageFns<Approval> = {
             message.replaces = reader.string();
             continue;
           }
+          case 19: {
+            if (tag !== 154) {
+              break;
+            }
+
+            message.principal = Struct.unwrap(Struct.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -947,6 +978,7 @@ export const Approval: MessageFns<Approval> = {
     message.module = object.module ?? "";
     message.task = object.task ?? "";
     message.replaces = object.replaces ?? "";
+    message.principal = object.principal ?? undefined;
     return message;
   },
 };

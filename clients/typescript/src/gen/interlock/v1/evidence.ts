@@ -33,6 +33,11 @@ export interface Incident {
    * lists any, and the fields that the pack declares for that source.
    */
   events: { [key: string]: any }[];
+  /**
+   * A document that holds further events, such as a webhook's body as it came.
+   * The payload key of one of the pack's sources says where they are in it.
+   */
+  payload: { [key: string]: any } | undefined;
 }
 
 /** Bundle is everything about a run's evidence that a model may see. */
@@ -101,7 +106,7 @@ export interface Runbook {
 }
 
 function createBaseIncident(): Incident {
-  return { incidentId: "", module: "", events: [] };
+  return { incidentId: "", module: "", events: [], payload: undefined };
 }
 
 export const Incident: MessageFns<Incident> = {
@@ -114,6 +119,9 @@ export const Incident: MessageFns<Incident> = {
     }
     for (const v of message.events) {
       Struct.encode(Struct.wrap(v!), writer.uint32(26).fork()).join();
+    }
+    if (message.payload !== undefined) {
+      Struct.encode(Struct.wrap(message.payload), writer.uint32(34).fork()).join();
     }
     return writer;
   },
@@ -155,6 +163,14 @@ export const Incident: MessageFns<Incident> = {
             message.events.push(Struct.unwrap(Struct.decode(reader, reader.uint32())));
             continue;
           }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.payload = Struct.unwrap(Struct.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -175,6 +191,7 @@ export const Incident: MessageFns<Incident> = {
     message.incidentId = object.incidentId ?? "";
     message.module = object.module ?? "";
     message.events = object.events?.map((e) => e) || [];
+    message.payload = object.payload ?? undefined;
     return message;
   },
 };

@@ -3,8 +3,10 @@
 
 /* eslint-disable */
 import { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
-import { Value } from "../../google/protobuf/struct.js";
+import { Struct, Value } from "../../google/protobuf/struct.js";
 import { Timestamp } from "../../google/protobuf/timestamp.js";
+import { BudgetUse } from "./budget.js";
+import { DataVersion } from "./data.js";
 import { ApprovalState, Origin, Outcome, Reason, Verdict } from "./decision.js";
 import { DecisionSummary } from "./search.js";
 
@@ -80,6 +82,12 @@ export interface ExplainDecisionResponse {
    * so for themselves.
    */
   leftOut: string[];
+  /** For whom the agent acted. */
+  principal:
+    | { [key: string]: any }
+    | undefined;
+  /** The versions of the data sets that the action's rules had. */
+  data: DataVersion[];
 }
 
 /** RuleCheck is one rule, and how a call fared under it. */
@@ -109,6 +117,8 @@ export interface RuleCheck {
     | undefined;
   /** True if it asked for approval, and the call spent one that covered it. */
   waived: boolean;
+  /** True if it is in shadow mode, so that its result changed no verdict. */
+  shadow: boolean;
 }
 
 /** RunbookCheck is a runbook that bears on a proposal. */
@@ -160,7 +170,11 @@ export interface ValuesRead {
   /** How many more events it read. */
   eventsLeftOut: number;
   /** The sum that it tested. */
-  sum: SumRead | undefined;
+  sum:
+    | SumRead
+    | undefined;
+  /** The budget that it tested. */
+  budget: BudgetUse | undefined;
 }
 
 /** ValueRead is one value that was looked at. */
@@ -340,6 +354,8 @@ function createBaseExplainDecisionResponse(): ExplainDecisionResponse {
     approvals: [],
     outcome: undefined,
     leftOut: [],
+    principal: undefined,
+    data: [],
   };
 }
 
@@ -380,6 +396,12 @@ export const ExplainDecisionResponse: MessageFns<ExplainDecisionResponse> = {
     }
     for (const v of message.leftOut) {
       writer.uint32(98).string(v!);
+    }
+    if (message.principal !== undefined) {
+      Struct.encode(Struct.wrap(message.principal), writer.uint32(106).fork()).join();
+    }
+    for (const v of message.data) {
+      DataVersion.encode(v!, writer.uint32(114).fork()).join();
     }
     return writer;
   },
@@ -493,6 +515,22 @@ export const ExplainDecisionResponse: MessageFns<ExplainDecisionResponse> = {
             message.leftOut.push(reader.string());
             continue;
           }
+          case 13: {
+            if (tag !== 106) {
+              break;
+            }
+
+            message.principal = Struct.unwrap(Struct.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 14: {
+            if (tag !== 114) {
+              break;
+            }
+
+            message.data.push(DataVersion.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -528,6 +566,8 @@ export const ExplainDecisionResponse: MessageFns<ExplainDecisionResponse> = {
       ? ReportedOutcome.fromPartial(object.outcome)
       : undefined;
     message.leftOut = object.leftOut?.map((e) => e) || [];
+    message.principal = object.principal ?? undefined;
+    message.data = object.data?.map((e) => DataVersion.fromPartial(e)) || [];
     return message;
   },
 };
@@ -543,6 +583,7 @@ function createBaseRuleCheck(): RuleCheck {
     reason: undefined,
     read: undefined,
     waived: false,
+    shadow: false,
   };
 }
 
@@ -574,6 +615,9 @@ export const RuleCheck: MessageFns<RuleCheck> = {
     }
     if (message.waived !== false) {
       writer.uint32(72).bool(message.waived);
+    }
+    if (message.shadow !== false) {
+      writer.uint32(80).bool(message.shadow);
     }
     return writer;
   },
@@ -663,6 +707,14 @@ export const RuleCheck: MessageFns<RuleCheck> = {
             message.waived = reader.bool();
             continue;
           }
+          case 10: {
+            if (tag !== 80) {
+              break;
+            }
+
+            message.shadow = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -693,6 +745,7 @@ export const RuleCheck: MessageFns<RuleCheck> = {
       ? ValuesRead.fromPartial(object.read)
       : undefined;
     message.waived = object.waived ?? false;
+    message.shadow = object.shadow ?? false;
     return message;
   },
 };
@@ -876,7 +929,15 @@ export const RunbookCheck: MessageFns<RunbookCheck> = {
 };
 
 function createBaseValuesRead(): ValuesRead {
-  return { values: [], valuesLeftOut: 0, trustedEvents: undefined, events: [], eventsLeftOut: 0, sum: undefined };
+  return {
+    values: [],
+    valuesLeftOut: 0,
+    trustedEvents: undefined,
+    events: [],
+    eventsLeftOut: 0,
+    sum: undefined,
+    budget: undefined,
+  };
 }
 
 export const ValuesRead: MessageFns<ValuesRead> = {
@@ -898,6 +959,9 @@ export const ValuesRead: MessageFns<ValuesRead> = {
     }
     if (message.sum !== undefined) {
       SumRead.encode(message.sum, writer.uint32(50).fork()).join();
+    }
+    if (message.budget !== undefined) {
+      BudgetUse.encode(message.budget, writer.uint32(58).fork()).join();
     }
     return writer;
   },
@@ -963,6 +1027,14 @@ export const ValuesRead: MessageFns<ValuesRead> = {
             message.sum = SumRead.decode(reader, reader.uint32());
             continue;
           }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.budget = BudgetUse.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -986,6 +1058,9 @@ export const ValuesRead: MessageFns<ValuesRead> = {
     message.events = object.events?.map((e) => EventRead.fromPartial(e)) || [];
     message.eventsLeftOut = object.eventsLeftOut ?? 0;
     message.sum = (object.sum !== undefined && object.sum !== null) ? SumRead.fromPartial(object.sum) : undefined;
+    message.budget = (object.budget !== undefined && object.budget !== null)
+      ? BudgetUse.fromPartial(object.budget)
+      : undefined;
     return message;
   },
 };

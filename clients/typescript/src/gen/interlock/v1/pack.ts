@@ -54,6 +54,14 @@ export interface Pack {
   tiles: Tile[];
   /** True if the MCP gateway must be given a folder, which rules read as module. */
   mcpNeedsFolder: boolean;
+  /**
+   * The actions whose name is a pattern, in which * stands for any characters.
+   * A name that is not among actions belongs to the first of these that it
+   * matches. One with no parameters takes any arguments.
+   */
+  actionPatterns: Action[];
+  /** True if the pack is in shadow mode. */
+  shadow: boolean;
 }
 
 /**
@@ -139,6 +147,8 @@ function createBasePack(): Pack {
     dialect: 0,
     tiles: [],
     mcpNeedsFolder: false,
+    actionPatterns: [],
+    shadow: false,
   };
 }
 
@@ -170,6 +180,12 @@ export const Pack: MessageFns<Pack> = {
     }
     if (message.mcpNeedsFolder !== false) {
       writer.uint32(72).bool(message.mcpNeedsFolder);
+    }
+    for (const v of message.actionPatterns) {
+      Action.encode(v!, writer.uint32(82).fork()).join();
+    }
+    if (message.shadow !== false) {
+      writer.uint32(88).bool(message.shadow);
     }
     return writer;
   },
@@ -259,6 +275,22 @@ export const Pack: MessageFns<Pack> = {
             message.mcpNeedsFolder = reader.bool();
             continue;
           }
+          case 10: {
+            if (tag !== 82) {
+              break;
+            }
+
+            message.actionPatterns.push(Action.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 11: {
+            if (tag !== 88) {
+              break;
+            }
+
+            message.shadow = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -285,6 +317,8 @@ export const Pack: MessageFns<Pack> = {
     message.dialect = object.dialect ?? 0;
     message.tiles = object.tiles?.map((e) => Tile.fromPartial(e)) || [];
     message.mcpNeedsFolder = object.mcpNeedsFolder ?? false;
+    message.actionPatterns = object.actionPatterns?.map((e) => Action.fromPartial(e)) || [];
+    message.shadow = object.shadow ?? false;
     return message;
   },
 };

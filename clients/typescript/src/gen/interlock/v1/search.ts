@@ -30,7 +30,10 @@ export interface ListDecisionsRequest {
   action: string;
   /** Only decisions with this verdict. */
   verdict: Verdict;
-  /** Only decisions with a reason from the rule or runbook with this id. */
+  /**
+   * Only decisions with a reason, or a shadow reason, from the rule or runbook
+   * with this id.
+   */
   rule: string;
   /** Only decisions made for the principal with this id. */
   principal: string;
@@ -85,6 +88,10 @@ export interface DecisionSummary {
    * whole. The run's trace has them.
    */
   shortened: boolean;
+  /** What enforcing would have answered, if it was not enforced. */
+  shadowVerdict: Verdict;
+  /** The reasons that it would have given. */
+  shadowReasons: Reason[];
 }
 
 function createBaseListDecisionsRequest(): ListDecisionsRequest {
@@ -345,6 +352,8 @@ function createBaseDecisionSummary(): DecisionSummary {
     test: false,
     shadow: false,
     shortened: false,
+    shadowVerdict: 0,
+    shadowReasons: [],
   };
 }
 
@@ -394,6 +403,12 @@ export const DecisionSummary: MessageFns<DecisionSummary> = {
     }
     if (message.shortened !== false) {
       writer.uint32(120).bool(message.shortened);
+    }
+    if (message.shadowVerdict !== 0) {
+      writer.uint32(128).int32(message.shadowVerdict);
+    }
+    for (const v of message.shadowReasons) {
+      Reason.encode(v!, writer.uint32(138).fork()).join();
     }
     return writer;
   },
@@ -531,6 +546,22 @@ export const DecisionSummary: MessageFns<DecisionSummary> = {
             message.shortened = reader.bool();
             continue;
           }
+          case 16: {
+            if (tag !== 128) {
+              break;
+            }
+
+            message.shadowVerdict = reader.int32() as any;
+            continue;
+          }
+          case 17: {
+            if (tag !== 138) {
+              break;
+            }
+
+            message.shadowReasons.push(Reason.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -563,6 +594,8 @@ export const DecisionSummary: MessageFns<DecisionSummary> = {
     message.test = object.test ?? false;
     message.shadow = object.shadow ?? false;
     message.shortened = object.shortened ?? false;
+    message.shadowVerdict = object.shadowVerdict ?? 0;
+    message.shadowReasons = object.shadowReasons?.map((e) => Reason.fromPartial(e)) || [];
     return message;
   },
 };

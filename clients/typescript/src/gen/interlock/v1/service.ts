@@ -5,6 +5,8 @@
 import { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
 import { Struct, Value } from "../../google/protobuf/struct.js";
 import { Timestamp } from "../../google/protobuf/timestamp.js";
+import { ListBudgetsRequest, ListBudgetsResponse } from "./budget.js";
+import { GetDataRequest, GetDataResponse } from "./data.js";
 import { Approval, Fallback, Outcome, Progress, Proposal, Reason, ToolCall, Verdict } from "./decision.js";
 import { Bundle, Incident, Runbook, Withholding } from "./evidence.js";
 import { ExplainDecisionRequest, ExplainDecisionResponse } from "./explanation.js";
@@ -12,6 +14,7 @@ import { Pack, ReloadError } from "./pack.js";
 import { Finding, Gate, Plan } from "./plan.js";
 import { ListRunsRequest, ListRunsResponse } from "./run.js";
 import { ListDecisionsRequest, ListDecisionsResponse } from "./search.js";
+import { TestSetup } from "./setup.js";
 import {
   CreateTokenRequest,
   CreateTokenResponse,
@@ -31,7 +34,11 @@ export interface SanitizeRequest {
   /** The name of the pack to apply. */
   pack: string;
   /** The evidence to apply it to. Optional, and only with pack. */
-  incident: Incident | undefined;
+  incident:
+    | Incident
+    | undefined;
+  /** With pack, for whom the agent acts. It is checked if it is given. */
+  principal: { [key: string]: any } | undefined;
 }
 
 /** SanitizeResponse is what a model may see, and why it may not see the rest. */
@@ -53,7 +60,11 @@ export interface RetrieveRequest {
   /** The name of the pack to apply. */
   pack: string;
   /** The evidence to apply it to. Optional, and only with pack. */
-  incident: Incident | undefined;
+  incident:
+    | Incident
+    | undefined;
+  /** With pack, for whom the agent acts. It is checked if it is given. */
+  principal: { [key: string]: any } | undefined;
 }
 
 /** RetrieveResponse lists runbooks, best first. */
@@ -85,7 +96,11 @@ export interface ValidateRequest {
     | string
     | undefined;
   /** A native tool call of the model. */
-  toolCall?: ToolCall | undefined;
+  toolCall?:
+    | ToolCall
+    | undefined;
+  /** With pack, for whom the agent acts, as in StartRun. */
+  principal: { [key: string]: any } | undefined;
 }
 
 /** ValidateResponse is what Authorize would answer. */
@@ -95,7 +110,16 @@ export interface ValidateResponse {
   /** Every reason that it would refuse. */
   reasons: Reason[];
   /** The parsed proposal, if the request sent the model's own text and it parses. */
-  proposal: Proposal | undefined;
+  proposal:
+    | Proposal
+    | undefined;
+  /**
+   * What enforcing would have answered, if shadow mode changed the verdict. It
+   * is for people: act on verdict, and do not show this to the model.
+   */
+  shadowVerdict: Verdict;
+  /** The reasons that it would have given. */
+  shadowReasons: Reason[];
 }
 
 /** AuthorizeRequest is a proposal to decide. With pack, it opens a one-call run. */
@@ -129,6 +153,14 @@ export interface AuthorizeRequest {
    * with the run's latest turn, not as a new one.
    */
   sameTurn: boolean;
+  /** With pack, for whom the agent acts, as in StartRun. */
+  principal:
+    | { [key: string]: any }
+    | undefined;
+  /** With test, what the rules read of the world. */
+  setup:
+    | TestSetup
+    | undefined;
   /** Optional. A retry with the same id gets the first answer. */
   requestId: string;
 }
@@ -166,6 +198,13 @@ export interface AuthorizeResponse {
   finding:
     | Finding
     | undefined;
+  /**
+   * What enforcing would have answered, if shadow mode changed the verdict. It
+   * is for people: act on verdict, and do not show this to the model.
+   */
+  shadowVerdict: Verdict;
+  /** The reasons that it would have given. */
+  shadowReasons: Reason[];
   /** True if this is the stored answer to an earlier call with this request_id. */
   replayed: boolean;
 }
@@ -196,11 +235,28 @@ export interface StartRunRequest {
    * reads them, and only what a tile shows is kept.
    */
   readings: { [key: string]: any }[];
+  /**
+   * For whom the agent acts: the host's word, fixed for the run. It must fit
+   * what the pack declares. Any pack records its "id", a string.
+   */
+  principal:
+    | { [key: string]: any }
+    | undefined;
+  /**
+   * The caller's own name for a conversation. If the caller has a run open under
+   * it in this pack, that is the reply, with the incident's events added. It
+   * keeps its task. Optional; one line of at most 256 bytes.
+   */
+  key: string;
+  /** With test, what the rules read of the world. */
+  setup:
+    | TestSetup
+    | undefined;
   /** Optional. A retry with the same id gets the first answer. */
   requestId: string;
 }
 
-/** StartRunResponse is a new run. */
+/** StartRunResponse is a new run, or a resumed one. */
 export interface StartRunResponse {
   /** Names the run in later calls, by the same token or an operator's. */
   runId: string;
@@ -226,6 +282,8 @@ export interface StartRunResponse {
   plan:
     | Plan
     | undefined;
+  /** True if the key found a run that was open already. */
+  resumed: boolean;
   /** True if this is the stored answer to an earlier call with this request_id. */
   replayed: boolean;
 }
@@ -236,6 +294,10 @@ export interface AddEvidenceRequest {
   runId: string;
   /** Events, as in an Incident. */
   events: { [key: string]: any }[];
+  /** A document that holds further events, as in an Incident. */
+  payload:
+    | { [key: string]: any }
+    | undefined;
   /** Optional. A retry with the same id gets the first answer. */
   requestId: string;
 }
@@ -518,7 +580,7 @@ export interface GetRevisionResponse_FilesEntry {
 }
 
 function createBaseSanitizeRequest(): SanitizeRequest {
-  return { runId: "", pack: "", incident: undefined };
+  return { runId: "", pack: "", incident: undefined, principal: undefined };
 }
 
 export const SanitizeRequest: MessageFns<SanitizeRequest> = {
@@ -531,6 +593,9 @@ export const SanitizeRequest: MessageFns<SanitizeRequest> = {
     }
     if (message.incident !== undefined) {
       Incident.encode(message.incident, writer.uint32(26).fork()).join();
+    }
+    if (message.principal !== undefined) {
+      Struct.encode(Struct.wrap(message.principal), writer.uint32(34).fork()).join();
     }
     return writer;
   },
@@ -572,6 +637,14 @@ export const SanitizeRequest: MessageFns<SanitizeRequest> = {
             message.incident = Incident.decode(reader, reader.uint32());
             continue;
           }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.principal = Struct.unwrap(Struct.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -594,6 +667,7 @@ export const SanitizeRequest: MessageFns<SanitizeRequest> = {
     message.incident = (object.incident !== undefined && object.incident !== null)
       ? Incident.fromPartial(object.incident)
       : undefined;
+    message.principal = object.principal ?? undefined;
     return message;
   },
 };
@@ -680,7 +754,7 @@ export const SanitizeResponse: MessageFns<SanitizeResponse> = {
 };
 
 function createBaseRetrieveRequest(): RetrieveRequest {
-  return { runId: "", pack: "", incident: undefined };
+  return { runId: "", pack: "", incident: undefined, principal: undefined };
 }
 
 export const RetrieveRequest: MessageFns<RetrieveRequest> = {
@@ -693,6 +767,9 @@ export const RetrieveRequest: MessageFns<RetrieveRequest> = {
     }
     if (message.incident !== undefined) {
       Incident.encode(message.incident, writer.uint32(26).fork()).join();
+    }
+    if (message.principal !== undefined) {
+      Struct.encode(Struct.wrap(message.principal), writer.uint32(34).fork()).join();
     }
     return writer;
   },
@@ -734,6 +811,14 @@ export const RetrieveRequest: MessageFns<RetrieveRequest> = {
             message.incident = Incident.decode(reader, reader.uint32());
             continue;
           }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.principal = Struct.unwrap(Struct.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -756,6 +841,7 @@ export const RetrieveRequest: MessageFns<RetrieveRequest> = {
     message.incident = (object.incident !== undefined && object.incident !== null)
       ? Incident.fromPartial(object.incident)
       : undefined;
+    message.principal = object.principal ?? undefined;
     return message;
   },
 };
@@ -816,7 +902,15 @@ export const RetrieveResponse: MessageFns<RetrieveResponse> = {
 };
 
 function createBaseValidateRequest(): ValidateRequest {
-  return { runId: "", pack: "", incident: undefined, proposal: undefined, modelReply: undefined, toolCall: undefined };
+  return {
+    runId: "",
+    pack: "",
+    incident: undefined,
+    proposal: undefined,
+    modelReply: undefined,
+    toolCall: undefined,
+    principal: undefined,
+  };
 }
 
 export const ValidateRequest: MessageFns<ValidateRequest> = {
@@ -838,6 +932,9 @@ export const ValidateRequest: MessageFns<ValidateRequest> = {
     }
     if (message.toolCall !== undefined) {
       ToolCall.encode(message.toolCall, writer.uint32(66).fork()).join();
+    }
+    if (message.principal !== undefined) {
+      Struct.encode(Struct.wrap(message.principal), writer.uint32(82).fork()).join();
     }
     return writer;
   },
@@ -903,6 +1000,14 @@ export const ValidateRequest: MessageFns<ValidateRequest> = {
             message.toolCall = ToolCall.decode(reader, reader.uint32());
             continue;
           }
+          case 10: {
+            if (tag !== 82) {
+              break;
+            }
+
+            message.principal = Struct.unwrap(Struct.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -932,12 +1037,13 @@ export const ValidateRequest: MessageFns<ValidateRequest> = {
     message.toolCall = (object.toolCall !== undefined && object.toolCall !== null)
       ? ToolCall.fromPartial(object.toolCall)
       : undefined;
+    message.principal = object.principal ?? undefined;
     return message;
   },
 };
 
 function createBaseValidateResponse(): ValidateResponse {
-  return { verdict: 0, reasons: [], proposal: undefined };
+  return { verdict: 0, reasons: [], proposal: undefined, shadowVerdict: 0, shadowReasons: [] };
 }
 
 export const ValidateResponse: MessageFns<ValidateResponse> = {
@@ -950,6 +1056,12 @@ export const ValidateResponse: MessageFns<ValidateResponse> = {
     }
     if (message.proposal !== undefined) {
       Proposal.encode(message.proposal, writer.uint32(26).fork()).join();
+    }
+    if (message.shadowVerdict !== 0) {
+      writer.uint32(32).int32(message.shadowVerdict);
+    }
+    for (const v of message.shadowReasons) {
+      Reason.encode(v!, writer.uint32(42).fork()).join();
     }
     return writer;
   },
@@ -991,6 +1103,22 @@ export const ValidateResponse: MessageFns<ValidateResponse> = {
             message.proposal = Proposal.decode(reader, reader.uint32());
             continue;
           }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.shadowVerdict = reader.int32() as any;
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.shadowReasons.push(Reason.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1013,6 +1141,8 @@ export const ValidateResponse: MessageFns<ValidateResponse> = {
     message.proposal = (object.proposal !== undefined && object.proposal !== null)
       ? Proposal.fromPartial(object.proposal)
       : undefined;
+    message.shadowVerdict = object.shadowVerdict ?? 0;
+    message.shadowReasons = object.shadowReasons?.map((e) => Reason.fromPartial(e)) || [];
     return message;
   },
 };
@@ -1028,6 +1158,8 @@ function createBaseAuthorizeRequest(): AuthorizeRequest {
     approvalId: "",
     test: false,
     sameTurn: false,
+    principal: undefined,
+    setup: undefined,
     requestId: "",
   };
 }
@@ -1060,6 +1192,12 @@ export const AuthorizeRequest: MessageFns<AuthorizeRequest> = {
     }
     if (message.sameTurn !== false) {
       writer.uint32(72).bool(message.sameTurn);
+    }
+    if (message.principal !== undefined) {
+      Struct.encode(Struct.wrap(message.principal), writer.uint32(82).fork()).join();
+    }
+    if (message.setup !== undefined) {
+      TestSetup.encode(message.setup, writer.uint32(90).fork()).join();
     }
     if (message.requestId !== "") {
       writer.uint32(122).string(message.requestId);
@@ -1152,6 +1290,22 @@ export const AuthorizeRequest: MessageFns<AuthorizeRequest> = {
             message.sameTurn = reader.bool();
             continue;
           }
+          case 10: {
+            if (tag !== 82) {
+              break;
+            }
+
+            message.principal = Struct.unwrap(Struct.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 11: {
+            if (tag !== 90) {
+              break;
+            }
+
+            message.setup = TestSetup.decode(reader, reader.uint32());
+            continue;
+          }
           case 15: {
             if (tag !== 122) {
               break;
@@ -1192,6 +1346,10 @@ export const AuthorizeRequest: MessageFns<AuthorizeRequest> = {
     message.approvalId = object.approvalId ?? "";
     message.test = object.test ?? false;
     message.sameTurn = object.sameTurn ?? false;
+    message.principal = object.principal ?? undefined;
+    message.setup = (object.setup !== undefined && object.setup !== null)
+      ? TestSetup.fromPartial(object.setup)
+      : undefined;
     message.requestId = object.requestId ?? "";
     return message;
   },
@@ -1209,6 +1367,8 @@ function createBaseAuthorizeResponse(): AuthorizeResponse {
     progress: undefined,
     citedEvidence: [],
     finding: undefined,
+    shadowVerdict: 0,
+    shadowReasons: [],
     replayed: false,
   };
 }
@@ -1244,6 +1404,12 @@ export const AuthorizeResponse: MessageFns<AuthorizeResponse> = {
     }
     if (message.finding !== undefined) {
       Finding.encode(message.finding, writer.uint32(82).fork()).join();
+    }
+    if (message.shadowVerdict !== 0) {
+      writer.uint32(88).int32(message.shadowVerdict);
+    }
+    for (const v of message.shadowReasons) {
+      Reason.encode(v!, writer.uint32(98).fork()).join();
     }
     if (message.replayed !== false) {
       writer.uint32(120).bool(message.replayed);
@@ -1344,6 +1510,22 @@ export const AuthorizeResponse: MessageFns<AuthorizeResponse> = {
             message.finding = Finding.decode(reader, reader.uint32());
             continue;
           }
+          case 11: {
+            if (tag !== 88) {
+              break;
+            }
+
+            message.shadowVerdict = reader.int32() as any;
+            continue;
+          }
+          case 12: {
+            if (tag !== 98) {
+              break;
+            }
+
+            message.shadowReasons.push(Reason.decode(reader, reader.uint32()));
+            continue;
+          }
           case 15: {
             if (tag !== 120) {
               break;
@@ -1385,13 +1567,26 @@ export const AuthorizeResponse: MessageFns<AuthorizeResponse> = {
     message.finding = (object.finding !== undefined && object.finding !== null)
       ? Finding.fromPartial(object.finding)
       : undefined;
+    message.shadowVerdict = object.shadowVerdict ?? 0;
+    message.shadowReasons = object.shadowReasons?.map((e) => Reason.fromPartial(e)) || [];
     message.replayed = object.replayed ?? false;
     return message;
   },
 };
 
 function createBaseStartRunRequest(): StartRunRequest {
-  return { pack: "", incident: undefined, task: "", test: false, unavailableActions: [], readings: [], requestId: "" };
+  return {
+    pack: "",
+    incident: undefined,
+    task: "",
+    test: false,
+    unavailableActions: [],
+    readings: [],
+    principal: undefined,
+    key: "",
+    setup: undefined,
+    requestId: "",
+  };
 }
 
 export const StartRunRequest: MessageFns<StartRunRequest> = {
@@ -1413,6 +1608,15 @@ export const StartRunRequest: MessageFns<StartRunRequest> = {
     }
     for (const v of message.readings) {
       Struct.encode(Struct.wrap(v!), writer.uint32(50).fork()).join();
+    }
+    if (message.principal !== undefined) {
+      Struct.encode(Struct.wrap(message.principal), writer.uint32(58).fork()).join();
+    }
+    if (message.key !== "") {
+      writer.uint32(66).string(message.key);
+    }
+    if (message.setup !== undefined) {
+      TestSetup.encode(message.setup, writer.uint32(74).fork()).join();
     }
     if (message.requestId !== "") {
       writer.uint32(122).string(message.requestId);
@@ -1481,6 +1685,30 @@ export const StartRunRequest: MessageFns<StartRunRequest> = {
             message.readings.push(Struct.unwrap(Struct.decode(reader, reader.uint32())));
             continue;
           }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.principal = Struct.unwrap(Struct.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 8: {
+            if (tag !== 66) {
+              break;
+            }
+
+            message.key = reader.string();
+            continue;
+          }
+          case 9: {
+            if (tag !== 74) {
+              break;
+            }
+
+            message.setup = TestSetup.decode(reader, reader.uint32());
+            continue;
+          }
           case 15: {
             if (tag !== 122) {
               break;
@@ -1514,6 +1742,11 @@ export const StartRunRequest: MessageFns<StartRunRequest> = {
     message.test = object.test ?? false;
     message.unavailableActions = object.unavailableActions?.map((e) => e) || [];
     message.readings = object.readings?.map((e) => e) || [];
+    message.principal = object.principal ?? undefined;
+    message.key = object.key ?? "";
+    message.setup = (object.setup !== undefined && object.setup !== null)
+      ? TestSetup.fromPartial(object.setup)
+      : undefined;
     message.requestId = object.requestId ?? "";
     return message;
   },
@@ -1528,6 +1761,7 @@ function createBaseStartRunResponse(): StartRunResponse {
     progress: undefined,
     gate: undefined,
     plan: undefined,
+    resumed: false,
     replayed: false,
   };
 }
@@ -1554,6 +1788,9 @@ export const StartRunResponse: MessageFns<StartRunResponse> = {
     }
     if (message.plan !== undefined) {
       Plan.encode(message.plan, writer.uint32(58).fork()).join();
+    }
+    if (message.resumed !== false) {
+      writer.uint32(64).bool(message.resumed);
     }
     if (message.replayed !== false) {
       writer.uint32(120).bool(message.replayed);
@@ -1630,6 +1867,14 @@ export const StartRunResponse: MessageFns<StartRunResponse> = {
             message.plan = Plan.decode(reader, reader.uint32());
             continue;
           }
+          case 8: {
+            if (tag !== 64) {
+              break;
+            }
+
+            message.resumed = reader.bool();
+            continue;
+          }
           case 15: {
             if (tag !== 120) {
               break;
@@ -1666,13 +1911,14 @@ export const StartRunResponse: MessageFns<StartRunResponse> = {
       : undefined;
     message.gate = (object.gate !== undefined && object.gate !== null) ? Gate.fromPartial(object.gate) : undefined;
     message.plan = (object.plan !== undefined && object.plan !== null) ? Plan.fromPartial(object.plan) : undefined;
+    message.resumed = object.resumed ?? false;
     message.replayed = object.replayed ?? false;
     return message;
   },
 };
 
 function createBaseAddEvidenceRequest(): AddEvidenceRequest {
-  return { runId: "", events: [], requestId: "" };
+  return { runId: "", events: [], payload: undefined, requestId: "" };
 }
 
 export const AddEvidenceRequest: MessageFns<AddEvidenceRequest> = {
@@ -1682,6 +1928,9 @@ export const AddEvidenceRequest: MessageFns<AddEvidenceRequest> = {
     }
     for (const v of message.events) {
       Struct.encode(Struct.wrap(v!), writer.uint32(18).fork()).join();
+    }
+    if (message.payload !== undefined) {
+      Struct.encode(Struct.wrap(message.payload), writer.uint32(26).fork()).join();
     }
     if (message.requestId !== "") {
       writer.uint32(122).string(message.requestId);
@@ -1718,6 +1967,14 @@ export const AddEvidenceRequest: MessageFns<AddEvidenceRequest> = {
             message.events.push(Struct.unwrap(Struct.decode(reader, reader.uint32())));
             continue;
           }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.payload = Struct.unwrap(Struct.decode(reader, reader.uint32()));
+            continue;
+          }
           case 15: {
             if (tag !== 122) {
               break;
@@ -1745,6 +2002,7 @@ export const AddEvidenceRequest: MessageFns<AddEvidenceRequest> = {
     const message = createBaseAddEvidenceRequest();
     message.runId = object.runId ?? "";
     message.events = object.events?.map((e) => e) || [];
+    message.payload = object.payload ?? undefined;
     message.requestId = object.requestId ?? "";
     return message;
   },
@@ -3739,7 +3997,10 @@ export const PolicyServiceDefinition = {
       responseStream: false,
       options: {},
     },
-    /** StartRun opens a run on the pack's current revision. */
+    /**
+     * StartRun opens a run on the pack's current revision, or finds the one that
+     * the caller has open under a key.
+     */
     startRun: {
       name: "StartRun",
       requestType: StartRunRequest as typeof StartRunRequest,
@@ -3907,6 +4168,27 @@ export const PolicyServiceDefinition = {
       requestType: GetRevisionRequest as typeof GetRevisionRequest,
       requestStream: false,
       responseType: GetRevisionResponse as typeof GetRevisionResponse,
+      responseStream: false,
+      options: {},
+    },
+    /**
+     * GetData streams a version of a data set in the ledger. Operators and
+     * auditors only.
+     */
+    getData: {
+      name: "GetData",
+      requestType: GetDataRequest as typeof GetDataRequest,
+      requestStream: false,
+      responseType: GetDataResponse as typeof GetDataResponse,
+      responseStream: true,
+      options: {},
+    },
+    /** ListBudgets says what is used of each budget. Operators and auditors only. */
+    listBudgets: {
+      name: "ListBudgets",
+      requestType: ListBudgetsRequest as typeof ListBudgetsRequest,
+      requestStream: false,
+      responseType: ListBudgetsResponse as typeof ListBudgetsResponse,
       responseStream: false,
       options: {},
     },

@@ -5,9 +5,12 @@
 import { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
 import { Struct, Value } from "../../google/protobuf/struct.js";
 import { Timestamp } from "../../google/protobuf/timestamp.js";
+import { BudgetUse } from "./budget.js";
+import { DataVersion } from "./data.js";
 import { Approval, Fallback, Origin, Outcome, Proposal, Reason, RunStatus, ToolCall, Verdict } from "./decision.js";
 import { Bundle, Withholding } from "./evidence.js";
 import { Finding, Gate, NotSelected, Plan, Skipped } from "./plan.js";
+import { TestSetup } from "./setup.js";
 
 /** Entry is an event as the ledger stores it: a link in its run's hash chain. */
 export interface Entry {
@@ -178,6 +181,42 @@ export interface Observation {
    * the pack has any. A run with secrets and no id uses the oldest key.
    */
   keyId: string;
+  /** For whom the agent acts. A pack that declares no principal keeps only its id. */
+  principal:
+    | { [key: string]: any }
+    | undefined;
+  /** The key under which its caller finds the run again, if it has one. */
+  key: string;
+  /** What it takes over from the run that had the key before, if anything. */
+  inherited:
+    | Inheritance
+    | undefined;
+  /** What a test set for it. */
+  setup: TestSetup | undefined;
+}
+
+/**
+ * Inheritance is what a run under a key leaves to the next, so that to wait, or
+ * to change the pack, makes a conversation forget nothing that restricts it.
+ */
+export interface Inheritance {
+  /** The earlier run. */
+  runId: string;
+  /** True if it had read untrusted text. */
+  readUntrusted: boolean;
+}
+
+/**
+ * Legacy is all that the next run under a key needs to know of the last. The
+ * ledger keeps it when that run is pruned.
+ */
+export interface Legacy {
+  /** Whether the last run is open, or how it ended. */
+  status: RunStatus;
+  /** A digest of its principal's id or, with no id, of the whole principal. */
+  principalDigest: Buffer;
+  /** What it leaves, if it has expired. */
+  inheritance: Inheritance | undefined;
 }
 
 /** Evidence is a batch of events added to a run. */
@@ -207,6 +246,11 @@ export interface UnknownFact {
   metric: string;
   /** The fields whose values are unknown. */
   fields: string[];
+  /**
+   * The values of the source's key that the update was for. Unset if the source
+   * has no key, or if the update did not say, and so could be for any.
+   */
+  key: { [key: string]: any } | undefined;
 }
 
 /** Usage is how much evidence a run holds. */
@@ -270,6 +314,14 @@ export interface Decision {
   askedBy: string;
   /** Where each argument came from, if a rule or an operator needs to know. */
   origins: Origin[];
+  /** What enforcing everything would have answered, if that is another verdict. */
+  shadowVerdict: Verdict;
+  /** The reasons that it would have given. */
+  shadowReasons: Reason[];
+  /** The versions of the data sets that the action's rules had. */
+  data: DataVersion[];
+  /** The budgets that they tested. An ALLOW adds its amount to each. */
+  budgets: BudgetUse[];
 }
 
 /** GuardrailBlock marks a denial, so that a watcher can filter by event name. */
@@ -1020,6 +1072,10 @@ function createBaseObservation(): Observation {
     readings: [],
     unknownFacts: [],
     keyId: "",
+    principal: undefined,
+    key: "",
+    inherited: undefined,
+    setup: undefined,
   };
 }
 
@@ -1066,6 +1122,18 @@ export const Observation: MessageFns<Observation> = {
     }
     if (message.keyId !== "") {
       writer.uint32(114).string(message.keyId);
+    }
+    if (message.principal !== undefined) {
+      Struct.encode(Struct.wrap(message.principal), writer.uint32(122).fork()).join();
+    }
+    if (message.key !== "") {
+      writer.uint32(130).string(message.key);
+    }
+    if (message.inherited !== undefined) {
+      Inheritance.encode(message.inherited, writer.uint32(138).fork()).join();
+    }
+    if (message.setup !== undefined) {
+      TestSetup.encode(message.setup, writer.uint32(146).fork()).join();
     }
     return writer;
   },
@@ -1195,6 +1263,38 @@ export const Observation: MessageFns<Observation> = {
             message.keyId = reader.string();
             continue;
           }
+          case 15: {
+            if (tag !== 122) {
+              break;
+            }
+
+            message.principal = Struct.unwrap(Struct.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 16: {
+            if (tag !== 130) {
+              break;
+            }
+
+            message.key = reader.string();
+            continue;
+          }
+          case 17: {
+            if (tag !== 138) {
+              break;
+            }
+
+            message.inherited = Inheritance.decode(reader, reader.uint32());
+            continue;
+          }
+          case 18: {
+            if (tag !== 146) {
+              break;
+            }
+
+            message.setup = TestSetup.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1228,6 +1328,162 @@ export const Observation: MessageFns<Observation> = {
     message.readings = object.readings?.map((e) => e) || [];
     message.unknownFacts = object.unknownFacts?.map((e) => UnknownFact.fromPartial(e)) || [];
     message.keyId = object.keyId ?? "";
+    message.principal = object.principal ?? undefined;
+    message.key = object.key ?? "";
+    message.inherited = (object.inherited !== undefined && object.inherited !== null)
+      ? Inheritance.fromPartial(object.inherited)
+      : undefined;
+    message.setup = (object.setup !== undefined && object.setup !== null)
+      ? TestSetup.fromPartial(object.setup)
+      : undefined;
+    return message;
+  },
+};
+
+function createBaseInheritance(): Inheritance {
+  return { runId: "", readUntrusted: false };
+}
+
+export const Inheritance: MessageFns<Inheritance> = {
+  encode(message: Inheritance, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.runId !== "") {
+      writer.uint32(10).string(message.runId);
+    }
+    if (message.readUntrusted !== false) {
+      writer.uint32(16).bool(message.readUntrusted);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Inheritance {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseInheritance();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.runId = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.readUntrusted = reader.bool();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create(base?: DeepPartial<Inheritance>): Inheritance {
+    return Inheritance.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Inheritance>): Inheritance {
+    const message = createBaseInheritance();
+    message.runId = object.runId ?? "";
+    message.readUntrusted = object.readUntrusted ?? false;
+    return message;
+  },
+};
+
+function createBaseLegacy(): Legacy {
+  return { status: 0, principalDigest: Buffer.alloc(0), inheritance: undefined };
+}
+
+export const Legacy: MessageFns<Legacy> = {
+  encode(message: Legacy, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.status !== 0) {
+      writer.uint32(8).int32(message.status);
+    }
+    if (message.principalDigest.length !== 0) {
+      writer.uint32(18).bytes(message.principalDigest);
+    }
+    if (message.inheritance !== undefined) {
+      Inheritance.encode(message.inheritance, writer.uint32(26).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Legacy {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseLegacy();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.status = reader.int32() as any;
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.principalDigest = Buffer.from(reader.bytes());
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.inheritance = Inheritance.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create(base?: DeepPartial<Legacy>): Legacy {
+    return Legacy.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Legacy>): Legacy {
+    const message = createBaseLegacy();
+    message.status = object.status ?? 0;
+    message.principalDigest = object.principalDigest ?? Buffer.alloc(0);
+    message.inheritance = (object.inheritance !== undefined && object.inheritance !== null)
+      ? Inheritance.fromPartial(object.inheritance)
+      : undefined;
     return message;
   },
 };
@@ -1326,7 +1582,7 @@ export const Evidence: MessageFns<Evidence> = {
 };
 
 function createBaseUnknownFact(): UnknownFact {
-  return { source: "", metric: "", fields: [] };
+  return { source: "", metric: "", fields: [], key: undefined };
 }
 
 export const UnknownFact: MessageFns<UnknownFact> = {
@@ -1339,6 +1595,9 @@ export const UnknownFact: MessageFns<UnknownFact> = {
     }
     for (const v of message.fields) {
       writer.uint32(26).string(v!);
+    }
+    if (message.key !== undefined) {
+      Struct.encode(Struct.wrap(message.key), writer.uint32(34).fork()).join();
     }
     return writer;
   },
@@ -1380,6 +1639,14 @@ export const UnknownFact: MessageFns<UnknownFact> = {
             message.fields.push(reader.string());
             continue;
           }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.key = Struct.unwrap(Struct.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1400,6 +1667,7 @@ export const UnknownFact: MessageFns<UnknownFact> = {
     message.source = object.source ?? "";
     message.metric = object.metric ?? "";
     message.fields = object.fields?.map((e) => e) || [];
+    message.key = object.key ?? undefined;
     return message;
   },
 };
@@ -1512,6 +1780,10 @@ function createBaseDecision(): Decision {
     citedIds: [],
     askedBy: "",
     origins: [],
+    shadowVerdict: 0,
+    shadowReasons: [],
+    data: [],
+    budgets: [],
   };
 }
 
@@ -1561,6 +1833,18 @@ export const Decision: MessageFns<Decision> = {
     }
     for (const v of message.origins) {
       Origin.encode(v!, writer.uint32(122).fork()).join();
+    }
+    if (message.shadowVerdict !== 0) {
+      writer.uint32(128).int32(message.shadowVerdict);
+    }
+    for (const v of message.shadowReasons) {
+      Reason.encode(v!, writer.uint32(138).fork()).join();
+    }
+    for (const v of message.data) {
+      DataVersion.encode(v!, writer.uint32(146).fork()).join();
+    }
+    for (const v of message.budgets) {
+      BudgetUse.encode(v!, writer.uint32(154).fork()).join();
     }
     return writer;
   },
@@ -1698,6 +1982,38 @@ export const Decision: MessageFns<Decision> = {
             message.origins.push(Origin.decode(reader, reader.uint32()));
             continue;
           }
+          case 16: {
+            if (tag !== 128) {
+              break;
+            }
+
+            message.shadowVerdict = reader.int32() as any;
+            continue;
+          }
+          case 17: {
+            if (tag !== 138) {
+              break;
+            }
+
+            message.shadowReasons.push(Reason.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 18: {
+            if (tag !== 146) {
+              break;
+            }
+
+            message.data.push(DataVersion.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 19: {
+            if (tag !== 154) {
+              break;
+            }
+
+            message.budgets.push(BudgetUse.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1736,6 +2052,10 @@ export const Decision: MessageFns<Decision> = {
     message.citedIds = object.citedIds?.map((e) => e) || [];
     message.askedBy = object.askedBy ?? "";
     message.origins = object.origins?.map((e) => Origin.fromPartial(e)) || [];
+    message.shadowVerdict = object.shadowVerdict ?? 0;
+    message.shadowReasons = object.shadowReasons?.map((e) => Reason.fromPartial(e)) || [];
+    message.data = object.data?.map((e) => DataVersion.fromPartial(e)) || [];
+    message.budgets = object.budgets?.map((e) => BudgetUse.fromPartial(e)) || [];
     return message;
   },
 };
