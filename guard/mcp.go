@@ -12,6 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"google.golang.org/grpc"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	gateway "example.com/interlock/guard/internal/mcp"
 	"example.com/interlock/guard/internal/toolserver"
@@ -28,6 +29,10 @@ type MCPConfig struct {
 	Pack *pb.Pack
 	// Folder is the run's module, for rules on paths. Optional.
 	Folder string
+	// Principal is for whom the agent acts. Optional, unless the pack declares one.
+	Principal *structpb.Struct
+	// Key names a run that outlasts the connection, and that the next one resumes. Optional.
+	Key string
 	// Tools is the server to guard.
 	Tools ToolServer
 	// Log takes lines for whoever set the gateway up.
@@ -39,12 +44,14 @@ type MCPConfig struct {
 // when it returns.
 func ServeMCP(ctx context.Context, config MCPConfig, agent mcp.Transport) error {
 	return gateway.Serve(ctx, gateway.Config{
-		Policy:   config.Policy,
-		Embedded: config.Embedded,
-		Pack:     config.Pack,
-		Folder:   config.Folder,
-		Tools:    toolserver.Server(config.Tools),
-		Log:      config.Log,
+		Policy:    config.Policy,
+		Embedded:  config.Embedded,
+		Pack:      config.Pack,
+		Folder:    config.Folder,
+		Principal: config.Principal,
+		Key:       config.Key,
+		Tools:     toolserver.Server(config.Tools),
+		Log:       config.Log,
 	}, agent)
 }
 

@@ -10,19 +10,23 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"example.com/interlock/cmd/internal/cli"
 	"example.com/interlock/guard"
 	"example.com/interlock/internal/document"
+	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
 // mcpOptions are the flags of interlock mcp.
 type mcpOptions struct {
-	target cli.Target
-	tools  toolFlags
-	pack   string
-	folder string
+	target    cli.Target
+	tools     toolFlags
+	pack      string
+	folder    string
+	key       string
+	principal func() (*structpb.Struct, error)
 }
 
 func mcpCommand() *cobra.Command {
@@ -31,8 +35,9 @@ func mcpCommand() *cobra.Command {
 		Use:   "mcp --pack NAME|DIR [flags] -- COMMAND...",
 		Short: "Guard an MCP tool server, with no change to the agent",
 		Long: `Stand between an agent, on standard input and output, and an MCP tool server.
-The agent sees only the tools that the pack declares. Each call is authorized first,
-and each result is recorded and screened. One connection is one run.
+The agent sees only the tools that the pack names or matches, or all of them in shadow
+mode. Each call is authorized first, and each result is recorded and screened. One
+connection is one run, unless --key keeps the run for the next.
 
 Put this in the agent's MCP configuration, in place of the server's own command.`,
 		Example: "  interlock mcp --pack files -- " +
@@ -45,6 +50,9 @@ Put this in the agent's MCP configuration, in place of the server's own command.
 	cmd.Flags().StringVar(&o.pack, "pack", "", "the `NAME` of a pack, or its folder")
 	cmd.Flags().StringVar(&o.folder, "folder", "",
 		"the `DIR` that the pack's rules read as module; by default the one folder that COMMAND names")
+	cmd.Flags().StringVar(&o.key, "key", "",
+		"resume the run that is open under `KEY`, and leave it open when the connection ends")
+	o.principal = cli.PrincipalFlag(cmd)
 	o.tools.add(cmd)
 	return o.target.Flags(cmd)
 }
@@ -56,6 +64,13 @@ func (o *mcpOptions) run(cmd *cobra.Command, args []string) error {
 	tools, err := o.tools.server(cmd, args)
 	if err != nil {
 		return err
+	}
+	principal, err := o.readPrincipal(cmd)
+	if err != nil {
+		return err
+	}
+	if err := policy.CheckKey(o.key); err != nil { // now, since the run may start much later
+		return cli.Usage(cmd, err)
 	}
 	conn, name, err := connectWithPack(cmd, o.target, o.pack)
 	if err != nil {
@@ -74,14 +89,24 @@ func (o *mcpOptions) run(cmd *cobra.Command, args []string) error {
 	// An agent that has gone must not end this process before it has tidied up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	config := guard.MCPConfig{
-		Policy:   conn,
-		Embedded: o.target.Server == "",
-		Pack:     pack,
-		Folder:   folder,
-		Tools:    tools,
-		Log:      cmd.ErrOrStderr(),
+		Policy:    conn,
+		Embedded:  o.target.Server == "",
+		Pack:      pack,
+		Folder:    folder,
+		Principal: principal,
+		Key:       o.key,
+		Tools:     tools,
+		Log:       cmd.ErrOrStderr(),
 	}
-	return guard.ServeMCP(cmd.Context(), config, new(mcp.StdioTransport))
+	return cli.HintPrincipal(guard.ServeMCP(cmd.Context(), config, new(mcp.StdioTransport)))
+}
+
+func (o *mcpOptions) readPrincipal(cmd *cobra.Command) (*structpb.Struct, error) {
+	if cmd.Flag("principal").Value.String() == "@-" {
+		return nil, errors.New("--principal cannot read standard input, which is the agent's\n" +
+			"hint: name a file, as in @principal.json")
+	}
+	return o.principal()
 }
 
 // servedPack returns the server's pack of a name.

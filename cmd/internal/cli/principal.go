@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"example.com/interlock/internal/document"
@@ -25,6 +27,17 @@ func PrincipalFlag(cmd *cobra.Command) func() (*structpb.Struct, error) {
 		}
 		return readPrincipal(cmd, strings.TrimSpace(*value))
 	}
+}
+
+// HintPrincipal says how to give a principal, if err is a server's refusal of one.
+func HintPrincipal(err error) error {
+	for _, detail := range status.Convert(err).Details() {
+		info, _ := detail.(*errdetails.ErrorInfo)
+		if strings.HasPrefix(info.GetMetadata()["field"], "principal") {
+			return fmt.Errorf("%w\nhint: with --principal, %s", err, principalHint)
+		}
+	}
+	return err
 }
 
 func readPrincipal(cmd *cobra.Command, value string) (*structpb.Struct, error) {

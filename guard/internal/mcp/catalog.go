@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -12,7 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"example.com/interlock/guard/internal/toolserver"
-	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/internal/actions"
 )
 
 // refreshDelay makes one refresh of a burst of changes. A call does not wait it out: it
@@ -26,8 +27,8 @@ type toolCatalog struct {
 	mu       sync.Mutex
 	session  *toolserver.Session
 	closed   bool
-	listed   map[string]*pb.Action // what the agent sees
-	withheld []string              // for good, having once differed from their pins
+	listed   map[string]*mcp.Tool // what the agent sees
+	withheld []string             // for good, having once differed from their pins
 }
 
 func (c *toolCatalog) close() {
@@ -124,9 +125,9 @@ func (g *gateway) updateCatalog(ctx context.Context) error {
 			g.agent.RemoveTools(name)
 		}
 	}
-	for name, action := range usable {
-		if c.listed[name] != action {
-			g.agent.AddTool(describe(action), g.callTool)
+	for name, definition := range usable {
+		if !reflect.DeepEqual(c.listed[name], definition) {
+			g.agent.AddTool(definition, g.callTool)
 		}
 	}
 	if len(usable) == 0 && c.listed == nil {
@@ -137,16 +138,22 @@ func (g *gateway) updateCatalog(ctx context.Context) error {
 	return nil
 }
 
-// usableTools returns, by name, the pack's actions among the tools that are offered.
-// It withholds those that differ from their pins.
-func (g *gateway) usableTools(ctx context.Context, offered []*mcp.Tool) map[string]*pb.Action {
-	usable := map[string]*pb.Action{}
+// usableTools returns, by name, the definitions of the offered tools that the pack has
+// an action for. It withholds those that differ from their pins.
+func (g *gateway) usableTools(ctx context.Context, offered []*mcp.Tool) map[string]*mcp.Tool {
+	usable := map[string]*mcp.Tool{}
+	pack := g.pack.Load()
 	for _, tool := range offered {
-		action := g.action(tool.Name)
+		action := actions.Named(pack, tool.Name)
 		if action == nil || IsMethod(action.Name) {
 			continue
 		}
-		usable[action.Name] = action
+		definition := define(pack, action, tool)
+		if definition == nil {
+			g.log("%s is not offered, because its name reads like an instruction", tool.Name)
+			continue
+		}
+		usable[action.Name] = definition
 		if action.McpPin == "" {
 			continue
 		}
@@ -158,19 +165,6 @@ func (g *gateway) usableTools(ctx context.Context, offered []*mcp.Tool) map[stri
 		delete(usable, name)
 	}
 	return usable
-}
-
-// describe defines a tool for the agent. Nothing of the server's own wording goes with it.
-func describe(action *pb.Action) *mcp.Tool {
-	schema := map[string]any{
-		"type":                 "object",
-		"properties":           map[string]any{},
-		"additionalProperties": false,
-	}
-	if action.Parameters != nil {
-		schema = action.Parameters.AsMap()
-	}
-	return &mcp.Tool{Name: action.Name, Description: action.Description, InputSchema: schema}
 }
 
 // withhold takes a tool away, whether or not operators can be told just now.

@@ -3,7 +3,7 @@
 // Interlock has recorded and screened.
 //
 // Each request that could reach the tool server goes through the function guard, and
-// all that comes back goes through a payload.
+// all that comes back goes through a payload. The list of tools is the exception: see define.
 //
 // It is an ordinary client of the gRPC API: it decides nothing, and may import
 // neither package policy nor package server.
@@ -21,21 +21,25 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"google.golang.org/grpc"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	interlock "example.com/interlock/clients/go"
 	"example.com/interlock/guard/internal/toolserver"
+	"example.com/interlock/internal/actions"
 	"example.com/interlock/internal/safetext"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
 // Config says what a gateway guards, and how. Package guard documents its fields.
 type Config struct {
-	Policy   grpc.ClientConnInterface
-	Embedded bool
-	Pack     *pb.Pack
-	Folder   string
-	Tools    toolserver.Server
-	Log      io.Writer
+	Policy    grpc.ClientConnInterface
+	Embedded  bool
+	Pack      *pb.Pack
+	Folder    string
+	Principal *structpb.Struct
+	Key       string
+	Tools     toolserver.Server
+	Log       io.Writer
 }
 
 // A gateway serves one connection of an agent.
@@ -74,6 +78,8 @@ func Serve(ctx context.Context, config Config, agent mcp.Transport) (err error) 
 		if _, err := g.openRun(life); err != nil {
 			return err
 		}
+	} else if err := g.checkPrincipal(life); err != nil {
+		return err
 	}
 	if _, err := g.session(life); err != nil {
 		return err
@@ -150,19 +156,13 @@ func (g *gateway) receive(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-// action returns the pack's action of a name, or nil.
-func (g *gateway) action(name string) *pb.Action {
-	for _, a := range g.pack.Load().Actions {
-		if a.Name == name {
-			return a
-		}
-	}
-	return nil
-}
+// action returns what the pack says of a tool or a method, or nil.
+func (g *gateway) action(name string) *pb.Action { return actions.Named(g.pack.Load(), name) }
 
-// declares reports whether the pack has any of the actions.
-func (g *gateway) declares(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return g.action(name) != nil })
+// declares reports whether the pack has any of the methods. Only its very name lets one in.
+func (g *gateway) declares(methods ...string) bool {
+	pack := g.pack.Load()
+	return slices.ContainsFunc(methods, func(name string) bool { return actions.Listed(pack, name) != nil })
 }
 
 func (g *gateway) log(format string, args ...any) {

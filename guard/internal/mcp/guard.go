@@ -72,6 +72,10 @@ func lead[R any](ctx context.Context, g *gateway, req request[R], call *pendingC
 
 // onDecision is told of each decision, on the goroutine that leads its call.
 func (g *gateway) onDecision(req *pb.AuthorizeRequest, resp *pb.AuthorizeResponse) {
+	if resp.ShadowVerdict != pb.Verdict_VERDICT_UNSPECIFIED {
+		g.log("shadow mode changed a verdict from %s: interlock decisions explain %s",
+			pb.Word(resp.ShadowVerdict), resp.DecisionId)
+	}
 	if resp.Verdict != pb.Verdict_VERDICT_NEEDS_APPROVAL || resp.ApprovalId == req.ApprovalId {
 		return
 	}

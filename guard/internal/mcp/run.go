@@ -1,9 +1,12 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
+
+	"google.golang.org/protobuf/types/known/structpb"
 
 	interlock "example.com/interlock/clients/go"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -19,8 +22,10 @@ func (g *gateway) openRun(ctx context.Context) (*interlock.Run, error) {
 		return g.run, nil
 	}
 	req := &pb.StartRunRequest{
-		Pack:     g.Pack.Name,
-		Incident: &pb.Incident{IncidentId: "mcp", Module: g.Folder},
+		Pack:      g.Pack.Name,
+		Principal: g.Principal,
+		Key:       g.Key,
+		Incident:  &pb.Incident{IncidentId: "mcp", Module: g.Folder},
 	}
 	options := interlock.Options{OnDecision: g.onDecision}
 	if g.Embedded { // only a timeout could lose a reply
@@ -37,8 +42,20 @@ func (g *gateway) openRun(ctx context.Context) (*interlock.Run, error) {
 		g.catalog.stale.Store(true)
 	}
 	g.run = run
-	g.log("run %s started, on pack %s", run.ID(), g.Pack.Name)
+	how := "started"
+	if run.Resumed() {
+		how = "resumed"
+	}
+	g.log("run %s %s, on pack %s", run.ID(), how, g.Pack.Name)
 	return run, nil
+}
+
+// checkPrincipal tells whoever set the gateway up of a principal that is missing or does
+// not fit. Otherwise only the model would hear of it, at its first call.
+func (g *gateway) checkPrincipal(ctx context.Context) error {
+	req := &pb.SanitizeRequest{Pack: g.Pack.Name, Principal: cmp.Or(g.Principal, new(structpb.Struct))}
+	_, err := pb.NewPolicyServiceClient(g.Policy).Sanitize(ctx, req)
+	return err
 }
 
 // withdrawAction takes an action out of the run, on record.
@@ -52,12 +69,13 @@ func (g *gateway) withdrawAction(ctx context.Context, action, note string) error
 	return err
 }
 
-// finishRun closes the run, if there is one. Its fallback is a tool like any other.
+// finishRun closes the run, unless a key keeps it for the next connection. Its fallback
+// is a tool like any other.
 func (g *gateway) finishRun(ctx context.Context) error {
 	g.runMu.Lock()
 	run := g.run
 	g.runMu.Unlock()
-	if run == nil {
+	if run == nil || g.Key != "" {
 		return nil
 	}
 	runFallback := func(ctx context.Context, allowed *pb.Proposal) (any, error) {

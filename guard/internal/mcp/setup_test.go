@@ -19,6 +19,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"example.com/interlock/guard"
 	"example.com/interlock/internal/datadir"
@@ -73,14 +74,21 @@ type setup struct {
 	version string // the agent's
 	agent   mcp.ClientOptions
 	tools   func(s *guard.ToolServer, journal string)
+
+	principal map[string]any
+	key       string
+	server    *policyServer // an earlier fixture's
 }
 
 func newFixture(t *testing.T, s setup) *fixture {
 	t.Helper()
 	text := string(must(os.ReadFile("testdata/policy.yaml"))) + s.more
 	pack := must(policy.CompileFiles(map[string]string{"policy.yaml": text}))
+	if s.server == nil {
+		s.server = servePolicy(t, pack)
+	}
 	f := &fixture{
-		policyServer: servePolicy(t, pack),
+		policyServer: s.server,
 		t:            t,
 		journal:      filepath.Join(t.TempDir(), "journal"),
 		progress:     make(chan *mcp.ProgressNotificationParams, 100),
@@ -97,7 +105,10 @@ func newFixture(t *testing.T, s setup) *fixture {
 	}
 
 	agentEnd, gatewayEnd := mcp.NewInMemoryTransports()
-	config := guard.MCPConfig{Policy: f, Pack: pack.Info(), Tools: tools, Log: t.Output()}
+	config := guard.MCPConfig{Policy: f, Pack: pack.Info(), Tools: tools, Log: t.Output(), Key: s.key}
+	if s.principal != nil {
+		config.Principal = must(structpb.NewStruct(s.principal))
+	}
 	f.startGateway(config, gatewayEnd)
 	f.connectAgent(s.agent, s.version, agentEnd)
 	f.hangUp = sync.OnceFunc(func() {

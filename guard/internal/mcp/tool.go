@@ -75,7 +75,7 @@ func replyOfTool(action *pb.Action, sent *mcp.CallToolResult) toolReply {
 	}
 	p.addStructured(sent.StructuredContent)
 
-	if action.ResultSource != "" && !sent.IsError {
+	if action.GetResultSource() != "" && !sent.IsError {
 		record := interlock.Noted{Result: evidenceOf(p), Note: p.note()}
 		return toolReply{record: record, build: admittedEvidence}
 	}
