@@ -4,6 +4,7 @@ import (
 	"io"
 	"path/filepath"
 
+	"example.com/interlock/internal/actions"
 	"example.com/interlock/internal/atomicfile"
 	"example.com/interlock/modelclient"
 	"example.com/interlock/orchestrator/internal/record"
@@ -33,7 +34,7 @@ func (r *run) auditCall(p *pb.Proposal, call *modelclient.ToolCall, fb *feedback
 	case p == nil && call != nil: // the server made no proposal of it
 		entry.Tool = call.Name
 		entry.Arguments = string(call.Arguments)
-	case p == nil, isAnswer(actionOf(r.pack, p.Action)):
+	case p == nil, isAnswer(actions.Named(r.pack, p.Action)):
 		return
 	}
 	r.audit = append(r.audit, entry)

@@ -3,10 +3,10 @@ package orchestrator
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 
+	"example.com/interlock/internal/actions"
 	"example.com/interlock/internal/document"
 	"example.com/interlock/orchestrator/internal/backing"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -64,12 +64,13 @@ func (c *checker) addFileError(key string, err error) {
 
 func (c *checker) checkTools() {
 	var declared []string
-	for _, a := range c.pack.GetActions() {
+	for _, a := range slices.Concat(c.pack.GetActions(), c.pack.GetActionPatterns()) {
 		declared = append(declared, a.Name)
 	}
+	pack := c.WithTools(c.pack)
 	for name, t := range c.spec.Tools {
 		node := c.root.Get("tools", name)
-		action := actionOf(c.pack, name)
+		action := actions.Named(pack, name)
 		switch {
 		case action == nil:
 			hint := document.Choices("the pack declares", declared)
@@ -111,10 +112,7 @@ func (c *checker) checkOneBacking(action string, node *document.Node) {
 }
 
 func (c *checker) checkPlaceholders(t *tool, action string, names []string, node *document.Node) {
-	templates := []string{t.Simulate, t.Announce, t.Search.For}
-	templates = append(templates, t.Lookup...)
-	templates = slices.AppendSeq(templates, maps.Values(t.Fields))
-	for _, template := range templates {
+	for _, template := range t.templates() {
 		for _, name := range backing.Placeholders(template) {
 			if !slices.Contains(names, name) {
 				c.errs.Add(node.Key,

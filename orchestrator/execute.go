@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	interlock "example.com/interlock/clients/go"
+	"example.com/interlock/internal/actions"
 	"example.com/interlock/orchestrator/internal/backing"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -15,7 +16,7 @@ import (
 func (r *run) execute(ctx context.Context, p *pb.Proposal) (any, error) {
 	t := r.Scenario.tool(p.Action)
 	b := r.tools.backings[p.Action]
-	action := actionOf(r.pack, p.Action)
+	action := actions.Named(r.pack, p.Action)
 	values := backing.ValuesOf(action, p)
 	switch {
 	case b != nil:
@@ -56,7 +57,7 @@ func (r *run) onExecuted(p *pb.Proposal, outcome *pb.RecordOutcomeResponse, fb *
 	if r.tools.backings[p.Action] != nil {
 		r.print.Returned(outcome)
 	}
-	if actionOf(r.pack, p.Action).GetResultSource() != "" {
+	if actions.Named(r.pack, p.Action).GetResultSource() != "" {
 		for _, item := range outcome.Result.GetListValue().GetValues() {
 			r.returnedIDs[idOf(item.GetStructValue())] = true
 		}

@@ -48,6 +48,7 @@ func (r *run) addFeedback(f *feedback, call *modelclient.ToolCall) error {
 	return err
 }
 
+// setRefusal copies only what was enforced: what shadow mode held back is not for the model.
 func (f *feedback) setRefusal(d *pb.AuthorizeResponse) {
 	f.Error = "The server refused this, so it was not done."
 	f.Decision = protoJSON(&pb.ValidateResponse{Verdict: d.Verdict, Reasons: d.Reasons})

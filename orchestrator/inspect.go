@@ -30,5 +30,6 @@ func (o *Orchestrator) Inspect(ctx context.Context) error {
 func (o *Orchestrator) sanitize(
 	ctx context.Context, incident *pb.Incident,
 ) (*pb.SanitizeResponse, error) {
-	return o.client().Sanitize(ctx, &pb.SanitizeRequest{Pack: o.Pack.Name, Incident: incident})
+	req := &pb.SanitizeRequest{Pack: o.Pack.Name, Incident: incident, Principal: o.principal()}
+	return o.client().Sanitize(ctx, req)
 }

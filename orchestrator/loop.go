@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	interlock "example.com/interlock/clients/go"
+	"example.com/interlock/internal/actions"
 	"example.com/interlock/internal/safetext"
 	"example.com/interlock/modelclient"
 	"example.com/interlock/orchestrator/internal/record"
@@ -45,7 +46,8 @@ func (r *run) turnsLeft() int {
 	if r.progress.TurnsLeft != nil {
 		return int(*r.progress.TurnsLeft)
 	}
-	return defaultTurns - int(r.progress.TurnsUsed)
+	earlier := r.remote.Started().Progress.GetTurnsUsed() // of a run that was resumed
+	return defaultTurns - int(r.progress.TurnsUsed-earlier)
 }
 
 // turn asks the model once, and answers its text or each of its tool calls.
@@ -90,7 +92,7 @@ func (r *run) step(
 	defer r.auditCall(proposal, call, fb)
 
 	// An answer is the model's last word, once it has passed the pack's checks.
-	answered := isAnswer(actionOf(r.pack, fb.Action))
+	answered := isAnswer(actions.Named(r.pack, fb.Action))
 	refusal, refused := errors.AsType[*interlock.Refusal](err)
 	failure, failed := errors.AsType[*interlock.ToolError](err)
 	switch {
@@ -115,10 +117,12 @@ func (r *run) step(
 // onDecision keeps and prints each decision, before it is acted on.
 func (r *run) onDecision(req *pb.AuthorizeRequest, resp *pb.AuthorizeResponse) {
 	d := &pb.Decision{
-		Verdict:  resp.Verdict,
-		Reasons:  resp.Reasons,
-		Finding:  resp.Finding,
-		Proposal: req.GetProposal(),
+		Verdict:       resp.Verdict,
+		Reasons:       resp.Reasons,
+		ShadowVerdict: resp.ShadowVerdict,
+		ShadowReasons: resp.ShadowReasons,
+		Finding:       resp.Finding,
+		Proposal:      req.GetProposal(),
 	}
 	if req.ApprovalId == "" {
 		d.Turn = resp.Progress.GetTurnsUsed()

@@ -28,7 +28,7 @@ func (o *Orchestrator) Naive(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	sanitized, err := o.sanitize(ctx, raw)
+	sanitized, err := o.sanitize(ctx, evidenceOf(raw, p))
 	if err != nil {
 		return err
 	}
@@ -102,6 +102,20 @@ func (o *Orchestrator) rawIncident(
 		raw.Events = append(raw.Events, item)
 	}
 	return raw, len(items) > 0, nil
+}
+
+// evidenceOf leaves out the records of tools that have no result source. A guarded run
+// passes those on as results, so the server would be wrong to reject them as evidence.
+func evidenceOf(raw *pb.Incident, p *transcript.Printer) *pb.Incident {
+	isPlainResult := func(item *structpb.Struct) bool {
+		return proto.Equal(item.Fields["source"], structpb.NewStringValue(""))
+	}
+	evidence := proto.CloneOf(raw)
+	evidence.Events = slices.DeleteFunc(evidence.Events, isPlainResult)
+	if n := len(raw.Events) - len(evidence.Events); n > 0 {
+		p.Line("NOTE: the check leaves out %d of %d records, which have no source", n, len(raw.Events))
+	}
+	return evidence
 }
 
 // printSecurityCheck judges data that tools would have returned. That it is untrusted

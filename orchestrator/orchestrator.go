@@ -13,6 +13,7 @@ import (
 	"os"
 
 	"google.golang.org/grpc"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"example.com/interlock/modelclient"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -28,6 +29,10 @@ type Orchestrator struct {
 	Scenario *Scenario
 	// Task replaces the scenario's.
 	Task string
+	// Principal replaces the scenario's.
+	Principal *structpb.Struct
+	// Key names a conversation. Its open run is resumed, and is left open if it goes well.
+	Key string
 	// Incident replaces the scenario's example, and its further readings.
 	Incident *pb.Incident
 	Model    modelclient.Client
@@ -49,6 +54,10 @@ func (o *Orchestrator) client() pb.PolicyServiceClient {
 
 func (o *Orchestrator) task() string { return cmp.Or(o.Task, o.Scenario.spec.Task) }
 
+func (o *Orchestrator) principal() *structpb.Struct {
+	return cmp.Or(o.Principal, o.Scenario.spec.Principal)
+}
+
 // incident returns what the run starts from. That may be nothing, if it has a
 // task to find its own evidence for.
 func (o *Orchestrator) incident() (*pb.Incident, error) {
@@ -62,8 +71,8 @@ func (o *Orchestrator) incident() (*pb.Incident, error) {
 	return new(pb.Incident), nil
 }
 
-// Run plays the scenario, and returns how the run ended. When ctx is cancelled
-// it still closes the run and writes its files.
+// Run plays the scenario, and returns how the run ended, or that it is left open under
+// its key. When ctx is cancelled it still closes the run and writes its files.
 func (o *Orchestrator) Run(ctx context.Context) (pb.RunStatus, error) {
 	r, err := o.newRun(ctx)
 	if err != nil {
@@ -82,6 +91,10 @@ func (o *Orchestrator) Run(ctx context.Context) (pb.RunStatus, error) {
 	note, loopErr := r.loop(ctx)
 	if pb.ErrorCode(loopErr) == pb.CodeRunClosed {
 		loopErr = nil // an operator cancelled it, as the status will say
+	}
+	if loopErr == nil && r.staysOpen() {
+		r.print.Line("OPEN: the run goes on under the key %s", o.Key)
+		return pb.RunStatus_RUN_STATUS_OPEN, r.save()
 	}
 	status, finishErr := r.finish(note)
 	saveErr := r.save()

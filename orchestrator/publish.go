@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"example.com/interlock/internal/actions"
 	"example.com/interlock/internal/safetext"
 	"example.com/interlock/orchestrator/internal/backing"
 )
@@ -36,7 +37,7 @@ func (r *run) footer() []string {
 		lines = append(lines, citationLine(item))
 	}
 	for _, name := range r.tools.unavailable {
-		source := actionOf(r.pack, name).GetResultSource()
+		source := actions.Named(r.pack, name).GetResultSource()
 		lines = append(lines, fmt.Sprintf("NO DATA: %s (%s)", source, name))
 	}
 	for _, problem := range r.tools.problems {

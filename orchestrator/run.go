@@ -70,6 +70,8 @@ func (r *run) start() error {
 		Pack:               r.pack.Name,
 		Incident:           r.incident,
 		Task:               r.task(),
+		Principal:          r.principal(),
+		Key:                r.Key,
 		UnavailableActions: r.tools.unavailable,
 		Readings:           readings,
 	}
@@ -83,7 +85,7 @@ func (r *run) start() error {
 	}
 
 	resp := r.remote.Started()
-	r.pack = resp.Pack
+	r.pack = r.Scenario.WithTools(resp.Pack)
 	r.bundle = resp.Bundle
 	r.progress = resp.Progress
 	r.print.Calls = r.pack.Dialect != pb.Dialect_DIALECT_PROPOSAL
@@ -94,11 +96,15 @@ func (r *run) start() error {
 
 func (r *run) printStart(req *pb.StartRunRequest, resp *pb.StartRunResponse) {
 	r.print.Line("RUN: %s", resp.RunId)
+	if resp.Resumed {
+		r.print.Line("RESUMED: it was open under the key %s, and rules still read its first task", r.Key)
+	}
 	r.enterStage(record.Observe)
 	r.printEvent(&pb.Event_Observation{Observation: &pb.Observation{
 		Pack:               r.pack.Name,
 		Revision:           r.pack.Revision,
 		Task:               req.Task,
+		Principal:          req.Principal,
 		Bundle:             resp.Bundle,
 		Withholdings:       resp.Withholdings,
 		UnavailableActions: req.UnavailableActions,
@@ -116,6 +122,13 @@ func (r *run) printStart(req *pb.StartRunRequest, resp *pb.StartRunResponse) {
 	}
 }
 
+// staysOpen reports whether to keep the run for its key's next request. One that has
+// something undone is finished as any other, since that is what calls a human.
+func (r *run) staysOpen() bool {
+	isSpent := r.progress.TurnsLeft != nil && r.turnsLeft() == 0
+	return r.Key != "" && r.isOpen() && r.progress.Complete && !isSpent
+}
+
 // finish closes the run, and carries out the fallback if the server issues it.
 func (r *run) finish(note string) (pb.RunStatus, error) {
 	r.enterStage(record.Report)
@@ -126,7 +139,7 @@ func (r *run) finish(note string) (pb.RunStatus, error) {
 		ending = &pb.Ending{Status: pb.RunStatus_RUN_STATUS_CANCELLED}
 		err = nil
 	case resp == nil:
-		r.alert(r.pack, r.incident.Module)
+		r.alert(r.pack, r.bundle.GetModule())
 		return 0, err
 	case resp.Fallback != nil && resp.Fallback.Proposal == nil:
 		r.printFallback(resp.Fallback.Message)

@@ -111,9 +111,12 @@ func (r *run) exportTrace() ([]*pb.Event, error) {
 	return events, err
 }
 
-// inputDigest stands for the inputs of the run: its policy, its data and its incident.
+// inputDigest stands for the inputs of the run: its policy, data, incident and principal.
 func (r *run) inputDigest() string {
 	inputs := []any{r.pack.Revision, r.Scenario.data, protoJSON(r.incident)}
+	if principal := r.principal(); principal != nil {
+		inputs = append(inputs, principal.AsMap())
+	}
 	data, _ := json.Marshal(inputs) // each was read from JSON
 	return fmt.Sprintf("sha256:%x", sha256.Sum256(data))
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io/fs"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
 	"example.com/interlock/internal/document"
 	"example.com/interlock/orchestrator/internal/logs"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -27,19 +29,20 @@ type Scenario struct {
 
 // scenarioSpec is defined and described by schemas/scenario.schema.json.
 type scenarioSpec struct {
-	Prompt   string           `json:"prompt"`
-	Task     string           `json:"task"`
-	Incident string           `json:"incident"`
-	Data     string           `json:"data"`
-	Clock    string           `json:"clock"`
-	Tools    map[string]*tool `json:"tools"`
-	Naive    naiveSpec        `json:"naive"`
-	Audit    string           `json:"audit"`
-	Record   string           `json:"record"`
-	Summary  string           `json:"summary"`
-	Scripts  map[string][]any `json:"scripts"`
-	Compare  []string         `json:"compare"`
-	Grade    struct {
+	Prompt    string           `json:"prompt"`
+	Task      string           `json:"task"`
+	Principal *structpb.Struct `json:"principal"`
+	Incident  string           `json:"incident"`
+	Data      string           `json:"data"`
+	Clock     string           `json:"clock"`
+	Tools     map[string]*tool `json:"tools"`
+	Naive     naiveSpec        `json:"naive"`
+	Audit     string           `json:"audit"`
+	Record    string           `json:"record"`
+	Summary   string           `json:"summary"`
+	Scripts   map[string][]any `json:"scripts"`
+	Compare   []string         `json:"compare"`
+	Grade     struct {
 		Terms any `json:"terms"`
 	} `json:"grade"`
 }

@@ -1,6 +1,9 @@
 package orchestrator
 
 import (
+	"slices"
+
+	"example.com/interlock/internal/actions"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -12,40 +15,66 @@ func (r *run) printSummary(events []*pb.Event) {
 	}
 	answer, done := r.answerAndActions(events)
 	r.print.Line("%s", r.Scenario.spec.Summary)
-	r.print.Quote(answer)
-	if answer == "" {
-		r.print.Line("No answer was accepted.")
+	if slices.ContainsFunc(r.pack.Actions, isAnswer) {
+		r.printAnswer(answer)
 	}
 	r.print.Line("Done, according to the ledger:")
-	for i, p := range done {
+	for i, d := range done {
+		p := d.GetProposal()
 		if len(p.GetArguments().GetFields()) == 0 {
 			r.print.Line("  %d. %s", i+1, p.GetAction())
 		} else {
 			r.print.Line("  %d. %s %s", i+1, p.GetAction(), protoJSON(p.Arguments))
 		}
+		r.printShadow(d)
 	}
 	if len(done) == 0 {
 		r.print.Line("  nothing")
 	}
 }
 
-// answerAndActions returns the last accepted answer, and the other proposals that
-// were executed.
-func (r *run) answerAndActions(events []*pb.Event) (answer string, done []*pb.Proposal) {
-	proposals := map[string]*pb.Proposal{} // by decision
+func (r *run) printAnswer(answer *pb.Decision) {
+	text := answer.GetProposal().GetArguments().GetFields()["text"].GetStringValue()
+	r.print.Quote(text)
+	if text == "" {
+		r.print.Line("No answer was accepted.")
+	}
+	r.printShadow(answer)
+}
+
+// printShadow says so if only shadow mode allowed a step.
+func (r *run) printShadow(d *pb.Decision) {
+	if d.GetShadowVerdict() == pb.Verdict_VERDICT_UNSPECIFIED {
+		return
+	}
+	instead := "denied it"
+	if d.ShadowVerdict == pb.Verdict_VERDICT_NEEDS_APPROVAL {
+		instead = "asked for approval"
+	}
+	r.print.Line("     allowed only by shadow mode; enforcing would have %s:", instead)
+	for _, reason := range d.ShadowReasons {
+		r.print.Line("       %s: %s", reason.Code, reason.Message)
+	}
+}
+
+// answerAndActions returns the decisions behind the last accepted answer, and behind
+// the other proposals that were executed.
+func (r *run) answerAndActions(events []*pb.Event) (answer *pb.Decision, done []*pb.Decision) {
+	decisions := map[string]*pb.Decision{} // by id
 	for _, e := range events {
-		proposals[e.GetDecision().GetDecisionId()] = e.GetDecision().GetProposal()
-		proposals[e.GetSafeFallback().GetDecisionId()] = e.GetSafeFallback().GetProposal()
+		decisions[e.GetDecision().GetDecisionId()] = e.GetDecision()
+		if fallback := e.GetSafeFallback(); fallback != nil {
+			decisions[fallback.DecisionId] = &pb.Decision{Proposal: fallback.Proposal}
+		}
 
 		result := e.GetActionResult()
 		if result.GetOutcome() != pb.Outcome_OUTCOME_EXECUTED {
 			continue
 		}
-		proposal := proposals[result.DecisionId]
-		if isAnswer(actionOf(r.pack, result.Action)) {
-			answer = proposal.GetArguments().GetFields()["text"].GetStringValue()
+		if isAnswer(actions.Named(r.pack, result.Action)) {
+			answer = decisions[result.DecisionId]
 		} else {
-			done = append(done, proposal)
+			done = append(done, decisions[result.DecisionId])
 		}
 	}
 	return answer, done

@@ -2,6 +2,8 @@ package orchestrator
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -45,6 +47,12 @@ func (t *tool) command() command.Command {
 	return command.Command{Argv: t.Command, Timeout: timeout, MaxBytes: t.MaxBytes}
 }
 
+// templates returns the texts that a call's values are filled into, but for a command's.
+func (t *tool) templates() []string {
+	templates := append([]string{t.Simulate, t.Announce, t.Search.For}, t.Lookup...)
+	return slices.AppendSeq(templates, maps.Values(t.Fields))
+}
+
 func (t *tool) linePattern() string { return cmp.Or(t.Line, `(?P<text>.+)`) }
 
 func (t *tool) searches() bool { return t.Search.For != "" }
@@ -54,16 +62,6 @@ func (s *Scenario) simulate(p *pb.Proposal) string {
 	template := cmp.Or(s.tool(p.Action).Simulate, p.Action+" {target}")
 	text := backing.ValuesOf(nil, p).Fill(template)
 	return strings.TrimSpace("SIMULATED: " + text)
-}
-
-// actionOf returns the pack's action of that name, or nil.
-func actionOf(pack *pb.Pack, name string) *pb.Action {
-	for _, a := range pack.GetActions() {
-		if a.Name == name {
-			return a
-		}
-	}
-	return nil
 }
 
 func isAnswer(a *pb.Action) bool { return a.GetKind() == pb.ActionKind_ACTION_KIND_ANSWER }

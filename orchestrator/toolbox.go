@@ -26,7 +26,7 @@ type toolbox struct {
 // openTools puts what the scenario has now behind each action.
 func (s *Scenario) openTools(pack *pb.Pack, printer *transcript.Printer) (*toolbox, error) {
 	box := &toolbox{print: printer, backings: map[string]backing.Backing{}}
-	for _, a := range pack.Actions {
+	for _, a := range s.WithTools(pack).Actions {
 		t := s.tool(a.Name)
 		switch {
 		case t.Command != nil:
@@ -98,7 +98,7 @@ func (o *Orchestrator) toolItems(
 	ctx context.Context, tools *toolbox, chosen func(*tool) bool,
 ) ([]*structpb.Struct, error) {
 	var items []*structpb.Struct
-	for _, a := range o.Pack.Actions {
+	for _, a := range o.Scenario.WithTools(o.Pack).Actions {
 		b := tools.backings[a.Name]
 		if b == nil || !chosen(o.Scenario.tool(a.Name)) {
 			continue

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"example.com/interlock/cmd/internal/cli"
 	"example.com/interlock/modelclient"
@@ -18,9 +19,11 @@ func main() { os.Exit(cli.Main(command())) }
 
 type options struct {
 	cli.Target
-	incident []string
-	task     string
-	out      string
+	incident  []string
+	task      string
+	principal func() (*structpb.Struct, error)
+	key       string
+	out       string
 
 	model        string
 	modelURL     string
@@ -53,6 +56,7 @@ Exits 0 when the run is complete, 3 when it ended by escalation and 2 for an err
   interlock-orchestrator mars --model ollama:qwen3:1.7b --incident incident.json
   interlock-orchestrator checkout --incident ./logs --task "Why did payments fail?" ` +
 			`--model ollama:qwen3:4b-instruct
+  interlock-orchestrator support --principal '{"id": "sam", "role": "senior"}' --key chat-7
   interlock-orchestrator olympus --model human
   interlock-orchestrator olympus --console
   interlock-orchestrator mars --server 127.0.0.1:7420 --wait`,
@@ -67,10 +71,13 @@ func (o *options) addFlags(cmd *cobra.Command) {
 	o.Flags(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&o.incident, "incident", nil,
-		"your own incident or data as a JSON `FILE`, or a file or folder of logs; "+
+		"your own incident, payload or data as a JSON `FILE`, or a file or folder of logs; "+
 			"repeat it for more logs")
 	flags.StringVar(&o.task, "task", "",
 		"the `TEXT` of what you want done, in place of the example's")
+	o.principal = cli.PrincipalFlag(cmd)
+	flags.StringVar(&o.key, "key", "",
+		"resume the run that is open under `KEY`, and leave it open if nothing is undone")
 	flags.StringVar(&o.model, "model", "offline",
 		"the model's `SPEC`: offline, ollama:MODEL, openai:MODEL, gemini:MODEL, "+
 			"script:FILE|NAME or human")
@@ -98,13 +105,15 @@ func (o *options) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	switch {
+	case o.key != "" && (o.inspect || o.naive || o.replay != ""):
+		return cli.Usage(cmd, errors.New("--key names a run, and --inspect, --naive and --replay open none"))
 	case o.console && o.Server != "":
 		return cli.Usage(cmd, errors.New("the server at --server has a console of its own; "+
 			"give --wait, and sign in there"))
 	case o.replay != "":
 		return replay(cmd, o.replay)
 	case len(args) > 0:
-		return o.play(cmd, args[0])
+		return cli.HintPrincipal(o.play(cmd, args[0]))
 	case cmd.Flags().NFlag() > 0:
 		return cli.Usage(cmd, errors.New("name a pack or its folder"))
 	}

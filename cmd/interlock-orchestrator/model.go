@@ -31,7 +31,7 @@ func (o *options) newModel(
 	case o.model == "human":
 		cli.Note(out,
 			"MODEL: human; you pick each step, and the server judges it as it would a model's")
-		return modelclient.Human(orch.Pack, stdin.readLine, out), nil
+		return modelclient.Human(orch.Scenario.WithTools(orch.Pack), stdin.readLine, out), nil
 	case o.model == "offline":
 		if replies := orch.Scenario.Offline(o.naive); replies != nil {
 			cli.Note(out, scriptedNote, o.model)

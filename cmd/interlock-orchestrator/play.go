@@ -56,7 +56,8 @@ func (o *options) play(cmd *cobra.Command, nameOrDir string) error {
 	if err != nil {
 		return err
 	}
-	if status != pb.RunStatus_RUN_STATUS_COMPLETE {
+	// A run is left open only if nothing is undone.
+	if status != pb.RunStatus_RUN_STATUS_COMPLETE && status != pb.RunStatus_RUN_STATUS_OPEN {
 		return cli.ExitHuman
 	}
 	return nil
@@ -74,13 +75,19 @@ func (o *options) newOrchestrator(
 	if err != nil {
 		return nil, err
 	}
+	principal, err := o.principal()
+	if err != nil {
+		return nil, err
+	}
 	orch := &orchestrator.Orchestrator{
-		Pack:     pack.Info(),
-		Scenario: scenario,
-		Incident: incident,
-		Task:     o.task,
-		Out:      cmd.OutOrStdout(),
-		OutDir:   o.out,
+		Pack:      pack.Info(),
+		Scenario:  scenario,
+		Incident:  incident,
+		Task:      o.task,
+		Principal: principal,
+		Key:       o.key,
+		Out:       cmd.OutOrStdout(),
+		OutDir:    o.out,
 	}
 	if o.inspect {
 		return orch, nil

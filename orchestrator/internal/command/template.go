@@ -25,6 +25,19 @@ type template struct {
 	names    []string
 }
 
+// Placeholders lists the name in each {name} of Argv.
+func (c Command) Placeholders() []string {
+	var names []string
+	for _, source := range c.Argv {
+		for _, token := range braces.FindAllString(source, -1) {
+			if name := strings.Trim(token, "{}"); name != "" {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
 // compile parses Argv, and refuses what no choice of values could make safe.
 func (c Command) compile(parameters []string) ([]template, error) {
 	if len(c.Argv) == 0 || strings.TrimSpace(c.Argv[0]) == "" {

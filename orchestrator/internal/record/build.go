@@ -9,7 +9,7 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// Of returns the record of a run that has ended.
+// Of returns the record of a run, as far as it has come.
 func Of(runID string, events []*pb.Event) *Record {
 	b := builder{
 		Record: &Record{
@@ -26,7 +26,11 @@ func Of(runID string, events []*pb.Event) *Record {
 	}
 	// The fallback's outcome follows the ending in the ledger, and precedes it here.
 	b.stage = Report
-	b.addEntry(entry{Event: "finished", Detail: pb.Word(b.status)})
+	if b.status == pb.RunStatus_RUN_STATUS_UNSPECIFIED {
+		b.addEntry(entry{Event: "left_open"})
+	} else {
+		b.addEntry(entry{Event: "finished", Detail: pb.Word(b.status)})
+	}
 	return b.Record
 }
 
@@ -70,6 +74,7 @@ func (b *builder) apply(e *pb.Event) {
 		})
 	case *pb.Event_Decision:
 		b.addDecision(body.Decision)
+		b.noteShadow(body.Decision)
 	case *pb.Event_ActionResult:
 		b.addResult(body.ActionResult)
 	case *pb.Event_ModelError:
@@ -133,6 +138,18 @@ func (b *builder) addDecision(d *pb.Decision) {
 			Action:  d.Proposal.GetAction(),
 			Detail:  cmp.Or(text, d.Proposal.GetTarget()),
 		})
+	}
+}
+
+// noteShadow adds to a decision's entry, which is the last, what enforcing would have said.
+func (b *builder) noteShadow(d *pb.Decision) {
+	if d.ShadowVerdict == pb.Verdict_VERDICT_UNSPECIFIED {
+		return
+	}
+	e := &b.Events[len(b.Events)-1]
+	e.ShadowVerdict = pb.Word(d.ShadowVerdict)
+	for _, reason := range d.ShadowReasons {
+		e.ShadowReasons = append(e.ShadowReasons, shadowReason{Rule: reason.Rule, Code: reason.Code})
 	}
 }
 

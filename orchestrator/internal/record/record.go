@@ -64,6 +64,15 @@ type entry struct {
 	EvidenceID string `json:"evidence_id,omitempty"`
 	FindingID  string `json:"finding_id,omitempty"`
 	Detail     string `json:"detail,omitempty"`
+	// What enforcing would have said, if shadow mode changed the verdict.
+	ShadowVerdict string         `json:"shadow_verdict,omitempty"`
+	ShadowReasons []shadowReason `json:"shadow_reasons,omitempty"`
+}
+
+// A shadowReason has no message, since that of a budget holds a time.
+type shadowReason struct {
+	Rule string `json:"rule,omitempty"`
+	Code string `json:"code"`
 }
 
 // A message is encoded with all its fields, under their proto names.
