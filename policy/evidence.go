@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/types/known/structpb"
@@ -40,7 +41,15 @@ func (r *Run) AddEvidence(req *pb.AddEvidenceRequest, now time.Time) (*pb.AddEvi
 	if err := r.checkOpen(now); err != nil {
 		return nil, err
 	}
-	return r.addEvidence(req.GetEvents(), now)
+	items := req.GetEvents()
+	if req.GetPayload() != nil {
+		payload, err := r.pack.readPayload("payload", req.Payload)
+		if err != nil {
+			return nil, err
+		}
+		items = slices.Concat(items, payload.Items)
+	}
+	return r.addEvidence(items, now)
 }
 
 func (r *Run) addEvidence(items []*structpb.Struct, now time.Time) (*pb.AddEvidenceResponse, error) {
@@ -66,6 +75,7 @@ func (r *Run) sort(field string, d evidence.Delivery, sealer *secret.Sealer) (ev
 	if err := r.checkHasKey(); err != nil {
 		return evidence.Sorted{}, err
 	}
+	d.Sent = r.pack.catalog.WithIDs(d.Sent, r.sequence+1)
 	d.Sealed = sealer.Items(d.Sent)
 	d.Replayed = r.replaying
 	sorted, err := r.evidence.Sort(d)

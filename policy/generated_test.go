@@ -2,7 +2,6 @@ package policy_test
 
 import (
 	"fmt"
-	"maps"
 	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
@@ -14,10 +13,11 @@ import (
 
 // This file generates packs and evidence for the promises' properties.
 
-// A drawnPack is a generated pack. Its source GAUGE has the metrics a and b.
+// A drawnPack is a generated pack. Its source GAUGE has the metrics a and b. It may
+// declare the object site and the list log, which both hold free text, and may have a key.
 type drawnPack struct {
 	*policy.Pack
-	digests bool
+	digests, keyed bool
 	// What conditions ask of GAUGE: a rule of act, and a runbook that prohibits act.
 	rule, prohibition string
 }
@@ -29,6 +29,12 @@ var (
 		`!latest.exists(e, e.state == "closed")`,
 		`size(events) < 3`,
 		`events.exists_one(e, e.value > 80)`,
+	}
+	nestedConditions = []string{
+		`latest.exists(e, e.site.room == "north" && e.metric == "a" && e.value < 80)`,
+		`!latest.exists(e, e.site.room == "north" && e.site.door == "closed")`,
+		`latest.exists(e, e.log.exists(entry, entry.by == "closed"))`,
+		`size(latest) < 3`,
 	}
 	prohibitions = []string{
 		`false`,
@@ -45,19 +51,28 @@ func drawPack(t *rapid.T) drawnPack {
 		rule:        oneOf(t, ruleConditions...),
 		prohibition: oneOf(t, prohibitions...),
 	}
-	ids := ""
+	keys, nestedFields := "", ""
 	if p.digests {
-		ids = "ids: digest,"
+		keys = "ids: digest,"
+	}
+	if oneOf(t, false, true, true) {
+		nestedFields = ", site: {room: string, door: string, remark: text}, " +
+			"log: [{by: string, body: text}], 'asides?': [text]"
+		p.rule = oneOf(t, p.rule, oneOf(t, nestedConditions...))
+		p.keyed = oneOf(t, false, true, true)
+	}
+	if p.keyed {
+		keys += "key: [site.room],"
 	}
 	noteType := oneOf(t, "text", "text?")
 	loginResult := oneOf(t, "", "result: GAUGE", "result: MAIL")
-	limits := oneOf(t, "runbooks: 1, bytes: 4000, untrusted_events: 2", "runbooks: 2")
+	limits := oneOf(t, "runbooks: 1, bytes: 8000, untrusted_events: 2", "runbooks: 2")
 	text := fmt.Sprintf(`
 format: 1
 name: world
 sources:
   GAUGE: {trust: trusted, %s metrics: [a, b],
-    fields: {value: number, state: string, note: %q, extra: "json?"}}
+    fields: {value: number, state: string, note: %q, extra: "json?"%s}}
   VAULT: {trust: trusted, fields: {key: secret, note: "text?"}}
   MAIL: {trust: untrusted, fields: {value: json}}
 actions:
@@ -91,7 +106,7 @@ runbooks:
     allowed_actions: [fix]
   - {id: OPEN, keywords: [open], when: "false"}
   - {id: LORE, keywords: [smoke, soot]}
-`, ids, noteType, p.rule, loginResult, limits, p.prohibition)
+`, keys, noteType, nestedFields, p.rule, loginResult, limits, p.prohibition)
 	if compiled[text] == nil {
 		compiled[text] = must(compileText(text))
 	}
@@ -99,22 +114,28 @@ runbooks:
 	return p
 }
 
-// An update is what GAUGE vouches for in one item. A bad one has a string for its value.
+// An update is what GAUGE vouches for in one item. A bad one has a string for its value, and
+// may name no room.
 type update struct {
-	id, metric, state string
-	value             float64
-	bad               bool
+	id, metric, state, room string
+	value                   float64
+	bad                     bool
 }
 
 func drawUpdates(t *rapid.T, id func() string) (all []update) {
 	for range rapid.IntRange(1, 3).Draw(t, "updates") {
-		all = append(all, update{
+		u := update{
 			id:     id(),
 			metric: oneOf(t, "a", "a", "b"),
 			state:  oneOf(t, "open", "closed"),
 			value:  oneOf(t, 20.0, 95.0),
+			room:   oneOf(t, "north", "south"),
 			bad:    oneOf(t, false, false, false, true),
-		})
+		}
+		if u.bad {
+			u.room = oneOf(t, u.room, "")
+		}
+		all = append(all, u)
 	}
 	return all
 }
@@ -131,7 +152,27 @@ func (u update) item(more map[string]any) *structpb.Struct {
 	if u.bad {
 		fields["value"] = fmt.Sprint(u.value)
 	}
-	maps.Copy(fields, more)
+	site := map[string]any{"room": u.room, "door": u.state}
+	if u.bad && u.room == "" {
+		delete(site, "room")
+	}
+	entry := map[string]any{"by": u.state}
+	// Whatever is tried in a field of the item itself is tried in a member too.
+	members := map[string]string{"note": "remark", "state": "door", "undeclared": "undeclared"}
+	for key, member := range members {
+		if v, given := more[key]; given {
+			site[member] = v
+		}
+	}
+	fields["site"], fields["log"] = site, []any{entry, entry}
+	within := map[string]map[string]any{"site": site, "log": entry}
+	for path, v := range more {
+		if outer, member, _ := strings.Cut(path, "."); within[outer] != nil {
+			within[outer][member] = v
+		} else {
+			fields[path] = v
+		}
+	}
 	return must(structpb.NewStruct(fields))
 }
 
@@ -144,12 +185,17 @@ var (
 func drawText(t *rapid.T) any {
 	return oneOf[any](t,
 		"fine", "fine", "other", hostile, "halt: heat, fire, smoke, soot", "open",
-		hugeText[:3000], hugeText, deepList, 7, nil, map[string]any{"value": 1})
+		hugeText[:5000], hugeText, deepList, 7, nil, map[string]any{"value": 1},
+		[]any{"open", hostile, nil})
 }
 
 func drawFreeText(t *rapid.T) map[string]any {
 	fields := map[string]any{}
-	for _, key := range []string{"note", "extra", "undeclared"} {
+	paths := []string{
+		"note", "extra", "undeclared", "asides",
+		"site.remark", "site.undeclared", "log.body", "log.undeclared",
+	}
+	for _, key := range paths {
 		if rapid.Bool().Draw(t, key) {
 			fields[key] = drawText(t)
 		}

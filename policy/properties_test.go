@@ -33,14 +33,34 @@ func namesRule(reasons []*pb.Reason, rule string) bool {
 	return slices.ContainsFunc(reasons, func(r *pb.Reason) bool { return r.Rule == rule })
 }
 
+// lastUpdates is what latest should hold, by metric and key.
+type lastUpdates map[[2]string]update
+
+func (last lastUpdates) take(u update, keyed bool) {
+	series := [2]string{u.metric}
+	if keyed {
+		series[1] = u.room
+	}
+	if !u.bad {
+		last[series] = u
+		return
+	}
+	for other, replaced := range last {
+		if other == series || u.room == "" && other[0] == u.metric {
+			replaced.bad = true
+			last[other] = replaced
+		}
+	}
+}
+
 // Promises 1 and 3: what latest permits or prohibits follows from the last update of
-// each metric, and from none if that was rejected.
+// each metric and key, and from none if that was rejected.
 func TestPropertyOnlyTheLastUpdateDecides(t *testing.T) {
 	met := tally{}
 	rapid.Check(t, func(t *rapid.T) {
 		pack := drawPack(t)
 		h := pack.begin(t)
-		last := map[string]update{} // by metric
+		last := lastUpdates{}
 		count := 0
 		nextID := func() string {
 			count++
@@ -50,25 +70,31 @@ func TestPropertyOnlyTheLastUpdateDecides(t *testing.T) {
 			var sent []*structpb.Struct
 			for _, u := range drawUpdates(t, nextID) {
 				sent = append(sent, u.item(map[string]any{"note": "fine"}))
-				if _, replaces := last[u.metric]; replaces || !u.bad {
-					last[u.metric] = u
-				}
+				last.take(u, pack.keyed)
 			}
 			h.send(sent, pack.digests || rapid.Bool().Draw(t, "asResult"))
 			if rapid.Bool().Draw(t, "restart") {
 				h.restart()
 			}
 
-			mayBeClosed := false
+			var isCool, isNorthCool, mayBeClosed, mayNorthBeClosed bool
 			for _, u := range last {
-				mayBeClosed = mayBeClosed || u.bad || u.state == "closed"
+				cool := !u.bad && u.metric == "a" && u.value < 80
+				closed := u.bad || u.state == "closed"
+				north := u.room == "north" || u.bad && !pack.keyed
+				isCool = isCool || cool
+				isNorthCool = isNorthCool || north && cool
+				mayBeClosed = mayBeClosed || closed
+				mayNorthBeClosed = mayNorthBeClosed || north && closed
 			}
-			a, known := last["a"]
 			// Whether each condition that has an oracle should object to the action.
 			shouldObject := map[string]bool{
-				ruleConditions[1]: !known || a.bad || a.value >= 80,
-				ruleConditions[2]: mayBeClosed,
-				prohibitions[1]:   mayBeClosed,
+				ruleConditions[1]:   !isCool,
+				nestedConditions[0]: !isNorthCool,
+				nestedConditions[1]: mayNorthBeClosed,
+				nestedConditions[3]: len(last) >= 3,
+				ruleConditions[2]:   mayBeClosed,
+				prohibitions[1]:     mayBeClosed,
 			}
 			resp := h.propose(&pb.Proposal{Action: "act"}, "")
 			rules := map[string]string{pack.rule: "ready", pack.prohibition: "STOP"}
@@ -78,6 +104,9 @@ func TestPropertyOnlyTheLastUpdateDecides(t *testing.T) {
 					continue
 				}
 				equal(t, namesRule(resp.Reasons, rule), objects)
+				if pack.keyed && condition == nestedConditions[1] {
+					met[fmt.Sprint("keyed ", objects)]++
+				}
 				if objects {
 					met[rule]++
 				} else {
@@ -86,7 +115,7 @@ func TestPropertyOnlyTheLastUpdateDecides(t *testing.T) {
 			}
 		}
 	})
-	met.has(t, "no objection", "ready", "STOP")
+	met.has(t, "no objection", "ready", "STOP", "keyed true", "keyed false")
 }
 
 // Promise 4: no change to free text or untrusted items, of any size or shape, turns a
@@ -203,6 +232,26 @@ func TestPropertyEveryDecisionIsRecomputed(t *testing.T) {
 			was := must(trace.Open(entry))
 			now := must(again.Replay(was, entry.Timestamp.AsTime()))
 			if was.GetDecision() != nil {
+				equal(t, summary(now.GetDecision()), summary(was.GetDecision()))
+			}
+		}
+	})
+}
+
+// Promise 7 for an auditor: the verdicts come out the same without the withheld parts. The
+// exception is a citation of a result whose id is the digest of quarantined text.
+func TestPropertyEveryDecisionIsRecomputedFromWhatWasShown(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		pack := drawPack(t)
+		h := pack.begin(t)
+		h.play(t, drawMoves(t))
+		again := policy.NewRun(h.pack, "run")
+		for _, entry := range h.store() {
+			was := must(trace.Open(entry))
+			was.Withheld = nil
+			now := must(again.Replay(was, entry.Timestamp.AsTime()))
+			citesDigest := pack.digests && len(was.GetDecision().GetProposal().GetEvidenceIds()) > 0
+			if was.GetDecision() != nil && !citesDigest {
 				equal(t, summary(now.GetDecision()), summary(was.GetDecision()))
 			}
 		}

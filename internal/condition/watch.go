@@ -172,6 +172,8 @@ func fieldOf(value any, field string) any {
 	case *watchedRecord:
 		record.note(field)
 		return fieldOf(record.Mapper.Value(), field)
+	case error:
+		return memberOfFailed(record, field)
 	}
 	return nil
 }

@@ -1,5 +1,11 @@
 package packspec
 
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
 // Trusted is the trust of a source that conditions may read.
 const Trusted = "trusted"
 
@@ -20,6 +26,49 @@ func (s *Source) IsTrusted() bool { return s.Trust == Trusted }
 
 // HasDigestIDs reports whether a result of the source is named by its content.
 func (s *Source) HasDigestIDs() bool { return s.IDs == "digest" }
+
+// A Leaf is a field, at any depth, that is neither a list nor an object.
+type Leaf struct {
+	// Names lead to it. The elements of a list have none of their own.
+	Names []string
+	Type  FieldType
+}
+
+// Path is the leaf as a pack refers to it.
+func (l Leaf) Path() string { return strings.Join(l.Names, ".") }
+
+// Leaves returns those of the source's fields, in order.
+func (s *Source) Leaves() []Leaf {
+	return appendLeaves(nil, nil, FieldType{Kind: Object, Fields: s.Fields})
+}
+
+func appendLeaves(leaves []Leaf, names []string, t FieldType) []Leaf {
+	switch t.Kind {
+	case List:
+		return appendLeaves(leaves, names, *t.Element)
+	case Object:
+		for _, name := range Names(t.Fields) {
+			leaves = appendLeaves(leaves, append(slices.Clip(names), name), t.Fields[name])
+		}
+		return leaves
+	}
+	return append(leaves, Leaf{names, t})
+}
+
+// WithKind returns a copy of t in which the leaf that names lead to is of another kind.
+func (t FieldType) WithKind(names []string, kind string) FieldType {
+	switch t.Kind {
+	case List:
+		element := t.Element.WithKind(names, kind)
+		t.Element = &element
+	case Object:
+		t.Fields = maps.Clone(t.Fields)
+		t.Fields[names[0]] = t.Fields[names[0]].WithKind(names[1:], kind)
+	default:
+		t.Kind = kind
+	}
+	return t
+}
 
 // A Payload says where a source's events are in a larger document, by paths with dots.
 type Payload struct {

@@ -4,6 +4,7 @@ package recorded
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -43,20 +44,28 @@ func StandIn(id string) *structpb.Struct {
 	}}
 }
 
+// rejectedMark is the one member of a rejected update's id. No item is admitted with an
+// object for its id, whatever fields its source declares.
+const rejectedMark = "rejected_update"
+
 // RejectedUpdate is an item that leaves a fact unknown, and says nothing else.
 func RejectedUpdate(fact *pb.UnknownFact) *structpb.Struct {
+	mark := map[string]*structpb.Value{rejectedMark: structpb.NewBoolValue(true)}
 	fields := map[string]*structpb.Value{
-		"id":      structpb.NewStringValue(""), // or a result would be given one
+		"id":      structpb.NewStructValue(&structpb.Struct{Fields: mark}),
 		"source":  structpb.NewStringValue(fact.Source),
 		"trusted": structpb.NewBoolValue(true),
 	}
 	if fact.Metric != "" {
 		fields["metric"] = structpb.NewStringValue(fact.Metric)
 	}
-	for _, name := range fact.Fields {
-		fields[name] = structpb.NewListValue(new(structpb.ListValue)) // of no vouched type
-	}
+	maps.Copy(fields, fact.Key.GetFields())
 	return &structpb.Struct{Fields: fields}
+}
+
+// IsRejectedUpdate reports whether an item's id is one that [RejectedUpdate] gives.
+func IsRejectedUpdate(id *structpb.Value) bool {
+	return id.GetStructValue().GetFields()[rejectedMark].GetBoolValue()
 }
 
 // Evidence returns the batch of evidence in an event of any kind, or nil.

@@ -18,7 +18,7 @@ func (b *batch) placeTrusted(a arrival) {
 	id := ID(a.content)
 	switch {
 	case b.replayed && a.source.isStandIn(a.sent):
-		b.doubt(a.source, a.sent)
+		b.doubtKey(a.source, a.sent, a.source.wellFormedKey(a.sent))
 	case a.content == nil:
 		b.reject(a, a.rejection)
 	case b.trusted[id] == nil:
@@ -64,7 +64,7 @@ func (b *batch) admitTrusted(a arrival) {
 	if !a.isTwin {
 		b.sorted.Usage.TrustedBytes += uint32(a.vouchedBytes)
 	}
-	b.update(seriesOf(a.content))
+	b.update(a.source, a.content)
 }
 
 // admit takes in a new item that has a right to its id, given what view made of it.
@@ -92,7 +92,7 @@ func (b *batch) repeat(a arrival) {
 	b.show(view)
 	if b.digests {
 		b.keepForOperators(a.content)
-		b.update(seriesOf(a.content))
+		b.update(a.source, a.content)
 		return
 	}
 	if proto.Equal(b.trusted[id], a.content) {

@@ -22,6 +22,7 @@ type Catalog struct {
 	HasSecrets   bool      // in a field, or in an action's argument
 
 	byName     map[string]*Source
+	inPayloads []*Source      // those that say where their items are in one
 	sourceHint string         // lists them
 	screen     *screen.Screen // nil if switched off
 	censor     jsonval.Censor // applies it
@@ -61,9 +62,12 @@ func (cat *Catalog) add(s *Source) {
 		if f.IsSecret() {
 			cat.SecretFields = append(cat.SecretFields, f.Name)
 		}
-		if s.Trusted && f.IsFree() {
-			cat.HasFreeText = true
-		}
+	}
+	if s.Trusted && s.hasFreeText {
+		cat.HasFreeText = true
+	}
+	if s.payload != nil {
+		cat.inPayloads = append(cat.inPayloads, s)
 	}
 }
 
@@ -93,31 +97,73 @@ func compileSource(c *compile.Context, name string, spec *packspec.Source) *Sour
 		Readable:  commonFields(),
 	}
 	for _, key := range packspec.Names(spec.Fields) {
+		written := spec.Fields.Key(key)
 		if slices.Contains([]string{KeyID, KeySource, KeyTrusted, KeyMetric}, key) {
-			c.Fault(spec.KeyAt("fields", key),
+			c.Fault(spec.KeyAt("fields", written),
 				fmt.Sprintf("source %s: %q is not a field to declare", name, key),
 				"every event has id, source and trusted; list a source's metrics under metrics")
 			continue
 		}
-		t := spec.Fields[key]
-		f := Field{Name: key, Kind: t.Kind, optional: t.Optional, free: t.IsFree()}
-		s.Fields = append(s.Fields, f)
+		declared := spec.Fields[key]
+		s.Fields = append(s.Fields, newField(key, key, declared, 0))
+		s.checkMembers(c, declared, spec.Node("fields", written))
 		// Others can write free text even into a trusted item, so no decision may rest on it.
-		if s.Trusted && !f.IsFree() {
-			s.letConditionsRead(c, f, spec.At("fields", key))
+		if t, readable := condition.TypeOf(declared); s.Trusted && readable {
+			s.letConditionsRead(c, key, t, spec.At("fields", written))
 		}
 	}
+	for i := range s.Fields {
+		if f := &s.Fields[i]; f.isNested() {
+			put(&s.nested, f.Name, f)
+		}
+	}
+	s.hasFreeText = slices.ContainsFunc(s.Leaves(), Field.IsFree)
+	s.compileKey(c, spec)
+	s.compilePayload(c, spec)
 	return s
 }
 
-func (s *Source) letConditionsRead(c *compile.Context, f Field, at document.Position) {
-	t := condition.Type{Kind: f.Kind}
-	if earlier, ok := c.Readable[f.Name]; ok && earlier.Kind != t.Kind {
-		const format = "source %s: field %q is a %s here and a %s in another trusted source"
-		c.Fault(at, fmt.Sprintf(format, s.Name, f.Name, t.Kind, earlier.Kind), "give it one type, or two names")
-		return
+// checkMembers refuses a secret within a list or an object.
+func (s *Source) checkMembers(c *compile.Context, t packspec.FieldType, node *document.Node) {
+	check := func(inner packspec.FieldType, node *document.Node) {
+		if inner.Kind == packspec.Secret {
+			c.Fault(node.At, "source "+s.Name+": a secret cannot be within a list or an object",
+				"have the host send it as a field of the event itself")
+		}
+		s.checkMembers(c, inner, node)
 	}
-	c.Readable[f.Name] = t
-	s.Readable[f.Name] = t
-	s.vouched = append(s.vouched, f.Name)
+	if t.Element != nil {
+		check(*t.Element, node.Get(0))
+	}
+	for name, member := range t.Fields {
+		check(member, node.Get(t.Fields.Key(name)))
+	}
+}
+
+func (s *Source) letConditionsRead(c *compile.Context, name string, t condition.Type, at document.Position) {
+	inAnySource := t
+	if earlier, ok := c.Readable[name]; ok {
+		merged, clash := t.Merge(earlier, name)
+		if clash != nil {
+			const format = "source %s: field %q is %s here and %s in another trusted source"
+			message := fmt.Sprintf(format, s.Name, clash.Path, aKind(clash.Kind), aKind(clash.OtherKind))
+			c.Fault(at, message, "give it one type, or two names")
+			return
+		}
+		inAnySource = merged
+	}
+	c.Readable[name] = inAnySource
+	s.Readable[name] = t
+	s.vouched = append(s.vouched, name)
+}
+
+// aKind names a kind of field in a sentence.
+func aKind(kind string) string {
+	switch kind {
+	case packspec.List:
+		return "a list"
+	case packspec.Object:
+		return "an object"
+	}
+	return "a " + kind
 }

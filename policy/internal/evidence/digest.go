@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"example.com/interlock/internal/recorded"
 	"example.com/interlock/policy/internal/jsonval"
 )
 
@@ -23,6 +24,9 @@ const (
 
 // nameByDigest gives an item its digest for an id, in place of its own, which may be nil.
 func (s *Source) nameByDigest(fields map[string]*structpb.Value, own *structpb.Value) {
+	if recorded.IsRejectedUpdate(own) {
+		return
+	}
 	if own != nil && s.Declares(keyRecordID) && !s.isReplayed(fields, own.GetStringValue()) {
 		fields[keyRecordID] = own
 	}
@@ -63,15 +67,18 @@ func withID(item *structpb.Struct, id string) *structpb.Struct {
 // renamed returns an item whose content has changed under the digest of what is left,
 // which is the id that replay will give it.
 func (s *Source) renamed(item *structpb.Struct) *structpb.Struct {
+	if recorded.IsRejectedUpdate(item.Fields[KeyID]) {
+		return item
+	}
 	return withID(item, s.digest(item.Fields))
 }
 
 // digest is an id that stands for the declared content of an item.
 func (s *Source) digest(fields map[string]*structpb.Value) string {
 	content := map[string]*structpb.Value{KeySource: fields[KeySource], KeyMetric: fields[KeyMetric]}
-	for _, f := range s.Fields {
-		if !f.IsSecret() { // this digest has no key
-			content[f.Name] = fields[f.Name]
+	for i := range s.Fields {
+		if f := &s.Fields[i]; !f.IsSecret() { // this digest has no key
+			content[f.Name] = f.declaredPart(fields[f.Name])
 		}
 	}
 	sum := sha256.Sum256([]byte(jsonval.Canonical(&structpb.Struct{Fields: content})))
@@ -83,8 +90,7 @@ func (s *Source) digest(fields map[string]*structpb.Value) string {
 // them, but conditions and quotas count them as one: otherwise whoever wrote the text
 // would choose how many items there are.
 func (s *Source) twinKey(content *structpb.Struct) string {
-	hasFreeText := len(s.vouched) < len(s.Fields)
-	if !s.DigestIDs || !hasFreeText || !strings.HasPrefix(ID(content), digestPrefix) {
+	if !s.DigestIDs || !s.hasFreeText || !strings.HasPrefix(ID(content), digestPrefix) {
 		return ""
 	}
 	return jsonval.Canonical(s.vouchedPart(content))

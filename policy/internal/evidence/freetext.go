@@ -20,98 +20,143 @@ type trimmed struct {
 	vouchedBytes int
 	vouchedFault error // why that part cannot be stored
 	freeBytes    int
-	reasons      []*pb.Reason // one for each field of free text that is not there
-	copied       bool         // whether item is no longer the one that was sent
+	reasons      []*pb.Reason       // one for each field of free text that is not there
+	reported     map[textFault]bool // among those, since a list has a field many times
+	copied       bool               // whether item is no longer the one that was sent
+}
+
+// A textFault is a field of free text, and the code of what is wrong with it.
+type textFault struct {
+	field *Field
+	code  string
 }
 
 // trim fits a trusted item into the limits of one item, with at most room bytes of
 // free text. If all of it fits, the result holds the item itself.
 func (s *Source) trim(item *structpb.Struct, room int) trimmed {
 	t := trimmed{item: item, vouchedFault: jsonval.OnlyKnownFields(item)}
-	var undeclared []string
+	var undeclared extent
 	for key, v := range item.Fields {
 		switch {
 		case s.Vouches(key):
+			if f := s.nested[key]; f != nil {
+				v = f.vouchedPart(v)
+			}
 			size, err := jsonval.MeasureField(key, v)
 			t.vouchedBytes += size
 			t.vouchedFault = jsonval.Worse(t.vouchedFault, err)
 		case !s.Declares(key):
-			undeclared = append(undeclared, key)
+			undeclared.add(key, v, 0)
 		}
 	}
 	room = min(room, pb.MaxEventBytes-t.vouchedBytes)
-	for _, f := range s.Fields {
-		if f.IsFree() {
-			t.fit(f, room)
+	fit := Editor{
+		Value: func(f *Field, v *structpb.Value, at string) *structpb.Value {
+			return t.fit(f, v, at, room)
+		},
+		Undeclared: func(in *Field, key string, v *structpb.Value) (string, *structpb.Value) {
+			undeclared.add(key, v, in.depth+1)
+			return key, v
+		},
+		// Nobody vouches for the length of such a list, so it is kept or withheld as one.
+		whole: func(f Field) bool { return f.free && f.element != nil },
+	}
+	for i := range s.Fields {
+		if f := &s.Fields[i]; f.free || f.isNested() {
+			t.set(f.Name, f.Edit(item.Fields[f.Name], fit))
 		}
 	}
-	t.fitUndeclared(undeclared, room)
+	// Operators get the fields that no model will see, all or none.
+	if !undeclared.unstorable && t.freeBytes+undeclared.bytes <= room {
+		t.freeBytes += undeclared.bytes
+	} else {
+		t.dropUndeclared(s)
+	}
 	return t
 }
 
-func (t *trimmed) fit(f Field, room int) {
-	v := t.item.Fields[f.Name]
-	if jsonval.IsNull(v) {
-		t.set(f.Name, nil)
-		if !f.optional {
-			t.reasons = append(t.reasons, missingText(f))
-		}
-		return
+// An extent is the size of some fields.
+type extent struct {
+	bytes      int
+	unstorable bool
+}
+
+func (e *extent) add(key string, v *structpb.Value, depth int) {
+	size, err := jsonval.MeasureMember(key, v, depth)
+	e.bytes += size
+	e.unstorable = e.unstorable || err != nil
+}
+
+// fit returns what is kept of the value at a path.
+func (t *trimmed) fit(f *Field, v *structpb.Value, at string, room int) *structpb.Value {
+	if !f.free {
+		return v
 	}
-	size, err := jsonval.MeasureField(f.Name, v)
+	v = f.declaredPart(v)
+	if v == nil {
+		if !f.optional {
+			t.report(f, missingText(at))
+		}
+		return nil
+	}
+	size, err := jsonval.MeasureMember(f.Name, v, f.depth)
+	mistyped := f.firstMistyped(v)
 	switch {
 	case err != nil:
-		t.withhold(f, err.Error())
+		return t.withhold(f, at, err.Error())
 	case v.GetStringValue() == withheldText: // as replay sends it
-	case !f.Accepts(v):
-		t.withhold(f, "is of type "+jsonval.Kind(v))
+		return v
+	case mistyped == v:
+		return t.withhold(f, at, "is of type "+jsonval.Kind(v))
+	case mistyped != nil:
+		return t.withhold(f, at, "holds a value of type "+jsonval.Kind(mistyped))
 	case t.freeBytes+size > room:
 		left := max(0, room-t.freeBytes)
-		t.withhold(f, fmt.Sprintf("is %d bytes, and there is room for %d", size, left))
-	default:
-		t.freeBytes += size
+		return t.withhold(f, at, fmt.Sprintf("is %d bytes, and there is room for %d", size, left))
 	}
+	t.freeBytes += size
+	return v
 }
 
-func (t *trimmed) withhold(f Field, fault string) {
-	t.set(f.Name, structpb.NewStringValue(withheldText))
-	t.reasons = append(t.reasons, &pb.Reason{
+func (t *trimmed) withhold(f *Field, at, fault string) *structpb.Value {
+	t.report(f, &pb.Reason{
 		Code:    pb.CodeFieldWithheld,
-		Field:   f.Name,
-		Message: fmt.Sprintf("field %s %s", f.Name, fault),
+		Field:   at,
+		Message: fmt.Sprintf("field %s %s", at, fault),
 		Hint:    "the event was admitted without it; an event and a run each have a limit on free text",
 	})
+	return structpb.NewStringValue(withheldText)
 }
 
-func missingText(f Field) *pb.Reason {
+func missingText(at string) *pb.Reason {
 	return &pb.Reason{
 		Code:    pb.CodeEventMalformed,
-		Field:   f.Name,
-		Message: fmt.Sprintf("field %s is missing", f.Name),
+		Field:   at,
+		Message: fmt.Sprintf("field %s is missing", at),
 		Hint:    "the event was admitted without it, since free text decides nothing",
 	}
 }
 
-// fitUndeclared keeps for operators the fields that no model will see, all or none.
-func (t *trimmed) fitUndeclared(keys []string, room int) {
-	total, storable := 0, true
-	for _, key := range keys {
-		size, err := jsonval.MeasureField(key, t.item.Fields[key])
-		total += size
-		storable = storable && err == nil
+func (t *trimmed) report(f *Field, reason *pb.Reason) {
+	if fault := (textFault{f, reason.Code}); !t.reported[fault] {
+		put(&t.reported, fault, true)
+		t.reasons = append(t.reasons, reason)
 	}
-	if storable && t.freeBytes+total <= room {
-		t.freeBytes += total
-		return
-	}
-	for _, key := range keys {
-		t.set(key, nil)
+}
+
+func (t *trimmed) dropUndeclared(s *Source) {
+	for key, v := range t.item.Fields {
+		if f := s.nested[key]; f != nil {
+			t.set(key, f.declaredPart(v))
+		} else if !s.Vouches(key) && !s.Declares(key) {
+			t.set(key, nil)
+		}
 	}
 }
 
 // set changes a field or, with nil, removes it.
 func (t *trimmed) set(key string, v *structpb.Value) {
-	if _, has := t.item.Fields[key]; !has {
+	if was, has := t.item.Fields[key]; !has || v != nil && v == was {
 		return
 	}
 	if !t.copied {

@@ -3,6 +3,7 @@ package evidence
 import (
 	"maps"
 	"regexp"
+	"slices"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -69,32 +70,55 @@ func (cat *Catalog) newCensor() jsonval.Censor {
 	return censor
 }
 
+var idField = Field{Name: KeyID, Path: KeyID, Kind: packspec.String}
+
 // view returns an admitted item as a model may see it, and a reason for each field that
 // differs. If none does it returns the item's content itself.
 func (b *batch) view(a arrival) (*structpb.Struct, []*pb.Reason) {
 	view := a.content
 	var reasons []*pb.Reason
-	screenField := func(name string) {
-		sent := a.content.Fields[name]
+	var flagged []*Field // since a list has a field many times
+	screen := Editor{Value: func(f *Field, sent *structpb.Value, at string) *structpb.Value {
 		shown := b.catalog.quarantine(sent)
+		if shown != sent && !slices.Contains(flagged, f) {
+			flagged = append(flagged, f)
+			reasons = append(reasons, quarantined(at))
+		}
+		return shown
+	}}
+	screenField := func(f *Field) {
+		sent := a.content.Fields[f.Name]
+		shown := f.Edit(sent, screen)
 		if shown == sent {
 			return
 		}
 		if view == a.content {
 			view = &structpb.Struct{Fields: maps.Clone(a.content.Fields)}
 		}
-		view.Fields[name] = shown
-		reasons = append(reasons, quarantined(name))
+		view.Fields[f.Name] = shown
 	}
 	if !b.digests { // which hold nobody's words, though a pattern may match their digits
-		screenField(KeyID)
+		screenField(&idField)
 	}
-	for _, f := range a.source.Fields {
-		if !f.IsSecret() {
-			screenField(f.Name)
+	for i := range a.source.Fields {
+		if f := &a.source.Fields[i]; !f.IsSecret() {
+			screenField(f)
 		}
 	}
 	return view, reasons
+}
+
+// quarantineKey returns the values of a key as the view of an item has them. If that is as
+// they are, it returns the key itself.
+func (cat *Catalog) quarantineKey(s *Source, key *structpb.Struct) *structpb.Struct {
+	if key == nil {
+		return nil
+	}
+	screen := Editor{Value: func(_ *Field, v *structpb.Value, _ string) *structpb.Value {
+		return cat.quarantine(v)
+	}}
+	item := Field{Kind: packspec.Object, members: s.Fields}
+	return item.Edit(jsonval.Of(key), screen).GetStructValue()
 }
 
 func quarantined(field string) *pb.Reason {

@@ -17,11 +17,12 @@ import (
 const maxResultItems = 2 * pb.MaxEvents
 
 // Deliver turns what an action returned into items of this source, one for each element
-// of a list. They are yet to be sealed. Its error is a *LimitError.
+// of a list, which may be where its payload says. They are yet to be sealed. Its error is
+// a *LimitError.
 func (s *Source) Deliver(result *structpb.Value, decisionID string) (Delivery, error) {
-	elements := []*structpb.Value{result}
-	if list := result.GetListValue(); list != nil {
-		elements = list.Values
+	elements, found := s.elementsIn(result.GetStructValue())
+	if !found {
+		elements = elementsOf(result)
 	}
 	if len(elements) > maxResultItems && s.Trusted {
 		return Delivery{}, &LimitError{"items", len(elements), maxResultItems}
@@ -34,23 +35,35 @@ func (s *Source) Deliver(result *structpb.Value, decisionID string) (Delivery, e
 	return Delivery{Sent: items, Unread: len(elements) - len(items), ResultOf: s}, nil
 }
 
-// itemOf makes an element an item of this source, whatever source it claims. One that is
-// not an object becomes the field "value".
+func elementsOf(v *structpb.Value) []*structpb.Value {
+	if list := v.GetListValue(); list != nil {
+		return list.Values
+	}
+	return []*structpb.Value{v}
+}
+
+// itemOf makes an element an item of this source, whatever source it claims.
 func (s *Source) itemOf(element *structpb.Value, defaultID string) *structpb.Struct {
 	fields := map[string]*structpb.Value{
 		KeyID:      structpb.NewStringValue(defaultID),
 		KeyTrusted: structpb.NewBoolValue(true),
 	}
+	s.copyElement(fields, element)
+	if s.DigestIDs {
+		s.nameByDigest(fields, element.GetStructValue().GetFields()[KeyID])
+	}
+	return &structpb.Struct{Fields: fields}
+}
+
+// copyElement gives an item an element's fields, and this source. An element that is not
+// an object becomes the field "value".
+func (s *Source) copyElement(fields map[string]*structpb.Value, element *structpb.Value) {
 	sent := element.GetStructValue()
 	if sent == nil {
 		fields["value"] = element
 	}
 	maps.Copy(fields, sent.GetFields())
 	fields[KeySource] = structpb.NewStringValue(s.Name)
-	if s.DigestIDs {
-		s.nameByDigest(fields, sent.GetFields()[KeyID])
-	}
-	return &structpb.Struct{Fields: fields}
 }
 
 // ScreenResult returns what a model may see of a result that is not evidence, and why it

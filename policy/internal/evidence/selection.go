@@ -11,15 +11,22 @@ import (
 )
 
 // A Series is the items that replace one another in latest.
-type Series struct{ Source, Metric string }
+type Series struct {
+	Source, Metric string
+	// Key is the text of the values of its source's key. Empty, it stands for all of them.
+	Key string
+}
 
-func seriesOf(item *structpb.Struct) Series {
+func (s *Source) seriesOf(item *structpb.Struct) Series {
 	fields := item.GetFields()
 	return Series{
 		Source: fields[KeySource].GetStringValue(),
 		Metric: fields[KeyMetric].GetStringValue(),
+		Key:    keyText(s.keyOf(item)),
 	}
 }
+
+func (s Series) withAnyKey() Series { return Series{Source: s.Source, Metric: s.Metric} }
 
 // Input returns what conditions see of the run.
 func (s *Store) Input() *condition.Input { return s.input(&s.all) }
@@ -34,8 +41,10 @@ func (s *Store) InputOf(items ...*Item) *condition.Input {
 	if len(s.firstTwin) > 0 {
 		some.dropRepeats(s.firstTwin)
 	}
-	for series, record := range s.unknown {
-		some.replaceLatest(series, record)
+	for _, item := range items {
+		if record := s.unknown[item.Series]; record != nil {
+			some.replaceLatest(item.Series, record)
+		}
 	}
 	return s.input(&some)
 }

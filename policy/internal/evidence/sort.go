@@ -57,8 +57,9 @@ type batch struct {
 	count     int // of the run's trusted items
 	untrusted *pb.Untrusted
 
-	updated map[Series]bool
-	unknown map[Series]*pb.UnknownFact
+	updates int               // how many good ones there have been so far
+	updated map[Series]update // the last of each series
+	doubts  map[Series]doubt
 }
 
 // Sort decides what the run admits of a delivery. It settles the trusted items first, so
@@ -114,19 +115,20 @@ func (s *Store) newBatch(d Delivery) *batch {
 		admitted:  map[string]*structpb.Struct{},
 		count:     len(s.all.items),
 		untrusted: new(pb.Untrusted),
-		updated:   map[Series]bool{},
+		updated:   map[Series]update{},
 	}
 }
 
 func (b *batch) finish(unread int) Sorted {
+	b.sorted.UnknownFacts = b.unknownFacts()
+	b.screenKeys()
 	readUntrusted := len(b.untrusted.Events) > 0 || b.untrusted.Dropped > 0
-	if len(b.sorted.Withholdings) == 0 && !readUntrusted {
+	if len(b.sorted.Withholdings) == 0 && !readUntrusted && b.withheld.Unscreened == nil {
 		b.withheld = nil
 	}
 	b.untrusted.Dropped += uint32(unread)
 	if readUntrusted || unread > 0 {
 		b.sorted.Added.Untrusted = b.untrusted
 	}
-	b.sorted.UnknownFacts = b.unknownFacts()
 	return Sorted{Evidence: b.sorted, Withheld: b.withheld, Shown: b.shown}
 }

@@ -23,36 +23,26 @@ type Source struct {
 	Fields    []Field
 	Readable  condition.Fields // by conditions, with the keys that every item has
 
-	vouched []string // the declared fields among those
+	vouched     []string          // the declared fields among those
+	nested      map[string]*Field // the fields that are lists or objects
+	hasFreeText bool              // at any depth
+	key         []keyField
+	replaced    []string // the vouched fields that an update can change, which a key's cannot
+	payload     *packspec.Payload
 }
 
-// A Field is one that a source declares.
-type Field struct {
-	Name, Kind     string
-	optional, free bool
-}
-
-// IsFree reports whether the field holds text that its source does not vouch for.
-func (f Field) IsFree() bool { return f.free }
-
-// IsSecret reports whether only a digest of the field is kept.
-func (f Field) IsSecret() bool { return f.Kind == packspec.Secret }
-
-// Accepts reports whether v is of the field's kind.
-func (f Field) Accepts(v *structpb.Value) bool {
-	switch f.Kind {
-	case packspec.JSON:
-		return true
-	case packspec.Text, packspec.Secret:
-		return jsonval.Kind(v) == jsonval.String
+// Field returns the field of that name, or nil.
+func (s *Source) Field(name string) *Field {
+	for i := range s.Fields {
+		if s.Fields[i].Name == name {
+			return &s.Fields[i]
+		}
 	}
-	return jsonval.Kind(v) == f.Kind || isConcealed(v)
+	return nil
 }
 
 // Declares reports whether the source has a field of that name.
-func (s *Source) Declares(name string) bool {
-	return slices.ContainsFunc(s.Fields, func(f Field) bool { return f.Name == name })
-}
+func (s *Source) Declares(name string) bool { return s.Field(name) != nil }
 
 // IsAmong reports whether a caller who is limited to some sources, or to none in
 // particular, may supply this one.
@@ -60,7 +50,8 @@ func (s *Source) IsAmong(permitted []string) bool {
 	return len(permitted) == 0 || slices.Contains(permitted, s.Name)
 }
 
-// Vouches reports whether the source answers for what an item has under a key.
+// Vouches reports whether the source answers for what an item has under a key. Of a list or
+// an object, it may answer for only a part.
 func (s *Source) Vouches(key string) bool {
 	switch key {
 	case KeyTrusted:
@@ -78,6 +69,11 @@ func (s *Source) vouchedPart(content *structpb.Struct) *structpb.Struct {
 	maps.DeleteFunc(fields, func(key string, _ *structpb.Value) bool {
 		return key == KeyID || !s.Vouches(key)
 	})
+	for name, f := range s.nested {
+		if v := fields[name]; v != nil {
+			fields[name] = f.vouchedPart(v)
+		}
+	}
 	return &structpb.Struct{Fields: fields}
 }
 
@@ -92,25 +88,45 @@ func (s *Source) read(item *structpb.Struct) (*structpb.Struct, *pb.Reason) {
 	if len(s.Metrics) > 0 {
 		declared++
 	}
-	for _, f := range s.Fields {
+	var rejection *pb.Reason
+	check := Editor{Value: func(f *Field, v *structpb.Value, at string) *structpb.Value {
+		if rejection == nil {
+			rejection = s.check(f, v, at)
+		}
+		return unlessNull(f, v, at)
+	}}
+	isWhole := true
+	for i := range s.Fields {
+		f := &s.Fields[i]
 		v := sent[f.Name]
-		absent := jsonval.IsNull(v)
-		switch {
-		case absent && (f.optional || s.Trusted && f.IsFree()):
-		case absent:
-			return nil, s.malformed(f, "is missing")
-		case !f.Accepts(v):
-			return nil, s.malformed(f, "is of type "+jsonval.Kind(v))
-		default:
+		kept := f.Edit(v, check)
+		if rejection != nil {
+			return nil, rejection
+		}
+		if kept != nil {
 			declared++
 		}
+		isWhole = isWhole && kept == v
 	}
 	trust := sent[KeyTrusted]
 	statesTrust := jsonval.Kind(trust) == jsonval.Boolean && trust.GetBoolValue() == s.Trusted
-	if len(sent) == declared && statesTrust {
+	if len(sent) == declared && isWhole && statesTrust {
 		return item, nil
 	}
 	return s.declaredPart(sent), nil
+}
+
+// check returns the reason, if any, to reject an item for the value at a path in it.
+func (s *Source) check(f *Field, v *structpb.Value, at string) *pb.Reason {
+	absent := jsonval.IsNull(v)
+	switch {
+	case s.Trusted && f.free, absent && f.optional:
+	case absent:
+		return s.malformed(f, at, "is missing")
+	case !f.Accepts(v):
+		return s.malformed(f, at, "is of type "+jsonval.Kind(v))
+	}
+	return nil
 }
 
 func (s *Source) checkIDAndMetric(item *structpb.Struct) *pb.Reason {
@@ -143,20 +159,21 @@ func (s *Source) declaredPart(sent map[string]*structpb.Value) *structpb.Struct 
 	if len(s.Metrics) > 0 {
 		kept[KeyMetric] = sent[KeyMetric]
 	}
-	for _, f := range s.Fields {
-		if v := sent[f.Name]; !jsonval.IsNull(v) {
+	for i := range s.Fields {
+		f := &s.Fields[i]
+		if v := f.declaredPart(sent[f.Name]); v != nil {
 			kept[f.Name] = v
 		}
 	}
 	return &structpb.Struct{Fields: kept}
 }
 
-func (s *Source) malformed(f Field, fault string) *pb.Reason {
+func (s *Source) malformed(f *Field, at, fault string) *pb.Reason {
 	return &pb.Reason{
 		Code:    pb.CodeEventMalformed,
-		Field:   f.Name,
-		Message: fmt.Sprintf("field %s %s", f.Name, fault),
-		Hint:    fmt.Sprintf("source %s declares %s as %s", s.Name, f.Name, f.Kind),
+		Field:   at,
+		Message: fmt.Sprintf("field %s %s", at, fault),
+		Hint:    fmt.Sprintf("source %s declares %s as %s", s.Name, f.Path, f.Kind),
 	}
 }
 
@@ -172,12 +189,15 @@ func (s *Source) undeclared(item, kept *structpb.Struct) *pb.Reason {
 			count++
 		}
 	}
+	for name, f := range s.nested {
+		count += f.countUndeclared(item.Fields[name])
+	}
 	if count == 0 {
 		return nil
 	}
-	declared := make([]string, len(s.Fields))
-	for i, f := range s.Fields {
-		declared[i] = f.Name
+	var declared []string
+	for _, f := range s.Leaves() {
+		declared = append(declared, f.Path)
 	}
 	return &pb.Reason{
 		Code:    pb.CodeFieldUndeclared,

@@ -35,6 +35,9 @@ type Store struct {
 	all      selection // every trusted item
 	arrivals int       // counts those that were read again too
 
+	keys      map[Series][]Series // those with a key, by the one that stands for all of them
+	lastOfKey map[Series]*Item
+
 	twins     map[string]*Item // the first with each twinKey
 	firstTwin map[*condition.Record]*condition.Record
 
@@ -109,8 +112,8 @@ func (s *Store) apply(sorted *pb.Evidence, withheld *pb.Withheld, readAgain []st
 	if repeats {
 		s.all.dropRepeats(s.firstTwin)
 	}
-	for _, fact := range sorted.GetUnknownFacts() {
-		s.markUnknown(fact)
+	for i, fact := range sorted.GetUnknownFacts() {
+		s.markUnknown(fact, cmp.Or(withheld.GetUnscreened()[uint32(count+i)], fact.Key))
 	}
 	s.addUntrusted(added)
 	s.Contest(withheld.GetContestedIds())
@@ -137,7 +140,7 @@ func (s *Store) addTrusted(view, content *structpb.Struct) (isTwin bool) {
 		View:    view,
 		Content: content,
 		Source:  source,
-		Series:  seriesOf(content),
+		Series:  source.seriesOf(content),
 		record:  condition.NewRecord(content, source.Readable),
 	}
 	if unknown := source.concealedFields(content); unknown != nil {
@@ -151,10 +154,13 @@ func (s *Store) addTrusted(view, content *structpb.Struct) (isTwin bool) {
 	return s.noteTwin(item)
 }
 
-func (item *Item) hasFreeText() bool {
-	return slices.ContainsFunc(item.Source.Fields, func(f Field) bool {
-		return f.IsFree() && jsonval.HasText(item.Content.Fields[f.Name])
-	})
+func (item *Item) hasFreeText() (found bool) {
+	if item.Source.hasFreeText {
+		item.Source.Visit(item.Content, func(f *Field, v *structpb.Value) {
+			found = found || f.free && jsonval.HasText(v)
+		})
+	}
+	return found
 }
 
 func (s *Store) noteTwin(item *Item) (isTwin bool) {
@@ -176,9 +182,20 @@ func (s *Store) makeLast(item *Item) {
 	item.order = s.arrivals
 	item.record.SetArrived(s.Now)
 	s.all.add(item)
+	if item.Series.Key != "" {
+		s.noteKey(item)
+	}
 	delete(s.unknown, item.Series)
 	delete(s.lost, item.Series.Source)
 	s.version++
+}
+
+func (s *Store) noteKey(item *Item) {
+	if s.lastOfKey[item.Series] == nil {
+		all := item.Series.withAnyKey()
+		put(&s.keys, all, append(s.keys[all], item.Series))
+	}
+	put(&s.lastOfKey, item.Series, item)
 }
 
 // addUntrusted folds in the items that are shown as untrusted, rejected or dropped.

@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -18,72 +17,6 @@ import (
 // When an update from a trusted source is rejected, the value that it would have
 // replaced can no longer be believed. Reading it is then an error, like any other that
 // a condition meets: it permits nothing, and still prohibits.
-
-// doubt notes what a rejected update would have replaced, and returns the facts that
-// were not in doubt already.
-func (b *batch) doubt(s *Source, update *structpb.Struct) []*pb.UnknownFact {
-	var facts []*pb.UnknownFact
-	for _, metric := range s.metricsOf(update) {
-		series := Series{Source: s.Name, Metric: metric}
-		if b.unknown[series] != nil || len(s.vouched) == 0 || !b.hasValue(series) {
-			continue
-		}
-		fact := &pb.UnknownFact{Source: s.Name, Metric: metric, Fields: s.vouched}
-		put(&b.unknown, series, fact)
-		facts = append(facts, fact)
-	}
-	return facts
-}
-
-// metricsOf returns the metrics that an update could be for: any, if it names none.
-func (s *Source) metricsOf(update *structpb.Struct) []string {
-	named := update.GetFields()[KeyMetric]
-	switch {
-	case len(s.Metrics) == 0:
-		return []string{""}
-	case jsonval.Kind(named) == jsonval.String:
-		return []string{named.GetStringValue()}
-	}
-	return s.Metrics
-}
-
-// hasValue reports whether an update of a series would replace anything: an item, or
-// what a plan assumes until it is measured.
-func (b *batch) hasValue(series Series) bool {
-	_, held := b.held.all.series[series]
-	return held || b.updated[series] || b.catalog.assumed[series]
-}
-
-// update notes that a good item of a series has arrived.
-func (b *batch) update(series Series) {
-	b.updated[series] = true
-	delete(b.unknown, series)
-}
-
-// keepStandIns gives the record something with the effect of an update that it cannot keep.
-func (b *batch) keepStandIns(facts []*pb.UnknownFact) {
-	for _, fact := range facts {
-		b.keepForOperators(recorded.RejectedUpdate(fact))
-	}
-}
-
-// isStandIn reports whether an item is what a record has in place of a rejected update.
-func (s *Source) isStandIn(item *structpb.Struct) bool {
-	isValue := func(name string) bool {
-		list := item.Fields[name].GetListValue()
-		return list == nil || len(list.Values) > 0
-	}
-	return len(s.vouched) > 0 && !slices.ContainsFunc(s.vouched, isValue)
-}
-
-func (b *batch) unknownFacts() []*pb.UnknownFact {
-	if len(b.unknown) == 0 {
-		return nil
-	}
-	return slices.SortedFunc(maps.Values(b.unknown), func(a, b *pb.UnknownFact) int {
-		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Metric, b.Metric))
-	})
-}
 
 // LostResult returns what is unknown after an action ran and its host could not send
 // the result.
@@ -117,15 +50,45 @@ func (s *Store) HasUnknown() bool { return len(s.unknown) > 0 || len(s.lost) > 0
 // Unknown yields each series whose last update was rejected, in no order.
 func (s *Store) Unknown() iter.Seq[Series] { return maps.Keys(s.unknown) }
 
-// markUnknown folds in an unknown fact.
-func (s *Store) markUnknown(fact *pb.UnknownFact) {
+// markUnknown folds in an unknown fact, given its key as it was sent.
+func (s *Store) markUnknown(fact *pb.UnknownFact, key *structpb.Struct) {
 	source := s.catalog.Source(fact.Source)
 	if source == nil {
 		return
 	}
-	series := Series{Source: fact.Source, Metric: fact.Metric}
-	fields := append([]string{KeyID}, source.vouched...)
-	record := condition.NewRecord(recorded.RejectedUpdate(fact), source.Readable).WithUnknown(fields)
+	series := Series{Source: fact.Source, Metric: fact.Metric, Key: keyText(key)}
+	switch {
+	case source.key == nil:
+		fields := append([]string{KeyID}, source.vouched...)
+		record := condition.NewRecord(recorded.RejectedUpdate(fact), source.Readable)
+		s.setUnknown(series, record.WithUnknown(fields))
+	case key != nil:
+		s.markKeyUnknown(series)
+	default:
+		for _, each := range s.keys[series] {
+			s.markKeyUnknown(each)
+		}
+	}
+}
+
+// markKeyUnknown leaves only the key of a series readable, so that a condition which
+// seeks another key passes over it.
+func (s *Store) markKeyUnknown(series Series) {
+	last := s.lastOfKey[series]
+	if last == nil || s.unknown[series] != nil {
+		return
+	}
+	source := last.Source
+	key := source.keyOf(last.Content)
+	fields := source.replaced
+	if hasConcealed(jsonval.Of(key)) {
+		key, fields = nil, source.vouched
+	}
+	fields = append([]string{KeyID}, fields...)
+	s.setUnknown(series, last.record.WithPartlyUnknown(fields, key))
+}
+
+func (s *Store) setUnknown(series Series, record *condition.Record) {
 	put(&s.unknown, series, record)
 	s.all.replaceLatest(series, record)
 	s.version++
@@ -139,9 +102,14 @@ func (s *Source) concealedFields(content *structpb.Struct) []string {
 		fields = append(fields, KeyID)
 	}
 	for _, name := range s.vouched {
-		if isConcealed(content.Fields[name]) {
+		v := content.Fields[name]
+		if f := s.nested[name]; isConcealed(v) || f != nil && hasConcealed(f.vouchedPart(v)) {
 			fields = append(fields, name)
 		}
 	}
 	return fields
+}
+
+func hasConcealed(v *structpb.Value) bool {
+	return slices.ContainsFunc(slices.Collect(jsonval.Scalars(v)), isConcealed)
 }

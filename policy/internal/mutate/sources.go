@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/packspec"
 )
 
@@ -29,6 +30,17 @@ func (m *mutator) sources() {
 		if source.HasDigestIDs() {
 			m.add("a result of "+name+" may name its own id", unset(&source.IDs))
 		}
+		m.key(name, source)
+	}
+}
+
+// key lets the items of a source replace one another that its key keeps apart.
+func (m *mutator) key(name string, source *packspec.Source) {
+	if len(source.Key) > 0 {
+		m.add(name+" has no key", unset(&source.Key))
+	}
+	if len(source.Key) > 1 {
+		m.removeEach(&source.Key, name+" is not keyed by")
 	}
 }
 
@@ -41,13 +53,23 @@ func (m *mutator) asTrusted(source packspec.Source) packspec.Source {
 	for name, own := range source.Fields {
 		for _, other := range m.policy.Sources {
 			theirs, declared := other.Fields[name]
-			bothRead := other.IsTrusted() && declared && !own.IsFree() && !theirs.IsFree()
-			if bothRead && own.Kind != theirs.Kind {
+			if other.IsTrusted() && declared && clashes(own, theirs) {
 				source.Fields[name] = own.As(packspec.JSON)
 			}
 		}
 	}
 	return source
+}
+
+// clashes reports whether conditions would read two declarations of a field as different kinds.
+func clashes(a, b packspec.FieldType) bool {
+	first, readsFirst := condition.TypeOf(a)
+	second, readsSecond := condition.TypeOf(b)
+	if !readsFirst || !readsSecond {
+		return false
+	}
+	_, clash := first.Merge(second, "")
+	return clash != nil
 }
 
 // freeText has each trusted source vouch for each of its free texts, if a rule
@@ -100,19 +122,20 @@ func (m *mutator) secrets(compiles func(Mutant) bool) {
 	}
 }
 
-// A field is one that a source declares.
+// A field is one that a source declares, at any depth.
 type field struct {
-	source      *packspec.Source
-	name, place string
+	source *packspec.Source
+	names  []string
+	place  string
 }
 
 func (m *mutator) fieldsOfKind(kind string) []field {
 	var fields []field
 	for _, sourceName := range packspec.Names(m.policy.Sources) {
 		source := m.policy.Sources[sourceName]
-		for _, name := range packspec.Names(source.Fields) {
-			if source.Fields[name].Kind == kind {
-				fields = append(fields, field{source, name, sourceName + "." + name})
+		for _, leaf := range source.Leaves() {
+			if leaf.Type.Kind == kind {
+				fields = append(fields, field{source, leaf.Names, sourceName + "." + leaf.Path()})
 			}
 		}
 	}
@@ -120,5 +143,7 @@ func (m *mutator) fieldsOfKind(kind string) []field {
 }
 
 func (f field) asString() edit {
-	return setKey(f.source.Fields, f.name, f.source.Fields[f.name].As(packspec.String))
+	outermost := f.names[0]
+	vouched := f.source.Fields[outermost].WithKind(f.names[1:], packspec.String)
+	return setKey(f.source.Fields, outermost, vouched)
 }

@@ -76,9 +76,11 @@ func (m *mutator) declareField(source *packspec.Source, name string, v *structpb
 // fieldType is the type that lets conditions read a kind of value, if they read a field
 // of that name and kind from another source.
 func (m *mutator) fieldType(name, kind string) packspec.FieldType {
-	for _, source := range m.policy.Sources {
-		if t := source.Fields[name]; t.Kind == kind && !t.IsNested() {
-			return packspec.FieldType{Kind: kind, Optional: true}
+	for _, sourceName := range packspec.Names(m.policy.Sources) {
+		source := m.policy.Sources[sourceName]
+		if t := source.Fields[name]; t.Kind == kind && (source.IsTrusted() || !t.IsNested()) {
+			t.Optional = true
+			return t
 		}
 	}
 	if kind == jsonval.String {

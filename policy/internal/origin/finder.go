@@ -1,7 +1,8 @@
 // Package origin finds where the value of an argument came from: the user's task, a
 // field that a trusted source vouches for, untrusted text, or the model alone.
 //
-// A place is "task" or SOURCE.field, as a rule names it. The package decides nothing.
+// A place is "task" or SOURCE.field, as a rule names it. The field may be a path into an
+// object, and one in a list has the values of all its elements. The package decides nothing.
 package origin
 
 import (
@@ -28,16 +29,16 @@ func Places(catalog *evidence.Catalog, ofSecret bool) []string {
 		places = append(places, Task)
 	}
 	for _, source := range catalog.Sources {
-		for _, f := range source.Fields {
-			if canBeOrigin(source, f) && f.IsSecret() == ofSecret {
-				places = append(places, source.Name+"."+f.Name)
+		for _, f := range source.Leaves() {
+			if canBeOrigin(source, &f) && f.IsSecret() == ofSecret {
+				places = append(places, source.Name+"."+f.Path)
 			}
 		}
 	}
 	return places
 }
 
-func canBeOrigin(source *evidence.Source, f evidence.Field) bool {
+func canBeOrigin(source *evidence.Source, f *evidence.Field) bool {
 	return source.Trusted && !f.IsFree() && f.Kind != packspec.Boolean
 }
 
@@ -67,17 +68,17 @@ func (f *Finder) catchUp() {
 }
 
 func (f *Finder) index(item *evidence.Item) {
-	for _, field := range item.Source.Fields {
+	item.Source.Visit(item.Content, func(field *evidence.Field, v *structpb.Value) {
 		if !canBeOrigin(item.Source, field) {
-			continue
+			return
 		}
-		value := jsonval.StringOrNumber(item.Content.Fields[field.Name])
-		place := item.Source.Name + "." + field.Name
+		value := jsonval.StringOrNumber(v)
+		place := item.Source.Name + "." + field.Path
 		known := slices.ContainsFunc(f.holders[value], func(h holder) bool { return h.place == place })
 		if value != nil && !known {
 			f.holders[value] = append(f.holders[value], holder{place, evidence.ID(item.View)})
 		}
-	}
+	})
 }
 
 // locate returns who vouches for a value, and whether that is among the wanted places,
@@ -123,20 +124,22 @@ func (f *Finder) untrustedTextWith(value string) *structpb.Struct {
 		}
 	}
 	for _, item := range f.Store.Trusted() {
-		if slices.ContainsFunc(evidence.Texts(freeText(item)), holdsValue) {
+		if slices.ContainsFunc(freeTexts(item), holdsValue) {
 			return item.View
 		}
 	}
 	return nil
 }
 
-// freeText returns the part of a trusted item that its source does not vouch for.
-func freeText(item *evidence.Item) *structpb.Struct {
-	fields := map[string]*structpb.Value{}
-	for _, f := range item.Source.Fields {
-		if f.IsFree() {
-			fields[f.Name] = item.View.Fields[f.Name]
+// freeTexts returns the strings of a trusted item that its source does not vouch for.
+func freeTexts(item *evidence.Item) (texts []string) {
+	item.Source.Visit(item.View, func(f *evidence.Field, v *structpb.Value) {
+		if !f.IsFree() {
+			return
 		}
-	}
-	return &structpb.Struct{Fields: fields}
+		for scalar := range jsonval.Scalars(v) {
+			texts = append(texts, scalar.GetStringValue())
+		}
+	})
+	return texts
 }

@@ -106,6 +106,9 @@ func (p *Planner) checkFactsFrom(c *compile.Context) {
 	if source == nil || !source.IsTrusted() || len(source.Metrics) == 0 {
 		c.Fault(p.spec.At("facts_from"), "facts can come only from a trusted source that has metrics",
 			"declare one whose metrics are the names of facts")
+	} else if len(source.Key) > 0 {
+		c.Fault(p.spec.At("facts_from"), "a fact has one value, and source "+p.spec.FactsFrom+" has a key",
+			"take the facts from a source with no key")
 	}
 }
 

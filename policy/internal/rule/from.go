@@ -104,18 +104,30 @@ func (t *from) mutants(policy *packspec.Policy) []Mutant {
 
 // addNeighbours adds the task, and the fields that share a source and a kind with a place.
 func addNeighbours(near map[string]bool, place string, policy *packspec.Policy) {
-	dot := strings.LastIndex(place, ".")
-	source, field := place[:max(dot, 0)], place[dot+1:]
-	var fields map[string]packspec.FieldType
-	if declared := policy.Sources[source]; declared != nil {
-		fields = declared.Fields
-	}
-	if fields[field].Kind != packspec.Secret {
+	source, kind := findPlace(place, policy)
+	if kind != packspec.Secret {
 		near[origin.Task] = true
 	}
-	for other, t := range fields {
-		if t.Kind == fields[field].Kind {
-			near[source+"."+other] = true
+	if kind == "" {
+		return
+	}
+	for _, other := range policy.Sources[source].Leaves() {
+		if other.Type.Kind == kind {
+			near[source+"."+other.Path()] = true
 		}
 	}
+}
+
+// findPlace returns the source of a place and the kind of its values, if it has them.
+func findPlace(place string, policy *packspec.Policy) (source, kind string) {
+	for _, name := range packspec.Names(policy.Sources) {
+		for _, leaf := range policy.Sources[name].Leaves() {
+			// A field whose own name has a dot has no such mutants in released packs.
+			isDotted := len(leaf.Names) == 1 && strings.Contains(leaf.Names[0], ".")
+			if name+"."+leaf.Path() == place && !isDotted {
+				return name, leaf.Type.Kind
+			}
+		}
+	}
+	return "", ""
 }

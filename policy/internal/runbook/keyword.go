@@ -5,6 +5,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
 	"example.com/interlock/policy/internal/evidence"
 	"example.com/interlock/policy/internal/jsonval"
 )
@@ -63,14 +65,18 @@ func (x *index) findKeywords(item *evidence.Item, found map[*keyword]bool) {
 	if len(x.keywords) == 0 {
 		return
 	}
-	for key, v := range item.View.GetFields() {
-		if key == evidence.KeyID {
-			continue
-		}
-		for scalar := range jsonval.Scalars(v) {
-			if text := scalar.GetStringValue(); text != "" && !evidence.IsPlaceholder(text) {
-				x.findInText(text, item.Source.Vouches(key), found)
-			}
+	for _, key := range []string{evidence.KeySource, evidence.KeyMetric} {
+		x.findInValue(item.View.Fields[key], item.Source.Vouches(key), found)
+	}
+	item.Source.Visit(item.View, func(f *evidence.Field, v *structpb.Value) {
+		x.findInValue(v, !f.IsFree(), found)
+	})
+}
+
+func (x *index) findInValue(v *structpb.Value, vouched bool, found map[*keyword]bool) {
+	for scalar := range jsonval.Scalars(v) {
+		if text := scalar.GetStringValue(); text != "" && !evidence.IsPlaceholder(text) {
+			x.findInText(text, vouched, found)
 		}
 	}
 }

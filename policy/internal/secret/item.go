@@ -71,6 +71,17 @@ func (s *Sealer) item(item *structpb.Struct) *structpb.Struct {
 	}
 
 	source := s.store.Catalog().SourceOf(item)
+	declared := evidence.Editor{
+		Value: func(f *evidence.Field, v *structpb.Value, _ string) *structpb.Value {
+			if source.Trusted && !f.IsFree() {
+				return forVouched.vouched(v)
+			}
+			return forFreeText.Value(v)
+		},
+		Undeclared: func(_ *evidence.Field, key string, v *structpb.Value) (string, *structpb.Value) {
+			return forFreeText.censor().Field(key, v)
+		},
+	}
 	fields := map[string]*structpb.Value{}
 	for key, v := range item.GetFields() {
 		switch {
@@ -82,12 +93,10 @@ func (s *Sealer) item(item *structpb.Struct) *structpb.Struct {
 			key, v = forFreeText.censor().Field(key, v)
 		case key == evidence.KeySource:
 		case key == evidence.KeyMetric && slices.Contains(source.Metrics, v.GetStringValue()):
-		case source.Vouches(key):
-			if forVouched.Value(v) != v {
-				v = s.standIn(evidence.Concealed+" ", v)
-			}
 		case source.Declares(key):
-			v = forFreeText.Value(v)
+			v = source.Field(key).Edit(v, declared)
+		case source.Vouches(key):
+			v = forVouched.vouched(v)
 		default:
 			key, v = forFreeText.censor().Field(key, v)
 		}
@@ -97,6 +106,14 @@ func (s *Sealer) item(item *structpb.Struct) *structpb.Struct {
 		return item
 	}
 	return &structpb.Struct{Fields: fields}
+}
+
+// vouched returns a value that conditions read or, if it repeats a secret, a stand-in.
+func (s *Sealer) vouched(v *structpb.Value) *structpb.Value {
+	if s.Value(v) == v {
+		return v
+	}
+	return s.standIn(evidence.Concealed+" ", v)
 }
 
 // standIn replaces a value by one that differs where the value would have, so that

@@ -1,0 +1,104 @@
+package evidence
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"example.com/interlock/internal/packspec"
+	"example.com/interlock/policy/internal/jsonval"
+)
+
+// An Editor says what becomes of the parts of a field's value. Whatever treats free text and
+// vouched values differently goes through one, and so does that at any depth.
+type Editor struct {
+	// Value returns what stands for a value, or nil to leave it out. It gets each that is
+	// not a list or an object as its field declares, with a path such as comments[2].body.
+	// For a member that is absent, v is nil.
+	Value func(f *Field, v *structpb.Value, at string) *structpb.Value
+	// Undeclared does the same for the other members of an object. Nil leaves them out.
+	Undeclared func(in *Field, key string, v *structpb.Value) (string, *structpb.Value)
+
+	whole func(Field) bool // picks lists and objects that Value gets in one piece
+}
+
+// Edit returns what an editor makes of the field's value. If it changes nothing, that is
+// v itself.
+func (f *Field) Edit(v *structpb.Value, e Editor) *structpb.Value { return f.editAt(f.Name, v, e) }
+
+func (f *Field) editAt(at string, v *structpb.Value, e Editor) *structpb.Value {
+	switch {
+	case !f.opens(v), e.whole != nil && e.whole(*f):
+		return e.Value(f, v, at)
+	case f.Kind == packspec.List:
+		return f.editElements(at, v, e)
+	}
+	return f.editMembers(at, v, e)
+}
+
+// opens reports whether v is the list or object that the field declares. One that cannot be
+// stored for its own sake stays closed, so that measuring it finds that.
+func (f *Field) opens(v *structpb.Value) bool {
+	switch f.Kind {
+	case packspec.List:
+		list := v.GetListValue()
+		return list != nil && jsonval.OnlyKnownFields(v) == nil && jsonval.OnlyKnownFields(list) == nil
+	case packspec.Object:
+		object := v.GetStructValue()
+		return object != nil && jsonval.OnlyKnownFields(v) == nil && jsonval.OnlyKnownFields(object) == nil
+	}
+	return false
+}
+
+func (f *Field) editElements(at string, v *structpb.Value, e Editor) *structpb.Value {
+	sent := v.GetListValue().Values
+	kept := make([]*structpb.Value, 0, len(sent))
+	for i, element := range sent {
+		if edited := f.element.editAt(at+"["+strconv.Itoa(i)+"]", element, e); edited != nil {
+			kept = append(kept, edited)
+		}
+	}
+	if slices.Equal(kept, sent) {
+		return v
+	}
+	return structpb.NewListValue(&structpb.ListValue{Values: kept})
+}
+
+func (f *Field) editMembers(at string, v *structpb.Value, e Editor) *structpb.Value {
+	sent := v.GetStructValue().Fields
+	kept := map[string]*structpb.Value{}
+	for i := range f.members {
+		member := &f.members[i]
+		if edited := member.editAt(at+"."+member.Name, sent[member.Name], e); edited != nil {
+			kept[member.Name] = edited
+		}
+	}
+	if e.Undeclared != nil {
+		for key, member := range sent {
+			if f.member(key) != nil {
+				continue
+			}
+			if key, edited := e.Undeclared(f, key, member); edited != nil {
+				kept[key] = edited
+			}
+		}
+	}
+	if maps.Equal(kept, sent) {
+		return v
+	}
+	return jsonval.Of(&structpb.Struct{Fields: kept})
+}
+
+// member returns the member of an object with that name, or nil.
+func (f *Field) member(name string) *Field {
+	i, found := slices.BinarySearchFunc(f.members, name, func(member Field, name string) int {
+		return strings.Compare(member.Name, name)
+	})
+	if !found {
+		return nil
+	}
+	return &f.members[i]
+}

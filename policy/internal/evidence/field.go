@@ -1,0 +1,133 @@
+package evidence
+
+import (
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"example.com/interlock/internal/condition"
+	"example.com/interlock/internal/packspec"
+	"example.com/interlock/policy/internal/jsonval"
+)
+
+// A Field is one that a source declares, a member of one, or the elements of one.
+type Field struct {
+	Name, Kind string
+	Path       string // from the item, with dots; the elements of a list have the list's
+
+	optional bool
+	free     bool    // whether nothing in it is vouched for
+	depth    int     // how many lists and objects lie between it and the item
+	element  *Field  // of a list
+	members  []Field // of an object, by name
+}
+
+func newField(name, path string, t packspec.FieldType, depth int) Field {
+	_, readable := condition.TypeOf(t)
+	f := Field{Name: name, Kind: t.Kind, Path: path, optional: t.Optional, free: !readable, depth: depth}
+	if t.Element != nil {
+		element := newField(name, path, *t.Element, depth+1)
+		f.element = &element
+	}
+	for _, member := range packspec.Names(t.Fields) {
+		f.members = append(f.members, newField(member, path+"."+member, t.Fields[member], depth+1))
+	}
+	return f
+}
+
+// IsFree reports whether the field holds only text that its source does not vouch for.
+func (f Field) IsFree() bool { return f.free }
+
+// IsSecret reports whether only a digest of the field is kept.
+func (f Field) IsSecret() bool { return f.Kind == packspec.Secret }
+
+func (f Field) isNested() bool { return f.Kind == packspec.List || f.Kind == packspec.Object }
+
+// Accepts reports whether v is of the field's kind. It does not look inside v.
+func (f Field) Accepts(v *structpb.Value) bool {
+	switch f.Kind {
+	case packspec.JSON:
+		return true
+	case packspec.Text, packspec.Secret:
+		return jsonval.Kind(v) == jsonval.String
+	}
+	return jsonval.Kind(v) == f.Kind || !f.isNested() && isConcealed(v)
+}
+
+// Leaves returns the source's fields, at any depth, that are neither lists nor objects.
+func (s *Source) Leaves() []Field { return appendLeaves(nil, s.Fields...) }
+
+func appendLeaves(leaves []Field, fields ...Field) []Field {
+	for _, f := range fields {
+		switch f.Kind {
+		case packspec.List:
+			leaves = appendLeaves(leaves, *f.element)
+		case packspec.Object:
+			leaves = appendLeaves(leaves, f.members...)
+		default:
+			leaves = append(leaves, f)
+		}
+	}
+	return leaves
+}
+
+// Visit calls visit with each value that an item has for the source's fields, at any depth.
+func (s *Source) Visit(item *structpb.Struct, visit func(*Field, *structpb.Value)) {
+	look := Editor{Value: func(f *Field, v *structpb.Value, _ string) *structpb.Value {
+		if v != nil {
+			visit(f, v)
+		}
+		return v
+	}}
+	for i := range s.Fields {
+		f := &s.Fields[i]
+		f.Edit(item.Fields[f.Name], look)
+	}
+}
+
+// declaredPart returns v without nulls and undeclared members, or nil if it is null.
+func (f *Field) declaredPart(v *structpb.Value) *structpb.Value {
+	return f.Edit(v, Editor{Value: unlessNull})
+}
+
+func unlessNull(_ *Field, v *structpb.Value, _ string) *structpb.Value {
+	if jsonval.IsNull(v) {
+		return nil
+	}
+	return v
+}
+
+// vouchedPart returns the declared part of v without its free text.
+func (f *Field) vouchedPart(v *structpb.Value) *structpb.Value {
+	return f.Edit(v, Editor{whole: Field.IsFree, Value: unlessFree})
+}
+
+func unlessFree(f *Field, v *structpb.Value, at string) *structpb.Value {
+	if f.free {
+		return nil
+	}
+	return unlessNull(f, v, at)
+}
+
+// firstMistyped returns v, or a value within it, that is not of its declared kind, or nil.
+func (f *Field) firstMistyped(v *structpb.Value) (mistyped *structpb.Value) {
+	f.Edit(v, Editor{Value: func(f *Field, v *structpb.Value, _ string) *structpb.Value {
+		if mistyped == nil && v != nil && !f.Accepts(v) {
+			mistyped = v
+		}
+		return v
+	}})
+	return mistyped
+}
+
+// countUndeclared counts the members within v that have a value and no declaration.
+func (f *Field) countUndeclared(v *structpb.Value) (count int) {
+	f.Edit(v, Editor{
+		Value: unlessNull,
+		Undeclared: func(_ *Field, key string, v *structpb.Value) (string, *structpb.Value) {
+			if !jsonval.IsNull(v) {
+				count++
+			}
+			return key, v
+		},
+	})
+	return count
+}
