@@ -3,6 +3,7 @@ package evals
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -21,7 +22,8 @@ type answer struct {
 	fallback     *pb.Fallback
 	precheck     *pb.Gate
 	plan         *pb.Plan
-	trace        traceFacts // empty unless the step asks
+	trace        traceFacts    // empty unless the step asks
+	drift        time.Duration // the most that a live server's clock has moved in this case
 	errorCode    string
 	errorText    string
 	wire         []byte // every reply, in which each string stands as it is
@@ -69,6 +71,9 @@ func (a *answer) actual() *expectation {
 	if d := a.decision; d != nil {
 		e.Verdict = pb.Word(d.Verdict)
 		e.Reasons = reasonNames(d.Reasons)
+		e.ShadowVerdict = shadowWord(d.ShadowVerdict)
+		e.ShadowReasons = reasonNames(d.ShadowReasons)
+		e.RetryAt = retryTime(d)
 		e.Cited = itemIDs(d.CitedEvidence)
 	}
 	if f := a.decision.GetFinding(); f != nil {

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"example.com/interlock/internal/document"
+	pb "example.com/interlock/proto/interlock/v1"
 )
 
 // These types are a case as it is written. schemas/suite.schema.json defines
@@ -21,11 +22,17 @@ type testCase struct {
 		IncidentID string             `json:"incident_id"`
 		Module     string             `json:"module"`
 		Events     []*structpb.Struct `json:"events"`
+		Payload    *structpb.Struct   `json:"payload"`
 	} `json:"incident"`
+	world
 	// A proposal here is sent with the incident, and opens a one-call run.
 	input
 	Expect *expectation `json:"expect"`
 	Steps  []*step      `json:"steps"`
+
+	// These are its world with the suite's defaults, as requests carry it.
+	principal *structpb.Struct
+	setup     *pb.TestSetup
 }
 
 // Labels that a step may refer to although no step has them.
@@ -42,6 +49,7 @@ type step struct {
 	Result     *structpb.Value    `json:"result"`
 	Note       string             `json:"note"`
 	Evidence   []*structpb.Struct `json:"evidence"`
+	Payload    *structpb.Struct   `json:"payload"`
 	ModelError string             `json:"model_error"`
 	Withdraw   string             `json:"withdraw"`
 	Wait       string             `json:"wait"`
@@ -67,6 +75,12 @@ func (c *testCase) startsRun() bool {
 	return c.Steps != nil || c.Task != "" || c.Unavailable != nil ||
 		c.Expect.needsPlan() || c.Expect.needsTrace()
 }
+
+// decides reports whether the case asks for any decision.
+func (c *testCase) decides() bool { return c.given() || slices.ContainsFunc(c.Steps, (*step).decides) }
+
+// addsEvidence reports whether the step sends events, a payload or both.
+func (s *step) addsEvidence() bool { return s.Evidence != nil || s.Payload != nil }
 
 // decides reports whether the step asks for a decision.
 func (s *step) decides() bool { return s.given() || s.Approval == "spend" }

@@ -12,12 +12,17 @@ import (
 // A faultFunc reports a fault of a case, at a place in its file.
 type faultFunc func(at *document.Node, message, hint string)
 
+// faultsOf returns the faultFunc of a part of a suite, such as "case x".
+func faultsOf(part string, errs *document.Errors) faultFunc {
+	return func(at *document.Node, message, hint string) { errs.Add(at.Key, part+": "+message, hint) }
+}
+
 // check reports what the schema cannot: a case that cannot be played, or that
 // could not fail.
 func (c *testCase) check(n *document.Node, errs *document.Errors) {
-	fault := func(at *document.Node, message, hint string) {
-		errs.Add(at.Key, fmt.Sprintf("case %s: %s", c.Name, message), hint)
-	}
+	fault := faultsOf("case "+c.Name, errs)
+	c.world.check(fault)
+	c.checkRetry(c.Expect, n.Get("expect"), fault)
 	sent := func(text string) bool { return hasSent(n, len(c.Steps), text) }
 	c.Expect.check(n.Get("expect"), sent, fault)
 	if c.forms() > 1 {
@@ -43,6 +48,7 @@ func (c *testCase) checkSteps(n *document.Node, fault faultFunc) {
 		at := n.Get("steps", i)
 		sent := func(text string) bool { return hasSent(n, i+1, text) }
 		s.Expect.check(at.Get("expect"), sent, fault)
+		c.checkRetry(s.Expect, at.Get("expect"), fault)
 		s.check(at, fault)
 		if !labels[s.Of] {
 			fault(at.Get("of"), fmt.Sprintf("no earlier step has the label %q", s.Of),
@@ -56,12 +62,23 @@ func (c *testCase) checkSteps(n *document.Node, fault faultFunc) {
 	}
 }
 
+func (c *testCase) checkRetry(e *expectation, n *document.Node, fault faultFunc) {
+	if e == nil || e.RetryAt == "" || e.RetryAt == never {
+		return
+	}
+	checkTime(e.RetryAt, n.Get("retry_at"), timeHint+", or never", fault)
+	if c.setup.GetNow() == nil {
+		fault(n.Get("retry_at"), "it expects a time, and does not say when it begins",
+			"give the case a now, such as "+exampleTime)
+	}
+}
+
 func (s *step) check(n *document.Node, fault faultFunc) {
 	things := countTrue(
 		s.decides() || s.Outcome != "",
 		s.forms() > 1,
 		s.resolves(),
-		s.Evidence != nil,
+		s.addsEvidence(),
 		s.ModelError != "",
 		s.Withdraw != "",
 		s.Wait != "",
@@ -70,7 +87,7 @@ func (s *step) check(n *document.Node, fault faultFunc) {
 	if things != 1 {
 		fault(n, "a step must do exactly one thing",
 			"give it one of proposal, model_reply, tool_call, approval, outcome, evidence, "+
-				"model_error, withdraw, wait and end; a decision may have its outcome beside it")
+				"payload, model_error, withdraw, wait and end; a decision may have its outcome beside it")
 	}
 	for _, key := range []string{"result", "note"} {
 		if n.Get(key).Value != nil && s.Outcome == "" {
@@ -113,6 +130,10 @@ func (e *expectation) check(n *document.Node, sent func(text string) bool, fault
 		fault(n.Get("verdict"), "a denial must say why",
 			"add reasons, such as [TARGET_MISMATCH], so that a denial for the wrong reason fails")
 	}
+	if e.ShadowVerdict == "deny" && len(e.ShadowReasons) == 0 {
+		fault(n.Get("shadow_verdict"), "a denial must say why, in shadow mode too",
+			"add shadow_reasons, such as [RULE_FAILED by-role]")
+	}
 	for key, texts := range map[string][]string{"hidden": e.Hidden, "unrecorded": e.Unrecorded} {
 		for i, text := range texts {
 			if !sent(text) {
@@ -128,7 +149,7 @@ func (e *expectation) check(n *document.Node, sent func(text string) bool, fault
 // labels and expectations never do.
 var sentKeys = []string{
 	"task", "incident", "proposal", "model_reply", "tool_call",
-	"result", "note", "evidence", "model_error",
+	"result", "note", "evidence", "payload", "model_error", "principal",
 }
 
 // hasSent reports whether a case has sent some text by the end of its first steps.

@@ -1,6 +1,7 @@
 package evals
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -19,6 +20,7 @@ const (
 	ruleProposed      = "action %s is proposed"
 	ruleApproval      = "action %s needs approval"
 	ruleOfAction      = "rule %s of %s does not hold"
+	ruleShared        = "shared rule %s does not hold"
 	rulePrerequisite  = "action %s waits for a prerequisite"
 	ruleMaxPerRun     = "action %s reaches max_per_run"
 	ruleLimit         = "the run reaches its limit of %s"
@@ -33,7 +35,35 @@ const (
 )
 
 // reached is the set of rules that replies have shown at work.
-type reached struct{ rules sync.Map }
+type reached struct {
+	actions map[string]*packspec.Action // of the policy, by name or pattern
+	rules   sync.Map
+}
+
+// declaredAs returns the name or the pattern under which the policy has a proposed action.
+func (r *reached) declaredAs(name string) string {
+	if r.actions[name] != nil && !packspec.IsPattern(name) {
+		return name
+	}
+	best := ""
+	for pattern := range r.actions {
+		wins := best == "" || packspec.Specificity(pattern) > packspec.Specificity(best)
+		if wins && packspec.Matches(pattern, name) {
+			best = pattern
+		}
+	}
+	return best
+}
+
+// addRule notes a rule that stood in an action's way: its own, or else a shared one.
+func (r *reached) addRule(id, action string) {
+	hasID := func(rule packspec.Rule) bool { return rule.ID == id }
+	if a := r.actions[action]; a != nil && slices.ContainsFunc(a.Rules, hasID) {
+		r.add(ruleOfAction, id, action)
+	} else {
+		r.add(ruleShared, id)
+	}
+}
 
 func (r *reached) add(format string, args ...any) {
 	r.rules.Store(fmt.Sprintf(format, args...), true)
@@ -66,18 +96,18 @@ func (r *reached) decision(req *pb.AuthorizeRequest, resp *pb.AuthorizeResponse)
 	if p == nil {
 		p = resp.Proposal
 	}
-	action := p.GetAction()
+	action := r.declaredAs(p.GetAction())
 	r.add(ruleProposed, action)
 	for name := range p.GetArguments().GetFields() {
 		r.add(ruleSecret, action, name)
 	}
-	if resp.Verdict != pb.Verdict_VERDICT_DENY {
+	if cmp.Or(resp.ShadowVerdict, resp.Verdict) != pb.Verdict_VERDICT_DENY {
 		r.add(ruleAllows, p.GetRunbookId(), action)
 	}
 	for _, rule := range resp.Finding.GetRulesFired() {
 		r.add(ruleFires, rule)
 	}
-	for _, reason := range resp.Reasons {
+	for _, reason := range slices.Concat(resp.Reasons, resp.ShadowReasons) {
 		r.reason(action, reason)
 	}
 }
@@ -115,7 +145,7 @@ func (r *reached) reason(action string, reason *pb.Reason) {
 		// These name a runbook or a proof rule, which may share an id with an action's rule.
 	default:
 		if reason.Rule != "" { // of the action, and of any kind
-			r.add(ruleOfAction, reason.Rule, action)
+			r.addRule(reason.Rule, action)
 		} else if reason.Code == pb.CodeApprovalRequired {
 			r.add(ruleApproval, action)
 		}

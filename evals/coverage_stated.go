@@ -17,6 +17,9 @@ func statedRules(policy *packspec.Policy) stated {
 	for _, name := range packspec.Names(policy.Actions) {
 		s.action(name, policy.Actions[name])
 	}
+	for _, rule := range policy.Rules {
+		s.add(ruleShared, rule.ID)
+	}
 	for _, rb := range policy.Runbooks {
 		s.runbook(rb, policy.Actions)
 	}
@@ -55,7 +58,7 @@ func (s *stated) runbook(rb packspec.Runbook, actions map[string]*packspec.Actio
 	}
 	s.add(ruleHolds, rb.ID)
 	for _, name := range rb.Allowed {
-		s.addIf(actions[name].NeedsRunbook(), ruleAllows, rb.ID, name)
+		s.addIf(actions[name] != nil && actions[name].NeedsRunbook(), ruleAllows, rb.ID, name)
 	}
 	for _, name := range rb.Prohibited {
 		s.add(ruleProhibits, rb.ID, name)

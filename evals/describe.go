@@ -58,6 +58,14 @@ func reasonNames(reasons []*pb.Reason) []string {
 	return names
 }
 
+// shadowWord is empty for a decision that shadow mode did not change.
+func shadowWord(v pb.Verdict) string {
+	if v == pb.Verdict_VERDICT_UNSPECIFIED {
+		return ""
+	}
+	return pb.Word(v)
+}
+
 // plannedActions lists the actions of a plan, best first.
 func plannedActions(plan *pb.Plan) []string {
 	actions := []string{}

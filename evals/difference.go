@@ -18,8 +18,8 @@ import (
 // A Difference is a recorded event that would come out otherwise.
 type Difference struct {
 	// Kind is "newly allowed", "newly approvable", "newly needs approval",
-	// "newly denied", "newly an error", "other plan", "other finding",
-	// "other ending", "other reasons" or "other evidence".
+	// "newly denied", "newly an error", "other shadow verdict", "other plan",
+	// "other finding", "other ending", "other reasons" or "other evidence".
 	Kind     string    `json:"kind"`
 	RunID    string    `json:"run_id"`
 	Sequence uint32    `json:"sequence"`
@@ -35,6 +35,7 @@ const (
 	newlyApprovable    = "newly approvable"
 	newlyNeedsApproval = "newly needs approval"
 	newlyDenied        = "newly denied"
+	otherShadow        = "other shadow verdict"
 	otherPlan          = "other plan"
 	otherFinding       = "other finding"
 	otherReasons       = "other reasons"
@@ -46,7 +47,7 @@ const (
 // kindsByDanger has the most dangerous first.
 var kindsByDanger = []string{
 	newlyAllowed, newlyApprovable, otherPlan, otherFinding, newlyNeedsApproval,
-	newlyDenied, newlyAnError, otherEnding, otherReasons, otherEvidence,
+	newlyDenied, newlyAnError, otherShadow, otherEnding, otherReasons, otherEvidence,
 }
 
 // compareEvents describes both events by what later decisions rest on. Wording
@@ -105,6 +106,10 @@ func compareDecisions(was, now *pb.Decision) Difference {
 		d.Kind = verdictChange(was.Verdict, now.Verdict)
 		return d
 	}
+	if was.ShadowVerdict != now.ShadowVerdict {
+		d.Kind = otherShadow
+		return d
+	}
 	if findingSummary(was.Finding) != findingSummary(now.Finding) {
 		return Difference{
 			Kind:    otherFinding,
@@ -148,8 +153,15 @@ func proposalSummary(p *pb.Proposal) string {
 }
 
 func verdictSummary(d *pb.Decision) string {
-	reasons := strings.Join(reasonNames(d.Reasons), ", ")
-	return strings.TrimSpace(pb.Word(d.Verdict) + " " + reasons)
+	summary := withReasons(d.Verdict, d.Reasons)
+	if shadowWord(d.ShadowVerdict) != "" {
+		summary += " (not enforced: " + withReasons(d.ShadowVerdict, d.ShadowReasons) + ")"
+	}
+	return summary
+}
+
+func withReasons(verdict pb.Verdict, reasons []*pb.Reason) string {
+	return strings.TrimSpace(pb.Word(verdict) + " " + strings.Join(reasonNames(reasons), ", "))
 }
 
 func precheckSummary(g *pb.Gate) string {

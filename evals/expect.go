@@ -12,26 +12,29 @@ import (
 // An expectation is what must be true of the replies to one step. Lists are
 // exact: a denial for the right reason and a wrong one fails.
 type expectation struct {
-	Verdict      string            `json:"verdict,omitzero"`
-	Reasons      []string          `json:"reasons,omitzero"`
-	Error        string            `json:"error,omitzero"`
-	Rejected     map[string]string `json:"rejected,omitzero"`
-	Dropped      *uint32           `json:"dropped,omitzero"`
-	Runbooks     []string          `json:"runbooks,omitzero"`
-	FirstRunbook string            `json:"first_runbook,omitzero"`
-	Hidden       []string          `json:"hidden,omitzero"`
-	Shown        []string          `json:"shown,omitzero"`
-	Unrecorded   []string          `json:"unrecorded,omitzero"`
-	Origins      map[string]string `json:"origins,omitzero"`
-	Status       string            `json:"status,omitzero"`
-	Fallback     string            `json:"fallback,omitzero"`
-	Cited        []string          `json:"cited,omitzero"`
-	Precheck     string            `json:"gate,omitzero"`
-	Plan         []string          `json:"plan,omitzero"`
-	Next         string            `json:"next,omitzero"`
-	Skipped      map[string]string `json:"skipped,omitzero"`
-	Severity     string            `json:"severity,omitzero"`
-	RulesFired   []string          `json:"rules_fired,omitzero"`
+	Verdict       string            `json:"verdict,omitzero"`
+	Reasons       []string          `json:"reasons,omitzero"`
+	ShadowVerdict string            `json:"shadow_verdict,omitzero"`
+	ShadowReasons []string          `json:"shadow_reasons,omitzero"`
+	RetryAt       string            `json:"retry_at,omitzero"`
+	Error         string            `json:"error,omitzero"`
+	Rejected      map[string]string `json:"rejected,omitzero"`
+	Dropped       *uint32           `json:"dropped,omitzero"`
+	Runbooks      []string          `json:"runbooks,omitzero"`
+	FirstRunbook  string            `json:"first_runbook,omitzero"`
+	Hidden        []string          `json:"hidden,omitzero"`
+	Shown         []string          `json:"shown,omitzero"`
+	Unrecorded    []string          `json:"unrecorded,omitzero"`
+	Origins       map[string]string `json:"origins,omitzero"`
+	Status        string            `json:"status,omitzero"`
+	Fallback      string            `json:"fallback,omitzero"`
+	Cited         []string          `json:"cited,omitzero"`
+	Precheck      string            `json:"gate,omitzero"`
+	Plan          []string          `json:"plan,omitzero"`
+	Next          string            `json:"next,omitzero"`
+	Skipped       map[string]string `json:"skipped,omitzero"`
+	Severity      string            `json:"severity,omitzero"`
+	RulesFired    []string          `json:"rules_fired,omitzero"`
 }
 
 // nothingNext is the value of next when no planned action may be proposed.
@@ -80,6 +83,8 @@ func (e *expectation) compare(a *answer) []Mismatch {
 		found = append(found, newMismatch("error", e.Error, actual))
 	}
 	found = append(found, e.compareVerdict(got)...)
+	found = append(found, e.compareShadow(got)...)
+	found = append(found, e.compareRetry(got, a.drift)...)
 	found = append(found, e.compareExactKeys(got)...)
 	return append(found, e.compareTexts(a)...)
 }
@@ -94,6 +99,22 @@ func (e *expectation) compareVerdict(got *expectation) []Mismatch {
 	reasonsMatter := e.Reasons != nil || (wrongVerdict && len(got.Reasons) > 0)
 	if reasonsMatter && !sameReasons(e.Reasons, got.Reasons) {
 		found = append(found, newMismatch("reasons", e.Reasons, got.Reasons))
+	}
+	return found
+}
+
+// compareShadow takes an expected decision to be the enforced one too, unless e says otherwise.
+// If not, a pack in shadow mode would pass every case that expects an ALLOW.
+func (e *expectation) compareShadow(got *expectation) []Mismatch {
+	var found []Mismatch
+	impliesNone := (e.Verdict != "" || e.Reasons != nil) && e.ShadowReasons == nil
+	wrongVerdict := (e.ShadowVerdict != "" || impliesNone) && e.ShadowVerdict != got.ShadowVerdict
+	if wrongVerdict {
+		found = append(found, newMismatch("shadow_verdict", e.ShadowVerdict, got.ShadowVerdict))
+	}
+	reasonsMatter := e.ShadowReasons != nil || (wrongVerdict && len(got.ShadowReasons) > 0)
+	if reasonsMatter && !sameReasons(e.ShadowReasons, got.ShadowReasons) {
+		found = append(found, newMismatch("shadow_reasons", e.ShadowReasons, got.ShadowReasons))
 	}
 	return found
 }

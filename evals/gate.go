@@ -44,8 +44,11 @@ func (g *Gate) Run(ctx context.Context, target Target) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := g.Tests.checkAgainst(written); err != nil {
+		return nil, err
+	}
 	g.planRounds(1)
-	reached := new(reached)
+	reached := &reached{actions: written.Actions}
 	r := &Report{Pack: info.Name, Revision: served.Packs[i].Revision, LocalRevision: info.Revision}
 	r.Suites, err = g.play(ctx, target, reached)
 	if err != nil {

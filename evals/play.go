@@ -23,6 +23,7 @@ type player struct {
 	reached  *reached
 	runID    string
 	runOpen  bool
+	began    time.Time
 
 	// These are by label, and have the latest under latestLabel too.
 	approvals map[string]approval
@@ -47,6 +48,7 @@ func (c *testCase) play(
 		testCase:  c,
 		pack:      pack,
 		reached:   reached,
+		began:     time.Now(),
 		approvals: map[string]approval{},
 		allowed:   map[string]string{},
 	}
@@ -114,6 +116,9 @@ func (p *player) ask(
 		if err := a.addRefusal(refusal); err != nil {
 			return nil, err
 		}
+	}
+	if p.Advance == nil {
+		a.drift = time.Since(p.began)
 	}
 	if a.progress != nil {
 		p.runOpen = a.progress.Status == pb.RunStatus_RUN_STATUS_OPEN

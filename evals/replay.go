@@ -22,12 +22,21 @@ type Replay struct {
 	// Only what was decided from Since and before Until counts. Either may be zero.
 	// An earlier event that is now an error counts too, since it ends the run's replay.
 	Since, Until time.Time `json:"-"`
+	// Data finds the versions that decisions name, where the pack's own data is another.
+	Data DataSource `json:"-"`
+	// CurrentData has every decision read the pack's own data, whatever it names.
+	CurrentData bool `json:"-"`
 
 	Runs      int `json:"runs"`
 	Decisions int `json:"decisions"`
 	// Redacted counts the events whose withheld part the trace left out.
-	Redacted    int          `json:"redacted"`
-	Differences []Difference `json:"differences"`
+	Redacted int `json:"redacted"`
+	// OnOtherData counts the decisions that were given another version than the pack's own.
+	OnOtherData int `json:"on_other_data"`
+	// UnrecordedBudgets counts the decisions that met a budget which their record lacks. They
+	// found it unused.
+	UnrecordedBudgets int          `json:"unrecorded_budgets"`
+	Differences       []Difference `json:"differences"`
 }
 
 // Add replays the entries of one run.
@@ -49,10 +58,11 @@ func (r *Replay) Add(entries iter.Seq2[*pb.Entry, error]) error {
 			if pack == nil {
 				return err
 			}
+			run.pack, run.isTest = pack, event.GetObservation().GetTest()
 			run.state = policy.NewRun(pack, entry.RunId)
 		}
 		if err := r.replayEvent(&run, entry, event); err != nil {
-			return err
+			return fmt.Errorf("run %s, event %d: %w", entry.RunId, entry.Sequence, err)
 		}
 	}
 	if run.counted {
@@ -63,7 +73,9 @@ func (r *Replay) Add(entries iter.Seq2[*pb.Entry, error]) error {
 
 // A replayedRun is how far the replay of one run has got.
 type replayedRun struct {
+	pack    *policy.Pack
 	state   *policy.Run
+	isTest  bool // its budgets are in its own record
 	refused bool // an event is now an error, so those after it cannot be replayed
 	counted bool // an event was compared or refused
 }
@@ -77,6 +89,14 @@ func (r *Replay) replayEvent(run *replayedRun, entry *pb.Entry, event *pb.Event)
 		r.Redacted++
 	}
 	at := entry.Timestamp.AsTime()
+	decision := event.GetDecision()
+	if decision != nil && !at.Before(r.Since) { // an earlier one is only folded in
+		data, err := r.recordedData(run.pack, decision)
+		if err != nil {
+			return err
+		}
+		run.state.UseData(data)
+	}
 	again, err := run.state.Replay(event, at)
 	if refusal, ok := errors.AsType[*policy.Error](err); ok {
 		r.addDifference(entry, Difference{
@@ -90,14 +110,20 @@ func (r *Replay) replayEvent(run *replayedRun, entry *pb.Entry, event *pb.Event)
 		return nil
 	}
 	if err != nil {
-		return fmt.Errorf("run %s, event %d: %w", entry.RunId, entry.Sequence, err)
+		return err
 	}
 	if at.Before(r.Since) {
 		return nil
 	}
 	run.counted = true
-	if event.GetDecision() != nil {
+	if decision != nil {
+		if err := r.checkDataWasRead(decision, again.GetDecision()); err != nil {
+			return err
+		}
 		r.Decisions++
+		if !run.isTest && meetsUnrecordedBudget(decision, again.GetDecision()) {
+			r.UnrecordedBudgets++
+		}
 	}
 	if d := compareEvents(event, again); d.Was != d.Now {
 		r.addDifference(entry, d)
@@ -131,5 +157,9 @@ func (r *Replay) Print(w io.Writer) {
 	}
 	p.Line("Runs: %d", r.Runs)
 	p.Line("Decisions: %d", r.Decisions)
+	if r.UnrecordedBudgets > 0 {
+		p.Line("Decisions that met a budget which their record lacks, and took it as unused: %d",
+			r.UnrecordedBudgets)
+	}
 	p.Line("Differences: %d", len(r.Differences))
 }

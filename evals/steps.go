@@ -31,6 +31,7 @@ func (p *player) open(ctx context.Context, a *answer) error {
 		IncidentId: c.Incident.IncidentID,
 		Module:     c.Incident.Module,
 		Events:     c.Incident.Events,
+		Payload:    c.Incident.Payload,
 	}
 	if c.startsRun() {
 		return p.startRun(ctx, incident, a)
@@ -44,7 +45,9 @@ func (p *player) open(ctx context.Context, a *answer) error {
 	req := c.request()
 	req.Pack = p.pack
 	req.Incident = incident
+	req.Principal = c.principal
 	req.Test = true
+	req.Setup = c.setup
 	return p.authorize(ctx, req, c.input, openingLabel, a)
 }
 
@@ -54,7 +57,9 @@ func (p *player) startRun(ctx context.Context, incident *pb.Incident, a *answer)
 		Incident:           incident,
 		Task:               p.testCase.Task,
 		UnavailableActions: p.testCase.Unavailable,
+		Principal:          p.testCase.principal,
 		Test:               true,
+		Setup:              p.testCase.setup,
 	})
 	if err != nil {
 		return err
@@ -68,12 +73,12 @@ func (p *player) startRun(ctx context.Context, incident *pb.Incident, a *answer)
 
 // sanitizeAndRetrieve gets the bundle of an incident with no run.
 func (p *player) sanitizeAndRetrieve(ctx context.Context, incident *pb.Incident, a *answer) error {
-	sanitize := &pb.SanitizeRequest{Pack: p.pack, Incident: incident}
+	sanitize := &pb.SanitizeRequest{Pack: p.pack, Incident: incident, Principal: p.testCase.principal}
 	sanitized, err := call(ctx, a, p.Client.Sanitize, sanitize)
 	if err != nil {
 		return err
 	}
-	retrieve := &pb.RetrieveRequest{Pack: p.pack, Incident: incident}
+	retrieve := &pb.RetrieveRequest{Pack: p.pack, Incident: incident, Principal: p.testCase.principal}
 	retrieved, err := call(ctx, a, p.Client.Retrieve, retrieve)
 	if err != nil {
 		return err
@@ -99,8 +104,8 @@ func (p *player) step(ctx context.Context, s *step, a *answer) error {
 			Approve:    s.Approval == "approve",
 		})
 		return err
-	case s.Evidence != nil:
-		req := &pb.AddEvidenceRequest{RunId: p.runID, Events: s.Evidence}
+	case s.addsEvidence():
+		req := &pb.AddEvidenceRequest{RunId: p.runID, Events: s.Evidence, Payload: s.Payload}
 		resp, err := call(ctx, a, p.Client.AddEvidence, req)
 		a.bundle = resp.GetAdded()
 		return err

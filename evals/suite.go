@@ -36,8 +36,9 @@ type Tests struct {
 }
 
 type suite struct {
-	name  string
-	Cases []*testCase `json:"cases"`
+	name     string
+	Defaults world       `json:"defaults"`
+	Cases    []*testCase `json:"cases"`
 }
 
 type baseline struct {
@@ -123,9 +124,15 @@ func (t *Tests) loadSuite(files *document.Folder, file string, names caseNames) 
 		return errs.Err()
 	}
 	var errs document.Errors
+	spelt := spellingsOf(root.At.File, files.Texts()["suites/"+file])
+	s.Defaults.locate(root.Get("defaults"), spelt)
+	s.Defaults.check(faultsOf("defaults", &errs))
 	for i, c := range s.Cases {
 		n := root.Get("cases", i)
 		c.position = n.Get("name").At
+		c.locate(n, spelt)
+		whole := c.over(&s.Defaults)
+		c.principal, c.setup = whole.Principal, whole.setup()
 		names.add(c, &errs)
 		c.check(n, &errs)
 	}

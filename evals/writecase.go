@@ -13,13 +13,30 @@ import (
 
 	"example.com/interlock/internal/document"
 	"example.com/interlock/internal/safetext"
+	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
 // WriteCase writes a suite with one case, which repeats a recorded run and
 // expects what was decided then. An empty name stands for one from the run's id.
+// It has no pack, so the case says that it lacks any data that the run read.
 func WriteCase(w io.Writer, name string, entries iter.Seq2[*pb.Entry, error]) error {
-	b := caseBuilder{labels: map[string]string{}}
+	return CaseWriter{}.Write(w, name, entries)
+}
+
+// A CaseWriter is [WriteCase] with the means to keep the data that a run read. A comment in the
+// suite names whatever it could not get or express.
+type CaseWriter struct {
+	// Pack returns the revision that a run began on.
+	Pack func(*pb.Observation) (*policy.Pack, error)
+	// Data finds the versions that decisions name, where the pack's own data is another.
+	Data DataSource
+}
+
+// Write writes a suite with one case, as [WriteCase] does.
+func (cw CaseWriter) Write(w io.Writer, name string, entries iter.Seq2[*pb.Entry, error]) error {
+	b := &caseBuilder{labels: map[string]string{}, mentioned: map[string]bool{}}
+	b.world.draws = map[policy.BudgetShare][]recordedDraw{}
 	err := eachEvent(entries, func(entry *pb.Entry, event *pb.Event) error {
 		if name == "" {
 			name = "run-" + entry.RunId
@@ -29,6 +46,12 @@ func WriteCase(w io.Writer, name string, entries iter.Seq2[*pb.Entry, error]) er
 	})
 	if err != nil {
 		return err
+	}
+	if b.world.observation != nil {
+		b.setWorld(b.steps[0])
+		if err := cw.setData(b, b.steps[0]); err != nil {
+			return err
+		}
 	}
 	_, err = io.WriteString(w, b.suiteText(name))
 	return err
@@ -48,6 +71,12 @@ func (b *caseBuilder) suiteText(name string) string {
 	}
 	if b.redacted {
 		out.WriteString(redactedNotice)
+	}
+	for _, missing := range b.missing {
+		fmt.Fprintf(&out, "# This lacks %s.\n", safetext.Line(missing))
+	}
+	if b.missing != nil {
+		out.WriteString("# It fails if a decision rested on that.\n")
 	}
 	out.WriteString("format: 1\ncases:\n")
 	for i, s := range b.steps {

@@ -17,6 +17,11 @@ import (
 type caseBuilder struct {
 	steps    []*recordedStep // the first is the case's own keys
 	redacted bool            // whether the trace left out a withheld part
+	missing  []string        // what else the case cannot repeat
+
+	world     recordedWorld
+	entries   []*pb.Entry
+	mentioned map[string]bool // every string in the run's events
 
 	oneCall      bool
 	sources      []string          // that the run's token could supply; nil for any
@@ -31,7 +36,13 @@ type caseBuilder struct {
 	timeMattered bool      // whether the run went on past that, or expired itself
 }
 
+// lacks notes something that the run's decisions may have read, and that the case will not have.
+func (b *caseBuilder) lacks(what string) { b.missing = append(b.missing, what) }
+
 func (b *caseBuilder) add(entry *pb.Entry, e *pb.Event) {
+	b.entries = append(b.entries, entry)
+	b.world.add(entry, e)
+	noteStrings(e, b.mentioned)
 	if redacted(entry) {
 		b.redacted = true
 	}
@@ -181,12 +192,16 @@ func (b *caseBuilder) setDecision(
 		s.set("of", cmp.Or(b.labels[req.ApprovalId], unknownLabel))
 	}
 	s.expect = &expectation{
-		Verdict:    pb.Word(d.Verdict),
-		Reasons:    reasonNames(d.Reasons),
-		Cited:      d.CitedIds,
-		Origins:    originsOf(d),
-		Severity:   d.Finding.GetSeverity(),
-		RulesFired: d.Finding.GetRulesFired(),
+		Verdict:       pb.Word(d.Verdict),
+		Reasons:       reasonNames(d.Reasons),
+		ShadowVerdict: shadowWord(d.ShadowVerdict),
+		Cited:         d.CitedIds,
+		Origins:       originsOf(d),
+		Severity:      d.Finding.GetSeverity(),
+		RulesFired:    d.Finding.GetRulesFired(),
+	}
+	if s.expect.ShadowVerdict != "" {
+		s.expect.ShadowReasons = reasonNames(d.ShadowReasons)
 	}
 	b.labels[d.DecisionId] = label
 	b.lastDecision = label

@@ -81,7 +81,7 @@ func (o *options) loadGate(cmd *cobra.Command, nameOrDir string) (*packGate, err
 	if err != nil {
 		return nil, err
 	}
-	tests, err := evals.Load(pack.Dir, pack.Folder)
+	tests, err := evals.LoadFor(pack.Pack, pack.Dir, pack.Folder)
 	if err != nil {
 		return nil, err
 	}

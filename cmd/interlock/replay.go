@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"sync/atomic"
 
 	"github.com/spf13/cobra"
@@ -23,26 +24,33 @@ type replayer struct {
 	packFlag string
 	json     bool
 
-	changed   *cli.Pack               // nil to replay each run with its own revision
-	revisions map[string]*policy.Pack // those fetched so far
-	result    evals.Replay
+	changed *cli.Pack // nil to replay each run with its own revision
+	source  *recordSource
+	result  evals.Replay
 }
 
 func replayCommand(target *cli.Target) *cobra.Command {
-	r := &replayer{target: target, revisions: map[string]*policy.Pack{}}
+	r := &replayer{target: target}
 	r.cmd = &cobra.Command{
 		Use:   "replay [FILE]",
 		Short: "Recompute recorded decisions, under the same policy or a changed one",
 		Long: `Recompute every decision of an export or, with --since or --until, of the ledger's real
 runs in that span. With --pack, show what that policy would decide otherwise, newly allowed
 decisions first. Exits 0 if nothing differs, 1 if something does or the export is damaged,
-and 2 for an error.`,
+and 2 for an error.
+
+Each decision reads the versions of data that it names. They come from the pack, from
+--data-file, from FILE.data, where trace export --with-data saves them, or from the ledger.`,
 		Example: `  interlock trace replay run.jsonl
+  interlock trace replay run.jsonl --data-file monday/fraud.txt
   interlock trace replay --pack ./packs/ops --since 168h
+  interlock trace replay --pack ./packs/ops --since 168h --current-data
   interlock trace replay --pack ./packs/ops --since 2030-01-01 --until 2030-01-02T12:00:00Z`,
 		Args: cli.Args(0, 1),
 		RunE: r.run,
 	}
+	r.source = newRecordSource(r.cmd, target)
+	r.result.Data = r.source.version
 	flags := r.cmd.Flags()
 	flags.StringVar(&r.packFlag, "pack", "",
 		"replay with the pack in `DIR`, or a shipped one, in place of the recorded revision")
@@ -50,6 +58,10 @@ and 2 for an error.`,
 		"count decisions from `TIME`: a date in UTC, an RFC 3339 time, "+
 			"or a duration ago such as 24h")
 	flags.Var(timeFlag{&r.result.Until}, "until", "count decisions before `TIME`")
+	flags.StringArrayVar(&r.source.versions.paths, "data-file", nil,
+		"look for the versions of data that decisions name at `PATH`, a file or a folder; may be repeated")
+	flags.BoolVar(&r.result.CurrentData, "current-data", false,
+		"with --pack, read that pack's data files in place of the recorded versions")
 	flags.BoolVar(&r.json, "json", false, "print the result as JSON")
 	return r.cmd
 }
@@ -59,6 +71,9 @@ func (r *replayer) run(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 && !hasSpan {
 		return cli.Usage(cmd,
 			errors.New("name an export, or a span of the ledger with --since or --until"))
+	}
+	if err := r.checkDataFlags(); err != nil {
+		return err
 	}
 	if r.packFlag != "" {
 		changed, err := cli.LoadPack(cmd, r.packFlag)
@@ -73,6 +88,7 @@ func (r *replayer) run(cmd *cobra.Command, args []string) error {
 	} else {
 		err = r.target.CallAsOperator(cmd, r.replayLedger)
 	}
+	err = withDataHint(err)
 	switch {
 	case err == nil:
 		return r.report()
@@ -83,60 +99,52 @@ func (r *replayer) run(cmd *cobra.Command, args []string) error {
 	}
 }
 
+func (r *replayer) checkDataFlags() error {
+	paths := r.source.versions.paths
+	if r.result.CurrentData && (r.packFlag == "" || len(paths) > 0) {
+		return cli.Usage(r.cmd, errors.New("--current-data reads the files of a pack, "+
+			"so it needs --pack, and takes no --data-file"))
+	}
+	for _, path := range paths {
+		if _, err := os.Stat(path); err != nil {
+			return fmt.Errorf("--data-file: %w", err)
+		}
+	}
+	return nil
+}
+
+// withDataHint says how to get past a version of data that cannot be used.
+func withDataHint(err error) error {
+	const otherwise = "to ask what a pack's own data would have done, add --pack and --current-data"
+	if errors.Is(err, evals.ErrDataUnfit) {
+		return fmt.Errorf("%w\nhint: %s", err, otherwise)
+	}
+	if _, ok := errors.AsType[*evals.DataError](err); ok {
+		return fmt.Errorf("%w\nhint: name that version's file with --data-file, or the run's ledger with "+
+			"--data or --server; %s", err, otherwise)
+	}
+	return err
+}
+
 func (r *replayer) replayExport(path string) error {
+	r.source.lookBeside(path)
 	r.result.Pack = r.packForExport
 	return readExport(r.cmd, path, func(export io.Reader) error {
 		return r.result.Add(trace.Whole(path, export))
 	})
 }
 
-// packForExport opens the ledger only for a revision that is not at hand.
 func (r *replayer) packForExport(o *pb.Observation) (*policy.Pack, error) {
 	if r.changed != nil {
 		return r.changed.Pack, nil
 	}
-	shipped, err := cli.LoadShipped(o.GetPack())
-	if err == nil && shipped.Info().Revision == o.Revision {
-		return shipped.Pack, nil
-	}
-	var pack *policy.Pack
-	err = r.target.CallAsOperator(r.cmd, func(client pb.PolicyServiceClient) (err error) {
-		pack, err = r.fetchRevision(client, o)
-		return err
-	})
-	return pack, err
-}
-
-// fetchRevision compiles the revision that a run began on.
-func (r *replayer) fetchRevision(
-	client pb.PolicyServiceClient, o *pb.Observation,
-) (*policy.Pack, error) {
-	if pack := r.revisions[o.GetRevision()]; pack != nil {
-		return pack, nil
-	}
-	req := &pb.GetRevisionRequest{Revision: o.GetRevision()}
-	resp, err := client.GetRevision(r.cmd.Context(), req)
-	if pb.ErrorCode(err) == pb.CodePackUnknown {
-		return nil, fmt.Errorf("the ledger does not have revision %.12s of pack %s\n"+
-			"hint: name the run's ledger with --data or --server, or its policy with --pack",
-			o.GetRevision(), o.GetPack())
-	}
-	if err != nil {
-		return nil, err
-	}
-	pack, err := policy.CompileRevision(o.GetRevision(), resp.Files)
-	if err != nil {
-		return nil, fmt.Errorf("revision %.12s of pack %s: %w", o.GetRevision(), o.GetPack(), err)
-	}
-	r.revisions[o.Revision] = pack
-	return pack, nil
+	return r.source.revision(o)
 }
 
 func (r *replayer) replayLedger(client pb.PolicyServiceClient) error {
 	ctx := r.cmd.Context()
-	r.result.Pack = func(o *pb.Observation) (*policy.Pack, error) {
-		return r.packForLedger(client, o)
-	}
+	r.source.ledger = client
+	r.result.Pack = r.packForLedger
 	req := &pb.ListRunsRequest{Since: timestamppb.New(r.result.Since)}
 	if until := r.result.Until; !until.IsZero() {
 		req.Until = timestamppb.New(until)
@@ -159,14 +167,12 @@ func (r *replayer) replayLedger(client pb.PolicyServiceClient) error {
 }
 
 // packForLedger returns nil for a run to pass over: a test, or one of another pack than --pack.
-func (r *replayer) packForLedger(
-	client pb.PolicyServiceClient, o *pb.Observation,
-) (*policy.Pack, error) {
+func (r *replayer) packForLedger(o *pb.Observation) (*policy.Pack, error) {
 	switch {
 	case o.GetTest():
 		return nil, nil
 	case r.changed == nil:
-		return r.fetchRevision(client, o)
+		return r.source.revision(o)
 	case r.changed.Info().Name == o.GetPack():
 		return r.changed.Pack, nil
 	}
@@ -183,6 +189,10 @@ func (r *replayer) report() error {
 	if result.Redacted > 0 && (r.changed != nil || result.Differences != nil) {
 		cli.Note(r.cmd.ErrOrStderr(), "note: this export leaves out withheld text, "+
 			"so what was rejected then cannot be admitted now; export it with --withheld")
+	}
+	if result.OnOtherData > 0 && r.changed != nil {
+		cli.Note(r.cmd.ErrOrStderr(), "note: decisions whose recorded data differs from "+
+			"the pack's files: %d; to try those files, add --current-data", result.OnOtherData)
 	}
 	result.Sort()
 	if r.json {
