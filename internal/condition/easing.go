@@ -12,14 +12,14 @@ import (
 	"cel.dev/cel-go/parser"
 )
 
-// An Easing is a condition that holds more often, because one test of the world is eased.
+// An Easing is a condition that holds more often, because one of its tests is eased.
 // Types are not known here, so it may not compile.
 type Easing struct {
 	Text   string // the whole condition
 	Change string // such as "takes args.to in data.blocked to be false"
 }
 
-// Easings returns the ways to ease the tests in text that read a [World]. A comparison with
+// Easings returns the ways to ease each test in a text that reads a [World]. A comparison with
 // a number is left to [Shifts].
 func Easings(text string) []Easing {
 	tree, _ := parseAsWritten(text)
@@ -30,7 +30,9 @@ func Easings(text string) []Easing {
 	for _, m := range mentions(tree) {
 		e.ofWorld[m.ID()] = slices.Contains(worldNames, m.AsIdent())
 	}
-	e.visit(tree.Expr(), true)
+	if e.readsWorld(tree.Expr()) {
+		e.visit(tree.Expr(), true)
+	}
 	return e.easings
 }
 
@@ -46,7 +48,7 @@ func (e *easer) visit(test ast.Expr, helps bool) {
 	call := test.AsCall()
 	args := call.Args()
 	switch op := call.FunctionName(); {
-	case !e.readsWorld(test):
+	case test.Kind() == ast.LiteralKind:
 	case op == operators.LogicalAnd, op == operators.LogicalOr:
 		e.visit(args[0], helps)
 		e.visit(args[1], helps)
