@@ -32,11 +32,18 @@ func (b *batch) update(s *Source, content *structpb.Struct) {
 	if s.key != nil && s.readKey(content) == nil {
 		b.doubt(s, content) // its key repeats a secret, so it could replace any
 	}
-	b.updates++
-	series := s.seriesOf(content)
-	b.updated[series] = update{b.updates, content}
-	if s.key != nil {
-		b.updated[series.withAnyKey()] = update{number: b.updates}
+	b.updates = append(b.updates, content)
+}
+
+// indexUpdates brings b.updated up to date. A batch with no rejected update never needs it.
+func (b *batch) indexUpdates() {
+	for _, content := range b.updates[b.indexed:] {
+		b.indexed++
+		series := b.catalog.SourceOf(content).seriesOf(content)
+		put(&b.updated, series, update{b.indexed, content})
+		if series.Key != "" {
+			b.updated[series.withAnyKey()] = update{number: b.indexed}
+		}
 	}
 }
 
@@ -48,6 +55,7 @@ func (b *batch) doubt(s *Source, rejected *structpb.Struct) []*pb.UnknownFact {
 
 // doubtKey is doubt for an update of one key or, with nil, of any.
 func (b *batch) doubtKey(s *Source, rejected, key *structpb.Struct) []*pb.UnknownFact {
+	b.indexUpdates()
 	var facts []*pb.UnknownFact
 	for _, metric := range s.metricsOf(rejected) {
 		series := Series{Source: s.Name, Metric: metric, Key: keyText(key)}
@@ -55,7 +63,7 @@ func (b *batch) doubtKey(s *Source, rejected, key *structpb.Struct) []*pb.Unknow
 			continue
 		}
 		fact := &pb.UnknownFact{Source: s.Name, Metric: metric, Fields: s.replaced, Key: key}
-		put(&b.doubts, series, doubt{b.updates, fact})
+		put(&b.doubts, series, doubt{len(b.updates), fact})
 		facts = append(facts, fact)
 	}
 	return facts
@@ -110,6 +118,7 @@ func (b *batch) unknownFacts() (facts []*pb.UnknownFact) {
 	if len(b.doubts) == 0 {
 		return nil
 	}
+	b.indexUpdates()
 	unknown := map[Series]*pb.UnknownFact{}
 	for series, d := range b.doubts {
 		source := b.catalog.Source(series.Source)

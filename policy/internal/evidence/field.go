@@ -39,7 +39,7 @@ func (f Field) IsFree() bool { return f.free }
 // IsSecret reports whether only a digest of the field is kept.
 func (f Field) IsSecret() bool { return f.Kind == packspec.Secret }
 
-func (f Field) isNested() bool { return f.Kind == packspec.List || f.Kind == packspec.Object }
+func (f *Field) isNested() bool { return f.Kind == packspec.List || f.Kind == packspec.Object }
 
 // Accepts reports whether v is of the field's kind. It does not look inside v.
 func (f Field) Accepts(v *structpb.Value) bool {
@@ -79,7 +79,9 @@ func (s *Source) Visit(item *structpb.Struct, visit func(*Field, *structpb.Value
 	}}
 	for i := range s.Fields {
 		f := &s.Fields[i]
-		f.Edit(item.Fields[f.Name], look)
+		if v := item.Fields[f.Name]; v != nil {
+			f.Edit(v, look)
+		}
 	}
 }
 

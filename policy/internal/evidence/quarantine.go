@@ -88,6 +88,9 @@ func (b *batch) view(a arrival) (*structpb.Struct, []*pb.Reason) {
 	}}
 	screenField := func(f *Field) {
 		sent := a.content.Fields[f.Name]
+		if sent == nil {
+			return
+		}
 		shown := f.Edit(sent, screen)
 		if shown == sent {
 			return

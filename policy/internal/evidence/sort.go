@@ -57,8 +57,9 @@ type batch struct {
 	count     int // of the run's trusted items
 	untrusted *pb.Untrusted
 
-	updates int               // how many good ones there have been so far
-	updated map[Series]update // the last of each series
+	updates []*structpb.Struct // the good ones so far
+	indexed int                // how many of them updated covers
+	updated map[Series]update  // the last of each series
 	doubts  map[Series]doubt
 }
 
@@ -80,6 +81,7 @@ func (s *Store) Sort(d Delivery) (Sorted, error) {
 		}
 	}
 	b.sorted.Added.TrustedTelemetry = make([]*structpb.Struct, 0, len(trusted))
+	b.updates = make([]*structpb.Struct, 0, len(trusted))
 	b.withheld.Events = make([]*structpb.Struct, 0, cap(trusted))
 	for i, item := range d.Sealed {
 		if len(trusted) > 0 && trusted[0].index == i {
@@ -115,7 +117,6 @@ func (s *Store) newBatch(d Delivery) *batch {
 		admitted:  map[string]*structpb.Struct{},
 		count:     len(s.all.items),
 		untrusted: new(pb.Untrusted),
-		updated:   map[Series]update{},
 	}
 }
 

@@ -99,6 +99,9 @@ func (s *Source) read(item *structpb.Struct) (*structpb.Struct, *pb.Reason) {
 	for i := range s.Fields {
 		f := &s.Fields[i]
 		v := sent[f.Name]
+		if v == nil && f.optional {
+			continue
+		}
 		kept := f.Edit(v, check)
 		if rejection != nil {
 			return nil, rejection
