@@ -20,6 +20,7 @@ var statusCodes = map[string]codes.Code{
 	pb.CodeRequestInvalid:     codes.InvalidArgument,
 	pb.CodeLimitExceeded:      codes.ResourceExhausted,
 	pb.CodePackUnknown:        codes.NotFound,
+	pb.CodeDataUnknown:        codes.NotFound,
 	pb.CodeRunUnknown:         codes.NotFound,
 	pb.CodeDecisionUnknown:    codes.NotFound,
 	pb.CodeApprovalUnknown:    codes.NotFound,

@@ -71,6 +71,13 @@ func (s *service) readForExplanation(ctx context.Context, decisionID string) (*p
 				}
 				explainer = policy.NewExplainer(pack, decisionID)
 			}
+			if d := event.GetDecision(); d.GetDecisionId() == decisionID {
+				data, err := s.dataNamed(ctx, d)
+				if err != nil {
+					return nil, err
+				}
+				explainer.UseData(data)
+			}
 			if err := explainer.Apply(event, record.Timestamp.AsTime()); err != nil {
 				return nil, unreadable(record.Entry, err)
 			}

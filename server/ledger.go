@@ -109,7 +109,8 @@ func (l Ledger) Restore(ctx context.Context, from Ledger) (openRuns int, err err
 }
 
 // Prune removes the runs that have ended, and whose last entry is older than
-// before. It returns how many are gone, after an error too. With dryRun it only counts.
+// before, and then the versions of data that only they needed. It returns how many runs are
+// gone, after an error too. With dryRun it only counts.
 func (l Ledger) Prune(ctx context.Context, before time.Time, dryRun bool) (runs int64, err error) {
 	if dryRun {
 		return l.countPrunable(ctx, before)

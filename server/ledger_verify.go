@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"example.com/interlock/internal/trace"
 	"example.com/interlock/policy"
@@ -14,16 +15,16 @@ import (
 )
 
 // Verify checks the ledger as it stands at one moment: each run's hash chain, its
-// length against the index of runs, the text of its pack revision, and the index of
-// decisions. It calls damaged with the first fault of each, and returns how many runs
-// and entries it read. An error means that it could not tell.
+// length against the index of runs, the text of its pack revision, the data that its
+// decisions name, the budgets, and the index of decisions. It calls damaged with the first fault
+// of each, and returns how many runs and entries it read. An error means that it could not tell.
 func (l Ledger) Verify(ctx context.Context, damaged func(error)) (runs, entries int64, err error) {
 	snapshot, err := l.snapshot(ctx)
 	if err != nil {
 		return 0, 0, err
 	}
 	defer snapshot.Close()
-	a := audit{report: damaged, revisions: map[string]bool{}}
+	a := audit{report: damaged, revisions: map[string]bool{}, data: map[string]string{}}
 	err = a.check(ctx, snapshot)
 	return a.runs, a.entries, err
 }
@@ -34,6 +35,7 @@ type audit struct {
 	faults        int
 	runs, entries int64
 	revisions     map[string]bool
+	data          map[string]string // the names of the versions that decisions read, by digest
 
 	chain    trace.Chain // of the run in hand
 	appended int64       // to it, by the index
@@ -59,7 +61,13 @@ func (a *audit) check(ctx context.Context, s *ledger.Snapshot) error {
 	if err := a.checkIndex(ctx, s); err != nil {
 		return err
 	}
-	return a.checkRevisions(ctx, s)
+	if err := a.checkRevisions(ctx, s); err != nil {
+		return err
+	}
+	if err := a.checkData(ctx, s); err != nil {
+		return err
+	}
+	return s.DamagedTallies(ctx, a.reportTally)
 }
 
 // checkIndex passes over a ledger with a damaged run, which the index could only differ from.
@@ -97,6 +105,24 @@ func (a *audit) checkRevisions(ctx context.Context, s *ledger.Snapshot) error {
 	return nil
 }
 
+func (a *audit) checkData(ctx context.Context, s *ledger.Snapshot) error {
+	for _, digest := range slices.Sorted(maps.Keys(a.data)) {
+		err := s.CheckData(ctx, digest)
+		switch {
+		case errors.Is(err, ledger.ErrNoData), errors.Is(err, ledger.ErrDataDamaged):
+			a.damaged(fmt.Errorf("data %s, version %s: %w", a.data[digest], digest, err))
+		case err != nil:
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *audit) reportTally(share ledger.Share) {
+	const format = "pack %q, budget %q, share %q: its tally is damaged, so calls that draw on it fail"
+	a.damaged(fmt.Errorf(format, share.Pack, share.Budget, share.Per))
+}
+
 func (a *audit) follow(entry *pb.Entry, appended int64) {
 	a.entries++
 	if entry.RunId != a.chain.RunID {
@@ -112,19 +138,27 @@ func (a *audit) follow(entry *pb.Entry, appended int64) {
 	}
 }
 
-// checkEntry follows the chain, and notes the revision that a run's first entry names.
+// checkEntry follows the chain, and notes the revision or the data that an entry names.
 func (a *audit) checkEntry(entry *pb.Entry) error {
 	if err := a.chain.FollowFull(entry); err != nil {
 		return err
 	}
-	if entry.Sequence != 1 {
+	mayNameData := entry.Event == "decision" && strings.Contains(entry.Payload, `"digest"`)
+	if entry.Sequence != 1 && !mayNameData {
 		return nil
 	}
 	event, err := trace.Open(entry)
 	if err != nil {
 		return err
 	}
-	a.revisions[event.GetObservation().GetRevision()] = true
+	if entry.Sequence == 1 {
+		a.revisions[event.GetObservation().GetRevision()] = true
+	}
+	for _, version := range event.GetDecision().GetData() {
+		if version.Digest != "" {
+			a.data[version.Digest] = version.Name
+		}
+	}
 	return nil
 }
 

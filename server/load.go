@@ -9,6 +9,7 @@ import (
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
 	"example.com/interlock/server/internal/auth"
+	"example.com/interlock/server/internal/ledger"
 	"example.com/interlock/server/internal/runstore"
 )
 
@@ -107,7 +108,28 @@ func (s *service) prepare(ctx context.Context, sub subject, run *runstore.Run) (
 	if !sub.isNewRun() { // a new one has the data of the pack that it has just been given
 		run.State().UseData(s.packs.current.Load().data[run.Pack()])
 	}
-	return now, nil
+	return now, s.readBudgets(ctx, run, sub.proposal, now)
+}
+
+// readBudgets gives a run the shares that a proposal would draw on. The decision's append
+// conflicts if they have changed by then in a way that matters to it.
+func (s *service) readBudgets(
+	ctx context.Context, run *runstore.Run, proposal *pb.AuthorizeRequest, now time.Time,
+) error {
+	shares := run.State().BudgetsToRead(proposal, now)
+	if len(shares) == 0 {
+		return nil
+	}
+	tallies := make(map[policy.BudgetShare]policy.Tally, len(shares))
+	for _, share := range shares {
+		counted, err := s.store.Tally(ctx, ledger.Share{Pack: run.Pack(), Budget: share.Budget, Per: share.Per})
+		if err != nil {
+			return err
+		}
+		tallies[share] = counted
+	}
+	run.State().UseBudgets(tallies)
+	return nil
 }
 
 func (sub subject) oneCall() policy.OneCall {

@@ -54,6 +54,8 @@ var methodRules = map[string]methodRule{
 	pb.PolicyService_ListRuns_FullMethodName:    {who: auth.Overseers},
 	pb.PolicyService_ListPacks_FullMethodName:   {who: auth.Everyone},
 	pb.PolicyService_GetRevision_FullMethodName: {who: auth.Overseers},
+	pb.PolicyService_GetData_FullMethodName:     {who: auth.Overseers},
+	pb.PolicyService_ListBudgets_FullMethodName: {who: auth.Overseers},
 
 	pb.PolicyService_ListDecisions_FullMethodName:   {who: auth.Overseers},
 	pb.PolicyService_ExplainDecision_FullMethodName: {who: auth.Overseers},

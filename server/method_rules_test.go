@@ -48,6 +48,8 @@ var mayCall = map[string]string{
 	"ExplainDecision":      notAgent,
 	"ListPacks":            anyToken,
 	"GetRevision":          notAgent,
+	"GetData":              notAgent,
+	"ListBudgets":          notAgent,
 	"GetCaller":            anyToken,
 	"CreateToken":          operator,
 	"ListTokens":           notAgent,

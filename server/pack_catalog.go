@@ -72,6 +72,20 @@ func (c *packCatalog) named(name string, caller *auth.Caller) (*policy.Pack, err
 	}
 }
 
+// chosen returns the pack with a name or, for none, all that a caller may use, in order.
+func (c *packCatalog) chosen(name string, caller *auth.Caller) ([]*policy.Pack, error) {
+	if name != "" {
+		pack, err := c.named(name, caller)
+		return []*policy.Pack{pack}, err
+	}
+	current := c.current.Load()
+	var all []*policy.Pack
+	for _, name := range current.namesFor(caller) {
+		all = append(all, current.byName[name])
+	}
+	return all, nil
+}
+
 // record puts a pack's text in the ledger, and keeps it compiled. That copy has no data,
 // which would go stale, and stay in memory.
 func (c *packCatalog) record(ctx context.Context, pack *policy.Pack) error {

@@ -10,8 +10,8 @@ import (
 )
 
 // SetPacks replaces the packs that new runs can use. Open runs keep their
-// revision. Operators are shown the failures until the next call. After an error
-// nothing has changed.
+// revision, and read the data of the pack with their pack's name from their next call on.
+// Operators are shown the failures until the next call. After an error nothing has changed.
 func (s *Server) SetPacks(
 	ctx context.Context, all []*policy.Pack, failures ...*pb.ReloadError,
 ) error {
@@ -35,6 +35,10 @@ func (s *Server) SetPacks(
 		if err := catalog.record(ctx, pack); err != nil {
 			return fmt.Errorf("record pack %s: %w", name, err)
 		}
+	}
+	// Likewise, it has each version of data before any decision can.
+	if err := s.service.recordData(ctx, next); err != nil {
+		return err
 	}
 	for name := range next.byName {
 		s.service.metrics.addPack(name)

@@ -18,6 +18,9 @@ const maxPageRuns = 1000
 func (s *service) StartRun(
 	ctx context.Context, req *pb.StartRunRequest,
 ) (*pb.StartRunResponse, error) {
+	if req.Key != "" {
+		return s.startUnderKey(ctx, req)
+	}
 	decide := func(state *policy.Run, now time.Time) (*pb.StartRunResponse, error) {
 		return state.Start(req, now)
 	}

@@ -9,7 +9,8 @@
 //   - intercept.go identifies the caller, and checks its role and its limits.
 //   - request.go reads and decodes the request.
 //   - decisions.go has the RPC's method, which says what to ask of package policy. The
-//     other groups of calls are in runs.go, approvals.go, traces.go, packs.go and tokens.go.
+//     other groups of calls are in runs.go, approvals.go, traces.go, packs.go, budgets.go,
+//     data.go and tokens.go.
 //   - write.go loads the run (load.go), replays or decides, appends and replies.
 //   - internal/runstore keeps the state of runs, and appends to internal/ledger.
 package server
@@ -132,6 +133,7 @@ func newServer(
 	s.every(life, probeInterval, s.probe)
 	s.every(life, auth.RefreshInterval, svc.refreshTokens)
 	s.every(life, keyInterval, keys.reload)
+	s.every(life, dataInterval, svc.keepData)
 	return s, nil
 }
 

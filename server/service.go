@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -29,6 +30,8 @@ type service struct {
 	runs    *runstore.Store
 	changes *changes
 	sweeper sweeper
+	// starting has a channel for each ledger.RunKey that a call is starting a run under.
+	starting sync.Map
 
 	limits  Limits
 	calls   pool

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"example.com/interlock/policy"
 	"example.com/interlock/server/internal/ledger"
 )
 
@@ -80,6 +81,28 @@ func (m markedStore) PendingApprovals(
 
 func (m markedStore) Load(ctx context.Context, caller string, now time.Time) (ledger.Load, error) {
 	return marked(m.store.Load(ctx, caller, now))
+}
+
+func (m markedStore) Tally(ctx context.Context, s ledger.Share) (policy.Tally, error) {
+	return marked(m.store.Tally(ctx, s))
+}
+
+func (m markedStore) Tallies(
+	ctx context.Context, from ledger.Share, since time.Time, limit int,
+) ([]ledger.ListedTally, error) {
+	return marked(m.store.Tallies(ctx, from, since, limit))
+}
+
+func (m markedStore) LastRun(ctx context.Context, k ledger.RunKey) (ledger.LastRun, error) {
+	return marked(m.store.LastRun(ctx, k))
+}
+
+func (m markedStore) PutData(ctx context.Context, digest, text string, now time.Time) error {
+	return mark(m.store.PutData(ctx, digest, text, now))
+}
+
+func (m markedStore) Data(ctx context.Context, digest string, each func([]byte) error) error {
+	return mark(m.store.Data(ctx, digest, each))
 }
 
 func (m markedStore) PutPack(ctx context.Context, revision string, files map[string]string) error {

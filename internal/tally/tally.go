@@ -123,6 +123,14 @@ func (t Tally) NextFall(now time.Time, window time.Duration) time.Time {
 	return time.UnixMicro(t.slots[gone].last).UTC().Add(window)
 }
 
+// Last returns the time of the latest amount, or the zero time if there is none.
+func (t Tally) Last() time.Time {
+	if len(t.slots) == 0 {
+		return time.Time{}
+	}
+	return time.UnixMicro(t.slots[len(t.slots)-1].last).UTC()
+}
+
 // Fits reports whether an amount keeps what is used within a limit.
 func Fits(used, amount, limit *big.Rat) bool {
 	return new(big.Rat).Add(used, amount).Cmp(limit) <= 0

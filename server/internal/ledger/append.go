@@ -12,6 +12,8 @@ type pendingAppend struct {
 	callRow
 	startedBy string
 	opened    int64 // what it adds to the open runs of startedBy
+	draws     []Draw
+	key       *KeyUpdate
 
 	conflict bool
 	done     chan error
@@ -30,6 +32,8 @@ func newPendingAppend(a Append) (*pendingAppend, error) {
 		callRow:   row,
 		startedBy: a.Run.StartedBy,
 		opened:    a.opened(),
+		draws:     a.Draws,
+		key:       a.Key,
 		done:      make(chan error, 1),
 	}, nil
 }

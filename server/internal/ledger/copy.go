@@ -16,6 +16,8 @@ var (
 	keptTables = []table{runsTable, tokensTable, packsTable}
 	// convertedTables are what format 2 has in place of entries and answers.
 	convertedTables = []table{callsTable, openRunsTable}
+	// addedTables have nothing like them in format 1.
+	addedTables = []table{talliesTable, runKeysTable, dataVersionsTable, dataPartsTable}
 )
 
 // A copy inserts copyRows rows at a time, or fewer once they hold copyBytes.
@@ -107,7 +109,7 @@ func (db *DB) Restore(ctx context.Context, from *Snapshot) error {
 			c := conversion{db: db, from: from.query, to: tx}
 			return c.run(ctx, nil)
 		}
-		if err := db.copyTables(ctx, from, tx, convertedTables); err != nil {
+		if err := db.copyTables(ctx, from, tx, slices.Concat(convertedTables, addedTables)); err != nil {
 			return err
 		}
 		// The index of decisions is made afresh, so that a copy mends it.
@@ -168,7 +170,7 @@ func (db *DB) copyTables(ctx context.Context, from *Snapshot, to *sql.Tx, tables
 }
 
 // copyTable passes over a row that is there, which in an empty ledger can only be a
-// pack revision that a server put there as it started.
+// pack revision or data that a server put there as it started.
 func (db *DB) copyTable(ctx context.Context, from *Snapshot, to *sql.Tx, t table) error {
 	in := insertion{table: t, onConflict: keepFirst}
 	size := 0

@@ -10,8 +10,8 @@ import (
 // A table or column that a migration adds must not be left out of backups.
 func TestACopyKnowsEveryColumn(t *testing.T) {
 	known := []string{"ledger.signing_key", "ledger.pruned", "ledger.pings", "indexed.position"}
-	rebuilt := []table{classesTable, decisionsTable}
-	for _, table := range slices.Concat(keptTables, convertedTables, rebuilt) {
+	rebuilt := []table{classesTable, decisionsTable, dataUsesTable}
+	for _, table := range slices.Concat(keptTables, convertedTables, addedTables, rebuilt) {
 		for column := range strings.SplitSeq(table.columns, ",") {
 			known = append(known, table.name+"."+strings.TrimSpace(column))
 		}

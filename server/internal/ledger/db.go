@@ -132,6 +132,16 @@ func (db *DB) exec(ctx context.Context, statement string, args ...any) (changed 
 	return changed, err
 }
 
+// yield pauses between the transactions of a long job, for as long as the last one took.
+// SQLite's lock has no queue: without a pause, a server might never get it.
+func yield(began time.Time) { time.Sleep(time.Since(began)) }
+
+// execAndYield is exec for one of the many statements of such a job.
+func (db *DB) execAndYield(ctx context.Context, statement string, args ...any) (changed bool, err error) {
+	defer yield(time.Now())
+	return db.exec(ctx, statement, args...)
+}
+
 // changes reports whether a statement changed any row.
 func changes(result sql.Result, err error) (bool, error) {
 	if err != nil {

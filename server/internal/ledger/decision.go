@@ -43,6 +43,11 @@ func NewDecision(d *pb.Decision, run Run) *Decision {
 			found.Rules = append(found.Rules, reason.Rule)
 		}
 	}
+	for _, version := range d.Data {
+		if version.Digest != "" {
+			found.Data = append(found.Data, fromHex(version.Digest))
+		}
+	}
 	return found
 }
 

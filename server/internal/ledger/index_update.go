@@ -16,6 +16,7 @@ type indexUpdate struct {
 	runs     map[string]*runUpdate
 	classes  map[class]bool
 	listings []listing
+	dataUses map[string]span // by digest
 }
 
 // A runUpdate is what those calls make of one run's row.
@@ -71,6 +72,7 @@ func (u *indexUpdate) addDecision(c call) {
 	if u.classes == nil {
 		u.classes = map[class]bool{}
 	}
+	u.addDataUses(c)
 	c.eachListing(func(in class, l listing) {
 		u.classes[in] = true
 		u.listings = append(u.listings, l)
@@ -106,6 +108,7 @@ func (u *indexUpdate) insertions() []insertion {
 		{runsTable, storable(runRows), updateRun},
 		{classesTable, storable(classRows), keepFirst},
 		{decisionsTable, listingRows, keepFirst},
+		u.dataUseRows(),
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"time"
 
+	"example.com/interlock/internal/tally"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -22,8 +23,8 @@ var ErrConflict = errors.New("the ledger has moved on")
 //
 // Every read sees the appends that returned before it began. Read, Head, Answer, ListRuns,
 // ListDecisions and Tokens return nothing that a crash, or a failover to a synchronous
-// standby, could lose. They wait, or fail. The other reads only count runs, or say where
-// to look.
+// standby, could lose. They wait, or fail. The other reads only count, say where to
+// look, or return what an append checks again.
 type Store interface {
 	// Append stores all of a or none of it, and returns once a crash cannot lose
 	// it. After an error other than ErrConflict it may have been stored.
@@ -55,6 +56,21 @@ type Store interface {
 	// Load is OpenRuns and PendingApprovals together.
 	Load(ctx context.Context, caller string, now time.Time) (Load, error)
 
+	// Tally returns what has been counted in a share of a budget.
+	Tally(ctx context.Context, s Share) (tally.Tally, error)
+	// Tallies returns, in order, up to limit shares of one budget, from a share on. One that has
+	// counted nothing after since comes empty, so that the work is bounded.
+	Tallies(ctx context.Context, from Share, since time.Time, limit int) ([]ListedTally, error)
+	// LastRun returns the latest run under a key.
+	LastRun(ctx context.Context, k RunKey) (LastRun, error)
+
+	// PutData keeps a version of a data set, and notes that it is served at now. Call it again
+	// every few minutes while that is so. It writes only what is missing.
+	PutData(ctx context.Context, digest, text string, now time.Time) error
+	// Data calls each with the parts of a version's text, in order. It returns ErrNoData or
+	// ErrDataDamaged, if at all, before the last.
+	Data(ctx context.Context, digest string, each func(part []byte) error) error
+
 	// PutPack keeps the files of a pack revision.
 	PutPack(ctx context.Context, revision string, files map[string]string) error
 	// Pack returns the files of a revision, or nil.
@@ -80,7 +96,7 @@ const EndEvent = "run_ended"
 // An Append is what one call adds to one run.
 type Append struct {
 	// Entries must continue the run exactly, by sequence and by hash, or the append
-	// conflicts. That is what makes budgets and approvals free of races.
+	// conflicts. That is what makes a run's limits and approvals free of races.
 	Entries []*pb.Entry
 	// Answer conflicts if its request has one already. Optional.
 	Answer *Answer
@@ -89,6 +105,10 @@ type Append struct {
 	Run Run
 	// Decision, from NewDecision, is set if one of the entries is a decision.
 	Decision *Decision
+	// Draws are the budgets that the decision tested, each once.
+	Draws []Draw
+	// Key is set if the append opens a run under a key, or may change such a run's legacy.
+	Key *KeyUpdate
 }
 
 // check refuses an append that no ledger could take, before it can fail the

@@ -18,8 +18,16 @@ func (*postgresEngine) insert(ctx context.Context, to execer, in insertion) (int
 	if len(in.values) == 0 {
 		return 0, nil
 	}
+	statement, args := insertStatement(in)
+	result, err := to.ExecContext(ctx, statement, args...)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+func insertStatement(in insertion) (statement string, args []any) {
 	var arrays []string
-	var args []any
 	for i, kind := range in.kinds {
 		column := make([]any, in.rows())
 		for row := range column {
@@ -28,14 +36,14 @@ func (*postgresEngine) insert(ctx context.Context, to execer, in insertion) (int
 		arrays = append(arrays, fmt.Sprintf("$%d::%s[]", i+1, postgresTypes[kind]))
 		args = append(args, column)
 	}
-	statement := fmt.Sprintf(`INSERT INTO %s (%s) SELECT * FROM unnest(%s) %s`,
+	statement = fmt.Sprintf(`INSERT INTO %s (%s) SELECT * FROM unnest(%s) %s`,
 		in.name, in.columns, strings.Join(arrays, ", "), in.onConflict)
-	result, err := to.ExecContext(ctx, statement, args...)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
+	return statement, args
 }
+
+// followsItsRun holds for an append b that continues the last call of its run.
+const followsItsRun = `(SELECT last_sequence + 1 = b.first AND hash = b.previous_hash
+	FROM calls WHERE run_id = b.run_id ORDER BY first_sequence DESC LIMIT 1)`
 
 // appendBatch takes this release's format as $1, and the appends by column as the rest. It
 // inserts those that do not conflict, and returns their runs and stamps. An append's step is
@@ -50,8 +58,7 @@ WITH batch AS (
 	SELECT (` + headAcrossRuns + `) + step, run_id, first, last, hash, request, body
 	FROM batch b
 	WHERE $1::integer = (SELECT format FROM ledger) AND ` + syncsToDisk + `
-		AND (first = 1 OR (SELECT last_sequence + 1 = b.first AND hash = b.previous_hash
-			FROM calls WHERE run_id = b.run_id ORDER BY first_sequence DESC LIMIT 1))
+		AND (first = 1 OR ` + followsItsRun + `)
 	` + keepFirst + `
 	RETURNING run_id, ` + postgresStamp + ` AS stamp
 ), counted AS (
@@ -62,24 +69,31 @@ WITH batch AS (
 )
 SELECT run_id, stamp FROM added`
 
-// commit sends the whole transaction at once, so that the lock is never held
-// across a round trip.
-func (e *postgresEngine) commit(ctx context.Context, batch []*pendingAppend) (stamps, error) {
-	var written stamps
-	var statements pgx.Batch
-	statements.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
-	statements.Queue(lockLedger)
-	statements.Queue(`SELECT format, ` + syncsToDisk + ` FROM ledger`).QueryRow(checkWritable)
-	statements.Queue(appendBatch, appendArgs(batch)...).Query(func(rows pgx.Rows) error {
-		added, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (runID string, err error) {
-			err = row.Scan(&runID, &written)
-			return runID, err
+// commit sends the whole transaction at once, so that the lock is not held across a round
+// trip. A batch with tallies or run keys has to read them first, and holds it across one.
+func (e *postgresEngine) commit(ctx context.Context, batch []*pendingAppend) (written stamps, err error) {
+	err = e.onWriter(ctx, func(conn *pgx.Conn) error {
+		statements := new(pgx.Batch)
+		statements.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
+		statements.Queue(lockLedger)
+		statements.Queue(`SELECT format, ` + syncsToDisk + ` FROM ledger`).QueryRow(checkWritable)
+		if shared := newSharedRows(batch); shared != nil {
+			statements, err = readShared(ctx, conn, statements, shared, batch)
+			if err != nil {
+				return err
+			}
+		}
+		statements.Queue(appendBatch, appendArgs(batch)...).Query(func(rows pgx.Rows) error {
+			added, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (runID string, err error) {
+				err = row.Scan(&runID, &written)
+				return runID, err
+			})
+			markAllBut(added, batch)
+			return err
 		})
-		markAllBut(added, batch)
-		return err
+		statements.Queue(`COMMIT`)
+		return conn.SendBatch(ctx, statements).Close()
 	})
-	statements.Queue(`COMMIT`)
-	err := e.send(ctx, &statements)
 	return written, err
 }
 
@@ -89,6 +103,9 @@ func appendArgs(batch []*pendingAppend) []any {
 	var previousHashes, hashes, requests, bodies [][]byte
 	var step int64
 	for _, q := range batch {
+		if q.conflict {
+			continue
+		}
 		step += q.entries()
 		steps = append(steps, step)
 		runIDs = append(runIDs, q.runID)
@@ -119,8 +136,8 @@ func checkWritable(row pgx.Row) error {
 	return checkFormat(version)
 }
 
-// send runs statements on the writer's connection.
-func (e *postgresEngine) send(ctx context.Context, statements *pgx.Batch) error {
+// onWriter runs a transaction on the writer's connection.
+func (e *postgresEngine) onWriter(ctx context.Context, transact func(*pgx.Conn) error) error {
 	conn, err := e.writer.Conn(ctx)
 	if err != nil {
 		return err
@@ -128,7 +145,7 @@ func (e *postgresEngine) send(ctx context.Context, statements *pgx.Batch) error 
 	defer func() { _ = conn.Close() }()
 	return conn.Raw(func(driver any) error {
 		conn := driver.(*stdlib.Conn).Conn()
-		err := e.failOnWarning(func() error { return conn.SendBatch(ctx, statements).Close() })
+		err := e.failOnWarning(func() error { return transact(conn) })
 		if err != nil {
 			// It is left in a failed transaction, perhaps with a server that was demoted.
 			_ = conn.Close(ctx)

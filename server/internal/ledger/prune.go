@@ -44,9 +44,21 @@ func (s *Snapshot) Prunable(ctx context.Context, before, now time.Time) (runs in
 }
 
 // Prune removes the runs that have ended at now and have no entry at or after
-// before. Each goes whole, with its answers and decisions, so the rest verify as they did. It
-// returns how many are gone, after an error too.
+// before. Each goes whole, with its answers and decisions, so the rest verify as they did. Then
+// go the versions of data and the tallies that nothing can read any more. It returns how many
+// runs are gone, after an error too.
 func (db *DB) Prune(ctx context.Context, before, now time.Time) (runs int64, err error) {
+	runs, err = db.pruneEnded(ctx, before, now)
+	if err != nil {
+		return runs, err
+	}
+	if err := db.pruneData(ctx, now); err != nil {
+		return runs, err
+	}
+	return runs, db.pruneTallies(ctx, now)
+}
+
+func (db *DB) pruneEnded(ctx context.Context, before, now time.Time) (runs int64, err error) {
 	if err := db.updateIndexes(ctx); err != nil {
 		return 0, err
 	}
@@ -64,8 +76,7 @@ func (db *DB) Prune(ctx context.Context, before, now time.Time) (runs int64, err
 			return runs, err
 		}
 		runs += removed
-		// SQLite's lock has no queue: without a pause, a server might never get it.
-		time.Sleep(time.Since(began))
+		yield(began)
 	}
 }
 
@@ -97,6 +108,10 @@ func (db *DB) remove(ctx context.Context, before, now time.Time, ids []string) (
 			return err
 		}
 		if err := unlist(ctx, tx, chosen, args); err != nil {
+			return err
+		}
+		const freeKeys = `DELETE FROM run_keys WHERE NOT restricts AND `
+		if _, err := tx.ExecContext(ctx, freeKeys+chosen, args...); err != nil {
 			return err
 		}
 		if _, err := tx.ExecContext(ctx, `DELETE FROM calls WHERE `+chosen, args...); err != nil {

@@ -73,6 +73,9 @@ func (e *sqliteEngine) write(ctx context.Context, conn *sql.Conn, batch []*pendi
 	if err := markStale(ctx, conn, batch); err != nil {
 		return err
 	}
+	if err := e.writeShared(ctx, conn, batch); err != nil {
+		return err
+	}
 	if err := e.addCalls(ctx, conn, batch, head); err != nil {
 		return err
 	}
@@ -86,6 +89,35 @@ func (e *sqliteEngine) write(ctx context.Context, conn *sql.Conn, batch []*pendi
 	return err
 }
 
+// writeShared holds a batch against its tallies and run keys, and changes them.
+func (e *sqliteEngine) writeShared(ctx context.Context, conn *sql.Conn, batch []*pendingAppend) error {
+	shared := newSharedRows(batch)
+	if shared == nil {
+		return nil
+	}
+	if err := markTaken(ctx, conn, batch); err != nil {
+		return err
+	}
+	for _, read := range shared.reads() {
+		scan := func(rows *sql.Rows) error { return read.scan(rows) }
+		for _, key := range read.keys {
+			if err := forRows(ctx, conn, scan, read.query+` WHERE key = ?`, key); err != nil {
+				return err
+			}
+		}
+	}
+	changes, err := shared.apply(batch)
+	if err != nil {
+		return err
+	}
+	for _, in := range changes {
+		if _, err := e.insert(ctx, conn, in); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // markStale marks the appends that do not follow the last call of their runs. A run's first
 // is left to the keys of the table.
 func markStale(ctx context.Context, conn *sql.Conn, batch []*pendingAppend) error {
@@ -95,6 +127,30 @@ func markStale(ctx context.Context, conn *sql.Conn, batch []*pendingAppend) erro
 			values = append(values, int64(i), q.runID, q.first, q.previousHash)
 		}
 	}
+	const isStale = `(SELECT last_sequence + 1 = column3 AND hash = column4 FROM calls
+		WHERE run_id = column2 ORDER BY first_sequence DESC LIMIT 1) IS NOT TRUE`
+	return markWhere(ctx, conn, batch, isStale, values)
+}
+
+// markTaken marks, of the appends that may change shared rows, those that the keys of the
+// table of calls would refuse.
+func markTaken(ctx context.Context, conn *sql.Conn, batch []*pendingAppend) error {
+	var values []any
+	for i, q := range batch {
+		if q.isShared() && (q.first == 1 || q.request != nil) {
+			values = append(values, int64(i), q.runID, q.first, blob(q.request))
+		}
+	}
+	const isTaken = `column3 = 1 AND EXISTS (SELECT 1 FROM calls WHERE run_id = column2)
+		OR EXISTS (SELECT 1 FROM calls WHERE request = column4)`
+	return markWhere(ctx, conn, batch, isTaken, values)
+}
+
+// markWhere marks a conflict in the appends that meet a condition. Each has four of the values,
+// of which the first is its index in the batch.
+func markWhere(
+	ctx context.Context, conn *sql.Conn, batch []*pendingAppend, condition string, values []any,
+) error {
 	mark := func(rows *sql.Rows) error {
 		var i int
 		err := rows.Scan(&i)
@@ -104,9 +160,7 @@ func markStale(ctx context.Context, conn *sql.Conn, batch []*pendingAppend) erro
 	const columns = 4
 	for some := range slices.Chunk(values, maxInsertRows*columns) {
 		query := `SELECT column1 FROM (VALUES (?, ?, ?, ?)` +
-			strings.Repeat(`, (?, ?, ?, ?)`, len(some)/columns-1) + `)
-			WHERE (SELECT last_sequence + 1 = column3 AND hash = column4 FROM calls
-				WHERE run_id = column2 ORDER BY first_sequence DESC LIMIT 1) IS NOT TRUE`
+			strings.Repeat(`, (?, ?, ?, ?)`, len(some)/columns-1) + `) WHERE ` + condition
 		if err := forRows(ctx, conn, mark, query, some...); err != nil {
 			return err
 		}

@@ -40,6 +40,14 @@ func testUpkeep(t *testing.T, newLedger ledgerMaker) {
 	t.Run("a run that is pruned is not counted as open", func(t *testing.T) {
 		countsAfterPruning(t, newLedger)
 	})
+	for name, test := range map[string]func(*testing.T, ledgerMaker){
+		"a backup has the budgets, the keys and the data": copiesShared,
+		"pruning keeps the keys that restrict":            prunesKeys,
+		"pruning changes no budget":                       prunesTallies,
+		"pruning keeps the data that is named or served":  prunesData,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, newLedger) })
+	}
 }
 
 var (

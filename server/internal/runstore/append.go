@@ -22,7 +22,7 @@ type Update struct {
 
 // Append makes the events into entries that continue the run's hash chain. It returns once
 // the ledger has made them durable, in one transaction with the answer.
-// If another writer moved the run first, it returns ledger.ErrConflict.
+// If another writer moved the run, its key or a budget first, it returns ledger.ErrConflict.
 func (s *Store) Append(ctx context.Context, r *Run, u Update) error {
 	row := indexRow(u.Summary, r.state.PendingUntil(u.Time))
 	entries, err := r.chainEntries(u.Events, u.Time)
@@ -30,11 +30,18 @@ func (s *Store) Append(ctx context.Context, r *Run, u Update) error {
 		return err
 	}
 	a := ledger.Append{Entries: entries, Answer: u.Answer, Run: row}
+	a.Key = r.keyUpdate(u, entries[0].Sequence == 1)
 	for _, event := range u.Events {
-		if d := event.GetDecision(); d != nil { // a call makes one at most
-			a.Decision = ledger.NewDecision(d, row)
-			a.Decision.Principal = r.state.PrincipalID()
-			a.Decision.Unlisted = !r.state.ListsAction(a.Decision.Action)
+		d := event.GetDecision()
+		if d == nil { // a call makes one at most
+			continue
+		}
+		a.Decision = ledger.NewDecision(d, row)
+		a.Decision.Principal = r.state.PrincipalID()
+		a.Decision.Unlisted = !r.state.ListsAction(a.Decision.Action)
+		a.Draws, err = draws(d, u.Summary, u.Time)
+		if err != nil {
+			return err
 		}
 	}
 	if err := s.ledger.Append(ctx, a); err != nil {
@@ -64,7 +71,7 @@ func (r *Run) noteAppended(entries []*pb.Entry, events []*pb.Event) {
 		return
 	}
 	for i, entry := range entries {
-		r.bytes += stateBytes(entry, events[i])
+		r.bytes += r.growth(entry, events[i])
 	}
 }
 

@@ -64,8 +64,9 @@ func (s *Store) apply(ctx context.Context, r *Run, entry *pb.Entry) error {
 		return err
 	}
 	r.chain = chain
-	r.bytes += stateBytes(entry, event)
-	r.history.add(entry, event)
+	growth := r.growth(entry, event)
+	r.bytes += growth
+	r.history.add(entry, event, growth)
 	return nil
 }
 
@@ -87,6 +88,7 @@ func (s *Store) fold(ctx context.Context, r *Run, event *pb.Event, at time.Time)
 		}
 		r.state = policy.NewRun(pack, r.chain.RunID)
 		r.pack, r.startedBy = pack.Info().Name, observation.GetStartedBy()
+		r.shareBytes = shareBytes(observation)
 	}
 	r.last = at
 	return r.state.Apply(event, at)

@@ -34,7 +34,7 @@ func newHistory(runID string) *history {
 // add keeps an entry's event, if it comes next and there is room. It does not get
 // the events that this process appends until it has read them back, so it holds
 // nothing that the ledger does not.
-func (h *history) add(entry *pb.Entry, event *pb.Event) {
+func (h *history) add(entry *pb.Entry, event *pb.Event, growth int) {
 	if h == nil || entry.Sequence != h.chain.Sequence+1 {
 		return
 	}
@@ -45,7 +45,7 @@ func (h *history) add(entry *pb.Entry, event *pb.Event) {
 	h.events = append(h.events, pastEvent{event, entry.Timestamp.AsTime()})
 	h.chain.Sequence, h.chain.Hash = entry.Sequence, entry.Hash
 	h.bytes = bytes
-	h.stateBytes += stateBytes(entry, event)
+	h.stateBytes += growth
 }
 
 // foldHistory brings a run that has no state up to the end of its history.

@@ -9,6 +9,7 @@ import (
 	"example.com/interlock/internal/trace"
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/server/internal/ledger"
 )
 
 // A Run is a fold of a run's entries, up to the head of its chain.
@@ -24,6 +25,9 @@ type Run struct {
 	pack      string
 	startedBy string
 	history   *history // nil until the run has been invalidated
+
+	shareBytes int            // what a budget's share takes in its state; 0 unless it is a test
+	after      ledger.LastRun // under the key of a new run
 }
 
 const idAlphabet = "0123456789abcdefghjkmnpqrstvwxyz"

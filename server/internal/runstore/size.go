@@ -11,6 +11,10 @@ const (
 	entryBytes = 256
 	// printBytes is a secret's print, and its place in the run's search for secrets.
 	printBytes = 192
+	// tallyBytes is a tally of one slot, with its share's longest name and its place in a map.
+	tallyBytes = 256 + pb.MaxLabelBytes
+	// slotBytes is each further slot.
+	slotBytes = 64
 )
 
 // size estimates the memory that a run takes.
@@ -21,7 +25,26 @@ func (r *Run) size() int {
 	return r.bytes + r.history.bytes
 }
 
-// stateBytes estimates what a run's state grows by when it folds an entry's event.
+// shareBytes estimates what a run keeps for each share that an ALLOW adds to. Only a test run
+// keeps any, and each of its shares starts with what its setup says was used.
+func shareBytes(o *pb.Observation) int {
+	if !o.GetTest() {
+		return 0
+	}
+	return tallyBytes + slotBytes*len(o.Setup.GetBudgets())
+}
+
+// growth estimates what the run's state grows by when it folds an entry's event.
+func (r *Run) growth(entry *pb.Entry, event *pb.Event) int {
+	bytes := stateBytes(entry, event)
+	if d := event.GetDecision(); d.GetVerdict() == pb.Verdict_VERDICT_ALLOW {
+		bytes += r.shareBytes * len(d.Budgets)
+	}
+	return bytes
+}
+
+// stateBytes is growth but for budgets. A run's first event counts whole, so its principal and
+// the data of its setup do.
 func stateBytes(entry *pb.Entry, event *pb.Event) int {
 	withheld := event.Withheld
 	bytes := printBytes * len(withheld.GetSecretPrints())

@@ -42,6 +42,15 @@ func Run(t *testing.T, create func(*testing.T) Opener) {
 		"one of the racers for a sequence wins":        raceForSequence,
 		"one of the racers for a request id wins":      raceForAnswer,
 		"a reader across runs misses no racing commit": raceWithReader,
+		"a budget must be as its decision found it":    draws,
+		"an append draws on all its shares or none":    drawsWhole,
+		"an append that is not stored draws nothing":   drawsOnlyIfStored,
+		"racers fill a budget exactly":                 raceForBudget,
+		"a budget's shares are listed in order":        listedTallies,
+		"a key goes from one run to the next":          runKeys,
+		"one of the racers for a key wins":             raceForKey,
+		"data comes back exactly":                      data,
+		"data must have its digest":                    dataWithAnotherDigest,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := &suite{T: t, opener: create(t), ended: map[string]bool{}}

@@ -388,9 +388,11 @@ type Decision struct {
 	Rules []string `protobuf:"bytes,5,rep,name=rules" json:"rules,omitempty"`
 	// The id of whom the agent acts for, if the run has one.
 	Principal string `protobuf:"bytes,6,opt,name=principal" json:"principal,omitempty"`
-	// True if it was allowed only because it was not enforced.
-	Shadow        bool `protobuf:"varint,7,opt,name=shadow" json:"shadow,omitempty"`
-	Test          bool `protobuf:"varint,8,opt,name=test" json:"test,omitempty"`
+	// True if enforcing everything would have given another verdict.
+	Shadow bool `protobuf:"varint,7,opt,name=shadow" json:"shadow,omitempty"`
+	Test   bool `protobuf:"varint,8,opt,name=test" json:"test,omitempty"`
+	// The digests of the versions of data that it names, in binary.
+	Data          [][]byte `protobuf:"bytes,9,rep,name=data" json:"data,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -481,6 +483,13 @@ func (x *Decision) GetTest() bool {
 	return false
 }
 
+func (x *Decision) GetData() [][]byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
 var File_call_proto protoreflect.FileDescriptor
 
 const file_call_proto_rawDesc = "" +
@@ -520,7 +529,7 @@ const file_call_proto_rawDesc = "" +
 	"\apending\x18\t \x01(\x03R\apending\x12#\n" +
 	"\rpending_until\x18\n" +
 	" \x01(\x03R\fpendingUntil\x12\x17\n" +
-	"\aidle_at\x18\v \x01(\x03R\x06idleAt\"\xcc\x01\n" +
+	"\aidle_at\x18\v \x01(\x03R\x06idleAt\"\xe0\x01\n" +
 	"\bDecision\x12\x12\n" +
 	"\x04pack\x18\x01 \x01(\tR\x04pack\x12\x16\n" +
 	"\x06action\x18\x02 \x01(\tR\x06action\x12\x1a\n" +
@@ -529,7 +538,8 @@ const file_call_proto_rawDesc = "" +
 	"\x05rules\x18\x05 \x03(\tR\x05rules\x12\x1c\n" +
 	"\tprincipal\x18\x06 \x01(\tR\tprincipal\x12\x16\n" +
 	"\x06shadow\x18\a \x01(\bR\x06shadow\x12\x12\n" +
-	"\x04test\x18\b \x01(\bR\x04testB<Z3example.com/interlock/server/internal/ledger/stored\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
+	"\x04test\x18\b \x01(\bR\x04test\x12\x12\n" +
+	"\x04data\x18\t \x03(\fR\x04dataB<Z3example.com/interlock/server/internal/ledger/stored\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
 
 var (
 	file_call_proto_rawDescOnce sync.Once

@@ -41,3 +41,39 @@ CREATE TABLE decisions (
     position bigint NOT NULL, -- of its call
     PRIMARY KEY (term, time, position)
 );
+
+-- What has been counted in each share of a budget. It changes with the calls that add to it.
+CREATE TABLE tallies (
+    key     bytea  PRIMARY KEY, -- the pack, the budget and the share, with zero bytes between
+    changed bigint NOT NULL,    -- the time of its last amount
+    tally   bytea  NOT NULL     -- see package tally
+) WITH (toast_tuple_target = 8160); -- a full one is rewritten too often to compress it
+
+-- The last run under each key. It changes with the calls that open and end that run.
+CREATE TABLE run_keys (
+    key       bytea   PRIMARY KEY, -- see run_key.go
+    run_id    text    COLLATE "C" NOT NULL,
+    legacy    bytea   NOT NULL,    -- an interlock.v1.Legacy
+    restricts boolean NOT NULL     -- whether it outlives its run
+);
+CREATE INDEX run_keys_by_run ON run_keys (run_id);
+
+-- The versions of data sets. See data.go.
+CREATE TABLE data_versions (
+    digest text   COLLATE "C" PRIMARY KEY,
+    parts  bigint NOT NULL,
+    served bigint NOT NULL -- about when a server last had it
+);
+CREATE TABLE data_parts (
+    digest text   COLLATE "C" NOT NULL,
+    part   bigint NOT NULL,
+    body   bytea  NOT NULL, -- an S2 block
+    PRIMARY KEY (digest, part)
+);
+ALTER TABLE data_parts ALTER body SET STORAGE EXTERNAL;
+-- An index of the calls that name each version, by the positions of the first and the last.
+CREATE TABLE data_uses (
+    digest text   COLLATE "C" PRIMARY KEY,
+    first  bigint NOT NULL,
+    last   bigint NOT NULL
+);

@@ -39,3 +39,38 @@ CREATE TABLE decisions (
     position INTEGER NOT NULL, -- of its call
     PRIMARY KEY (term, time, position)
 ) STRICT, WITHOUT ROWID;
+
+-- What has been counted in each share of a budget. It changes with the calls that add to it.
+CREATE TABLE tallies (
+    key     BLOB    PRIMARY KEY, -- the pack, the budget and the share, with zero bytes between
+    changed INTEGER NOT NULL,    -- the time of its last amount
+    tally   BLOB    NOT NULL     -- see package tally
+) STRICT;
+
+-- The last run under each key. It changes with the calls that open and end that run.
+CREATE TABLE run_keys (
+    key       BLOB    PRIMARY KEY, -- see run_key.go
+    run_id    TEXT    NOT NULL,
+    legacy    BLOB    NOT NULL,    -- an interlock.v1.Legacy
+    restricts INTEGER NOT NULL     -- whether it outlives its run
+) STRICT, WITHOUT ROWID;
+CREATE INDEX run_keys_by_run ON run_keys (run_id);
+
+-- The versions of data sets. See data.go.
+CREATE TABLE data_versions (
+    digest TEXT    PRIMARY KEY,
+    parts  INTEGER NOT NULL,
+    served INTEGER NOT NULL -- about when a server last had it
+) STRICT, WITHOUT ROWID;
+CREATE TABLE data_parts (
+    digest TEXT    NOT NULL,
+    part   INTEGER NOT NULL,
+    body   BLOB    NOT NULL, -- an S2 block
+    PRIMARY KEY (digest, part)
+) STRICT;
+-- An index of the calls that name each version, by the positions of the first and the last.
+CREATE TABLE data_uses (
+    digest TEXT    PRIMARY KEY,
+    first  INTEGER NOT NULL,
+    last   INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
