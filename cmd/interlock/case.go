@@ -19,23 +19,28 @@ func caseCommand(target *cli.Target) *cobra.Command {
 		Use:   "case RUN_ID|FILE",
 		Short: "Turn a recorded run into a suite with one case",
 		Long: `Write a suite whose one case repeats a run of the ledger, or of an export, and expects
-what was decided then. It holds the run's evidence, withheld text too if the source has it.`,
+what was decided then. It holds the run's evidence, withheld text too if the source has it,
+and the principal, time, budgets and rows of data that its decisions read.`,
 		Example: "  interlock trace case RUN_ID --name night-of-the-leak " +
 			"--out ./packs/ops/suites/leak.yaml",
 		Args: cli.Args(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			source := args[0]
+			record := newRecordSource(cmd, target)
+			writer := evals.CaseWriter{Pack: record.revision, Data: record.version}
 			writeCase := func(entries trace.Entries) error {
 				return writeOutput(cmd, path, func(w io.Writer) error {
-					return evals.WriteCase(w, name, entries)
+					return writer.Write(w, name, entries)
 				})
 			}
 			if namesFile(source) {
+				record.lookBeside(source)
 				return readExport(cmd, source, func(export io.Reader) error {
 					return writeCase(trace.Whole(source, export))
 				})
 			}
 			return target.CallAsOperator(cmd, func(client pb.PolicyServiceClient) error {
+				record.ledger = client
 				return writeCase(fetchRun(cmd.Context(), client, source))
 			})
 		},

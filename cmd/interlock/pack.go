@@ -37,7 +37,7 @@ func checkPack(cmd *cobra.Command, args []string) error {
 	}
 	info := pack.Info()
 	_, scenarioErr := orchestrator.LoadScenario(pack.Dir, pack.Folder, info)
-	_, testsErr := evals.Load(pack.Dir, pack.Folder)
+	_, testsErr := evals.LoadFor(pack.Pack, pack.Dir, pack.Folder)
 	if errors.Is(testsErr, evals.ErrNoSuite) {
 		testsErr = nil
 	}
