@@ -470,7 +470,8 @@ type Withheld struct {
 	// trusted and unchanged.
 	Events []*structpb.Struct `protobuf:"bytes,2,rep,name=events,proto3" json:"events,omitempty"`
 	// Trusted events as conditions read them, where the screen changed one, by
-	// position in the payload's list of trusted events.
+	// position in the payload's list of trusted events. The positions after those
+	// are of its unknown facts, and hold any key that the screen changed.
 	Unscreened map[uint32]*structpb.Struct `protobuf:"bytes,3,rep,name=unscreened,proto3" json:"unscreened,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Ids that trusted events disagreed about. No later event may take them.
 	ContestedIds []string `protobuf:"bytes,4,rep,name=contested_ids,json=contestedIds,proto3" json:"contested_ids,omitempty"`
