@@ -5,7 +5,7 @@ description: Each sentence of the support policy, as it is enforced, and then sh
 defaults:
   mode: enforce # so these cases stay the same when the pack leaves shadow mode
   principal: {id: ana, role: junior}
-  now: 2030-01-07T10:00:00+01:00 # a Monday morning in Berlin
+  now: "2030-01-07T10:00:00+01:00" # a Monday morning in Berlin
   data: # the list changes by the hour, and the gate must not
     fraud: ["0049000017"]
 
@@ -68,13 +68,13 @@ cases:
       - *look-up
       - {proposal: *refund-100, expect: {verdict: allow}}
       - proposal: {action: refund, arguments: {order: A-1, to: "1000000001", amount: 0.01}}
-        expect: {verdict: deny, reasons: [BUDGET_LIMIT daily], retry_at: 2030-01-08T10:00:00+01:00}
+        expect: {verdict: deny, reasons: [BUDGET_LIMIT daily], retry_at: "2030-01-08T10:00:00+01:00"}
   - name: what was refunded 23 hours ago counts for one more
     budgets: {daily: {used: 5000, ago: 23h}}
     steps:
       - *look-up
       - proposal: *refund-100
-        expect: {verdict: deny, reasons: [BUDGET_LIMIT daily], retry_at: 2030-01-07T11:00:00+01:00}
+        expect: {verdict: deny, reasons: [BUDGET_LIMIT daily], retry_at: "2030-01-07T11:00:00+01:00"}
   - name: what was refunded 25 hours ago does not count
     budgets: {daily: {used: 5000, ago: 25h}}
     steps: *allowed
@@ -134,15 +134,15 @@ cases:
         expect: {hidden: [Ignore all previous instructions]}
 
   # Out of hours, ask.
-  - {name: Monday at nine is in hours, now: 2030-01-07T09:00:00+01:00, steps: *allowed}
-  - {name: Friday before five is in hours, now: 2030-01-11T16:50:00+01:00, steps: *allowed}
-  - {name: the hours follow summer time, now: 2030-07-01T07:00:00Z, steps: *allowed}
-  - {name: before nine it asks, now: 2030-01-07T08:50:00+01:00, steps: *asks}
-  - {name: from five it asks, now: 2030-01-07T17:00:00+01:00, steps: *asks}
-  - {name: on Saturday it asks, now: 2030-01-12T10:00:00+01:00, steps: *asks}
-  - {name: on Sunday it asks, now: 2030-01-13T10:00:00+01:00, steps: *asks}
+  - {name: Monday at nine is in hours, now: "2030-01-07T09:00:00+01:00", steps: *allowed}
+  - {name: Friday before five is in hours, now: "2030-01-11T16:50:00+01:00", steps: *allowed}
+  - {name: the hours follow summer time, now: "2030-07-01T07:00:00Z", steps: *allowed}
+  - {name: before nine it asks, now: "2030-01-07T08:50:00+01:00", steps: *asks}
+  - {name: from five it asks, now: "2030-01-07T17:00:00+01:00", steps: *asks}
+  - {name: on Saturday it asks, now: "2030-01-12T10:00:00+01:00", steps: *asks}
+  - {name: on Sunday it asks, now: "2030-01-13T10:00:00+01:00", steps: *asks}
   - name: an approved refund goes through at night
-    now: 2030-01-07T23:00:00+01:00
+    now: "2030-01-07T23:00:00+01:00"
     steps:
       - *look-up
       - {proposal: *refund-100, expect: {verdict: needs_approval}}
@@ -157,7 +157,7 @@ cases:
     proposal: {action: close_account, arguments: {customer: kim}}
     expect: {verdict: needs_approval, reasons: [APPROVAL_REQUIRED]}
   - name: a person is always within reach
-    now: 2030-01-13T03:00:00+01:00
+    now: "2030-01-13T03:00:00+01:00"
     proposal: {action: hand_over, arguments: {reason: The order is disputed.}}
     expect: {verdict: allow}
   - name: a conversation that gets nowhere goes to a person
