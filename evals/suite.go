@@ -124,13 +124,12 @@ func (t *Tests) loadSuite(files *document.Folder, file string, names caseNames) 
 		return errs.Err()
 	}
 	var errs document.Errors
-	spelt := spellingsOf(root.At.File, files.Texts()["suites/"+file])
-	s.Defaults.locate(root.Get("defaults"), spelt)
+	s.Defaults.locate(root.Get("defaults"))
 	s.Defaults.check(faultsOf("defaults", &errs))
 	for i, c := range s.Cases {
 		n := root.Get("cases", i)
 		c.position = n.Get("name").At
-		c.locate(n, spelt)
+		c.locate(n)
 		whole := c.over(&s.Defaults)
 		c.principal, c.setup = whole.Principal, whole.setup()
 		names.add(c, &errs)

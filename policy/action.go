@@ -1,10 +1,14 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/document"
 	"example.com/interlock/internal/packspec"
 	"example.com/interlock/policy/internal/arguments"
@@ -18,15 +22,16 @@ import (
 // An action is something that a pack lets a model propose.
 type action struct {
 	*pb.Action
-	isPattern bool
-	arguments *arguments.Schema
-	rules     rule.Set
-	maxPerRun uint32 // 0 is no limit
-	distinct  bool
-	planned   bool
-	after     []*step
-	steps     []*step          // the steps that executing it can complete
-	result    *evidence.Source // nil if its result is not evidence
+	isPattern   bool
+	arguments   *arguments.Schema
+	rules       rule.Set
+	sharesRules bool
+	maxPerRun   uint32 // 0 is no limit
+	distinct    bool
+	planned     bool
+	after       []*step
+	steps       []*step          // the steps that executing it can complete
+	result      *evidence.Source // nil if its result is not evidence
 }
 
 func (a *action) isAnswer() bool { return a.Kind == pb.ActionKind_ACTION_KIND_ANSWER }
@@ -36,6 +41,14 @@ func (a *action) readsHistory(rules *rule.Set) bool {
 	builtIn := a.Kind != pb.ActionKind_ACTION_KIND_UNSPECIFIED
 	return a.maxPerRun > 0 || len(a.after) > 0 || a.distinct || a.planned || builtIn ||
 		rules.Reads().History
+}
+
+// readableArguments are those of a call that its rules can read.
+func (a *action) readableArguments(sent *structpb.Struct) condition.Fields {
+	if a.arguments.TakesAny() || a.sharesRules {
+		return a.arguments.TypesOf(sent)
+	}
+	return a.arguments.Types
 }
 
 // handlesSecret reports whether the action takes a secret, or returns one.
@@ -78,20 +91,22 @@ func (p *Pack) compileActions(c *compile.Context) {
 func (p *Pack) compileRules(c *compile.Context) {
 	rule.CheckShared(c)
 	names := packspec.Names(p.actions)
-	shared := map[*packspec.Rule][]string{}
+	reaches := map[*packspec.Rule]*rule.Reach{}
 	for _, name := range names {
 		for _, spec := range rule.SharedWith(c.Policy, name) {
-			shared[spec] = append(shared[spec], p.actions[name].arguments.Types.Names()...)
+			reaches[spec] = cmp.Or(reaches[spec], new(rule.Reach))
+			reaches[spec].Add(p.actions[name].arguments)
+			p.actions[name].sharesRules = true
 		}
 	}
 	compileFor := func(a *action, spec *packspec.Action) {
 		compiler := rule.Compiler{
-			Context:         c,
-			Catalog:         p.catalog,
-			Budgets:         p.budgets,
-			SharedArguments: shared,
-			Action:          spec,
-			Arguments:       a.arguments,
+			Context:   c,
+			Catalog:   p.catalog,
+			Budgets:   p.budgets,
+			Reaches:   reaches,
+			Action:    spec,
+			Arguments: a.arguments,
 		}
 		a.rules = compiler.Compile()
 		p.hasShadow = p.hasShadow || a.rules.HasShadow()

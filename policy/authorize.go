@@ -73,6 +73,7 @@ func (r *Run) decide(req *pb.AuthorizeRequest, now time.Time) (*pb.Decision, *ju
 	if err != nil {
 		return nil, nil, err
 	}
+	c.budgets, r.budgets = r.budgets, nil // they were read for this decision alone
 	enforcing := &judgement{call: c}
 	enforcing.judge()
 	j := enforcing
@@ -84,7 +85,6 @@ func (r *Run) decide(req *pb.AuthorizeRequest, now time.Time) (*pb.Decision, *ju
 	c.keepRawInput(req, d)
 	j.conclude(d)
 	noteShadow(d, enforcing)
-	r.budgets = nil // they were for this decision
 	return d, j, nil
 }
 

@@ -62,11 +62,12 @@ func (r *Run) BudgetsToRead(req *pb.AuthorizeRequest, now time.Time) []BudgetSha
 func (r *Run) UseBudgets(tallies map[BudgetShare]Tally) { r.budgets = tallies }
 
 // tallyOf returns what has been counted in a share, and false if that is not known.
-func (r *Run) tallyOf(budget *rule.Budget, share BudgetShare) (Tally, bool) {
+func (c *call) tallyOf(budget *rule.Budget, share BudgetShare) (Tally, bool) {
+	r := c.run
 	if budget.IsSum() || r.test {
 		return r.ownTally(budget, share), true
 	}
-	counted, wasRead := r.budgets[share]
+	counted, wasRead := c.budgets[share]
 	return counted, wasRead || r.replaying // under another pack, a record may not have read it
 }
 

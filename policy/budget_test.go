@@ -110,6 +110,21 @@ func TestADecisionReplaysWithItsBudgetAsItWas(t *testing.T) {
 	s.replays(pack)
 }
 
+func TestAnExplanationFindsTheBudgetAsItWas(t *testing.T) {
+	pack := inline(budgetPack)
+	s := startFor(t, pack, `{"id": "ann"}`)
+	ninety, _ := amounts.Parse("90")
+	s.UseBudgets(books{{Budget: "daily", Per: "ann"}: policy.Tally{}.Plus(ninety, epoch, 24*time.Hour)})
+	explainer := policy.NewExplainer(pack, s.spend(payOf(50), "", "deny BUDGET_LIMIT").DecisionId)
+	for _, e := range s.Drain() {
+		equal(t, explainer.Apply(e, epoch), nil)
+	}
+	rule := must(explainer.Explanation(epoch)).Rules[0]
+	equal(t, rule.Result, pb.CheckResult_CHECK_RESULT_FAILED)
+	equal(t, rule.Read.Budget.Used, "90")
+	equal(t, rule.Read.Budget.RoomAt.AsTime(), epoch.Add(24*time.Hour))
+}
+
 func TestATestRunHasBudgetsOfItsOwn(t *testing.T) {
 	pack := inline(budgetPack)
 	s := startWith(t, pack, &pb.StartRunRequest{
@@ -163,6 +178,8 @@ func TestFaultsOfBudgets(t *testing.T) {
 		"budgets: {b: {max: 1, window: 1 day}}"+uses, `3:31: budget b: "1 day" is not a window`,
 		"budgets: {b: {max: 1, window: 0s}}"+uses, "is not a window",
 		"budgets: {b: {max: 1, window: 367d}}"+uses, "is not a window",
+		"budgets: {b: {max: 1, window: 1h}}\nrules: [{id: s, adds_to: b, mode: shadow}]"+uses,
+		"only one of them is in shadow mode",
 		"budgets: {b: {max: 1}}"+uses, `missing key "window"`,
 		"budgets: {b: {max: 1, window: 1h, per: now}}"+uses, "it must be a string",
 		"budgets: {b: {max: 1, window: 1h, per: args.to}}"+uses, `budget b, in rule r: unknown field "to"`,

@@ -14,9 +14,10 @@ import (
 
 // A call is a request for a decision, as it has been read.
 type call struct {
-	run    *Run
-	now    time.Time
-	sealer *secret.Sealer
+	run     *Run
+	now     time.Time
+	sealer  *secret.Sealer
+	budgets map[BudgetShare]Tally
 
 	approvalID string // the one that it names, if any
 	sameTurn   bool   // whether it shares the run's latest turn

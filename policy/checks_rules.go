@@ -41,7 +41,7 @@ func (j *judgement) ruleCall() *rule.Call {
 	r, arguments := j.run, j.proposal.Arguments
 	in := r.evidence.Input()
 	in.Target = j.proposal.Target
-	in.Args = condition.NewRecord(arguments, j.action.arguments.TypesOf(arguments))
+	in.Args = condition.NewRecord(arguments, j.action.readableArguments(arguments))
 	in.World = &condition.World{
 		Principal: condition.NewRecord(r.principal, r.pack.principal.Readable),
 		Caller:    cmp.Or(r.setup.GetCaller(), r.caller.Name),
@@ -53,7 +53,7 @@ func (j *judgement) ruleCall() *rule.Call {
 		Proposal: j.proposal,
 		Input:    in,
 		Origins:  &r.origins,
-		Tallies:  r.tallyOf,
+		Tallies:  j.tallyOf,
 		Tainted:  r.evidence.IsTainted(),
 	}
 	return j.forRules

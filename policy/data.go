@@ -59,6 +59,31 @@ func (p *Pack) CanRead(name string, set *DataSet) bool {
 	return spec != nil && set != nil && set.Serves(spec)
 }
 
+// DataOf returns those of another revision's data sets that mean the same to this one: they are
+// keyed by the same column, and have the fields that it declares.
+func (p *Pack) DataOf(other *Pack) Data {
+	data := Data{}
+	for name, spec := range other.dataSpecs {
+		if set := other.data[name]; p.CanRead(name, set) && spec.Key == p.dataSpecs[name].Key {
+			data[name] = set
+		}
+	}
+	return data
+}
+
+// UseDataOf gives the run's next decisions the data of its pack's current revision, or none if
+// that is nil.
+func (r *Run) UseDataOf(current *Pack) {
+	switch {
+	case current == nil || len(r.pack.dataSpecs) == 0:
+		r.data = nil
+	case current.info.Revision == r.pack.info.Revision:
+		r.data = current.data
+	default:
+		r.data = r.pack.DataOf(current)
+	}
+}
+
 // UseData gives the run's next decisions other data than that of its pack. A rule denies if it
 // reads a set that is missing, or that lacks a field which the run's revision declares.
 func (r *Run) UseData(data Data) { r.data = data }

@@ -80,6 +80,15 @@ func TestDataIsVersionedApartFromTheRevision(t *testing.T) {
 	})
 }
 
+func TestARunDoesNotReadATableThatALaterRevisionKeysByAnotherColumn(t *testing.T) {
+	text := edit(dataPack, "{file: blocked.txt}", "{file: limits.csv, key: role}")
+	s := start(t, must(compileWithData(text, "")))
+	s.UseDataOf(must(compileWithData(text+"description: the same key", "")))
+	s.want(send(`"junior"`), "deny RULE_FAILED")
+	s.UseDataOf(must(compileWithData(edit(text, "key: role}", "key: most}"), "")))
+	s.want(send(`"junior"`), "deny CONDITION_ERROR")
+}
+
 func TestATestSetsDataTimeAndCaller(t *testing.T) {
 	text := dataPack + `  who: {rules: [{id: r, require: 'caller == "cron" && now.getFullYear() == 1999'}]}`
 	pack := must(compileWithData(text, "1\n"))

@@ -44,6 +44,9 @@ func TestFaultsOfLets(t *testing.T) {
 		"let: {x: action == 'a'}"+uses(`["a"].all(action, x)`), "which a loop here uses",
 		"let: {now: 'true'}"+uses("true"), "conditions have this name already",
 		"let: {a-b: 'true'}"+uses("true"), "cannot name a let",
+		"let: {x: [DE89, 1234]}"+uses(`"1" in x`), "3:17: let x: 1234 is a number in a list of text",
+		"let: {x: {a: [00123]}}"+uses("1 in x.a"), "00123 is read as a number",
+		`let: {x: "1234"}`+uses("x == 1"), "a string is CEL, in which this is a number",
 		doubling+uses("v30"), "over 100000 characters",
 	)
 	warnings := inline("let: {x: 1}" + uses("true")).Warnings()

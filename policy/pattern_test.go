@@ -1,6 +1,7 @@
 package policy_test
 
 import (
+	"strings"
 	"testing"
 
 	pb "example.com/interlock/proto/interlock/v1"
@@ -77,6 +78,35 @@ rules: [{id: small, require: '!has(args.amount) || args.amount < 10'}]
 	s.want(`{"action": "tip", "arguments": {"amount": 10}}`, "deny RULE_FAILED")
 }
 
+func TestAMisspeltArgumentDeniesEvenInALoop(t *testing.T) {
+	s := start(t, inline(`
+actions:
+  "run_*": {rules: [{id: own, require: '!["rm"].exists(c, args.comand.startsWith(c))'}]}
+  sh: {parameters: {properties: {command: {type: string}}}}
+  ls: {}
+rules: [{id: shared, actions: [sh, ls], require: 'action == "" || !["rm"].exists(c, args.command == c)'}]
+`))
+	s.want(`{"action": "run_x", "arguments": {"command": "rm x"}}`, "deny CONDITION_ERROR")
+	s.want(act("ls"), "deny CONDITION_ERROR")
+}
+
+func TestANameThatOnlyAPatternTakesGetsAWarning(t *testing.T) {
+	equal(t, strings.Contains(inline(patternPack).Warnings()[0], "no action is called wipe"), true)
+}
+
+func TestAnActionsOwnRulesDoNotSeeTheArgumentsThatItOnlyTolerates(t *testing.T) {
+	s := start(t, inline(`
+actions:
+  a: {parameters: {additionalProperties: true}, rules: [{id: r, require: 'size(dyn(args)) == 0'}]}
+`))
+	s.allowed(`{"action": "a", "arguments": {"b": 20}}`)
+}
+
+func TestAPackCannotFreeItsBasesActionByMakingItTheFallback(t *testing.T) {
+	refusesToCompile(t, "extends: files\nfallback: {action: read_file, arguments: {path: /a}}",
+		"4:20: as the fallback, read_file would do without the base's rule in-folder")
+}
+
 func TestASecretCannotLeaveInANameThatAPatternTakes(t *testing.T) {
 	s := start(t, inline(`
 actions:
@@ -100,7 +130,9 @@ func TestFaultsOfPatternsAndSharedRules(t *testing.T) {
 		"actions: {'a*': {}}\nrunbooks: [{id: R, when: 'true', prohibited_actions: ['a*']}]", "is a pattern",
 		two+"rules: [{id: r, actions: [c], require: 'true'}]", `4:27: rule r: no action matches "c"`,
 		two+"rules: [{id: r, require: args.n < 1}]", `b has no argument "n"`,
-		two+"rules: [{id: r, require: has(args.m)}]", `unknown field "m"`,
+		two+"rules: [{id: r, require: has(args.m)}]", `none of its actions has an argument "m"`,
+		two+"budgets: {x: {max: 1, window: 1h, per: string(args.n)}}\nrules: [{id: r, adds_to: x}]",
+		`b has no argument "n"`,
 		two+"rules: [{id: r, actions: [b], require: 'true'}]\nfallback: {action: b}", "applies to the fallback",
 		"actions: {a: {rules: [{id: r, require: 'true'}]}}\nrules: [{id: r, require: 'true'}]", "of this id too",
 		"actions: {a: {rules: [{id: r, actions: [a], require: 'true'}]}}", "only a shared rule has actions",

@@ -158,3 +158,15 @@ func TestAPayloadKeyIsChecked(t *testing.T) {
 		}
 	}
 }
+
+func TestAPayloadsShapeCannotDecideItsTrust(t *testing.T) {
+	const sources = `
+sources:
+  ALERTS: {trust: trusted, payload: {events: alerts}, fields: {host: string}}
+  FORM: {trust: untrusted, payload: {events: form}, fields: {message: text}}
+`
+	refusesToCompile(t, sources+"actions: {a: {}}", "only one of them is trusted")
+	req := &pb.StartRunRequest{Incident: &pb.Incident{Payload: object(`{"form": {"message": "hi"}}`)}}
+	_, err := newSession(t, inline(sources+"actions: {a: {result: FORM}}")).Start(req, epoch)
+	equal(t, errorSays(err, "it has no events where a source expects them"), true)
+}

@@ -29,6 +29,7 @@ var (
 	ErrUnknown     = errors.New("it read a value that is unknown, " +
 		"because its last update was rejected or lost, or it repeated a secret")
 	errAbsent    = errors.New("it read an optional field that is absent")
+	errNotSent   = errors.New("it read an argument that the call does not have")
 	errCost      = errors.New("it passed the cost limit")
 	errDivision  = errors.New("it divided by zero")
 	errNotString = errors.New("its value is not a string")
@@ -38,7 +39,7 @@ var (
 // reportable are the failures that are told apart from errOther.
 var reportable = []error{
 	ErrLargeNumber, ErrUnknown, errAbsent, errDivision, ErrPath, ErrURL, errFolder, errDomain,
-	ErrNoKey, ErrKeyType, ErrNoData,
+	ErrNoKey, ErrKeyType, ErrNoData, errNotSent,
 }
 
 // A Condition is a compiled boolean expression, safe for concurrent use.

@@ -17,11 +17,12 @@ const maxExpandedRunes = 100_000
 type Lets struct {
 	texts    map[string]string
 	expanded map[string]*Expansion // nil for one that is being expanded
+	byText   map[string]*Expansion // of the conditions that use them, which actions may share
 }
 
 // NewLets takes what a pack gives for each name: CEL in a string, or any other JSON value.
 func NewLets(written map[string]any) *Lets {
-	l := &Lets{texts: map[string]string{}, expanded: map[string]*Expansion{}}
+	l := &Lets{texts: map[string]string{}, expanded: map[string]*Expansion{}, byText: map[string]*Expansion{}}
 	for name, value := range written {
 		text, isText := value.(string)
 		if !isText {
@@ -84,7 +85,12 @@ func (l *Lets) Expand(text string) (*Expansion, []Problem) {
 	if len(l.texts) == 0 {
 		return &Expansion{runes: []rune(text)}, nil
 	}
-	return l.expand("", text)
+	if x := l.byText[text]; x != nil {
+		return x, nil
+	}
+	x, found := l.expand("", text)
+	l.byText[text] = x
+	return x, found
 }
 
 // WrittenOut is Expand for a text that has compiled.

@@ -41,13 +41,13 @@ func (c *Condition) ReadsData(name string) bool {
 	return slices.Contains(read, name) || slices.Contains(read, anyField)
 }
 
-// BlindArguments returns the arguments that the condition reads with no way to tell whether
-// they are there: it asks neither has() nor which action it is judging.
-func (c *Condition) BlindArguments() []string {
-	if c.names.asksHas || c.names.has(varAction) {
-		return nil
-	}
+// Arguments returns the names of those that the condition reads.
+func (c *Condition) Arguments() []string {
 	return slices.DeleteFunc(slices.Clone(c.names.members[varArgs]), func(name string) bool {
 		return name == anyField
 	})
 }
+
+// LooksFirst reports whether the condition has a way to tell which arguments a call has: it asks
+// has(), or which action it is judging.
+func (c *Condition) LooksFirst() bool { return c.names.asksHas || c.names.has(varAction) }

@@ -98,8 +98,13 @@ func (p provider) FindStructType(name string) (*types.Type, bool) {
 
 func (p provider) FindStructFieldType(record, field string) (*types.FieldType, bool) {
 	t, ok := p.records[record][field]
-	if !ok {
+	ifAbsent := errAbsent
+	switch {
+	case !ok: // nothing says that it is optional, and it may be a slip of the pen
 		t, ok = p.records[record][anyField]
+		ifAbsent = errNotSent
+	case field == ArrivedField: // the item stands for an update that was rejected or lost
+		ifAbsent = ErrUnknown
 	}
 	if !ok {
 		return p.Provider.FindStructFieldType(record, field)
@@ -111,10 +116,7 @@ func (p provider) FindStructFieldType(record, field string) (*types.FieldType, b
 			if v := fieldOf(target, field); v != nil {
 				return v, nil
 			}
-			if field == ArrivedField { // it stands for an update that was rejected or lost
-				return nil, ErrUnknown
-			}
-			return nil, errAbsent
+			return nil, ifAbsent
 		},
 	}, true
 }

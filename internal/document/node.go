@@ -10,6 +10,8 @@ import (
 type Node struct {
 	// Value is the node as encoding/json would decode it into an any.
 	Value any
+	// Spelling is a number or a boolean as it was written, such as 0012.
+	Spelling string
 	// At is where the value starts, and Key where its key does, if it has one.
 	At, Key Position
 

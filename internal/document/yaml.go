@@ -112,10 +112,10 @@ func (b *builder) build(source ast.Node) *Node {
 		b.size += len(source.Value.Value)
 	case *ast.NullNode:
 	case *ast.BoolNode:
-		n.Value = source.Value
+		n.Value, n.Spelling = source.Value, source.GetToken().Value
 	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode:
 		t := source.GetToken()
-		n.Value = stringOrNumber(t)
+		n.Value, n.Spelling = stringOrNumber(t), t.Value
 		b.size += len(t.Value)
 	default:
 		b.errs.Add(at, "YAML tags and numbers that are not finite are not supported",

@@ -62,6 +62,25 @@ func warnOfLostControls(folder *document.Folder, base, own *document.Node) {
 	}
 }
 
+// checkNewFallback refuses to free one of the base's actions from its shared rules, none of
+// which applies to a fallback.
+func (m *merger) checkNewFallback(base, own *document.Node) {
+	fallback := own.Get("fallback", "action")
+	name, _ := fallback.Value.(string)
+	if base.Get("fallback").Value != nil || base.Get("actions", name).Value == nil {
+		return
+	}
+	covers := func(pattern *document.Node) bool { return Covers(fmt.Sprint(pattern.Value), name) }
+	for _, rule := range base.Get("rules").Items() {
+		if actions := rule.Get("actions"); actions.Value == nil || slices.ContainsFunc(actions.Items(), covers) {
+			m.faults.Add(fallback.At,
+				fmt.Sprintf("as the fallback, %s would do without the base's rule %s", name, idOf(rule)),
+				"declare an action of your own that reaches a human, and name that")
+			return
+		}
+	}
+}
+
 func isSet(n *document.Node) bool {
 	if n.IsList() {
 		return len(n.Items()) > 0

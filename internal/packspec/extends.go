@@ -52,6 +52,7 @@ func extend(folder *document.Folder, own *document.Node, chain []place) (*layer,
 	m := new(merger)
 	base = m.disable(inBaseFolder(base), own)
 	warnOfLostControls(folder, base, own)
+	m.checkNewFallback(base, own)
 	root := policyKeys.merge(m, "", base.Without("format", "name"), own)
 	return &layer{root: root, base: base, faults: m.faults}, nil
 }

@@ -116,10 +116,10 @@ actions:
       required: [source, destination]
 
 let:
-  # Every path that a call names, whichever tool it is for.
+  # The paths in a call. A tool that you add must use these names for its own, or be listed here.
   paths: >-
     (has(args.path) ? [args.path] : []) + (has(args.paths) ? args.paths : [])
-    + (has(args.source) ? [args.source, args.destination] : [])
+    + (has(args.source) ? [args.source] : []) + (has(args.destination) ? [args.destination] : [])
   # Some file systems ignore letter case, so the pattern does too.
   secret_name: >-
     r"(?i)^(.*\.(env|pem|key|p12|pfx)|\.env([._-].*|rc)|\.(git|ssh|aws|gnupg|kube|docker|netrc|npmrc|pypirc|pgpass)"

@@ -22,7 +22,7 @@ type dataFile struct {
 // A dataReload reads a pack's data files again, each apart from the policy and from the others.
 type dataReload struct {
 	pack      *Pack
-	last      map[string]dataFile // by the name of the set
+	last      *Pack // the last good one; nil if there is none
 	read      stamps
 	confirmed bool // whether a person has vouched for files that look half written
 }
@@ -57,9 +57,9 @@ func (r dataReload) apply() (_ *Pack, faults error) {
 func (r dataReload) load(name, path string) (dataFile, error) {
 	r.read.add(path)
 	file := dataFile{path: path, stamp: r.read[path], revision: r.pack.Info().Revision}
-	last := r.last[name]
-	if last.path != path || !r.pack.CanRead(name, last.set) {
-		last = dataFile{}
+	var last dataFile
+	if r.last != nil && r.last.dataFiles[name].path == path && r.pack.DataOf(r.last.Pack)[name] != nil {
+		last = r.last.dataFiles[name]
 	}
 	if last.stamp == file.stamp && last.revision == file.revision && !r.confirmed {
 		return last, nil

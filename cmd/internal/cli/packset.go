@@ -122,10 +122,7 @@ func (s *PackSet) keepMissingOverrides(dirs []string, previous *PackSet) {
 // served gets its data as the files are now, so that a slip in a rule holds up no blocklist.
 func (s *PackSet) loadOne(dir string, confirmed bool) error {
 	last := s.good[dir]
-	reload := dataReload{read: s.read, confirmed: confirmed}
-	if last != nil {
-		reload.last = last.dataFiles
-	}
+	reload := dataReload{last: last, read: s.read, confirmed: confirmed}
 	var loaded *Pack
 	p, err := s.loadPolicy(dir, confirmed)
 	if err == nil {

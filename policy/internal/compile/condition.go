@@ -7,7 +7,6 @@ import (
 
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/document"
-	"example.com/interlock/internal/packspec"
 )
 
 const (
@@ -32,7 +31,7 @@ func (c *Context) expression(
 	owner string, n *document.Node, scope Scope, isString bool,
 ) *condition.Condition {
 	text, _ := n.Value.(string)
-	if text == "" || scope.names == nil {
+	if text == "" {
 		return nil
 	}
 	expanded, problems := c.lets.Expand(text)
@@ -99,31 +98,15 @@ func (c *Context) compileOnce(
 	if compiled := c.conditions[key]; compiled != nil {
 		return compiled, nil
 	}
-	compile := scope.names.Compile
+	names := scope.names()
+	if names == nil {
+		return nil, nil
+	}
+	compile := names.Compile
 	if isString {
-		compile = scope.names.CompileString
+		compile = names.CompileString
 	}
 	compiled, problems := compile(text)
 	c.conditions[key] = compiled
 	return compiled, problems
 }
-
-// CheckLets checks the names of the pack's lets. Their texts are checked where they are used,
-// so call it after every condition has been compiled.
-func (c *Context) CheckLets() {
-	for _, name := range packspec.Names(c.Policy.Let) {
-		at := c.Policy.KeyAt("let", name)
-		switch {
-		case condition.IsBuiltIn(name):
-			c.Fault(at, "let "+name+": conditions have this name already", "choose another")
-		case !condition.IsName(name):
-			c.Fault(at, fmt.Sprintf("%q cannot name a let", name), NameHint)
-		case !c.lets.IsUsed(name):
-			c.WarnOfUnused(at, "let "+name+" is not used, and so not checked",
-				"use it in a condition, or remove it")
-		}
-	}
-}
-
-// NameHint says what can name something that conditions read.
-const NameHint = "use letters, digits and _, as in office_hours, and no word of CEL's own"

@@ -2,6 +2,7 @@ package compile
 
 import (
 	"strings"
+	"sync"
 
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/document"
@@ -10,16 +11,18 @@ import (
 
 // A Scope is the names that some conditions may use.
 type Scope struct {
-	names     *condition.Scope // nil if it could not be made
-	fieldHint string           // lists the fields
-	kind      string           // what its conditions belong to
-	own       condition.Fields // the arguments or facts that it declares
+	names     func() *condition.Scope // made at its first use; nil if it could not be
+	fieldHint string                  // lists the fields
+	kind      string                  // what its conditions belong to
+	own       condition.Fields        // the arguments or facts that it declares
 }
 
 // RunbookScope is that of conditions which read evidence.
 func (c *Context) RunbookScope() Scope {
 	return Scope{
-		names:     c.orFault(condition.NewScope(c.Readable, nil)),
+		names: c.lazily(func() (*condition.Scope, error) {
+			return condition.NewScope(c.Readable, nil)
+		}),
 		fieldHint: c.evidenceHint(),
 		kind:      "runbook",
 	}
@@ -28,7 +31,9 @@ func (c *Context) RunbookScope() Scope {
 // RuleScope is that of conditions which read evidence and a proposal's arguments.
 func (c *Context) RuleScope(arguments condition.Fields) Scope {
 	return Scope{
-		names:     c.orFault(condition.NewScope(c.Readable, arguments)),
+		names: c.lazily(func() (*condition.Scope, error) {
+			return condition.NewScope(c.Readable, arguments)
+		}),
 		fieldHint: document.Choices("args has", arguments.Names()) + "; " + c.evidenceHint(),
 		kind:      "rule",
 		own:       arguments,
@@ -51,7 +56,9 @@ func (c *Context) ActionScope(arguments condition.Fields, anyArguments bool) Sco
 		}
 	}
 	scope := Scope{
-		names:     c.orFault(condition.NewRuleScope(c.Readable, arguments, anyArguments, c.World)),
+		names: c.lazily(func() (*condition.Scope, error) {
+			return condition.NewRuleScope(c.Readable, arguments, anyArguments, c.World)
+		}),
 		fieldHint: strings.Join(append(hints, c.evidenceHint()), "; "),
 		kind:      "action",
 		own:       arguments,
@@ -65,7 +72,9 @@ func (c *Context) ActionScope(arguments condition.Fields, anyArguments bool) Sco
 // FactScope is that of conditions which read a plan's facts, and nothing else.
 func (c *Context) FactScope(facts condition.Fields, fieldHint string) Scope {
 	return Scope{
-		names:     c.orFault(condition.NewFactScope(facts)),
+		names: c.lazily(func() (*condition.Scope, error) {
+			return condition.NewFactScope(facts)
+		}),
 		fieldHint: fieldHint,
 		kind:      "precheck",
 		own:       facts,
@@ -77,9 +86,13 @@ func (c *Context) evidenceHint() string {
 	return fields + "; text and json fields cannot be read"
 }
 
-func (c *Context) orFault(names *condition.Scope, err error) *condition.Scope {
-	if err != nil {
-		c.Fault(c.Policy.At(), err.Error(), "")
-	}
-	return names
+// lazily spares the cost of a scope to an action whose conditions have all been compiled before.
+func (c *Context) lazily(newScope func() (*condition.Scope, error)) func() *condition.Scope {
+	return sync.OnceValue(func() *condition.Scope {
+		names, err := newScope()
+		if err != nil {
+			c.Fault(c.Policy.At(), err.Error(), "")
+		}
+		return names
+	})
 }

@@ -47,6 +47,7 @@ func Compile(c *compile.Context) *Catalog {
 	for _, name := range names {
 		catalog.add(compileSource(c, name, policy.Sources[name]))
 	}
+	catalog.settlePayloads(c)
 	if plan := policy.Plan; plan != nil {
 		for fact := range plan.Facts {
 			catalog.assumed[Series{Source: plan.FactsFrom, Metric: fact}] = true

@@ -40,6 +40,23 @@ func (s *Source) compilePayload(c *compile.Context, spec *packspec.Source) {
 	}
 }
 
+// settlePayloads keeps a document's shape, which its writer chooses, from deciding its trust. If
+// sources of both kinds have a payload, those of actions' results read only those results.
+func (cat *Catalog) settlePayloads(c *compile.Context) {
+	differs := func(s *Source) bool { return s.Trusted != cat.inPayloads[0].Trusted }
+	if !slices.ContainsFunc(cat.inPayloads, differs) {
+		return
+	}
+	for _, action := range c.Policy.Actions {
+		cat.inPayloads = slices.DeleteFunc(cat.inPayloads, func(s *Source) bool { return s.Name == action.Result })
+	}
+	if i := slices.IndexFunc(cat.inPayloads, differs); i >= 0 {
+		const format = "sources %s and %s both take a payload, and only one of them is trusted"
+		c.Fault(cat.inPayloads[i].payload.KeyAt(), fmt.Sprintf(format, cat.inPayloads[0].Name, cat.inPayloads[i].Name),
+			"an outsider could shape a document to pass for the other's; send one's events with their source named")
+	}
+}
+
 // A Payload is what a larger document holds.
 type Payload struct {
 	Source *Source

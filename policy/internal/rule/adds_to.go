@@ -52,6 +52,7 @@ func (t *addsTo) compile(c *Compiler) {
 	if t.budget.IsPer {
 		owner := "budget " + name + ", in " + c.owner(t.spec)
 		t.per = c.StringExpression(owner, c.Policy.Budgets[name].Node("per"), c.scopeOf(t.spec))
+		c.checkSharedArguments(t.spec, "adds_to", t.per)
 	}
 	t.read = c.readsOf(t.per)
 	t.read.History, t.read.Budgets = t.budget.IsSum(), !t.budget.IsSum()
@@ -59,6 +60,11 @@ func (t *addsTo) compile(c *Compiler) {
 		if other.AddsTo == name {
 			t.siblings = append(t.siblings, other)
 		}
+	}
+	if first := t.siblings[0]; c.Policy.ModeOf(first) != c.Policy.ModeOf(t.spec) {
+		const format = "it and rule %s add to %s together in %s, and only one of them is in shadow mode"
+		c.fault(t.spec, fmt.Sprintf(format, first.ID, name, c.Arguments.Action),
+			"give both one mode, or try the new rule on a budget of its own", "adds_to")
 	}
 }
 

@@ -17,14 +17,13 @@ type Compiler struct {
 	*compile.Context
 	Catalog *evidence.Catalog
 	Budgets map[string]*Budget
-	// SharedArguments are those that any action of a shared rule has.
-	SharedArguments map[*packspec.Rule][]string
+	Reaches map[*packspec.Rule]*Reach // of the shared rules
 
 	Action    *packspec.Action
 	Arguments *arguments.Schema
 
-	specs    []*packspec.Rule
-	ownScope *compile.Scope // nil until a rule needs it
+	specs                 []*packspec.Rule
+	ownScope, sharedScope compile.Scope
 }
 
 // Compile compiles the action's rules.
@@ -45,6 +44,11 @@ func (c *Compiler) Compile() Set {
 		}
 		c.specs = append(c.specs, spec)
 	}
+	if c.specs == nil {
+		return Set{}
+	}
+	c.ownScope = c.ActionScope(c.Arguments.Types, c.Arguments.TakesAny())
+	c.sharedScope = c.ActionScope(c.Arguments.Types, true)
 	var set Set
 	for _, spec := range c.specs {
 		t := c.compileTest(spec)
@@ -54,7 +58,7 @@ func (c *Compiler) Compile() Set {
 }
 
 func (c *Compiler) isShared(spec *packspec.Rule) bool {
-	return slices.Index(c.specs, spec) >= len(c.Action.Rules)
+	return !slices.Contains(c.specs[:len(c.Action.Rules)], spec)
 }
 
 // owner is what messages call a rule.
@@ -72,12 +76,9 @@ func (c *Compiler) fault(spec *packspec.Rule, message, hint string, path ...any)
 
 func (c *Compiler) scopeOf(spec *packspec.Rule) compile.Scope {
 	if c.isShared(spec) {
-		return c.sharedScope(spec)
+		return c.sharedScope
 	}
-	if c.ownScope == nil {
-		c.ownScope = new(c.ActionScope(c.Arguments.Types, c.Arguments.TakesAny()))
-	}
-	return *c.ownScope
+	return c.ownScope
 }
 
 // mayName reports whether a rule may name an argument.

@@ -27,7 +27,7 @@ type require struct {
 
 func (t *require) compile(c *Compiler) {
 	t.condition = c.Condition(c.owner(t.spec), t.spec.Node("require"), c.scopeOf(t.spec))
-	c.checkBlindArguments(t.spec, t.condition)
+	c.checkSharedArguments(t.spec, "require", t.condition)
 	t.read = c.readsOf(t.condition)
 }
 

@@ -7,6 +7,7 @@ import (
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/document"
 	"example.com/interlock/internal/packspec"
+	"example.com/interlock/policy/internal/arguments"
 	"example.com/interlock/policy/internal/compile"
 )
 
@@ -65,33 +66,47 @@ func CheckShared(c *compile.Context) {
 			case !packspec.IsActionName(wanted) || !slices.ContainsFunc(actions, isReached):
 				c.Fault(at, fmt.Sprintf("rule %s: no action matches %q", spec.ID, wanted),
 					document.Choices("the pack declares", actions))
+			case !packspec.IsPattern(wanted) && c.Policy.Actions[wanted] == nil:
+				c.Warn(at, fmt.Sprintf("rule %s: no action is called %s, so only a pattern takes it", spec.ID, wanted),
+					"check its spelling; if it is right, declare it under actions")
 			}
 		}
 	}
 }
 
-// sharedScope is that of a shared rule. It may name an argument that only others of its
-// actions have, which is absent here, so that one rule can serve actions that differ.
-func (c *Compiler) sharedScope(spec *packspec.Rule) compile.Scope {
-	arguments := condition.Fields{}
-	for _, name := range c.SharedArguments[spec] {
-		arguments[name] = condition.Type{}
-	}
-	for name, t := range c.Arguments.Types {
-		arguments[name] = t
-	}
-	return c.ActionScope(arguments, c.Arguments.TakesOthers)
+// Reach is the arguments that any action of a shared rule may have.
+type Reach struct {
+	names       map[string]bool
+	takesOthers bool
 }
 
-// checkBlindArguments refuses a shared condition that would be an error on every call.
-func (c *Compiler) checkBlindArguments(spec *packspec.Rule, test *condition.Condition) {
-	if test == nil || !c.isShared(spec) || c.Arguments.TakesOthers {
+// Add takes in one of the rule's actions.
+func (r *Reach) Add(schema *arguments.Schema) {
+	if r.names == nil {
+		r.names = map[string]bool{}
+	}
+	for name := range schema.Types {
+		r.names[name] = true
+	}
+	r.takesOthers = r.takesOthers || schema.TakesOthers
+}
+
+// checkSharedArguments checks the arguments that an expression of a shared rule reads, and that
+// this action lacks. One rule can serve actions that differ, but only if it looks first.
+func (c *Compiler) checkSharedArguments(spec *packspec.Rule, key string, read *condition.Condition) {
+	if read == nil || !c.isShared(spec) || c.Arguments.TakesOthers {
 		return
 	}
-	for _, name := range test.BlindArguments() {
-		if !c.Arguments.Declares(name) {
+	reach := c.Reaches[spec]
+	for _, name := range read.Arguments() {
+		switch {
+		case c.Arguments.Declares(name):
+		case !reach.names[name] && !reach.takesOthers:
+			c.fault(spec, fmt.Sprintf("none of its actions has an argument %q", name),
+				document.Choices("they have", packspec.Names(reach.names)), key)
+		case !read.LooksFirst():
 			c.fault(spec, fmt.Sprintf("%s has no argument %q", c.Arguments.Action, name),
-				"leave that action out of actions, or ask has(args."+name+") first", "require")
+				"leave that action out of actions, or ask has(args."+name+") first", key)
 		}
 	}
 }
