@@ -20,7 +20,8 @@ func (s *service) Authorize(
 			"send that run_id in place of pack and incident")
 	}
 	sub := subjectOf(req)
-	sub.test, sub.setup, sub.proposal = req.Test, req.Setup, req
+	sub.test, sub.setup = req.Test, req.Setup
+	sub.proposal, sub.recorded = req, true
 	decide := func(state *policy.Run, now time.Time) (*pb.AuthorizeResponse, error) {
 		return state.Authorize(req, now)
 	}

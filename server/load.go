@@ -29,6 +29,7 @@ type subject struct {
 	keyless      bool // the call brings no text, so it has no secret to seal
 	// proposal is what the call wants judged, if anything.
 	proposal *pb.AuthorizeRequest
+	recorded bool // whether the decision on it will be appended
 }
 
 func (sub subject) isNewRun() bool { return sub.runID == "" }
@@ -108,21 +109,23 @@ func (s *service) prepare(ctx context.Context, sub subject, run *runstore.Run) (
 	if !sub.isNewRun() { // a new one has the data of the pack that it has just been given
 		run.State().UseData(s.packs.current.Load().data[run.Pack()])
 	}
-	return now, s.readBudgets(ctx, run, sub.proposal, now)
+	return now, s.readBudgets(ctx, sub, run, now)
 }
 
 // readBudgets gives a run the shares that a proposal would draw on. The decision's append
 // conflicts if they have changed by then in a way that matters to it.
-func (s *service) readBudgets(
-	ctx context.Context, run *runstore.Run, proposal *pb.AuthorizeRequest, now time.Time,
-) error {
-	shares := run.State().BudgetsToRead(proposal, now)
+func (s *service) readBudgets(ctx context.Context, sub subject, run *runstore.Run, now time.Time) error {
+	shares := run.State().BudgetsToRead(sub.proposal, now)
 	if len(shares) == 0 {
 		return nil
 	}
+	read := s.store.Tally
+	if sub.recorded {
+		read = s.store.RecentTally
+	}
 	tallies := make(map[policy.BudgetShare]policy.Tally, len(shares))
 	for _, share := range shares {
-		counted, err := s.store.Tally(ctx, ledger.Share{Pack: run.Pack(), Budget: share.Budget, Per: share.Per})
+		counted, err := read(ctx, ledger.Share{Pack: run.Pack(), Budget: share.Budget, Per: share.Per})
 		if err != nil {
 			return err
 		}

@@ -87,6 +87,10 @@ func (m markedStore) Tally(ctx context.Context, s ledger.Share) (policy.Tally, e
 	return marked(m.store.Tally(ctx, s))
 }
 
+func (m markedStore) RecentTally(ctx context.Context, s ledger.Share) (policy.Tally, error) {
+	return marked(m.store.RecentTally(ctx, s))
+}
+
 func (m markedStore) Tallies(
 	ctx context.Context, from ledger.Share, since time.Time, limit int,
 ) ([]ledger.ListedTally, error) {

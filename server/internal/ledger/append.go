@@ -46,6 +46,10 @@ func (db *DB) Append(ctx context.Context, a Append) error {
 	if err != nil {
 		return err
 	}
+	if len(a.Draws) > 0 {
+		db.busy.count(a.Draws, 1)
+		defer db.busy.count(a.Draws, -1)
+	}
 	select {
 	case db.writerLock <- struct{}{}:
 		db.writeBatch(q)
@@ -122,7 +126,11 @@ func markAllBut(added []string, batch []*pendingAppend) {
 func (db *DB) commit(batch []*pendingAppend) error {
 	ctx, cancel := db.engine.withTimeout(context.Background())
 	defer cancel()
-	written, err := db.engine.commit(ctx, batch)
+	shared := newSharedRows(batch)
+	written, err := db.engine.commit(ctx, batch, shared)
+	if shared != nil {
+		db.busy.update(shared.tallies, err == nil)
+	}
 	if err != nil {
 		return err
 	}

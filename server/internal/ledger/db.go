@@ -22,6 +22,7 @@ type DB struct {
 	closeOnce       sync.Once
 	replication     replication
 	indexer         indexer
+	busy            busyTallies
 }
 
 // An engine does what differs between the databases.
@@ -32,8 +33,9 @@ type engine interface {
 	end(tx *sql.Tx) error
 	// commit stores, in one such transaction, the appends of a batch that do not
 	// conflict, and marks those that do. It returns the stamps of what it wrote. No
-	// two of the batch have the same run or request.
-	commit(ctx context.Context, batch []*pendingAppend) (stamps, error)
+	// two of the batch have the same run or request. Its shared rows, if it has any, are
+	// read and changed in that transaction.
+	commit(ctx context.Context, batch []*pendingAppend, shared *sharedRows) (stamps, error)
 	// insert adds rows within such a transaction, and returns how many it added or changed.
 	insert(ctx context.Context, to execer, in insertion) (int64, error)
 	// stamp returns the column that gives a row's stamp.
@@ -55,6 +57,7 @@ func newDB(e engine, writer *sql.DB) *DB {
 		writerLock:  make(chan struct{}, 1),
 		closing:     make(chan struct{}),
 		replication: replication{pingLock: make(chan struct{}, 1)},
+		busy:        busyTallies{shares: map[Share]*busyTally{}},
 		indexer:     indexer{lock: make(chan struct{}, 1)},
 	}
 }

@@ -58,6 +58,9 @@ type Store interface {
 
 	// Tally returns what has been counted in a share of a budget.
 	Tally(ctx context.Context, s Share) (tally.Tally, error)
+	// RecentTally is Tally for a decision that an append will check. While other appends draw on
+	// the share, it may lack what another process has added since this one's last.
+	RecentTally(ctx context.Context, s Share) (tally.Tally, error)
 	// Tallies returns, in order, up to limit shares of one budget, from a share on. One that has
 	// counted nothing after since comes empty, so that the work is bounded.
 	Tallies(ctx context.Context, from Share, since time.Time, limit int) ([]ListedTally, error)

@@ -71,13 +71,15 @@ SELECT run_id, stamp FROM added`
 
 // commit sends the whole transaction at once, so that the lock is not held across a round
 // trip. A batch with tallies or run keys has to read them first, and holds it across one.
-func (e *postgresEngine) commit(ctx context.Context, batch []*pendingAppend) (written stamps, err error) {
+func (e *postgresEngine) commit(
+	ctx context.Context, batch []*pendingAppend, shared *sharedRows,
+) (written stamps, err error) {
 	err = e.onWriter(ctx, func(conn *pgx.Conn) error {
 		statements := new(pgx.Batch)
 		statements.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
 		statements.Queue(lockLedger)
 		statements.Queue(`SELECT format, ` + syncsToDisk + ` FROM ledger`).QueryRow(checkWritable)
-		if shared := newSharedRows(batch); shared != nil {
+		if shared != nil {
 			statements, err = readShared(ctx, conn, statements, shared, batch)
 			if err != nil {
 				return err

@@ -33,7 +33,9 @@ func (*sqliteEngine) insert(ctx context.Context, to execer, in insertion) (added
 }
 
 // commit uses no sql.Tx, which would start a goroutine for itself and for each query.
-func (e *sqliteEngine) commit(ctx context.Context, batch []*pendingAppend) (stamps, error) {
+func (e *sqliteEngine) commit(
+	ctx context.Context, batch []*pendingAppend, shared *sharedRows,
+) (stamps, error) {
 	conn, err := e.writer.Conn(ctx)
 	if err != nil {
 		return nil, err
@@ -48,7 +50,7 @@ func (e *sqliteEngine) commit(ctx context.Context, batch []*pendingAppend) (stam
 	if _, err := conn.ExecContext(ctx, `BEGIN IMMEDIATE`); err != nil {
 		return nil, err
 	}
-	if err := e.write(ctx, conn, batch); err != nil {
+	if err := e.write(ctx, conn, batch, shared); err != nil {
 		return nil, err
 	}
 	// Durable once it returns, since sqlite.go sets synchronous(FULL).
@@ -58,7 +60,9 @@ func (e *sqliteEngine) commit(ctx context.Context, batch []*pendingAppend) (stam
 }
 
 // write is the inside of a batch's transaction.
-func (e *sqliteEngine) write(ctx context.Context, conn *sql.Conn, batch []*pendingAppend) error {
+func (e *sqliteEngine) write(
+	ctx context.Context, conn *sql.Conn, batch []*pendingAppend, shared *sharedRows,
+) error {
 	var version int
 	if err := forRows(ctx, conn, into(&version), `PRAGMA user_version`); err != nil {
 		return err
@@ -73,7 +77,7 @@ func (e *sqliteEngine) write(ctx context.Context, conn *sql.Conn, batch []*pendi
 	if err := markStale(ctx, conn, batch); err != nil {
 		return err
 	}
-	if err := e.writeShared(ctx, conn, batch); err != nil {
+	if err := e.writeShared(ctx, conn, batch, shared); err != nil {
 		return err
 	}
 	if err := e.addCalls(ctx, conn, batch, head); err != nil {
@@ -90,8 +94,9 @@ func (e *sqliteEngine) write(ctx context.Context, conn *sql.Conn, batch []*pendi
 }
 
 // writeShared holds a batch against its tallies and run keys, and changes them.
-func (e *sqliteEngine) writeShared(ctx context.Context, conn *sql.Conn, batch []*pendingAppend) error {
-	shared := newSharedRows(batch)
+func (e *sqliteEngine) writeShared(
+	ctx context.Context, conn *sql.Conn, batch []*pendingAppend, shared *sharedRows,
+) error {
 	if shared == nil {
 		return nil
 	}
