@@ -165,7 +165,8 @@ func TestBudgetsAreListedInPagesByTheCurrentPack(t *testing.T) {
 	equal(t, "under a longer window", len(f.budgets(2)), 7)
 	f.setPacks(shop(", per: principal.id", ""), testPacks()[0])
 	f.hasBudgets("daily/ 0+100", "gifts/ 0+2")
-	equal(t, "of another pack", len(must(f.ListBudgets(f.operator, &pb.ListBudgetsRequest{Pack: "desk"})).Budgets), 0)
+	ofDesk := must(f.ListBudgets(f.operator, &pb.ListBudgetsRequest{Pack: "desk"}))
+	equal(t, "of another pack", len(ofDesk.Budgets), 0)
 
 	token := must(f.ListBudgets(f.operator, &pb.ListBudgetsRequest{PageSize: 1})).NextPageToken
 	for _, req := range []*pb.ListBudgetsRequest{{PageToken: "x"}, {PageToken: token, Pack: "desk"}} {
@@ -178,7 +179,8 @@ func TestBudgetsAreListedInPagesByTheCurrentPack(t *testing.T) {
 func TestAPageOfBudgetsPassesOverOnlySoManyShares(t *testing.T) {
 	f := serveShop(t, setup{})
 	f.changeFile(fmt.Sprintf(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i <= %d)
-		INSERT INTO tallies SELECT unhex(hex('shop') || '00' || hex('daily') || '00' || hex(i)), 1, x'01' FROM n`,
+		INSERT INTO tallies
+		SELECT unhex(hex('shop') || '00' || hex('daily') || '00' || hex(i)), 1, x'01' FROM n`,
 		maxScannedShares))
 	f.decides(alone("zed", refund("", "x", 1)), allow)
 	first := must(f.ListBudgets(f.operator, new(pb.ListBudgetsRequest)))
@@ -199,6 +201,6 @@ func TestBudgetsOverHTTP(t *testing.T) {
 	reply := f.send("POST", rpcPath+"ListBudgets", `{"pack": "shop"}`, "Authorization", token)
 	ok(t, protojson.Unmarshal([]byte(reply.body), &listed))
 	b := listed.Budgets[0]
-	got := fmt.Sprint(b.Per, " ", b.Used, " ", b.Max, " ", b.Left, " ", b.Window.AsDuration(), " ", b.FreesAt.AsTime())
-	equal(t, "status", got, "ann 60.5 100 39.5 24h0m0s 2030-01-03 02:04:05.678901 +0000 UTC")
+	got := fmt.Sprintln(b.Per, b.Used, b.Max, b.Left, b.Window.AsDuration(), b.FreesAt.AsTime())
+	equal(t, "status", got, "ann 60.5 100 39.5 24h0m0s 2030-01-03 02:04:05.678901 +0000 UTC\n")
 }

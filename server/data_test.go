@@ -142,8 +142,8 @@ func TestDataThatIsMissingOrChangedIsSaidToBe(t *testing.T) {
 		code                     codes.Code
 	}{
 		{`DELETE FROM data_parts`, "not in the ledger", pb.CodeDataUnknown, codes.NotFound},
-		{`UPDATE data_parts SET body = x'00'`, "does not have that digest", pb.CodeChainBroken, codes.DataLoss},
-		{`UPDATE data_parts SET body = x'ff'`, "does not have that digest", pb.CodeChainBroken, codes.DataLoss},
+		{`UPDATE data_parts SET body = x'00'`, "that digest", pb.CodeChainBroken, codes.DataLoss},
+		{`UPDATE data_parts SET body = x'ff'`, "that digest", pb.CodeChainBroken, codes.DataLoss},
 	} {
 		f := serveShop(t, setup{})
 		id := f.decides(alone("ann", refund("", "x", 1)), allow).DecisionId

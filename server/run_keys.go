@@ -109,7 +109,9 @@ func (k keyedStart) resume(
 }
 
 // supersede ends a run on an earlier revision, unless the request could not start the next.
-func (k keyedStart) supersede(ctx context.Context, run *runstore.Run, pack *policy.Pack, now time.Time) error {
+func (k keyedStart) supersede(
+	ctx context.Context, run *runstore.Run, pack *policy.Pack, now time.Time,
+) error {
 	scratch := runstore.NewRun(pack)
 	if _, err := k.prepare(ctx, subject{pack: k.req.Pack}, scratch); err != nil {
 		return err

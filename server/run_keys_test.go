@@ -12,7 +12,8 @@ import (
 )
 
 func chat(id string, events ...*structpb.Struct) *pb.StartRunRequest {
-	return &pb.StartRunRequest{Pack: "shop", Key: "chat", Principal: person(id), Incident: &pb.Incident{Events: events}}
+	incident := &pb.Incident{Events: events}
+	return &pb.StartRunRequest{Pack: "shop", Key: "chat", Principal: person(id), Incident: incident}
 }
 
 func mail(body string) *structpb.Struct {

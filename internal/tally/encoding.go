@@ -3,7 +3,9 @@ package tally
 import (
 	"encoding/binary"
 	"errors"
+	"math"
 	"math/big"
+	"strconv"
 	"strings"
 )
 
@@ -21,8 +23,20 @@ func Parse(text string) (_ *big.Rat, ok bool) {
 	if !isDecimal(text) {
 		return nil, false
 	}
-	return new(big.Rat).SetString(text)
+	if len(text) > maxShortDigits {
+		return new(big.Rat).SetString(text)
+	}
+	// A decision reads a dozen amounts, some of them under the ledger's lock, and SetString is slow.
+	whole, fraction, _ := strings.Cut(text, ".")
+	digits, _ := strconv.ParseInt(whole+fraction, 10, 64)
+	if fraction == "" {
+		return new(big.Rat).SetInt64(digits), true
+	}
+	return new(big.Rat).SetFrac64(digits, int64(math.Pow10(len(fraction)))), true
 }
+
+// maxShortDigits always fit in an int64.
+const maxShortDigits = 18
 
 // isDecimal leaves out the exponents and fractions that a big.Rat would read as well.
 func isDecimal(text string) bool {

@@ -96,7 +96,8 @@ func (r fundRace) forBudget() {
 	lost := r.race(3, 1+rand.Int64N(fund/largest), func(c *replica, caller, nth int) bool {
 		s := spend{call: fmt.Sprint(r.name, " ", caller, " ", nth), amount: 1 + rand.IntN(largest)}
 		req := propose(runs[caller], "SPEND")
-		req.GetProposal().Arguments = must(structpb.NewStruct(map[string]any{"amount": s.amount, "call": s.call}))
+		arguments := map[string]any{"amount": s.amount, "call": s.call}
+		req.GetProposal().Arguments = must(structpb.NewStruct(arguments))
 		if req.RunId == "" {
 			req.Pack, req.Principal = "fund", r.principal()
 		}

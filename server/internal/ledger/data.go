@@ -147,9 +147,9 @@ func readData(ctx context.Context, query queryFunc, digest string, each func([]b
 }
 
 func readPart(ctx context.Context, query queryFunc, digest string, part int) ([]byte, error) {
+	const find = `SELECT body FROM data_parts WHERE digest = $1 AND part = $2`
 	var body []byte
-	err := query(ctx, into(&body), `SELECT body FROM data_parts WHERE digest = $1 AND part = $2`, digest, part)
-	if err != nil {
+	if err := query(ctx, into(&body), find, digest, part); err != nil {
 		return nil, err
 	}
 	if body == nil { // it is being pruned

@@ -158,5 +158,6 @@ func (s *sharedRows) changes() ([]insertion, error) {
 		}
 		keys.values = append(keys.values, []byte(key), row.ID, blob(legacy), restricts(row.Legacy))
 	}
-	return slices.DeleteFunc([]insertion{tallies, keys}, func(in insertion) bool { return in.rows() == 0 }), nil
+	isEmpty := func(in insertion) bool { return in.rows() == 0 }
+	return slices.DeleteFunc([]insertion{tallies, keys}, isEmpty), nil
 }

@@ -115,7 +115,8 @@ func prunesData(t *testing.T, newLedger ledgerMaker) {
 	add(t, db, "open later", ledger.Run{Status: pb.RunStatus_RUN_STATUS_OPEN})
 	putData(t, db, "served", now.Add(-time.Hour))
 	left := func() []bool {
-		return []bool{hasData(t, db, "named"), hasData(t, db, long), hasData(t, db, "unread"), hasData(t, db, "served")}
+		has := func(text string) bool { return hasData(t, db, text) }
+		return []bool{has("named"), has(long), has("unread"), has("served")}
 	}
 
 	must(db.Prune(t.Context(), written, now))

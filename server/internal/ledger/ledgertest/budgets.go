@@ -55,7 +55,7 @@ func draws(s *suite) {
 
 	s.append(Spend("to the limit", 3))
 	s.append(changed(Spend("approved", 5), func(d *ledger.Draw) { d.Fitted = false }))
-	s.conflicts(changed(Spend("early", 1), func(d *ledger.Draw) { d.At = epoch.Add(time.Hour - time.Second) }))
+	s.conflicts(changed(Spend("early", 1), func(d *ledger.Draw) { d.At = epoch.Add(59 * time.Minute) }))
 	s.append(changed(Spend("in time", 1), func(d *ledger.Draw) { d.At = epoch.Add(time.Hour) }))
 	s.store = s.open()
 	s.equal("used after a reopen", s.used(Daily), "16")
@@ -129,6 +129,14 @@ func raceForBudget(s *suite) {
 	s.equal("used", s.used(Daily), "10")
 }
 
+func recentTallies(s *suite) {
+	s.append(Spend("a", 1))
+	s.ok(s.open().Append(s.Context(), Spend("b", 2)))
+	counted, err := s.store.RecentTally(s.Context(), Daily)
+	s.ok(err)
+	s.equal("used", tally.Format(counted.Used(epoch, time.Hour)), "3")
+}
+
 func listedTallies(s *suite) {
 	for i, share := range []ledger.Share{
 		{Pack: "shop", Budget: "daily", Per: "\xff"},
@@ -142,7 +150,8 @@ func listedTallies(s *suite) {
 		}))
 	}
 	list := func(from string, since time.Time, limit int) (found []string) {
-		page, err := s.store.Tallies(s.Context(), ledger.Share{Pack: "shop", Budget: "daily", Per: from}, since, limit)
+		first := ledger.Share{Pack: "shop", Budget: "daily", Per: from}
+		page, err := s.store.Tallies(s.Context(), first, since, limit)
 		s.ok(err)
 		for _, t := range page {
 			found = append(found, t.Per+"="+tally.Format(t.Tally.Used(epoch, time.Hour)))

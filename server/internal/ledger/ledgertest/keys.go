@@ -10,8 +10,8 @@ import (
 var (
 	chat       = ledger.RunKey{Pack: "shop", Caller: "agent", Key: "chat"}
 	isOpen     = &pb.Legacy{Status: pb.RunStatus_RUN_STATUS_OPEN, PrincipalDigest: []byte{0, 1}}
-	hasExpired = &pb.Legacy{Status: pb.RunStatus_RUN_STATUS_EXPIRED, Inheritance: &pb.Inheritance{RunId: "a"}}
-	isTainted  = &pb.Legacy{Status: pb.RunStatus_RUN_STATUS_EXPIRED, Inheritance: &pb.Inheritance{ReadUntrusted: true}}
+	hasExpired = &pb.Legacy{Status: expired, Inheritance: &pb.Inheritance{RunId: "a"}}
+	isTainted  = &pb.Legacy{Status: expired, Inheritance: &pb.Inheritance{ReadUntrusted: true}}
 )
 
 func keyed(runID string, sequence uint32, after ledger.LastRun, legacy *pb.Legacy) ledger.Append {

@@ -46,6 +46,7 @@ func Run(t *testing.T, create func(*testing.T) Opener) {
 		"an append draws on all its shares or none":    drawsWhole,
 		"an append that is not stored draws nothing":   drawsOnlyIfStored,
 		"racers fill a budget exactly":                 raceForBudget,
+		"a caller who is alone reads the latest tally": recentTallies,
 		"a budget's shares are listed in order":        listedTallies,
 		"a key goes from one run to the next":          runKeys,
 		"one of the racers for a key wins":             raceForKey,
