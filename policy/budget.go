@@ -1,9 +1,12 @@
 package policy
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
 	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/packspec"
@@ -19,8 +22,8 @@ import (
 // A BudgetShare is the part of one of a pack's budgets that is counted by itself.
 type BudgetShare = rule.Share
 
-// A Tally is what has been counted in a share, and when. The zero value has counted nothing.
-type Tally = tally.Tally
+// A Tally is what has been counted in a share, and when.
+type Tally = rule.Tally
 
 // A Budget is a limit that all the runs of a pack share.
 type Budget struct {
@@ -68,18 +71,21 @@ func (c *call) tallyOf(budget *rule.Budget, share BudgetShare) (Tally, bool) {
 		return r.ownTally(budget, share), true
 	}
 	counted, wasRead := c.budgets[share]
-	return counted, wasRead || r.replaying // under another pack, a record may not have read it
+	if !wasRead && r.replaying { // under another pack, a record may not have read it
+		return tally.Tally{}, true
+	}
+	return counted, wasRead
 }
 
 // ownTally returns one of the run's sums or, in a test run, its make-believe budget.
-func (r *Run) ownTally(budget *rule.Budget, share BudgetShare) Tally {
+func (r *Run) ownTally(budget *rule.Budget, share BudgetShare) tally.Tally {
 	counted, begun := r.tallies[share]
 	if begun || budget.IsSum() {
 		return counted
 	}
 	earlier := slices.Clone(r.setup.GetBudgets())
 	slices.SortFunc(earlier, func(a, b *pb.BudgetUsed) int {
-		return int(min(max(b.Ago.AsDuration()-a.Ago.AsDuration(), -1), 1))
+		return cmp.Compare(b.Ago.AsDuration(), a.Ago.AsDuration())
 	})
 	for _, used := range earlier {
 		if used.Budget == budget.Name && (used.Per == "" || used.Per == share.Per || !budget.IsPer) {
@@ -94,7 +100,7 @@ func (r *Run) ownTally(budget *rule.Budget, share BudgetShare) Tally {
 func (r *Run) count(a *action, d *pb.Decision) {
 	add := func(budget *rule.Budget, share BudgetShare, amount *big.Rat) {
 		if r.tallies == nil {
-			r.tallies = map[BudgetShare]Tally{}
+			r.tallies = map[BudgetShare]tally.Tally{}
 		}
 		r.tallies[share] = r.ownTally(budget, share).Plus(amount, r.clock(r.now), budget.Window)
 	}
@@ -110,18 +116,26 @@ func (r *Run) count(a *action, d *pb.Decision) {
 }
 
 // useRecordedBudgets has a decision that is made again find its budgets as they were.
-func (r *Run) useRecordedBudgets(d *pb.Decision, at time.Time) {
+func (r *Run) useRecordedBudgets(d *pb.Decision) {
 	r.budgets = map[BudgetShare]Tally{}
 	for _, use := range d.Budgets {
-		budget := r.pack.budgets[use.Budget]
-		used, ok := tally.Parse(use.Used)
-		if !ok || budget == nil {
-			continue
+		if used, ok := tally.Parse(use.Used); ok {
+			r.budgets[BudgetShare{Budget: use.Budget, Per: use.Per}] = recordedTally{used, use.RoomAt}
 		}
-		since := at
-		if use.RoomAt != nil { // all at once, so that there is room when the record says
-			since = use.RoomAt.AsTime().Add(-budget.Window)
-		}
-		r.budgets[BudgetShare{Budget: use.Budget, Per: use.Per}] = Tally{}.Plus(used, since, budget.Window)
 	}
+}
+
+// A recordedTally answers as a decision's record says that its tally did.
+type recordedTally struct {
+	used   *big.Rat
+	roomAt *timestamppb.Timestamp
+}
+
+func (t recordedTally) Used(time.Time, time.Duration) *big.Rat { return t.used }
+
+func (t recordedTally) FallsTo(*big.Rat, time.Duration) time.Time {
+	if t.roomAt == nil {
+		return time.Time{}
+	}
+	return t.roomAt.AsTime()
 }

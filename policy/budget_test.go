@@ -31,15 +31,18 @@ func payOf(amount float64) string {
 }
 
 // books keep budgets as a server does.
-type books map[policy.BudgetShare]policy.Tally
+type books map[policy.BudgetShare]amounts.Tally
+
+// read is what a server gives a run.
+type read = map[policy.BudgetShare]policy.Tally
 
 func (b books) ask(s *session, proposal, approvalID string) *pb.AuthorizeResponse {
 	req := &pb.AuthorizeRequest{Input: &pb.AuthorizeRequest_Proposal{Proposal: decode[*pb.Proposal](proposal)}}
-	read := books{}
+	tallies := read{}
 	for _, share := range s.BudgetsToRead(req, s.now) {
-		read[share] = b[share]
+		tallies[share] = b[share]
 	}
-	s.UseBudgets(read)
+	s.UseBudgets(tallies)
 	resp := s.ask(proposal, approvalID)
 	for _, e := range s.Drain() {
 		for _, use := range e.GetDecision().GetBudgets() {
@@ -102,9 +105,9 @@ func TestADecisionReplaysWithItsBudgetAsItWas(t *testing.T) {
 	pack := inline(budgetPack)
 	s := startFor(t, pack, `{"id": "ann"}`)
 	ninety, _ := amounts.Parse("90")
-	used := policy.Tally{}.Plus(ninety, epoch.Add(-time.Hour), 24*time.Hour)
+	used := amounts.Tally{}.Plus(ninety, epoch.Add(-time.Hour), 24*time.Hour)
 	for amount, want := range map[float64]string{10: "allow", 11: "deny BUDGET_LIMIT"} {
-		s.UseBudgets(books{{Budget: "daily", Per: "ann"}: used})
+		s.UseBudgets(read{{Budget: "daily", Per: "ann"}: used})
 		s.spend(payOf(amount), "", want)
 	}
 	s.replays(pack)
@@ -114,7 +117,7 @@ func TestAnExplanationFindsTheBudgetAsItWas(t *testing.T) {
 	pack := inline(budgetPack)
 	s := startFor(t, pack, `{"id": "ann"}`)
 	ninety, _ := amounts.Parse("90")
-	s.UseBudgets(books{{Budget: "daily", Per: "ann"}: policy.Tally{}.Plus(ninety, epoch, 24*time.Hour)})
+	s.UseBudgets(read{{Budget: "daily", Per: "ann"}: amounts.Tally{}.Plus(ninety, epoch, 24*time.Hour)})
 	explainer := policy.NewExplainer(pack, s.spend(payOf(50), "", "deny BUDGET_LIMIT").DecisionId)
 	for _, e := range s.Drain() {
 		equal(t, explainer.Apply(e, epoch), nil)

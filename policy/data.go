@@ -56,7 +56,7 @@ func (p *Pack) ReadData(name, path string, file io.Reader) (*DataSet, error) {
 // CanRead reports whether a version, which may be nil, has all that the pack declares of a set.
 func (p *Pack) CanRead(name string, set *DataSet) bool {
 	spec := p.dataSpecs[name]
-	return spec != nil && set != nil && set.Serves(spec)
+	return spec != nil && set != nil && dataset.Serves(set, spec)
 }
 
 // DataOf returns those of another revision's data sets that mean the same to this one: they are

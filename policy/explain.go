@@ -115,7 +115,7 @@ func (r *Run) explain(d *pb.Decision, at time.Time) *pb.ExplainDecisionResponse 
 
 	r.replaying = true
 	r.As(Caller{Name: d.AskedBy})
-	r.useRecordedBudgets(d, at)
+	r.useRecordedBudgets(d)
 	again, j, err := r.decide(recorded.Request(d), at)
 	if err != nil || !isSameAnswer(d, again) {
 		explanation.Disagreement = &pb.Disagreement{Verdict: again.GetVerdict(), Reasons: again.GetReasons()}

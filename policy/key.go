@@ -80,9 +80,20 @@ func (r *Run) Supersede(now time.Time) {
 func (r *Run) Legacy(now time.Time) *pb.Legacy {
 	legacy := &pb.Legacy{Status: r.status(now), PrincipalDigest: identityOf(r.principal)}
 	if legacy.Status == pb.RunStatus_RUN_STATUS_EXPIRED {
-		legacy.Inheritance = &pb.Inheritance{RunId: r.id, ReadUntrusted: r.evidence.IsTainted()}
+		legacy.Inheritance = &pb.Inheritance{RunId: r.id, ReadUntrusted: r.mayBeTainted()}
 	}
 	return legacy
+}
+
+// mayBeTainted counts a result that is yet to be reported. It could arrive once the next run has
+// started, and the model would read it all the same.
+func (r *Run) mayBeTainted() bool {
+	for _, p := range r.permits {
+		if !p.reported {
+			return true
+		}
+	}
+	return r.evidence.IsTainted()
 }
 
 // identityOf leaves out the other fields of a principal with an id. They can change between

@@ -68,6 +68,15 @@ func TestTheNextRunUnderAKeyInheritsWhatRestrictedTheLast(t *testing.T) {
 	}
 }
 
+func TestAResultThatIsStillToComeCountsAsRead(t *testing.T) {
+	s := startWith(t, inline(keyPack), keyed(ann))
+	id := s.allowed(act("read"))
+	s.Supersede(s.now)
+	equal(t, s.Legacy(s.now).Inheritance.ReadUntrusted, true)
+	must(s.report(id, executed, "7"))
+	equal(t, s.Legacy(s.now).Inheritance.ReadUntrusted, false)
+}
+
 func TestAKeyWhoseRunWasCancelledStaysRefused(t *testing.T) {
 	s := startWith(t, inline(keyPack), keyed(ann))
 	must(s.Cancel(nil, s.now))

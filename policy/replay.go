@@ -101,7 +101,7 @@ func (r *Run) replayResult(stored *pb.Event, at time.Time) error {
 func (r *Run) recompute(stored *pb.Event, at time.Time) (*pb.Event, error) {
 	if req := recorded.Request(stored.GetDecision()); req != nil {
 		r.As(Caller{Name: stored.GetDecision().AskedBy})
-		r.useRecordedBudgets(stored.GetDecision(), at)
+		r.useRecordedBudgets(stored.GetDecision())
 		again, _, err := r.decide(req, at)
 		return &pb.Event{Body: &pb.Event_Decision{Decision: again}}, err
 	}

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"example.com/interlock/internal/recorded"
+	"example.com/interlock/internal/tally"
 	"example.com/interlock/policy/internal/evidence"
 	"example.com/interlock/policy/internal/origin"
 	"example.com/interlock/policy/internal/plan"
@@ -64,11 +65,11 @@ type Run struct {
 
 	// What it has been allowed.
 	turns, calls uint32
-	inTurn       uint32                // decisions in the latest turn
-	uses         map[string]uint32     // by action
-	taken        map[binding]bool      // of distinct actions
-	permits      map[string]*permit    // by decision id
-	tallies      map[BudgetShare]Tally // its sums, and a test run's budgets
+	inTurn       uint32                      // decisions in the latest turn
+	uses         map[string]uint32           // by action
+	taken        map[binding]bool            // of distinct actions
+	permits      map[string]*permit          // by decision id
+	tallies      map[BudgetShare]tally.Tally // its sums, and a test run's budgets
 	findings     map[string]*pb.Finding
 	answered     bool
 

@@ -15,7 +15,6 @@ import (
 	"example.com/interlock/internal/tally"
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
-	"example.com/interlock/server/internal/auth"
 	"example.com/interlock/server/internal/ledger"
 )
 
@@ -29,7 +28,7 @@ func (s *service) ListBudgets(
 	if req.PageToken != "" && (!isToken || req.Pack != "" && req.Pack != at.Pack) {
 		return nil, invalid("page_token", "it does not come from ListBudgets with this pack")
 	}
-	packs, err := s.packs.chosen(req.Pack, auth.CallerOf(ctx))
+	packs, err := s.packs.withBudgets(ctx, req.Pack)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +82,7 @@ func (p *budgetPage) add(ctx context.Context, pack string, b policy.Budget) (isD
 			return false, err
 		}
 	}
-	if !p.at.anyListed {
+	if isServed := p.packs.current.Load().byName[pack] != nil; isServed && !p.at.anyListed {
 		unused := ledger.ListedTally{Share: ledger.Share{Pack: pack, Budget: b.Name}}
 		p.listed = append(p.listed, budgetStatus(b, unused, now))
 	}

@@ -204,3 +204,10 @@ func TestBudgetsOverHTTP(t *testing.T) {
 	got := fmt.Sprintln(b.Per, b.Used, b.Max, b.Left, b.Window.AsDuration(), b.FreesAt.AsTime())
 	equal(t, "status", got, "ann 60.5 100 39.5 24h0m0s 2030-01-03 02:04:05.678901 +0000 UTC\n")
 }
+
+func TestWhatIsUsedIsListedWhenNoServerHasItsPack(t *testing.T) {
+	f := serveShop(t, setup{})
+	f.decides(alone("ann", refund("", "x", 30)), allow)
+	f.setPacks()
+	f.hasBudgets("daily/ann 30+70")
+}

@@ -107,7 +107,7 @@ func (s *service) prepare(ctx context.Context, sub subject, run *runstore.Run) (
 		return now, err
 	}
 	if !sub.isNewRun() { // a new one has the data of the pack that it has just been given
-		run.State().UseData(s.packs.current.Load().data[run.Pack()])
+		run.State().UseDataOf(s.packs.current.Load().byName[run.Pack()])
 	}
 	return now, s.readBudgets(ctx, sub, run, now)
 }

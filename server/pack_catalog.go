@@ -72,18 +72,36 @@ func (c *packCatalog) named(name string, caller *auth.Caller) (*policy.Pack, err
 	}
 }
 
-// chosen returns the pack with a name or, for none, all that a caller may use, in order.
-func (c *packCatalog) chosen(name string, caller *auth.Caller) ([]*policy.Pack, error) {
-	if name != "" {
-		pack, err := c.named(name, caller)
-		return []*policy.Pack{pack}, err
+// withBudgets returns, in order, the pack with a name or, for none, all that the caller may use.
+// One that has budgets and is not served is among them, as it was last loaded.
+func (c *packCatalog) withBudgets(ctx context.Context, name string) ([]*policy.Pack, error) {
+	revisions, err := c.store.BudgetPacks(ctx)
+	if err != nil {
+		return nil, err
 	}
-	current := c.current.Load()
-	var all []*policy.Pack
-	for _, name := range current.namesFor(caller) {
-		all = append(all, current.byName[name])
+	caller, served := auth.CallerOf(ctx), c.current.Load().byName
+	for name, pack := range served {
+		revisions[name] = pack.Info().Revision
 	}
-	return all, nil
+	if name != "" && (revisions[name] == "" || !caller.MayUse(name)) {
+		_, err := c.named(name, caller)
+		return nil, err
+	}
+	var packs []*policy.Pack
+	for _, other := range slices.Sorted(maps.Keys(revisions)) {
+		if name != "" && other != name || !caller.MayUse(other) {
+			continue
+		}
+		pack := served[other]
+		if pack == nil {
+			pack, err = c.Revision(ctx, revisions[other])
+		}
+		if err != nil {
+			return nil, err
+		}
+		packs = append(packs, pack)
+	}
+	return packs, nil
 }
 
 // record puts a pack's text in the ledger, and keeps it compiled. That copy has no data,
@@ -92,6 +110,11 @@ func (c *packCatalog) record(ctx context.Context, pack *policy.Pack) error {
 	revision := pack.Info().Revision
 	if err := c.store.PutPack(ctx, revision, pack.Files()); err != nil {
 		return err
+	}
+	if len(pack.Budgets()) > 0 {
+		if err := c.store.PutBudgetPack(ctx, pack.Info().Name, revision); err != nil {
+			return err
+		}
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

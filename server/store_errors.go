@@ -91,6 +91,14 @@ func (m markedStore) RecentTally(ctx context.Context, s ledger.Share) (policy.Ta
 	return marked(m.store.RecentTally(ctx, s))
 }
 
+func (m markedStore) PutBudgetPack(ctx context.Context, name, revision string) error {
+	return mark(m.store.PutBudgetPack(ctx, name, revision))
+}
+
+func (m markedStore) BudgetPacks(ctx context.Context) (map[string]string, error) {
+	return marked(m.store.BudgetPacks(ctx))
+}
+
 func (m markedStore) Tallies(
 	ctx context.Context, from ledger.Share, since time.Time, limit int,
 ) ([]ledger.ListedTally, error) {

@@ -132,7 +132,7 @@ func (s *Set) Keys() []string { return s.keys() }
 
 // Serves reports whether rules that were compiled against spec may read s: it has every
 // field that spec declares, with the same type. A required field serves an optional one.
-func (s *Set) Serves(spec *packspec.Data) bool { return fieldsServe(s.fields, spec.Fields) }
+func Serves(s *Set, spec *packspec.Data) bool { return fieldsServe(s.fields, spec.Fields) }
 
 func fieldsServe(have, want packspec.Fields) bool {
 	for name, t := range want {

@@ -123,7 +123,7 @@ func TestServes(t *testing.T) {
 		`{"home": {"zip": "string"}}`:           false,
 		`{"home?": {"floor": "number"}}`:        false,
 	} {
-		if got := set.Serves(specOf(t, "f.json", `{"fields": `+fields+`}`)); got != want {
+		if got := dataset.Serves(set, specOf(t, "f.json", `{"fields": `+fields+`}`)); got != want {
 			t.Errorf("%s: got %v", fields, got)
 		}
 	}

@@ -73,7 +73,7 @@ func (p *Printer) observation(o *pb.Observation) {
 		p.Line("KEY: %s", o.Key)
 	}
 	if o.Inherited.GetReadUntrusted() {
-		p.Line("  it follows run %s, and so has read untrusted text", o.Inherited.RunId)
+		p.Line("  it follows run %s, and so counts as having read untrusted text", o.Inherited.RunId)
 	}
 	p.Task(o.Task, o.UnavailableActions)
 	admitted := len(bundle.GetRetrievedRunbooks()) > 0 || len(bundle.GetTrustedTelemetry()) > 0

@@ -29,6 +29,14 @@ type Share struct {
 	Per    string // empty if the budget is not counted apart
 }
 
+// A Tally is what has been counted in a share, and when.
+type Tally interface {
+	// Used returns what lies within the window that ends now.
+	Used(now time.Time, window time.Duration) *big.Rat
+	// FallsTo returns when no more than most will be left in the window, or the zero time for never.
+	FallsTo(most *big.Rat, window time.Duration) time.Time
+}
+
 // minWindow keeps a hundredth of a window well above the ledger's microsecond.
 const minWindow = time.Second
 

@@ -25,7 +25,7 @@ type draw struct {
 	roomAt       time.Time // if it does not fit; zero if it never will
 }
 
-func newDraw(budget *Budget, share Share, amount *big.Rat, counted tally.Tally, now time.Time) *draw {
+func newDraw(budget *Budget, share Share, amount *big.Rat, counted Tally, now time.Time) *draw {
 	d := &draw{budget: budget, share: share, amount: amount, used: counted.Used(now, budget.Window)}
 	d.fits = tally.Fits(d.used, amount, budget.Max)
 	if !d.fits {
@@ -60,7 +60,7 @@ func (d *draw) refusal(argument, field string) *pb.Reason {
 			what, use.Budget, use.Max, use.Used)
 		return reason
 	}
-	room := "that is more than the whole budget"
+	room := "it will not fit by waiting"
 	if use.RoomAt != nil {
 		nextSecond := d.roomAt.Add(time.Second - 1).Truncate(time.Second)
 		room = "there is room again at " + nextSecond.Format(time.RFC3339)

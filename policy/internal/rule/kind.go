@@ -8,7 +8,6 @@ package rule
 import (
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/packspec"
-	"example.com/interlock/internal/tally"
 	"example.com/interlock/policy/internal/evidence"
 	"example.com/interlock/policy/internal/origin"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -62,7 +61,7 @@ type Call struct {
 	Input    *condition.Input // the evidence and the proposal, as conditions read them
 	Origins  *origin.Finder
 	// Tallies returns what has been counted in a share, and false if that is not known.
-	Tallies func(*Budget, Share) (tally.Tally, bool)
+	Tallies func(*Budget, Share) (Tally, bool)
 	Tainted bool // whether the run has read untrusted text
 }
 

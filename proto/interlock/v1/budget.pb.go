@@ -124,7 +124,7 @@ func (x *BudgetUse) GetRoomAt() *timestamppb.Timestamp {
 	return nil
 }
 
-// ListBudgetsRequest asks what is used of the budgets of the server's packs.
+// ListBudgetsRequest asks what is used of the packs' budgets.
 type ListBudgetsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Only those of the pack with this name.
@@ -192,7 +192,7 @@ func (x *ListBudgetsRequest) GetPageSize() uint32 {
 type ListBudgetsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// By pack, budget and share. A budget of which nothing is used comes once,
-	// with no share.
+	// with no share, if the server has its pack.
 	Budgets []*BudgetStatus `protobuf:"bytes,1,rep,name=budgets,proto3" json:"budgets,omitempty"`
 	// Empty on the last page.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
@@ -244,8 +244,8 @@ func (x *ListBudgetsResponse) GetNextPageToken() string {
 	return ""
 }
 
-// BudgetStatus is one share of a budget as it stands now, by the pack's current
-// revision. The amounts are exact decimals.
+// BudgetStatus is one share of a budget as it stands now, by the revision that
+// was loaded last. The amounts are exact decimals.
 type BudgetStatus struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The name of the pack.

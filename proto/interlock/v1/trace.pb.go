@@ -772,7 +772,7 @@ type Inheritance struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The earlier run.
 	RunId string `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
-	// True if it had read untrusted text.
+	// True if it had read untrusted text, or was still owed a result.
 	ReadUntrusted bool `protobuf:"varint,2,opt,name=read_untrusted,json=readUntrusted,proto3" json:"read_untrusted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

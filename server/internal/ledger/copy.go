@@ -17,7 +17,7 @@ var (
 	// convertedTables are what format 2 has in place of entries and answers.
 	convertedTables = []table{callsTable, openRunsTable}
 	// addedTables have nothing like them in format 1.
-	addedTables = []table{talliesTable, runKeysTable, dataVersionsTable, dataPartsTable}
+	addedTables = []table{talliesTable, budgetPacksTable, runKeysTable, dataVersionsTable, dataPartsTable}
 )
 
 // A copy inserts copyRows rows at a time, or fewer once they hold copyBytes.

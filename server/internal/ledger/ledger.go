@@ -64,6 +64,10 @@ type Store interface {
 	// Tallies returns, in order, up to limit shares of one budget, from a share on. One that has
 	// counted nothing after since comes empty, so that the work is bounded.
 	Tallies(ctx context.Context, from Share, since time.Time, limit int) ([]ListedTally, error)
+	// PutBudgetPack notes which revision of a pack with budgets was loaded last.
+	PutBudgetPack(ctx context.Context, name, revision string) error
+	// BudgetPacks returns those revisions, by the pack's name.
+	BudgetPacks(ctx context.Context) (map[string]string, error)
 	// LastRun returns the latest run under a key.
 	LastRun(ctx context.Context, k RunKey) (LastRun, error)
 

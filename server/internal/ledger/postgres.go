@@ -168,7 +168,7 @@ func (*postgresEngine) format(ctx context.Context, tx *sql.Tx) (version int, err
 		WHERE nspname = current_schema()
 			AND relname IN ('ledger', 'entries', 'answers', 'runs', 'tokens', 'packs',
 				'calls', 'open_runs', 'indexed', 'classes', 'decisions',
-				'tallies', 'run_keys', 'data_versions', 'data_parts', 'data_uses')`
+				'tallies', 'budget_packs', 'run_keys', 'data_versions', 'data_parts', 'data_uses')`
 	var tables int
 	var marked bool
 	err = tx.QueryRowContext(ctx, findTables).Scan(&tables, &marked)

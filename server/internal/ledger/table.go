@@ -19,6 +19,7 @@ var (
 	decisionsTable    = table{"decisions", "term, time, position", "iii"}
 	tokensTable       = table{"tokens", tokenColumns, "tbtttiti"}
 	packsTable        = table{"packs", "revision, files", "tt"}
+	budgetPacksTable  = table{"budget_packs", "name, revision", "tt"}
 	talliesTable      = table{"tallies", "key, changed, tally", "bib"}
 	runKeysTable      = table{"run_keys", "key, run_id, legacy, restricts", "btbf"}
 	dataVersionsTable = table{"data_versions", "digest, parts, served", "tii"}

@@ -49,6 +49,13 @@ CREATE TABLE tallies (
     tally   bytea  NOT NULL     -- see package tally
 ) WITH (toast_tuple_target = 8160); -- a full one is rewritten too often to compress it
 
+-- The revision that was last loaded of each pack with budgets, by which its tallies can be
+-- listed when no server has it.
+CREATE TABLE budget_packs (
+    name     text COLLATE "C" PRIMARY KEY,
+    revision text NOT NULL
+);
+
 -- The last run under each key. It changes with the calls that open and end that run.
 CREATE TABLE run_keys (
     key       bytea   PRIMARY KEY, -- see run_key.go

@@ -47,6 +47,13 @@ CREATE TABLE tallies (
     tally   BLOB    NOT NULL     -- see package tally
 ) STRICT;
 
+-- The revision that was last loaded of each pack with budgets, by which its tallies can be
+-- listed when no server has it.
+CREATE TABLE budget_packs (
+    name     TEXT PRIMARY KEY,
+    revision TEXT NOT NULL
+) STRICT;
+
 -- The last run under each key. It changes with the calls that open and end that run.
 CREATE TABLE run_keys (
     key       BLOB    PRIMARY KEY, -- see run_key.go
