@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"example.com/interlock/evals"
+	"example.com/interlock/internal/tally"
 	"example.com/interlock/internal/trace"
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -48,7 +49,7 @@ func realRun(t *testing.T, pack *policy.Pack, payments ...payment) (entries []*p
 		if p.data != nil {
 			state.UseData(p.data)
 		}
-		counted := policy.Tally{}.Plus(big.NewRat(p.used, 1), began, 24*time.Hour)
+		counted := tally.Tally{}.Plus(big.NewRat(p.used, 1), began, 24*time.Hour)
 		state.UseBudgets(map[policy.BudgetShare]policy.Tally{{Budget: "daily", Per: "ana"}: counted})
 		_, err := state.Authorize(req, began.Add(p.after))
 		seal(began.Add(p.after), err)

@@ -125,7 +125,7 @@ func agoText(ago time.Duration) string {
 // or else at the first of all. That amount leaves the window when the record says there is room.
 func usedByOthers(draws []recordedDraw, started time.Time) (used float64, ago time.Duration) {
 	i := max(0, slices.IndexFunc(draws, func(d recordedDraw) bool { return !d.fitsAfter(amountOf(d.Used)) }))
-	var own policy.Tally
+	var own tally.Tally
 	for _, earlier := range draws[:i] {
 		own = earlier.countedIn(own)
 	}
@@ -143,7 +143,7 @@ const maxUsed = 1<<53 - 1
 
 // fitAsRecorded reports whether just the same calls fit, if all that others used came at one time.
 func fitAsRecorded(draws []recordedDraw, used *big.Rat, at time.Time) bool {
-	counted := policy.Tally{}.Plus(used, at, draws[0].Window.AsDuration())
+	counted := tally.Tally{}.Plus(used, at, draws[0].Window.AsDuration())
 	for _, d := range draws {
 		if d.fitsAfter(counted.Used(d.at, d.Window.AsDuration())) != d.fitsAfter(amountOf(d.Used)) {
 			return false
@@ -157,7 +157,7 @@ func (d recordedDraw) fitsAfter(used *big.Rat) bool {
 	return tally.Fits(used, amountOf(d.Amount), amountOf(d.Max))
 }
 
-func (d recordedDraw) countedIn(t policy.Tally) policy.Tally {
+func (d recordedDraw) countedIn(t tally.Tally) tally.Tally {
 	if !d.allowed {
 		return t
 	}

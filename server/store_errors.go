@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"example.com/interlock/policy"
+	"example.com/interlock/internal/tally"
 	"example.com/interlock/server/internal/ledger"
 )
 
@@ -83,11 +83,11 @@ func (m markedStore) Load(ctx context.Context, caller string, now time.Time) (le
 	return marked(m.store.Load(ctx, caller, now))
 }
 
-func (m markedStore) Tally(ctx context.Context, s ledger.Share) (policy.Tally, error) {
+func (m markedStore) Tally(ctx context.Context, s ledger.Share) (tally.Tally, error) {
 	return marked(m.store.Tally(ctx, s))
 }
 
-func (m markedStore) RecentTally(ctx context.Context, s ledger.Share) (policy.Tally, error) {
+func (m markedStore) RecentTally(ctx context.Context, s ledger.Share) (tally.Tally, error) {
 	return marked(m.store.RecentTally(ctx, s))
 }
 
