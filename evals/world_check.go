@@ -81,7 +81,7 @@ func (t *Tests) checkAgainst(written *packspec.Policy) error {
 	for _, s := range t.suites {
 		s.Defaults.checkAgainst(written, faultsOf("defaults", &errs))
 		for _, c := range s.Cases {
-			c.world.checkAgainst(written, faultsOf("case "+c.Name, &errs))
+			c.checkAgainst(written, faultsOf("case "+c.Name, &errs))
 		}
 		i := slices.IndexFunc(s.Cases, lacksTime)
 		if readsClock && i >= 0 {

@@ -39,7 +39,8 @@ func (p *Pack) Budgets() []Budget {
 	var all []Budget
 	for _, name := range packspec.Names(p.budgets) {
 		if b := p.budgets[name]; !b.IsSum() {
-			all = append(all, Budget{Name: name, Max: new(big.Rat).Set(b.Max), Window: b.Window, IsPer: b.IsPer})
+			limit := new(big.Rat).Set(b.Max)
+			all = append(all, Budget{Name: name, Max: limit, Window: b.Window, IsPer: b.IsPer})
 		}
 	}
 	return all

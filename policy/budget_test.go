@@ -160,14 +160,21 @@ func TestATestRunHasBudgetsOfItsOwn(t *testing.T) {
 }
 
 func TestASumCountsCalls(t *testing.T) {
-	s := start(t, inline("limits: {sums: {calls: 2}}\nactions: {a: {}, b: {}}\nrules: [{id: r, adds_to: calls}]"))
+	s := start(t, inline(`
+limits: {sums: {calls: 2}}
+actions: {a: {}, b: {}}
+rules: [{id: r, adds_to: calls}]
+`))
 	s.allowed(act("a"))
 	s.allowed(act("b"))
 	s.want(act("a"), "deny SUM_LIMIT")
 }
 
 func TestAShareThatCannotBeNamedDenies(t *testing.T) {
-	pack := inline("budgets: {b: {max: 1, window: 1h, per: args.to}}\nactions: {'*': {rules: [{id: r, adds_to: b}]}}")
+	pack := inline(`
+budgets: {b: {max: 1, window: 1h, per: args.to}}
+actions: {'*': {rules: [{id: r, adds_to: b}]}}
+`)
 	for to, want := range map[string]string{
 		`"x"`: "allow", `7`: "deny CONDITION_ERROR", `"` + long(257) + `"`: "deny CONDITION_ERROR",
 	} {

@@ -159,7 +159,8 @@ type permit struct {
 
 func (r *Run) addPermit(decisionID string, p *pb.Proposal) {
 	if a := r.pack.actionAllowedAs(p.GetAction()); a != nil {
-		r.permits[decisionID] = &permit{action: a, name: strings.Clone(p.Action), steps: a.completes(p.Arguments)}
+		name := strings.Clone(p.Action) // or it would keep the whole request in memory
+		r.permits[decisionID] = &permit{action: a, name: name, steps: a.completes(p.Arguments)}
 	}
 }
 

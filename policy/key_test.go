@@ -57,7 +57,8 @@ func TestTheNextRunUnderAKeyInheritsWhatRestrictedTheLast(t *testing.T) {
 			for range 2 { // and so does the one after it
 				tc.end(last)
 				legacy := last.Legacy(last.now)
-				equal(t, errorCode(newSession(t, pack).StartAfter(legacy, keyed(bob), epoch)), pb.CodeRequestInvalid)
+				refusal := errorCode(newSession(t, pack).StartAfter(legacy, keyed(bob), epoch))
+				equal(t, refusal, pb.CodeRequestInvalid)
 				last = newSession(t, pack)
 				must(last.StartAfter(legacy, keyed(promoted), epoch))
 				equal(t, summary(last.validate(act("send"))), tc.want)

@@ -24,8 +24,12 @@ func (r *Run) RecordOutcome(
 	o := outcome{
 		run:    r,
 		sealer: r.sealer(),
-		record: &pb.ActionResult{DecisionId: req.DecisionId, Action: r.permits[req.DecisionId].name, Outcome: req.Outcome},
-		reply:  new(pb.RecordOutcomeResponse),
+		record: &pb.ActionResult{
+			DecisionId: req.DecisionId,
+			Action:     r.permits[req.DecisionId].name,
+			Outcome:    req.Outcome,
+		},
+		reply: new(pb.RecordOutcomeResponse),
 	}
 	hasResult := req.Result.GetKind() != nil
 	isEvidence := action.result != nil && req.Outcome == pb.Outcome_OUTCOME_EXECUTED

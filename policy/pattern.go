@@ -47,8 +47,10 @@ func (p *Pack) addPattern(c *compile.Context, a *action) {
 			"declare each such action by its name")
 	}
 	for _, other := range p.patterns {
-		if packspec.Specificity(other.Name) == packspec.Specificity(a.Name) && packspec.Overlap(other.Name, a.Name) {
-			const format = "the patterns %s and %s can match one name, and neither has more literal characters"
+		ties := packspec.Specificity(other.Name) == packspec.Specificity(a.Name)
+		if ties && packspec.Overlap(other.Name, a.Name) {
+			const format = "the patterns %s and %s can match one name, " +
+				"and neither has more literal characters"
 			c.Fault(spec.KeyAt(), fmt.Sprintf(format, other.Name, a.Name),
 				"make one of them longer, or declare its actions by name")
 		}

@@ -22,7 +22,8 @@ func (p *Pack) readPrincipal(sent *structpb.Struct, isRecorded bool) (*structpb.
 			return nil, invalid(field, "it "+err.Error())
 		}
 		if size > pb.MaxPrincipalBytes {
-			return nil, inField(field, &evidence.LimitError{Unit: "bytes", Size: size, Limit: pb.MaxPrincipalBytes})
+			tooLarge := &evidence.LimitError{Unit: "bytes", Size: size, Limit: pb.MaxPrincipalBytes}
+			return nil, inField(field, tooLarge)
 		}
 	}
 	kept, fault := p.principal.Read(sent, isRecorded)

@@ -99,7 +99,9 @@ func printBudgets(cmd *cobra.Command, budgets []*pb.BudgetStatus) error {
 	rows := [][]string{{"PACK", "BUDGET", "PER", "USED", "MAX", "LEFT", "WINDOW", "NEXT FREED"}}
 	for _, b := range budgets {
 		window := packspec.FormatWindow(b.Window.AsDuration())
-		rows = append(rows, []string{b.Pack, b.Budget, b.Per, b.Used, b.Max, b.Left, window, timeCell(b.FreesAt)})
+		rows = append(rows, []string{
+			b.Pack, b.Budget, b.Per, b.Used, b.Max, b.Left, window, timeCell(b.FreesAt),
+		})
 	}
 	return printTable(cmd.OutOrStdout(), rows)
 }

@@ -48,12 +48,12 @@ func checkPack(cmd *cobra.Command, args []string) error {
 		_, _ = fmt.Fprintln(cmd.ErrOrStderr(), warning)
 	}
 	cli.Note(cmd.OutOrStdout(), "ok: pack %s, revision %s", info.Name, info.Revision)
-	data := pack.Data()
+	out, data := cmd.OutOrStdout(), pack.Data()
 	for _, name := range packspec.Names(data) {
-		cli.Note(cmd.OutOrStdout(), "data %s: %d keys, digest %s", name, data[name].Len(), data[name].Digest())
+		cli.Note(out, "data %s: %d keys, digest %s", name, data[name].Len(), data[name].Digest())
 	}
 	if info.Shadow {
-		cli.Note(cmd.OutOrStdout(), "note: it is in shadow mode, so only a rule with mode: enforce stops a call")
+		cli.Note(out, "note: it is in shadow mode, so only a rule with mode: enforce stops a call")
 	}
 	return nil
 }

@@ -126,7 +126,8 @@ func (l *Lets) expand(own, text string) (*Expansion, []Problem) {
 		x.insert(inner)
 		copied = here.Offset + len(name)
 		if len(x.runes) > maxExpandedRunes {
-			here.Message = fmt.Sprintf("with its lets written out, it is over %d characters", maxExpandedRunes)
+			const format = "with its lets written out, it is over %d characters"
+			here.Message = fmt.Sprintf(format, maxExpandedRunes)
 			here.Hint = "keep a long list in a data file"
 			return nil, []Problem{here}
 		}

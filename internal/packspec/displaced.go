@@ -72,7 +72,8 @@ func (m *merger) checkNewFallback(base, own *document.Node) {
 	}
 	covers := func(pattern *document.Node) bool { return Covers(fmt.Sprint(pattern.Value), name) }
 	for _, rule := range base.Get("rules").Items() {
-		if actions := rule.Get("actions"); actions.Value == nil || slices.ContainsFunc(actions.Items(), covers) {
+		actions := rule.Get("actions")
+		if actions.Value == nil || slices.ContainsFunc(actions.Items(), covers) {
 			m.faults.Add(fallback.At,
 				fmt.Sprintf("as the fallback, %s would do without the base's rule %s", name, idOf(rule)),
 				"declare an action of your own that reaches a human, and name that")

@@ -48,12 +48,15 @@ func (cat *Catalog) settlePayloads(c *compile.Context) {
 		return
 	}
 	for _, action := range c.Policy.Actions {
-		cat.inPayloads = slices.DeleteFunc(cat.inPayloads, func(s *Source) bool { return s.Name == action.Result })
+		isItsResult := func(s *Source) bool { return s.Name == action.Result }
+		cat.inPayloads = slices.DeleteFunc(cat.inPayloads, isItsResult)
 	}
 	if i := slices.IndexFunc(cat.inPayloads, differs); i >= 0 {
 		const format = "sources %s and %s both take a payload, and only one of them is trusted"
-		c.Fault(cat.inPayloads[i].payload.KeyAt(), fmt.Sprintf(format, cat.inPayloads[0].Name, cat.inPayloads[i].Name),
-			"an outsider could shape a document to pass for the other's; send one's events with their source named")
+		first, other := cat.inPayloads[0], cat.inPayloads[i]
+		c.Fault(other.payload.KeyAt(), fmt.Sprintf(format, first.Name, other.Name),
+			"an outsider could shape a document to pass for the other's; "+
+				"send one's events with their source named")
 	}
 }
 

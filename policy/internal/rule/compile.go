@@ -52,7 +52,8 @@ func (c *Compiler) Compile() Set {
 	var set Set
 	for _, spec := range c.specs {
 		t := c.compileTest(spec)
-		set.add(rule{Rule: spec, test: t, reads: t.reads(), isShadow: c.Policy.ModeOf(spec) == packspec.Shadow})
+		isShadow := c.Policy.ModeOf(spec) == packspec.Shadow
+		set.add(rule{Rule: spec, test: t, reads: t.reads(), isShadow: isShadow})
 	}
 	return set
 }

@@ -16,8 +16,8 @@ import (
 
 // appliesTo reports whether a rule of an action's set bears on a call of this name.
 func appliesTo(spec *packspec.Rule, action string) bool {
-	return spec.Actions == nil ||
-		slices.ContainsFunc(spec.Actions, func(pattern string) bool { return packspec.Covers(pattern, action) })
+	covers := func(pattern string) bool { return packspec.Covers(pattern, action) }
+	return spec.Actions == nil || slices.ContainsFunc(spec.Actions, covers)
 }
 
 // SharedWith returns the shared rules that may apply to an action, given its name or pattern.
@@ -61,13 +61,13 @@ func CheckShared(c *compile.Context) {
 			isReached := func(action string) bool { return reaches(c.Policy, wanted, action) }
 			switch {
 			case wanted == fallback:
-				c.Fault(at, fmt.Sprintf("rule %s: no shared rule applies to the fallback, %s", spec.ID, wanted),
+				c.Fault(at, "rule "+spec.ID+": no shared rule applies to the fallback, "+wanted,
 					"a human must always be within reach: take it off the list")
 			case !packspec.IsActionName(wanted) || !slices.ContainsFunc(actions, isReached):
 				c.Fault(at, fmt.Sprintf("rule %s: no action matches %q", spec.ID, wanted),
 					document.Choices("the pack declares", actions))
 			case !packspec.IsPattern(wanted) && c.Policy.Actions[wanted] == nil:
-				c.Warn(at, fmt.Sprintf("rule %s: no action is called %s, so only a pattern takes it", spec.ID, wanted),
+				c.Warn(at, "rule "+spec.ID+": no action is called "+wanted+", so only a pattern takes it",
 					"check its spelling; if it is right, declare it under actions")
 			}
 		}
