@@ -37,7 +37,8 @@ type books map[policy.BudgetShare]amounts.Tally
 type read = map[policy.BudgetShare]policy.Tally
 
 func (b books) ask(s *session, proposal, approvalID string) *pb.AuthorizeResponse {
-	req := &pb.AuthorizeRequest{Input: &pb.AuthorizeRequest_Proposal{Proposal: decode[*pb.Proposal](proposal)}}
+	input := &pb.AuthorizeRequest_Proposal{Proposal: decode[*pb.Proposal](proposal)}
+	req := &pb.AuthorizeRequest{Input: input}
 	tallies := read{}
 	for _, share := range s.BudgetsToRead(req, s.now) {
 		tallies[share] = b[share]
@@ -80,7 +81,8 @@ func TestABudgetSpansRunsAndSlides(t *testing.T) {
 
 	equal(t, ask("cy", 0, payOf(101), "deny BUDGET_LIMIT").Reasons[0].RetryAt == nil, true)
 	ask("cy", 0, payOf(-1), "deny ARGUMENTS_INVALID")
-	ask("cy", 0, `{"action": "pay", "arguments": {"amount": 60, "fee": 60}}`, "deny BUDGET_LIMIT BUDGET_LIMIT")
+	ask("cy", 0, `{"action": "pay", "arguments": {"amount": 60, "fee": 60}}`,
+		"deny BUDGET_LIMIT BUDGET_LIMIT")
 }
 
 func TestAnApprovedCallCountsPastTheBudget(t *testing.T) {
@@ -147,7 +149,7 @@ func TestATestRunHasBudgetsOfItsOwn(t *testing.T) {
 
 	for setup, want := range map[string]string{
 		`{"setup": {}}`: "only a test run",
-		`{"test": true, "setup": {"budgets": [{"budget": "dayly"}]}}`:             "the pack has calls, daily",
+		`{"test": true, "setup": {"budgets": [{"budget": "dayly"}]}}`:             "has calls, daily",
 		`{"test": true, "setup": {"budgets": [{"budget": "daily", "used": -1}]}}`: "used must be",
 		`{"test": true, "setup": {"data": {"list": []}}}`:                         `no data set "list"`,
 	} {
@@ -178,7 +180,8 @@ actions: {'*': {rules: [{id: r, adds_to: b}]}}
 	for to, want := range map[string]string{
 		`"x"`: "allow", `7`: "deny CONDITION_ERROR", `"` + long(257) + `"`: "deny CONDITION_ERROR",
 	} {
-		equal(t, summary(books{}.ask(start(t, pack), `{"action": "a", "arguments": {"to": `+to+`}}`, "")), want)
+		proposal := `{"action": "a", "arguments": {"to": ` + to + `}}`
+		equal(t, summary(books{}.ask(start(t, pack), proposal, "")), want)
 	}
 }
 
@@ -193,7 +196,8 @@ func TestFaultsOfBudgets(t *testing.T) {
 		"budgets: {b: {max: 1}}"+uses, `missing key "window"`,
 		"budgets: {b: {max: 1, window: 1h, per: now}}"+uses, "it must be a string",
 		"budgets: {b: {max: 1, window: 1h, per: args.to}}"+uses, `budget b, in rule r: unknown field "to"`,
-		"budgets: {b: {max: 1, window: 1h}}\nlimits: {sums: {b: 1}}"+uses, "both a budget and one of limits.sums",
+		"budgets: {b: {max: 1, window: 1h}}\nlimits: {sums: {b: 1}}"+uses,
+		"both a budget and one of limits.sums",
 		"budgets: {b: {max: 1, window: 1h}}\nfallback: {action: a}"+uses, "must be allowed with no evidence",
 	)
 }

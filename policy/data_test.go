@@ -47,7 +47,8 @@ func TestRulesReadData(t *testing.T) {
 	s.want(send(`["1234"]`), "deny CONDITION_ERROR")
 	s.want(`{"action": "spend", "arguments": {"role": "junior", "amount": 100}}`, "allow")
 	s.want(`{"action": "spend", "arguments": {"role": "junior", "amount": 101}}`, "deny RULE_FAILED")
-	missing := s.want(`{"action": "spend", "arguments": {"role": "ghost", "amount": 1}}`, "deny CONDITION_ERROR")
+	missing := s.want(`{"action": "spend", "arguments": {"role": "ghost", "amount": 1}}`,
+		"deny CONDITION_ERROR")
 	equal(t, strings.HasSuffix(missing.Reasons[0].Message, "a key that the data does not have"), true)
 	s.want(`{"action": "search", "arguments": {"role": "ghost"}}`, "deny CONDITION_ERROR")
 	s.want(`{"action": "scan", "arguments": {"to": "0071"}}`, "deny RULE_FAILED")

@@ -133,7 +133,8 @@ func TestFaultsOfPatternsAndSharedRules(t *testing.T) {
 		two+"rules: [{id: r, require: has(args.m)}]", `none of its actions has an argument "m"`,
 		two+"budgets: {x: {max: 1, window: 1h, per: string(args.n)}}\nrules: [{id: r, adds_to: x}]",
 		`b has no argument "n"`,
-		two+"rules: [{id: r, actions: [b], require: 'true'}]\nfallback: {action: b}", "applies to the fallback",
+		two+"rules: [{id: r, actions: [b], require: 'true'}]\nfallback: {action: b}",
+		"applies to the fallback",
 		"actions: {a: {rules: [{id: r, require: 'true'}]}}\nrules: [{id: r, require: 'true'}]", "of this id too",
 		"actions: {a: {rules: [{id: r, actions: [a], require: 'true'}]}}", "only a shared rule has actions",
 	)

@@ -126,7 +126,8 @@ actions:
 func TestFaultsOfThePrincipalAndOfTime(t *testing.T) {
 	refusesToCompile(t,
 		"principal: {id: number}\nactions: {a: {}}", "3:17: principal: its id must be a string",
-		"principal: {notes: [{body: text}]}\nactions: {a: {}}", "3:28: principal: a field cannot be of type text",
+		"principal: {notes: [{body: text}]}\nactions: {a: {}}",
+		"3:28: principal: a field cannot be of type text",
 		"principal: {role: strng}\nactions: {a: {}}", "3:19: principal.role: value must be one of",
 		"principal: {role: string}\nactions: {a: {rules: [{id: r, require: principal.rol == ''}]}}",
 		"principal has id, role",

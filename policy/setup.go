@@ -57,7 +57,8 @@ func (p *Pack) checkBudgetUsed(used *pb.BudgetUsed) (fault string) {
 		for _, b := range p.Budgets() {
 			names = append(names, b.Name)
 		}
-		return fmt.Sprintf("there is no budget %.64q; %s", used.Budget, document.Choices("the pack has", names))
+		hint := document.Choices("the pack has", names)
+		return fmt.Sprintf("there is no budget %.64q; %s", used.Budget, hint)
 	case used.Used < 0 || !condition.Exact(used.Used):
 		return "used must be a number from 0 to 2^53"
 	case used.Ago != nil && !used.Ago.IsValid() || used.Ago.AsDuration() < 0:

@@ -156,7 +156,7 @@ func (l *Lets) expandAt(m mention, here Problem) (*Expansion, []Problem) {
 	}
 	for _, hidden := range m.loopNames {
 		if slices.Contains(x.free, hidden) {
-			here.Message = fmt.Sprintf("%s reads %s, which a loop here uses as a name of its own", name, hidden)
+			here.Message = name + " reads " + hidden + ", which a loop here uses as a name of its own"
 			here.Hint = "a let cannot read a loop's element; give the element another name"
 			return nil, []Problem{here}
 		}

@@ -99,7 +99,8 @@ func loadDir(dir string, read stamps, withData bool) (*Pack, error) {
 		_, onDisk := p.PathOnDisk(file)
 		return onDisk && !withData
 	}
-	p.Pack, err = policy.Loader{Dir: dir, Folder: read.folder(dir), Open: openBase, SkipData: skipData}.Compile()
+	loader := policy.Loader{Dir: dir, Folder: read.folder(dir), Open: openBase, SkipData: skipData}
+	p.Pack, err = loader.Compile()
 	if err != nil {
 		return nil, err
 	}
