@@ -81,8 +81,10 @@ func TestABudgetSpansRunsAndSlides(t *testing.T) {
 
 	equal(t, ask("cy", 0, payOf(101), "deny BUDGET_LIMIT").Reasons[0].RetryAt == nil, true)
 	ask("cy", 0, payOf(-1), "deny ARGUMENTS_INVALID")
-	ask("cy", 0, `{"action": "pay", "arguments": {"amount": 60, "fee": 60}}`,
+	both := ask("cy", 0, `{"action": "pay", "arguments": {"amount": 60, "fee": 60}}`,
 		"deny BUDGET_LIMIT BUDGET_LIMIT")
+	equal(t, both.Reasons[0].Message, "amount plus fee would take budget daily past 100 in 24h, "+
+		"of which 0 is used; it will not fit by waiting")
 }
 
 func TestAnApprovedCallCountsPastTheBudget(t *testing.T) {

@@ -79,6 +79,8 @@ func (r *Run) UseDataOf(current *Pack) {
 		r.data = nil
 	case current.info.Revision == r.pack.info.Revision:
 		r.data = current.data
+	case current.hasSampleData:
+		r.data = nil
 	default:
 		r.data = r.pack.DataOf(current)
 	}

@@ -64,7 +64,7 @@ func TestDataIsVersionedApartFromTheRevision(t *testing.T) {
 	s.allowed(send(`"2"`))
 	s.UseData(after.Data())
 	s.want(send(`"2"`), "deny RULE_FAILED")
-	s.UseData(policy.Data{"limits": after.Data()["blocked"]}) // one is gone, and the other has lost its column
+	s.UseData(policy.Data{"limits": after.Data()["blocked"]}) // one is gone, and one lacks its column
 	s.want(send(`"3"`), "deny CONDITION_ERROR")
 	s.want(`{"action": "spend", "arguments": {"role": "1", "amount": 1}}`, "deny CONDITION_ERROR")
 
@@ -88,6 +88,17 @@ func TestARunDoesNotReadATableThatALaterRevisionKeysByAnotherColumn(t *testing.T
 	s.want(send(`"junior"`), "deny RULE_FAILED")
 	s.UseDataOf(must(compileWithData(edit(text, "key: role}", "key: most}"), "")))
 	s.want(send(`"junior"`), "deny CONDITION_ERROR")
+}
+
+func TestSampleDataStandsInForNoOtherRevisions(t *testing.T) {
+	s := start(t, must(compileWithData(dataPack+"description: our own", "1\n")))
+	files := fstest.MapFS{
+		"policy.yaml": {Data: []byte(dataPack)},
+		"blocked.txt": {Data: []byte("2\n")},
+		"limits.csv":  {Data: []byte("role,most\n")},
+	}
+	s.UseDataOf(must(policy.Loader{Folder: files, SampleData: true}.Compile()))
+	s.want(send(`"1"`), "deny CONDITION_ERROR")
 }
 
 func TestATestSetsDataTimeAndCaller(t *testing.T) {

@@ -64,8 +64,11 @@ actions:
   pay:
     parameters: {properties: {amount: {type: number}}}
     rules:
-      - {id: r, require: 'args.amount <= cap && !late && (args.amount <= principal.most || principal.admin)'}
-      - {id: fresh, require: 'latest.all(e, e.age() < duration("5m")) && caller > principal.id', mode: enforce}
+      - id: r
+        require: args.amount <= cap && !late && (args.amount <= principal.most || principal.admin)
+      - id: fresh
+        require: latest.all(e, e.age() < duration("5m")) && caller > principal.id
+        mode: enforce
 rules: [{id: rate, actions: [pay, "get_*"], adds_to: b}]
 `)
 	var names []string
@@ -73,7 +76,8 @@ rules: [{id: rate, actions: [pay, "get_*"], adds_to: b}]
 		must(m.Compile())
 		names = append(names, m.Name)
 	}
-	equal(t, slices.DeleteFunc(names, func(name string) bool { return name == "the screen is off" }), []string{
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "the screen is off" })
+	equal(t, names, []string{
 		"get_* matches any name",
 		"pay has no rule r",
 		"pay has no rule fresh",

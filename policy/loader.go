@@ -20,6 +20,9 @@ type Loader struct {
 	// SkipData, if it is set, says which data files the caller will read itself, with
 	// [Pack.ReadData]. It is given their names as [Pack.DataFiles] has them.
 	SkipData func(file string) bool
+	// SampleData says that the pack's data is only an example, as a shipped pack's is. It never
+	// stands in for that of another revision, which may be a team's own pack of the same name.
+	SampleData bool
 }
 
 // Compile compiles the pack. The error lists every fault, each with its file, line, column
@@ -27,5 +30,10 @@ type Loader struct {
 func (l Loader) Compile() (*Pack, error) {
 	folder := document.NewFolder(l.Dir, l.Folder)
 	folder.OpenOther = l.Open
-	return compileFolder(folder, l.SkipData)
+	pack, err := compileFolder(folder, l.SkipData)
+	if err != nil {
+		return nil, err
+	}
+	pack.hasSampleData = l.SampleData
+	return pack, nil
 }

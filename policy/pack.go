@@ -55,13 +55,14 @@ type Pack struct {
 	fallback        *packspec.Fallback // nil if it has none
 	proposals       packspec.Proposals
 
-	principal  *principal.Schema
-	dataSpecs  map[string]*packspec.Data
-	dataFields map[string]condition.Fields
-	data       Data
-	budgets    map[string]*rule.Budget // with the sums
-	hasBudgets bool                    // whether any rule adds to one, sums aside
-	hasShadow  bool                    // whether the pack or any rule is in shadow mode
+	principal     *principal.Schema
+	dataSpecs     map[string]*packspec.Data
+	dataFields    map[string]condition.Fields
+	data          Data
+	hasSampleData bool
+	budgets       map[string]*rule.Budget // with the sums
+	hasBudgets    bool                    // whether any rule adds to one, sums aside
+	hasShadow     bool                    // whether the pack or any rule is in shadow mode
 
 	limits           packspec.Limits
 	approvalLifetime time.Duration

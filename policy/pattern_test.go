@@ -135,7 +135,8 @@ func TestFaultsOfPatternsAndSharedRules(t *testing.T) {
 		`b has no argument "n"`,
 		two+"rules: [{id: r, actions: [b], require: 'true'}]\nfallback: {action: b}",
 		"applies to the fallback",
-		"actions: {a: {rules: [{id: r, require: 'true'}]}}\nrules: [{id: r, require: 'true'}]", "of this id too",
+		"actions: {a: {rules: [{id: r, require: 'true'}]}}\nrules: [{id: r, require: 'true'}]",
+		"of this id too",
 		"actions: {a: {rules: [{id: r, actions: [a], require: 'true'}]}}", "only a shared rule has actions",
 	)
 	must(compileText("format: 1\nname: p\nactions: {'get_*': {}, 'put_*': {}}"))

@@ -57,11 +57,12 @@ func TestRulesReadThePrincipalAndTheCaller(t *testing.T) {
 
 func TestAPrincipalThatDoesNotFitIsAnError(t *testing.T) {
 	const good = `"id": "ann", "role": "r", "team": {"size": 1}`
+	const sendAString = "send it as type string"
 	for principal, want := range map[string]string{
 		``:                                      "principal.id: it is missing",
-		edit(good, `"r"`, `7`):                  "principal.role: it is of type number; send it as type string",
+		edit(good, `"r"`, `7`):                  "principal.role: it is of type number; " + sendAString,
 		good + `, "regions": ["de", 4]`:         "principal.regions[1]: it is of type number",
-		good + `, "regoins": []`:                `field "regoins"; it declares id, regions, role, team`,
+		good + `, "regoins": []`:                `"regoins"; it declares id, regions, role, team`,
 		edit(good, `1}`, `1e16}`):               "principal.team.size: a number beyond",
 		edit(good, `1}`, `1, "x": 1}`):          `principal.team: the pack does not declare its field "x"`,
 		edit(good, `ann`, ``):                   "principal.id: it must be one line",
@@ -131,10 +132,14 @@ func TestFaultsOfThePrincipalAndOfTime(t *testing.T) {
 		"principal: {role: strng}\nactions: {a: {}}", "3:19: principal.role: value must be one of",
 		"principal: {role: string}\nactions: {a: {rules: [{id: r, require: principal.rol == ''}]}}",
 		"principal has id, role",
-		`actions: {a: {rules: [{id: r, require: 'now.getHours("Berlin") > 8'}]}}`, `unknown time zone "Berlin"`,
-		`actions: {a: {rules: [{id: r, require: 'now.getHours("Local") > 8'}]}}`, `unknown time zone "Local"`,
-		`actions: {a: {rules: [{id: r, require: 'args.age() > duration("1s")'}]}}`, "only an event has an age",
-		"actions: {a: {}}\nrunbooks: [{id: R, when: now.getHours() > 8}]", "only the rules of actions can read",
+		`actions: {a: {rules: [{id: r, require: 'now.getHours("Berlin") > 8'}]}}`,
+		`unknown time zone "Berlin"`,
+		`actions: {a: {rules: [{id: r, require: 'now.getHours("Local") > 8'}]}}`,
+		`unknown time zone "Local"`,
+		`actions: {a: {rules: [{id: r, require: 'args.age() > duration("1s")'}]}}`,
+		"only an event has an age",
+		"actions: {a: {}}\nrunbooks: [{id: R, when: now.getHours() > 8}]",
+		"only the rules of actions can read",
 		"actions: {a: {}}\nrunbooks: [{id: R, when: 'events.exists(e, e.age() > duration(\"1s\"))'}]",
 		"only the rules of actions can read",
 	)

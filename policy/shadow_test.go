@@ -90,7 +90,8 @@ actions:
 }
 
 func TestATestCanEnforceAShadowPack(t *testing.T) {
-	s := startWith(t, inline(shadowPack), &pb.StartRunRequest{Test: true, Setup: &pb.TestSetup{Enforce: true}})
+	enforced := &pb.StartRunRequest{Test: true, Setup: &pb.TestSetup{Enforce: true}}
+	s := startWith(t, inline(shadowPack), enforced)
 	equal(t, shadowOf(s.want(payOf(101), "deny SUM_LIMIT")), "")
 }
 
@@ -111,7 +112,8 @@ func TestPropertyShadowChangesVerdictsOnly(t *testing.T) {
 			rule := "{id: r" + long(i) + ", " + text
 			switch oneOf(t, "absent", "enforce", "shadow") {
 			case "enforce":
-				mixed, enforced, all = append(mixed, rule+"}"), append(enforced, rule+"}"), append(all, rule+"}")
+				mixed, all = append(mixed, rule+"}"), append(all, rule+"}")
+				enforced = append(enforced, rule+"}")
 			case "shadow":
 				mixed, all = append(mixed, rule+", mode: shadow}"), append(all, rule+"}")
 			}
@@ -119,7 +121,8 @@ func TestPropertyShadowChangesVerdictsOnly(t *testing.T) {
 		proposal, isOneCall := payOf(oneOf(t, 0., 1, 2, 4, 6)), oneOf(t, false, true)
 		ask := func(rules []string) *pb.AuthorizeResponse {
 			s := newSession(t, inline("limits: {sums: {total: 5}}\nactions: {pay: {"+
-				"parameters: {properties: {amount: {type: number}}}, rules: ["+strings.Join(rules, ", ")+"]}}"))
+				"parameters: {properties: {amount: {type: number}}}, "+
+				"rules: ["+strings.Join(rules, ", ")+"]}}"))
 			if isOneCall {
 				equal(t, s.StartFor(policy.OneCall{}, epoch), nil)
 			} else {

@@ -8,6 +8,7 @@ import (
 
 	"example.com/interlock/cmd/internal/cli"
 	"example.com/interlock/internal/packspec"
+	"example.com/interlock/internal/safetext"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -100,8 +101,12 @@ func printBudgets(cmd *cobra.Command, budgets []*pb.BudgetStatus) error {
 	for _, b := range budgets {
 		window := packspec.FormatWindow(b.Window.AsDuration())
 		rows = append(rows, []string{
-			b.Pack, b.Budget, b.Per, b.Used, b.Max, b.Left, window, timeCell(b.FreesAt),
+			b.Pack, b.Budget, b.Per, amountCell(b.Used), b.Max, amountCell(b.Left), window,
+			timeCell(b.FreesAt),
 		})
 	}
 	return printTable(cmd.OutOrStdout(), rows)
 }
+
+// amountCell keeps an amount with hundreds of decimals from widening every row.
+func amountCell(amount string) string { return safetext.Clip(amount, 32) }

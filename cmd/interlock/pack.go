@@ -44,7 +44,7 @@ func checkPack(cmd *cobra.Command, args []string) error {
 	if err := errors.Join(scenarioErr, testsErr); err != nil {
 		return err
 	}
-	for _, warning := range pack.Warnings() {
+	for _, warning := range append(pack.Warnings(), cli.DataWarnings(pack.Pack)...) {
 		_, _ = fmt.Fprintln(cmd.ErrOrStderr(), warning)
 	}
 	cli.Note(cmd.OutOrStdout(), "ok: pack %s, revision %s", info.Name, info.Revision)

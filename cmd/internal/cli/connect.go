@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 	"time"
 
@@ -29,6 +30,7 @@ type Conn struct {
 	target        Target
 	embedded      *server.Server
 	console       *server.HTTP
+	stopWatching  func() // nil unless the embedded server has data files
 }
 
 // Connect reaches the target, with the tokens in the environment. A server in
@@ -80,7 +82,11 @@ func (t Target) openEmbedded(cmd *cobra.Command, packs []*Pack) (*Conn, error) {
 	for _, p := range packs {
 		config.Packs = append(config.Packs, p.Pack)
 	}
-	return Embed(cmd.Context(), config)
+	c, err := Embed(cmd.Context(), config)
+	if err == nil && slices.ContainsFunc(packs, func(p *Pack) bool { return len(p.dataFiles) > 0 }) {
+		c.stopWatching = watchData(cmd.Context(), packs, c.embedded, config.Logger)
+	}
+	return c, err
 }
 
 func (t Target) openRemote() (*Conn, error) {
@@ -175,6 +181,9 @@ func (c *Conn) Close() {
 	_ = c.conn.Close()
 	if c.embedded == nil {
 		return
+	}
+	if c.stopWatching != nil {
+		c.stopWatching()
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), StopTimeout)
 	defer cancel()

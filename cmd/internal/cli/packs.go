@@ -25,7 +25,7 @@ type Pack struct {
 	Shipped bool
 
 	baseDirs  []string            // the folders on disk that it extends, the nearest first
-	dataFiles map[string]dataFile // in a PackSet, by the name of the set
+	dataFiles map[string]dataFile // those on disk, by the name of the set
 }
 
 // PathOnDisk returns the path of a file of the pack or of a base, named as in Files or in
@@ -67,7 +67,7 @@ func LoadShipped(name string) (*Pack, error) {
 	if err != nil {
 		return nil, err
 	}
-	compiled, err := policy.Loader{Dir: name, Folder: folder}.Compile()
+	compiled, err := policy.Loader{Dir: name, Folder: folder, SampleData: true}.Compile()
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func LoadShipped(name string) (*Pack, error) {
 }
 
 // loadDir compiles the pack in a folder. Even if that fails, read gains each file it tried.
-// Without withData, the data files on disk are left for a dataReload.
+// Without withData, the data files on disk are left for [Pack.withData].
 func loadDir(dir string, read stamps, withData bool) (*Pack, error) {
 	info, err := os.Stat(dir)
 	switch {
@@ -103,6 +103,9 @@ func loadDir(dir string, read stamps, withData bool) (*Pack, error) {
 	p.Pack, err = loader.Compile()
 	if err != nil {
 		return nil, err
+	}
+	if withData {
+		p.noteDataFiles(read)
 	}
 	return p, nil
 }

@@ -1,15 +1,14 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -118,27 +117,59 @@ func (s *PackSet) keepMissingOverrides(dirs []string, previous *PackSet) {
 	}
 }
 
-// loadOne puts the pack in dir in place of that folder's last good one. Whichever policy is then
-// served gets its data as the files are now, so that a slip in a rule holds up no blocklist.
+// loadOne puts the pack in dir in place of that folder's last good one.
 func (s *PackSet) loadOne(dir string, confirmed bool) error {
-	last := s.good[dir]
-	reload := dataReload{last: last, read: s.read, confirmed: confirmed}
-	var loaded *Pack
 	p, err := s.loadPolicy(dir, confirmed)
-	if err == nil {
-		reload.pack = p
-		loaded, err = reload.apply()
+	if err != nil {
+		return err
 	}
-	if loaded == nil && last != nil {
-		var dataErr error
-		reload.pack = last
-		loaded, dataErr = reload.apply()
-		err = errors.Join(err, dataErr)
+	p = p.withData(s.good[dir], confirmed)
+	if err := p.missingData(); err != nil {
+		for _, file := range p.dataFiles {
+			s.read[file.path] = file.polled // so that the pack is tried again when one changes
+		}
+		return err
 	}
-	if loaded != nil {
-		s.good[dir] = loaded
+	s.good[dir] = p
+	return nil
+}
+
+// refreshData reads the data files that have changed, and reports whether that changed
+// what is served or what has failed.
+func (s *PackSet) refreshData(confirmed bool) (changed bool) {
+	for dir, last := range s.good {
+		next := last.withData(last, confirmed)
+		s.good[dir] = next
+		changed = changed || next.Pack != last.Pack
+		for name, file := range next.dataFiles {
+			changed = changed || fmt.Sprint(file.fault) != fmt.Sprint(last.dataFiles[name].fault)
+		}
 	}
-	return err
+	return changed
+}
+
+// allFailures are those of folders, and then those of the data files that keep an older version.
+func (s *PackSet) allFailures() []*pb.ReloadError {
+	all := slices.Clone(s.failures)
+	for _, dir := range slices.Sorted(maps.Keys(s.good)) {
+		p := s.good[dir]
+		for _, name := range slices.Sorted(maps.Keys(p.dataFiles)) {
+			if file := p.dataFiles[name]; file.fault != nil {
+				failure := reloadError(dir, file.fault, file.faultSince)
+				failure.Pack = p.Info().Name
+				all = append(all, failure)
+			}
+		}
+	}
+	return all
+}
+
+func reloadError(dir string, err error, since time.Time) *pb.ReloadError {
+	return &pb.ReloadError{
+		Folder:  dir,
+		Message: strings.ToValidUTF8(err.Error(), "\ufffd"),
+		Since:   timestamppb.New(since),
+	}
 }
 
 // loadPolicy compiles the pack in dir without its data.
@@ -162,18 +193,14 @@ func (s *PackSet) loadPolicy(dir string, confirmed bool) (*Pack, error) {
 // fail records why a folder did not load, and keeps the pack that it had. A failure that
 // is not new keeps the time at which it began.
 func (s *PackSet) fail(dir string, err error, previous *PackSet) {
-	failure := &pb.ReloadError{
-		Folder:  dir,
-		Message: strings.ToValidUTF8(err.Error(), "\ufffd"),
-		Since:   timestamppb.Now(),
-	}
+	failure := reloadError(dir, err, time.Now())
 	for _, earlier := range previous.failures {
 		if earlier.Message == failure.Message {
 			failure.Since = earlier.Since
 			break
 		}
 	}
-	if served := cmp.Or(s.good[dir], previous.good[dir]); served != nil {
+	if served := previous.good[dir]; served != nil {
 		s.good[dir] = served
 		failure.Pack = served.Info().Name
 	}
@@ -206,21 +233,12 @@ func checkNotTruncated(p, last *Pack) error {
 	return nil
 }
 
-// fileState changes whenever a file of a pack or of its base does.
+// fileState changes whenever a file of a policy or of its base does. No other file counts, or one
+// that is always being written would keep the state from ever settling.
 func (s *PackSet) fileState() string { return s.folderState() + s.read.now().String() }
 
-// folderState covers which packs there are, and what is at the top of each.
-func (s *PackSet) folderState() string {
-	dirs, err := packDirs(s.dir)
-	top := stamps{}
-	for _, dir := range dirs {
-		names, _ := fs.Glob(os.DirFS(dir), "*")
-		for _, name := range names {
-			top.add(filepath.Join(dir, name))
-		}
-	}
-	return fmt.Sprintln(dirs, err) + top.String()
-}
+// folderState covers which packs there are.
+func (s *PackSet) folderState() string { return fmt.Sprintln(packDirs(s.dir)) }
 
 // packDirs returns dir if it is a pack, and otherwise the folders in it.
 func packDirs(dir string) ([]string, error) {

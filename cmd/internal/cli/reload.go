@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"go.uber.org/zap"
@@ -48,28 +49,62 @@ func (r *Reloader) Poll(ctx context.Context) {
 			r.serverBehind = true
 		}
 	}
-	if r.serverBehind {
+	r.pollData(ctx)
+}
+
+func (r *Reloader) pollData(ctx context.Context) {
+	changed := r.set.refreshData(false)
+	if changed || r.serverBehind {
 		r.updateServer(ctx)
+	}
+}
+
+// watchData keeps the data of a command's own server that of its packs' files, for a command
+// that runs as long as its agent does. Their policies stay. It returns a function that stops it.
+func watchData(ctx context.Context, packs []*Pack, s *server.Server, log *zap.Logger) (stop func()) {
+	set := &PackSet{good: map[string]*Pack{}}
+	for _, p := range packs {
+		set.good[p.Dir] = p
+	}
+	r := &Reloader{set: set, server: s, log: log, served: set.Packs()}
+	ctx, cancel := context.WithCancel(ctx)
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		for ticks := time.Tick(PollInterval); ; {
+			select {
+			case <-ticks:
+				r.pollData(ctx)
+			case <-ctx.Done():
+				return
+			}
+		}
+	})
+	return func() {
+		cancel()
+		watching.Wait()
 	}
 }
 
 // Reload loads the packs as they are now.
 func (r *Reloader) Reload(ctx context.Context) {
 	r.set.load(true)
+	if r.set.failures != nil { // a policy that has failed leaves its data unread
+		r.set.refreshData(true)
+	}
 	r.updateServer(ctx)
 }
 
 func (r *Reloader) updateServer(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	err := r.server.SetPacks(ctx, r.set.Packs(), r.set.failures...)
+	err := r.server.SetPacks(ctx, r.set.Packs(), r.set.allFailures()...)
 	r.serverBehind = err != nil
 	if err != nil {
 		r.log.Error("the packs could not be recorded, so the old ones stay for now", zap.Error(err))
 		return
 	}
 	r.noteServed()
-	r.log.Info("reloaded the packs", zap.Int("errors", len(r.set.failures)))
+	r.log.Info("reloaded the packs", zap.Int("errors", len(r.set.allFailures())))
 }
 
 // noteServed records that the server has the set's packs, and logs the new and the failed.
@@ -82,9 +117,12 @@ func (r *Reloader) noteServed() {
 				zap.String("revision", p.Info().Revision),
 				zap.Any("data", dataDigests(p)),
 				zap.Strings("warnings", p.Warnings()))
+			for _, warning := range DataWarnings(p) {
+				r.log.Warn(warning, zap.String("pack", p.Info().Name))
+			}
 		}
 	}
-	for _, failure := range r.set.failures {
+	for _, failure := range r.set.allFailures() {
 		r.log.Error("a pack did not load",
 			zap.String("folder", failure.Folder),
 			zap.String("still_serving", failure.Pack),

@@ -11,6 +11,7 @@ import (
 
 const (
 	conditionHint = `a condition is CEL, such as events.exists(e, e.metric == "load" && e.value > 5)`
+	stringHint    = `write a string in CEL, such as principal.id or string(args.n); a secret cannot be one`
 	letHint       = `a let in a string is CEL, so plain text needs quotes of its own, as in region: '"eu"'`
 	warningHint   = `write it in full and with no wildcard, such as "/srv/app" or "example.com"; ` +
 		`inFolder and inDomain cover all that is under it`
@@ -24,6 +25,7 @@ func (c *Context) Condition(owner string, n *document.Node, scope Scope) *condit
 
 // StringExpression is Condition for an expression whose value is a string.
 func (c *Context) StringExpression(owner string, n *document.Node, scope Scope) *condition.Condition {
+	scope.hint = stringHint
 	return c.expression(owner, n, scope, true)
 }
 
@@ -62,6 +64,9 @@ func (c *Context) problem(owner string, n *document.Node, scope Scope, p conditi
 	}
 	c.reported[fault] = true
 	hint := conditionHint
+	if scope.hint != "" {
+		hint = scope.hint
+	}
 	if p.Let != "" {
 		owner, hint = "let "+p.Let+", in "+owner, letHint
 	}

@@ -13,6 +13,7 @@ import (
 type Scope struct {
 	names     func() *condition.Scope // made at its first use; nil if it could not be
 	fieldHint string                  // lists the fields
+	hint      string                  // for any other fault, if its expressions are no conditions
 	kind      string                  // what its conditions belong to
 	own       condition.Fields        // the arguments or facts that it declares
 }

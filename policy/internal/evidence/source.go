@@ -139,7 +139,7 @@ func (s *Source) checkIDAndMetric(item *structpb.Struct) *pb.Reason {
 			Field:   KeyID,
 			Message: "the event has no usable id",
 			Hint: "give it an id: a string of " + packspec.IDRule +
-				"; a source of results can have ids: digest",
+				"; only an action's result gets one from ids: digest",
 		}
 	}
 	if len(s.Metrics) > 0 && !slices.Contains(s.Metrics, item.Fields[KeyMetric].GetStringValue()) {

@@ -141,7 +141,10 @@ func (t *addsTo) judge(call *Call) result {
 	case d.fits:
 		return result{}
 	}
-	return result{breach: d.refusal(t.spec.Argument, field)}
+	given := slices.DeleteFunc(t.arguments(call.Proposal), func(name string) bool {
+		return name != "" && jsonval.IsNull(call.Proposal.Arguments.GetFields()[name])
+	})
+	return result{breach: d.refusal(given, field)}
 }
 
 func (t *addsTo) notAnAmount(field string) *pb.Reason {

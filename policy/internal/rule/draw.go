@@ -6,6 +6,7 @@ import (
 	"iter"
 	"math/big"
 	"slices"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -51,8 +52,12 @@ func (d *draw) use() *pb.BudgetUse {
 }
 
 // refusal does not name the share, which may come from the proposal.
-func (d *draw) refusal(argument, field string) *pb.Reason {
-	what, use := cmp.Or(argument, "this call"), d.use()
+func (d *draw) refusal(arguments []string, field string) *pb.Reason {
+	var parts []string
+	for _, argument := range arguments {
+		parts = append(parts, cmp.Or(argument, "this call"))
+	}
+	what, use := strings.Join(parts, " plus "), d.use()
 	reason := &pb.Reason{Field: field, Hint: "stay within the limit, or ask a human"}
 	if d.budget.IsSum() {
 		reason.Code = pb.CodeSumLimit

@@ -65,7 +65,7 @@ global___BudgetUse = BudgetUse
 
 @typing.final
 class ListBudgetsRequest(google.protobuf.message.Message):
-    """ListBudgetsRequest asks what is used of the budgets of the server's packs."""
+    """ListBudgetsRequest asks what is used of the packs' budgets."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -102,7 +102,7 @@ class ListBudgetsResponse(google.protobuf.message.Message):
     @property
     def budgets(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___BudgetStatus]:
         """By pack, budget and share. A budget of which nothing is used comes once,
-        with no share.
+        with no share, if the server has its pack.
         """
 
     def __init__(
@@ -117,8 +117,8 @@ global___ListBudgetsResponse = ListBudgetsResponse
 
 @typing.final
 class BudgetStatus(google.protobuf.message.Message):
-    """BudgetStatus is one share of a budget as it stands now, by the pack's current
-    revision. The amounts are exact decimals.
+    """BudgetStatus is one share of a budget as it stands now, by the revision that
+    was loaded last. The amounts are exact decimals.
     """
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor

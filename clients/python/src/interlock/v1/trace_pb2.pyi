@@ -233,7 +233,8 @@ class Withheld(google.protobuf.message.Message):
     @property
     def unscreened(self) -> google.protobuf.internal.containers.MessageMap[builtins.int, google.protobuf.struct_pb2.Struct]:
         """Trusted events as conditions read them, where the screen changed one, by
-        position in the payload's list of trusted events.
+        position in the payload's list of trusted events. The positions after those
+        are of its unknown facts, and hold any key that the screen changed.
         """
 
     @property
@@ -390,7 +391,7 @@ class Inheritance(google.protobuf.message.Message):
     run_id: builtins.str
     """The earlier run."""
     read_untrusted: builtins.bool
-    """True if it had read untrusted text."""
+    """True if it had read untrusted text, or was still owed a result."""
     def __init__(
         self,
         *,

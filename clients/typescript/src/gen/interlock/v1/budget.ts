@@ -29,7 +29,7 @@ export interface BudgetUse {
   roomAt: Date | undefined;
 }
 
-/** ListBudgetsRequest asks what is used of the budgets of the server's packs. */
+/** ListBudgetsRequest asks what is used of the packs' budgets. */
 export interface ListBudgetsRequest {
   /** Only those of the pack with this name. */
   pack: string;
@@ -43,7 +43,7 @@ export interface ListBudgetsRequest {
 export interface ListBudgetsResponse {
   /**
    * By pack, budget and share. A budget of which nothing is used comes once,
-   * with no share.
+   * with no share, if the server has its pack.
    */
   budgets: BudgetStatus[];
   /** Empty on the last page. */
@@ -51,8 +51,8 @@ export interface ListBudgetsResponse {
 }
 
 /**
- * BudgetStatus is one share of a budget as it stands now, by the pack's current
- * revision. The amounts are exact decimals.
+ * BudgetStatus is one share of a budget as it stands now, by the revision that
+ * was loaded last. The amounts are exact decimals.
  */
 export interface BudgetStatus {
   /** The name of the pack. */

@@ -118,7 +118,8 @@ export interface Withheld {
   events: { [key: string]: any }[];
   /**
    * Trusted events as conditions read them, where the screen changed one, by
-   * position in the payload's list of trusted events.
+   * position in the payload's list of trusted events. The positions after those
+   * are of its unknown facts, and hold any key that the screen changed.
    */
   unscreened: { [key: number]: { [key: string]: any } | undefined };
   /** Ids that trusted events disagreed about. No later event may take them. */
@@ -202,7 +203,7 @@ export interface Observation {
 export interface Inheritance {
   /** The earlier run. */
   runId: string;
-  /** True if it had read untrusted text. */
+  /** True if it had read untrusted text, or was still owed a result. */
   readUntrusted: boolean;
 }
 
