@@ -53,6 +53,9 @@ func (t *FieldType) UnmarshalJSON(data []byte) error {
 	var kind string
 	_ = json.Unmarshal(data, &kind)
 	t.Kind, t.Optional = strings.CutSuffix(kind, optionalMark)
+	if t.IsNested() { // a word gives it no element or fields, so it is as malformed as any other
+		t.Kind = ""
+	}
 	return nil
 }
 
