@@ -65,7 +65,7 @@ func checkTime(text string, at *document.Node, hint string, fault faultFunc) {
 // useNode returns where one use of a budget is written.
 func (w *world) useNode(budget string, i int) *document.Node {
 	n := w.node.Get("budgets", budget)
-	if _, isList := n.Value.([]any); isList {
+	if n.IsList() {
 		return n.Get(i)
 	}
 	return n

@@ -89,7 +89,7 @@ func compileFolder(folder *document.Folder, skipData func(file string) bool) (*P
 	}
 
 	p.files = folder.Texts()
-	p.warnings = slices.Concat(folder.Warnings(), c.Warnings())
+	p.warnings = folder.Warnings()
 	p.info.Dialect = p.parser.Dialect
 	p.info.ReplySchema = p.parser.Schema
 	p.info.Revision = revisionOf(p.files)

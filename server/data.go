@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
 	"go.uber.org/zap"
 	"google.golang.org/grpc"
 
+	"example.com/interlock/internal/dataset"
 	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
 	"example.com/interlock/server/internal/ledger"
@@ -21,10 +21,10 @@ const dataInterval = time.Minute
 
 // recordData puts in the ledger what it lacks of some packs' data, and keeps pruning off it.
 func (s *service) recordData(ctx context.Context, packs *packSet) error {
-	for pack, data := range packs.data {
-		for name, set := range data {
+	for _, pack := range packs.byName {
+		for name, set := range pack.Data() {
 			if err := s.store.PutData(ctx, set.Digest(), set.Text(), s.now()); err != nil {
-				return fmt.Errorf("record data %s of pack %s: %w", name, pack, err)
+				return fmt.Errorf("record data %s of pack %s: %w", name, pack.Info().Name, err)
 			}
 		}
 	}
@@ -38,12 +38,10 @@ func (s *service) keepData(life context.Context) {
 	}
 }
 
-var digestShape = regexp.MustCompile(`^[0-9a-f]{64}$`)
-
 func (s *service) GetData(
 	req *pb.GetDataRequest, stream grpc.ServerStreamingServer[pb.GetDataResponse],
 ) error {
-	if !digestShape.MatchString(req.Digest) {
+	if !dataset.IsDigest(req.Digest) {
 		return invalid("digest", "give all 64 hex digits, in lower case, as a decision's data has them")
 	}
 	err := s.store.Data(stream.Context(), req.Digest, func(part []byte) error {
@@ -87,8 +85,8 @@ func (s *service) dataNamed(ctx context.Context, d *pb.Decision) (policy.Data, e
 
 // dataVersion reads a version from the ledger, unless it is being served.
 func (s *service) dataVersion(ctx context.Context, digest string) (*policy.DataSet, error) {
-	for _, data := range s.packs.current.Load().data {
-		for _, set := range data {
+	for _, pack := range s.packs.current.Load().byName {
+		for _, set := range pack.Data() {
 			if set.Digest() == digest {
 				return set, nil
 			}

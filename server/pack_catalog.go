@@ -33,7 +33,6 @@ type packCatalog struct {
 // A packSet is what new runs can use. It is replaced whole, and never changed.
 type packSet struct {
 	byName   map[string]*policy.Pack
-	data     map[string]policy.Data // by pack; open runs read it too, whatever their revision
 	failures []*pb.ReloadError
 }
 

@@ -16,18 +16,13 @@ func (s *Server) SetPacks(
 	ctx context.Context, all []*policy.Pack, failures ...*pb.ReloadError,
 ) error {
 	catalog := s.service.packs
-	next := &packSet{
-		byName:   map[string]*policy.Pack{},
-		data:     map[string]policy.Data{},
-		failures: failures,
-	}
+	next := &packSet{byName: map[string]*policy.Pack{}, failures: failures}
 	for _, pack := range all {
 		name := pack.Info().Name
 		if next.byName[name] != nil {
 			return fmt.Errorf("two packs are called %s", name)
 		}
 		next.byName[name] = pack
-		next.data[name] = pack.Data()
 		if catalog.current.Load().byName[name] == pack {
 			continue
 		}

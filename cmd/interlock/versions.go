@@ -2,15 +2,12 @@ package main
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -33,9 +30,6 @@ type versionFinder struct {
 	cached []*policy.DataSet // the most recently used first
 }
 
-// A digest comes from an export, and goes into a file's name.
-var digestForm = regexp.MustCompile(`^[0-9a-f]{64}$`)
-
 // savedFolder is where an export's versions are saved, and savedFile is one of them.
 func savedFolder(export string) string       { return export + ".data" }
 func savedFile(folder, digest string) string { return filepath.Join(folder, digest+".txt") }
@@ -47,7 +41,7 @@ func (f *versionFinder) find(
 	if i >= 0 {
 		return f.keep(f.cached[i]), nil
 	}
-	if !digestForm.MatchString(v.Digest) {
+	if !dataset.IsDigest(v.Digest) { // it comes from an export, and goes into a file's name
 		return nil, errors.New("that is not a digest")
 	}
 	var misses []error
@@ -104,7 +98,7 @@ func readVersion(path string, pack *policy.Pack, v *pb.DataVersion) (*policy.Dat
 	if _, err := io.Copy(&text, io.LimitReader(file, dataset.MaxBytes+1)); err != nil {
 		return nil, err
 	}
-	if digestOfText(text.String()) == v.Digest {
+	if dataset.DigestOf(text.String()) == v.Digest {
 		return policy.DecodeDataSet(text.String())
 	}
 	set, err := pack.ReadData(v.Name, path, io.MultiReader(strings.NewReader(text.String()), file))
@@ -137,14 +131,8 @@ func fetchVersion(ctx context.Context, operator pb.PolicyServiceClient, digest s
 		}
 		text.Write(part.Chunk)
 	}
-	if digestOfText(text.String()) != digest {
+	if dataset.DigestOf(text.String()) != digest {
 		return "", errors.New("what it sent has another digest")
 	}
 	return text.String(), nil
-}
-
-func digestOfText(text string) string {
-	hash := sha256.New()
-	_, _ = io.WriteString(hash, text) // a hash does not fail
-	return hex.EncodeToString(hash.Sum(nil))
 }

@@ -9,6 +9,7 @@ import (
 	"hash/maphash"
 	"io"
 	"math/bits"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -39,7 +40,7 @@ func newSet(text string, fields packspec.Fields) *Set {
 	header, rows, _ := strings.Cut(text, "\n")
 	s := &Set{
 		text:    text,
-		digest:  digestOf(text),
+		digest:  DigestOf(text),
 		fields:  fields,
 		columns: columnsOf(fields),
 		count:   strings.Count(rows, "\n"),
@@ -61,7 +62,13 @@ func newSet(text string, fields packspec.Fields) *Set {
 	return s
 }
 
-func digestOf(text string) string {
+var digestForm = regexp.MustCompile(`^[0-9a-f]{64}$`)
+
+// IsDigest reports whether text has the form of a version's digest.
+func IsDigest(text string) bool { return digestForm.MatchString(text) }
+
+// DigestOf returns the digest that names the version with a canonical text.
+func DigestOf(text string) string {
 	hash := sha256.New()
 	_, _ = io.WriteString(hash, text) // a hash does not fail
 	return hex.EncodeToString(hash.Sum(nil))

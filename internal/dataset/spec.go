@@ -57,26 +57,16 @@ func checkColumns(errs *document.Errors, spec *packspec.Data) {
 // checkFields returns the faults that do not depend on the file's format.
 func checkFields(spec *packspec.Data) document.Errors {
 	var errs document.Errors
-	checkType(&errs, spec, packspec.FieldType{Kind: packspec.Object, Fields: spec.Fields}, "fields")
+	spec.Fields.EachPlain(func(t packspec.FieldType, at []any) {
+		if t.Kind != packspec.Number && t.Kind != packspec.String && t.Kind != packspec.Boolean {
+			errs.Add(spec.At(at...), fmt.Sprintf("a field of data cannot have the type %q", t.Kind),
+				"use string, number or boolean, or a list or an object of those")
+		}
+	}, "fields")
 	if t, ok := spec.Fields[spec.Key]; ok && spec.Key != "" && t.Kind != packspec.String {
 		errs.Add(spec.KeyAt("fields", spec.Fields.Key(spec.Key)),
 			fmt.Sprintf("%q is the key, which is always text", spec.Key),
 			"declare it as a string, or leave it out of fields")
 	}
 	return errs
-}
-
-func checkType(errs *document.Errors, spec *packspec.Data, t packspec.FieldType, at ...any) {
-	switch t.Kind {
-	case packspec.Number, packspec.String, packspec.Boolean:
-	case packspec.List:
-		checkType(errs, spec, *t.Element, append(at, 0)...)
-	case packspec.Object:
-		for _, c := range columnsOf(t.Fields) {
-			checkType(errs, spec, c.FieldType, append(at, t.Fields.Key(c.name))...)
-		}
-	default:
-		errs.Add(spec.At(at...), fmt.Sprintf("a field of data cannot have the type %q", t.Kind),
-			"use string, number or boolean, or a list or an object of those")
-	}
 }

@@ -64,9 +64,11 @@ func (f *Folder) Forget(name string) {
 	delete(f.texts, name)
 }
 
-// Warn notes something in the folder that is legal, but probably not meant.
+// Warn notes, once, something in the folder that is legal, but probably not meant.
 func (f *Folder) Warn(at Position, message, hint string) {
-	f.warnings = append(f.warnings, Error{at, "warning: " + message, hint}.Error())
+	if text := (Error{at, "warning: " + message, hint}).Error(); !slices.Contains(f.warnings, text) {
+		f.warnings = append(f.warnings, text)
+	}
 }
 
 // Warnings returns what [Folder.Warn] has noted, that of the base first.

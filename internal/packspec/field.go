@@ -2,6 +2,7 @@ package packspec
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -37,6 +38,19 @@ func (t FieldType) IsFree() bool { return t.Kind == Text || t.Kind == JSON }
 
 // As returns a plain type of another kind, which is optional if t is.
 func (t FieldType) As(kind string) FieldType { return FieldType{Kind: kind, Optional: t.Optional} }
+
+// EachPlain visits each type within t that is neither a list nor an object. It is given the path
+// to where t is written, and visit that to where the type is.
+func (t FieldType) EachPlain(visit func(plain FieldType, path []any), path ...any) {
+	switch t.Kind {
+	case List:
+		t.Element.EachPlain(visit, append(slices.Clip(path), 0)...)
+	case Object:
+		t.Fields.EachPlain(visit, path...)
+	default:
+		visit(t, path)
+	}
+}
 
 // UnmarshalJSON leaves it to the schema to report a type of the wrong shape, since an error
 // here would hide the rest of the policy's faults.
@@ -81,6 +95,13 @@ func (f Fields) Key(name string) string {
 		return name + optionalMark
 	}
 	return name
+}
+
+// EachPlain is [FieldType.EachPlain] for each field, in order.
+func (f Fields) EachPlain(visit func(plain FieldType, path []any), path ...any) {
+	for _, name := range Names(f) {
+		f[name].EachPlain(visit, append(slices.Clip(path), f.Key(name))...)
+	}
 }
 
 // UnmarshalJSON moves the mark of an optional list or object from its name to its type.

@@ -6,7 +6,6 @@ package compile
 import (
 	"fmt"
 	"regexp"
-	"slices"
 
 	"example.com/interlock/internal/argschema"
 	"example.com/interlock/internal/condition"
@@ -28,7 +27,6 @@ type Context struct {
 
 	faults     document.Errors
 	malformed  map[document.Position]bool // where the file departs from the format
-	warnings   []string
 	conditions map[conditionKey]*condition.Condition
 	reported   map[document.Error]bool // the faults in conditions
 	lets       *condition.Lets
@@ -69,10 +67,7 @@ func (c *Context) Fault(at document.Position, message, hint string) {
 
 // Warn reports what is legal, but probably not meant.
 func (c *Context) Warn(at document.Position, message, hint string) {
-	warning := document.Error{Position: at, Message: "warning: " + message, Hint: hint}
-	if text := warning.Error(); !slices.Contains(c.warnings, text) {
-		c.warnings = append(c.warnings, text)
-	}
+	c.Folder.Warn(at, message, hint)
 }
 
 // WarnOfUnused is Warn of a declaration that nothing uses. It is silent about one of a base,
@@ -85,9 +80,6 @@ func (c *Context) WarnOfUnused(at document.Position, message, hint string) {
 
 // Err returns all the faults in file order, or nil.
 func (c *Context) Err() error { return c.faults.Err() }
-
-// Warnings returns the warnings, in the order in which they were given.
-func (c *Context) Warnings() []string { return c.warnings }
 
 // CheckName checks the name of something that the pack declares, such as "an action".
 func (c *Context) CheckName(what, name string, at document.Position) {

@@ -126,19 +126,12 @@ func compileSource(c *compile.Context, name string, spec *packspec.Source) *Sour
 
 // checkMembers refuses a secret within a list or an object.
 func (s *Source) checkMembers(c *compile.Context, t packspec.FieldType, node *document.Node) {
-	check := func(inner packspec.FieldType, node *document.Node) {
-		if inner.Kind == packspec.Secret {
-			c.Fault(node.At, "source "+s.Name+": a secret cannot be within a list or an object",
+	t.EachPlain(func(inner packspec.FieldType, at []any) {
+		if t.IsNested() && inner.Kind == packspec.Secret {
+			c.Fault(node.Get(at...).At, "source "+s.Name+": a secret cannot be within a list or an object",
 				"have the host send it as a field of the event itself")
 		}
-		s.checkMembers(c, inner, node)
-	}
-	if t.Element != nil {
-		check(*t.Element, node.Get(0))
-	}
-	for name, member := range t.Fields {
-		check(member, node.Get(t.Fields.Key(name)))
-	}
+	})
 }
 
 func (s *Source) letConditionsRead(c *compile.Context, name string, t condition.Type, at document.Position) {

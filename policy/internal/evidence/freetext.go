@@ -42,7 +42,7 @@ func (s *Source) trim(item *structpb.Struct, room int) trimmed {
 			if f := s.nested[key]; f != nil {
 				v = f.vouchedPart(v)
 			}
-			size, err := jsonval.MeasureField(key, v)
+			size, err := jsonval.MeasureField(key, v, 0)
 			t.vouchedBytes += size
 			t.vouchedFault = jsonval.Worse(t.vouchedFault, err)
 		case !s.Declares(key):
@@ -82,7 +82,7 @@ type extent struct {
 }
 
 func (e *extent) add(key string, v *structpb.Value, depth int) {
-	size, err := jsonval.MeasureMember(key, v, depth)
+	size, err := jsonval.MeasureField(key, v, depth)
 	e.bytes += size
 	e.unstorable = e.unstorable || err != nil
 }
@@ -99,7 +99,7 @@ func (t *trimmed) fit(f *Field, v *structpb.Value, at string, room int) *structp
 		}
 		return nil
 	}
-	size, err := jsonval.MeasureMember(f.Name, v, f.depth)
+	size, err := jsonval.MeasureField(f.Name, v, f.depth)
 	mistyped := f.firstMistyped(v)
 	switch {
 	case err != nil:

@@ -33,9 +33,6 @@ func Size(s *structpb.Struct) int {
 // Measure returns the encoded size of an object, or why it is not storable.
 func Measure(s *structpb.Struct) (int, error) { return measureObject(s, 0) }
 
-// MeasureField is Measure for one field of an object.
-func MeasureField(key string, v *structpb.Value) (int, error) { return measureField(key, v, 0) }
-
 // OnlyKnownFields refuses wire fields that protobuf keeps and the ledger's JSON would drop.
 func OnlyKnownFields(m proto.Message) error {
 	if len(m.ProtoReflect().GetUnknown()) > 0 {
@@ -84,14 +81,15 @@ func measureObject(s *structpb.Struct, depth int) (size int, fault error) {
 	}
 	fault = OnlyKnownFields(s)
 	for key, v := range s.GetFields() {
-		n, err := measureField(key, v, depth)
+		n, err := MeasureField(key, v, depth)
 		size += n
 		fault = Worse(fault, err)
 	}
 	return size, fault
 }
 
-func measureField(key string, v *structpb.Value, depth int) (int, error) {
+// MeasureField is Measure for one field of an object that lies within depth others.
+func MeasureField(key string, v *structpb.Value, depth int) (int, error) {
 	n, err := measureValue(v, depth+1)
 	return delimited(delimited(len(key)) + delimited(n)), err
 }

@@ -47,7 +47,7 @@ func All(policy *packspec.Policy, items []*structpb.Struct, compiles func(Mutant
 	}
 	m.sharedRules()
 	m.freeText()
-	m.secrets(compiles)
+	m.secrets()
 	m.report()
 	m.plan()
 	m.run()

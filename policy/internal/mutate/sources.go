@@ -96,11 +96,11 @@ func (m *mutator) hasRuleOnUntrustedText() bool {
 
 // secrets makes each secret plain. The compiler lets a secret be compared only with
 // another, so those that a rule or runbook reads can be made plain only together.
-func (m *mutator) secrets(compiles func(Mutant) bool) {
+func (m *mutator) secrets() {
 	var together []edit
 	eachAlone := true
 	tryAlone := func(place string, e edit) {
-		if compiles(Mutant{policy: m.policy, edits: []edit{e}}) {
+		if m.compiles(Mutant{policy: m.policy, edits: []edit{e}}) {
 			m.add(place+" is not secret", e)
 		} else {
 			eachAlone = false

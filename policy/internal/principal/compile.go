@@ -2,7 +2,6 @@ package principal
 
 import (
 	"maps"
-	"slices"
 
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/packspec"
@@ -25,7 +24,13 @@ func Compile(c *compile.Context) *Schema {
 		isDeclared: declared != nil,
 	}
 	maps.Copy(s.fields, declared)
-	checkFields(c, declared, "principal")
+	declared.EachPlain(func(t packspec.FieldType, at []any) {
+		if t.IsFree() || t.Kind == packspec.Secret {
+			c.Fault(c.Policy.At(at...), "principal: a field cannot be of type "+t.Kind,
+				"all of a principal is recorded, and read by rules: "+
+					"use string, number, boolean, or a list or an object of those")
+		}
+	}, "principal")
 	if s.fields[KeyID].Kind != packspec.String {
 		c.Fault(c.Policy.At("principal", declared.Key(KeyID)), "principal: its id must be a string",
 			"write id: string, and send a number as text")
@@ -33,23 +38,4 @@ func Compile(c *compile.Context) *Schema {
 	s.Readable = condition.FieldsOf(s.fields)
 	c.World.Principal = s.Readable
 	return s
-}
-
-func checkFields(c *compile.Context, fields packspec.Fields, path ...any) {
-	for name, t := range fields {
-		checkType(c, t, append(slices.Clip(path), fields.Key(name))...)
-	}
-}
-
-func checkType(c *compile.Context, t packspec.FieldType, path ...any) {
-	switch t.Kind {
-	case packspec.List:
-		checkType(c, *t.Element, append(slices.Clip(path), 0)...)
-	case packspec.Object:
-		checkFields(c, t.Fields, path...)
-	case packspec.Text, packspec.JSON, packspec.Secret:
-		c.Fault(c.Policy.At(path...), "principal: a field cannot be of type "+t.Kind,
-			"all of a principal is recorded, and read by rules: "+
-				"use string, number, boolean, or a list or an object of those")
-	}
 }
