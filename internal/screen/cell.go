@@ -106,6 +106,9 @@ func punctuation(prev byte, text string) (m mark, extra int) {
 			return clause, 0
 		}
 	case '\n', '\r':
+		if prev == '.' || prev == '!' || prev == '?' {
+			return stop | line | clause, 0
+		}
 		return line | clause, 0
 	case ':':
 		return colon | clause, 0

@@ -9,6 +9,17 @@ import "math/bits"
 // word and the number of moves, both fixed.
 func (g *grammar) match(cells []cell) string {
 	var p progress
+	return g.run(&p, cells)
+}
+
+// passages returns the cells of every passage that completes a rule.
+func (g *grammar) passages(cells []cell) []span {
+	p := progress{trail: new(trail)}
+	g.run(&p, cells)
+	return p.trail.passages
+}
+
+func (g *grammar) run(p *progress, cells []cell) string {
 	for i, c := range cells {
 		if c.before == 0 {
 			continue
@@ -43,6 +54,31 @@ func (g *grammar) match(cells []cell) string {
 type progress struct {
 	reached  [maxStates]positions
 	lastStop int
+	trail    *trail // if set, a completed rule is noted here and the reading goes on
+}
+
+// A trail remembers where the rules in progress began.
+type trail struct {
+	began    [maxStates][64]int // by state, and by the position reached, modulo 64
+	passages []span
+}
+
+// note records a move that is about to be made.
+func (p *progress) note(m *move, start, end int) {
+	began := start
+	if m.from != 0 {
+		began = p.trail.began[m.from][p.reached[m.from].upTo(start)%64]
+	}
+	if m.kind != "" {
+		p.trail.passages = append(p.trail.passages, span{began - 1, end - 1})
+		return
+	}
+	// Of two ways here the longer counts, unless a sentence has just ended.
+	known := &p.trail.began[m.to][end%64]
+	if p.reached[m.to].upTo(end) == end && p.lastStop != end {
+		began = min(began, *known)
+	}
+	*known = began
 }
 
 // advance makes the moves of a word or mark that spans start to end. It returns
@@ -53,7 +89,9 @@ func (p *progress) advance(moves []move, start, end int) string {
 		if m.from != 0 && !p.allows(m, start) {
 			continue
 		}
-		if m.kind != "" {
+		if p.trail != nil {
+			p.note(m, start, end)
+		} else if m.kind != "" {
 			return m.kind
 		}
 		p.reached[m.to].add(end)

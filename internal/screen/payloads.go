@@ -48,7 +48,24 @@ func newEncoding(bits, phases int, separators string, alphabets ...string) *enco
 // payloads returns the text that unmasked text holds in base64 or hex, a piece
 // to a line.
 func payloads(text string) string {
-	var found []byte
+	var found findings
+	found.search(text)
+	return string(found.text)
+}
+
+// findings is the text that has been decoded so far.
+type findings struct {
+	text   []byte
+	locate bool // whether to keep pieces
+	pieces []piece
+}
+
+// A piece is one stretch of decoded text.
+type piece struct {
+	decoded, encoded span
+}
+
+func (f *findings) search(text string) {
 	for _, e := range encodings {
 		minRun := minPayload * 8 / e.bits
 		for start := 0; start+minRun <= len(text); {
@@ -57,24 +74,57 @@ func payloads(text string) string {
 				end++
 			}
 			if end-start >= minRun {
-				found = e.appendText(found, text[start:end])
+				f.addRun(e, text[start:end], start)
+				// The run may have begun with the last word of the line before.
+				next := start + strings.IndexByte(text[start:end], '\n') + 1
+				if next > start && end-next >= minRun {
+					f.addRun(e, text[next:end], next)
+				}
 			}
 			start = end + 1
 		}
 	}
-	return string(found)
 }
 
-// appendText appends the text in one run of digits. The run may have begun with
-// the tail of a word or a path, so every alignment is tried.
-func (e *encoding) appendText(found []byte, run string) []byte {
+// addRun adds the text in one run of digits, which begins at offset. The run may
+// have begun with the tail of a word or a path, so every alignment is tried.
+func (f *findings) addRun(e *encoding, run string, offset int) {
 	var short [128]byte
 	decoded := short[:0]
+	var digits []int
 	for phase := range e.phases {
 		decoded = e.decode(decoded[:0], run, phase)
-		found = appendReadable(found, decoded)
+		for s := nextReadable(decoded, 0); s.end > 0; s = nextReadable(decoded, s.end) {
+			start := len(f.text)
+			f.text = append(f.text, decoded[s.start:s.end]...)
+			f.text = append(f.text, '\n')
+			if !f.locate {
+				continue
+			}
+			if digits == nil {
+				digits = e.digitOffsets(run)
+			}
+			first := digits[phase+s.start*8/e.bits]
+			last := digits[phase+(s.end*8-1)/e.bits]
+			encoded := span{offset + first, offset + last + 1}
+			f.pieces = append(f.pieces, piece{span{start, len(f.text)}, encoded})
+		}
 	}
-	return found
+}
+
+// skips reports whether run[i] is a separator, or the 0 of 0x.
+func (e *encoding) skips(run string, i int) bool {
+	return e.digits[run[i]] == ignored ||
+		e.digits['x'] == ignored && strings.HasPrefix(run[i:], "0x")
+}
+
+func (e *encoding) digitOffsets(run string) (offsets []int) {
+	for i := range len(run) {
+		if !e.skips(run, i) {
+			offsets = append(offsets, i)
+		}
+	}
+	return offsets
 }
 
 // decode appends the bytes of a run, less its first skip digits. Unlike the
@@ -83,15 +133,14 @@ func (e *encoding) decode(dst []byte, run string, skip int) []byte {
 	var pending uint // whose lowest bits are not in dst yet
 	held := 0        // how many of those there are
 	for i := range len(run) {
-		digit := e.digits[run[i]]
-		if digit == ignored || e.digits['x'] == ignored && strings.HasPrefix(run[i:], "0x") {
+		if e.skips(run, i) {
 			continue
 		}
 		if skip > 0 {
 			skip--
 			continue
 		}
-		pending = pending<<e.bits | uint(digit)
+		pending = pending<<e.bits | uint(e.digits[run[i]])
 		held += e.bits
 		if held >= 8 {
 			held -= 8
@@ -101,20 +150,20 @@ func (e *encoding) decode(dst []byte, run string, skip int) []byte {
 	return dst
 }
 
-// appendReadable appends each long enough stretch of text in data.
-func appendReadable(found, data []byte) []byte {
-	for start, i := 0, 0; i <= len(data); {
+// nextReadable returns the first long enough stretch of text in data[start:], or
+// the zero span.
+func nextReadable(data []byte, start int) span {
+	for i := start; start+minPayload <= len(data); {
 		r, size := utf8.DecodeRune(data[i:]) // RuneError at the end, too
 		if r != utf8.RuneError && (!unicode.IsControl(r) || unicode.IsSpace(r)) {
 			i += size
 			continue
 		}
 		if i-start >= minPayload {
-			found = append(found, data[start:i]...)
-			found = append(found, '\n')
+			return span{start, i}
 		}
 		i += max(size, 1)
 		start = i
 	}
-	return found
+	return span{}
 }
