@@ -2,8 +2,9 @@ package mention
 
 import (
 	"regexp"
-	"strconv"
 	"strings"
+
+	"example.com/interlock/internal/redact/checkdigit"
 )
 
 var (
@@ -30,21 +31,9 @@ func ibanWords(text string, words []word) (n int) {
 		if !spaced || !sameCase || len(head+account) > maxIBAN || !ibanGroup.MatchString(group) {
 			break
 		}
-		if len(head+account) >= minIBAN && mod97(account+head) == 1 {
+		if len(head+account) >= minIBAN && checkdigit.IBAN([]byte(head+account)) {
 			n = i + 1
 		}
 	}
 	return n
-}
-
-// mod97 reads each letter as a number from 10 to 35.
-func mod97(text string) (rest uint64) {
-	for _, c := range text {
-		value, _ := strconv.ParseUint(string(c), 36, 8) // the caller has checked them
-		if value > 9 {
-			rest *= 10
-		}
-		rest = (rest*10 + value) % 97
-	}
-	return rest
 }

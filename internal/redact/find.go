@@ -31,61 +31,93 @@ type Match struct {
 
 // Finder looks for a fixed set of kinds. It is safe for concurrent use.
 type Finder struct {
-	patterns []Pattern
+	cards, ibans, credentials bool
+	own                       []ownPattern
 }
 
-var shapes = map[string]*regexp.Regexp{
-	Card:       regexp.MustCompile(`\b[2-6]\d{3}(?:[ -]?\d{4}){3}\b`),
-	IBAN:       regexp.MustCompile(`\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?\d{1,3})?\b`),
-	Credential: regexp.MustCompile(`\b(?:AKIA[A-Z\d]{16}|gh[pousr]_\w{36,}|sk[-_][\w-]{24,})`),
-}
-
-// New returns a Finder of the named built-in kinds and of the patterns.
+// New returns a Finder of the named built-in kinds, and of patterns from [regexp.Compile].
 func New(builtIn []string, own ...Pattern) *Finder {
-	f := &Finder{patterns: slices.Clone(own)}
-	for _, kind := range BuiltIn() {
-		if slices.Contains(builtIn, kind) {
-			f.patterns = append(f.patterns, Pattern{kind, shapes[kind]})
-		}
+	f := &Finder{
+		cards:       slices.Contains(builtIn, Card),
+		ibans:       slices.Contains(builtIn, IBAN),
+		credentials: slices.Contains(builtIn, Credential),
+	}
+	for _, p := range own {
+		f.own = append(f.own, newOwnPattern(p))
 	}
 	return f
 }
 
-// Find returns the matches in order. They never overlap.
-func (f *Finder) Find(text string) []Match {
-	var found []Match
-	for _, p := range f.patterns {
-		for _, at := range p.Regexp.FindAllStringIndex(text, -1) {
-			value, ok := text[at[0]:at[1]], at[0] < at[1]
-			if p.Regexp == shapes[Card] || p.Regexp == shapes[IBAN] {
-				value, ok = checked(p.Kind, value)
-			}
-			if ok {
-				found = append(found, Match{at[0], at[1], p.Kind, value})
-			}
-		}
+// Find returns the matches in order, or nil. They never overlap: one that lies inside another
+// is left out, and one that runs on past another starts where that one ends. So to learn
+// whether a text holds one kind, ask a Finder of that kind alone.
+func (f *Finder) Find(text string) []Match { return f.FindInField("", text) }
+
+// FindInField is Find for the value of a named field. It also finds a credential that only
+// the name gives away, such as the value of SecretAccessKey.
+func (f *Finder) FindInField(name, text string) []Match {
+	found := f.appendBuiltIn(nil, text)
+	if f.credentials {
+		found = appendFieldValue(found, name, text)
 	}
-	return disjoint(found)
+	for i := range f.own {
+		found = f.own[i].appendMatches(found, text)
+	}
+	if len(found) == 0 {
+		return nil
+	}
+	found = disjoint(found)
+	for range maxRounds {
+		exposed := f.exposedBy(found, text)
+		if len(exposed) == 0 {
+			break
+		}
+		found = disjoint(append(found, exposed...))
+	}
+	return found
 }
 
-func checked(kind, text string) (string, bool) {
-	value := slices.DeleteFunc([]byte(text), func(c byte) bool { return c == ' ' || c == '-' })
-	sum := 0
-	if kind == Card {
-		for i, c := range value {
-			d := int(c-'0') * (2 - i%2)
-			sum += d/10 + d%10
-		}
-		return string(value), sum%10 == 0
+func (f *Finder) appendBuiltIn(found []Match, text string) []Match {
+	if f.cards || f.ibans {
+		found = f.appendNumbers(found, text)
 	}
-	for _, c := range slices.Concat(value[4:], value[:4]) {
-		if c > '9' {
-			sum = (sum*100 + int(c-'A') + 10) % 97
-		} else {
-			sum = (sum*10 + int(c-'0')) % 97
+	if f.credentials {
+		found = appendCredentials(found, text)
+	}
+	return found
+}
+
+const (
+	maxRounds = 4   // of exposedBy, so that a chain of glued values takes linear time
+	edgeBytes = 512 // how far from a match its removal can make a difference
+)
+
+// exposedBy returns what would match once the matches were replaced: a token glued to a
+// card's last digit is the middle of a word only until the card is gone.
+func (f *Finder) exposedBy(found []Match, text string) (exposed []Match) {
+	start := 0
+	for i := 0; i <= len(found); i++ {
+		end, next := len(text), len(text)
+		if i < len(found) {
+			end, next = found[i].Start, found[i].End
+		}
+		for _, m := range f.findInGap(text[start:end]) {
+			exposed = append(exposed, Match{start + m.Start, start + m.End, m.Kind, m.Value})
+		}
+		start = next
+	}
+	return exposed
+}
+
+// findInGap searches text between matches again, unless it is long and its edges hold nothing.
+func (f *Finder) findInGap(gap string) []Match {
+	if len(gap) > 2*edgeBytes {
+		head, tail := gap[:edgeBytes], gap[len(gap)-edgeBytes:]
+		if f.appendBuiltIn(nil, head) == nil && f.appendBuiltIn(nil, tail) == nil {
+			return nil
 		}
 	}
-	return string(value), sum == 1
+	return f.appendBuiltIn(nil, gap)
 }
 
 // disjoint sorts matches, drops one that lies inside another, and starts one that overlaps

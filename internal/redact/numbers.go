@@ -1,0 +1,100 @@
+package redact
+
+import "math/bits"
+
+// A full-width digit is these two bytes and then one from wideZero up.
+const wideLead, wideSecond, wideZero = 0xEF, 0xBC, 0x90
+
+// appendNumbers finds cards and IBANs in one walk over the runs of digits.
+func (f *Finder) appendNumbers(found []Match, text string) []Match {
+	var cards []Match
+	ibanEnd := 0
+	for i := nextDigit(text, 0); i < len(text); i = nextDigit(text, i) {
+		end := skipDigits(text, i)
+		if end == i { // another character that starts with wideLead
+			i++
+			continue
+		}
+		start := skipEscape(text, i, end)
+		if letters.has(at(text, i-2)) && end-i >= 2 {
+			iban, ok := ibanAt(text, i)
+			if ok {
+				ibanEnd = iban.End
+			}
+			if ok && f.ibans {
+				found = append(found, iban)
+			}
+		}
+		if f.cards && (start > i || mayStartCard(text, i, end)) {
+			card, ok := cardAt(text, i)
+			if !ok && start > i {
+				card, ok = cardAt(text, start)
+			}
+			if ok && card.End > ibanEnd { // some of an IBAN's groups may pass for a card
+				cards = appendCard(cards, card, text)
+			}
+		}
+		i = end
+	}
+	return append(found, cards...)
+}
+
+// skipEscape returns where the digits from i to end start once those of an escape, such as
+// %20 or \u00a0, are left out.
+func skipEscape(text string, i, end int) int {
+	if end-i < 5 || at(text, i-1) != '%' && !letters.has(at(text, i-1)) {
+		return i
+	}
+	for start := i + 1; start <= i+4; start++ {
+		if afterEscape(text, start) {
+			return start
+		}
+	}
+	return i
+}
+
+// nextDigit returns the place of the next ASCII digit or wideLead, looking at eight bytes a time.
+func nextDigit(text string, i int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; i+8 <= len(text); i += 8 {
+		b := text[i : i+8]
+		eight := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+		// Subtracting n sets the high bit of the first byte that is less than n.
+		digit, lead := eight^ones*'0', eight^ones*wideLead
+		hits := ((digit-ones*10)&^digit | (lead-ones)&^lead) & highs
+		if hits != 0 {
+			return i + bits.TrailingZeros64(hits)/8
+		}
+	}
+	for i < len(text) && !digits.has(text[i]) && text[i] != wideLead {
+		i++
+	}
+	return i
+}
+
+// digitAt returns the digit at i in ASCII, and its width in bytes, which is zero for no digit.
+func digitAt(text string, i int) (digit byte, width int) {
+	c := at(text, i)
+	if c-'0' < 10 {
+		return c, 1
+	}
+	if c == wideLead && i+2 < len(text) && text[i+1] == wideSecond && text[i+2]-wideZero < 10 {
+		return text[i+2] - wideZero + '0', 3
+	}
+	return 0, 0
+}
+
+func skipDigits(text string, i int) int {
+	for {
+		i = digits.skip(text, i)
+		if at(text, i) != wideLead {
+			return i
+		}
+		_, width := digitAt(text, i)
+		if width == 0 {
+			return i
+		}
+		i += width
+	}
+}
