@@ -68,8 +68,8 @@ func compileFolder(folder *document.Folder, skipData func(file string) bool) (*P
 		proposals: spec.Proposals,
 		hasShadow: spec.Mode == packspec.Shadow,
 	}
-	p.catalog = evidence.Compile(c)
 	p.principal = principal.Compile(c)
+	p.catalog = evidence.Compile(c)
 	p.compileData(c, skipData)
 	p.budgets = rule.CompileBudgets(c)
 	p.compileActions(c)

@@ -39,7 +39,7 @@ var (
 // reportable are the failures that are told apart from errOther.
 var reportable = []error{
 	ErrLargeNumber, ErrUnknown, errAbsent, errDivision, ErrPath, ErrURL, errFolder, errDomain,
-	ErrNoKey, ErrKeyType, ErrNoData, errNotSent,
+	ErrNoKey, ErrKeyType, ErrNoData, errNotSent, errKind,
 }
 
 // A Condition is a compiled boolean expression, safe for concurrent use.

@@ -15,7 +15,9 @@ type Input struct {
 	Events, Latest []*Record
 	Module, Target string
 	Args, Facts    *Record
-	World          *World // for the rules of actions
+	Event          *Record         // for the conditions of a source
+	Result         *structpb.Value // for result rules
+	World          *World          // for those two, and the rules of actions
 	// Missing stands for items that may or may not have been lost.
 	Missing []*Record
 }
@@ -107,6 +109,10 @@ func (a activation) ResolveName(name string) (any, bool) {
 		return a.Args.value(), true
 	case name == varFacts && a.Facts != nil:
 		return a.Facts.value(), true
+	case name == varEvent && a.Event != nil:
+		return a.Event.value(), true
+	case name == varResult && a.Result != nil:
+		return Type{}.value(a.Result), true
 	case a.World != nil:
 		value := a.World.resolve(name)
 		return value, value != nil

@@ -45,7 +45,7 @@ func IsName(text string) bool { return plainName.MatchString(text) && !slices.Co
 
 // IsBuiltIn reports whether conditions have a name already.
 func IsBuiltIn(name string) bool {
-	others := []string{varEvents, varLatest, varModule, varTarget, varArgs, varFacts}
+	others := []string{varEvents, varLatest, varModule, varTarget, varArgs, varFacts, varEvent, varResult}
 	return slices.Contains(worldNames, name) || slices.Contains(others, name)
 }
 

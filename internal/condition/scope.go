@@ -16,6 +16,8 @@ const (
 	varTarget = "target"
 	varArgs   = "args"
 	varFacts  = "facts"
+	varEvent  = "event"
+	varResult = "result"
 
 	itemType      = "interlock.Event"
 	argumentsType = "interlock.Arguments"
@@ -31,7 +33,7 @@ func NewScope(item, args Fields) (*Scope, error) {
 	records := recordTypes{}
 	variables := evidenceVariables(records, item)
 	if args != nil {
-		variables = append(variables, proposalVariables(records, args)...)
+		variables = append(variables, proposalVariables(records, args, false)...)
 	}
 	return newScope(records, variables...)
 }
@@ -45,17 +47,45 @@ func evidenceVariables(records recordTypes, item Fields) []cel.EnvOption {
 	}
 }
 
-func proposalVariables(records recordTypes, args Fields) []cel.EnvOption {
+func proposalVariables(records recordTypes, args Fields, anyArgs bool) []cel.EnvOption {
 	return []cel.EnvOption{
 		cel.Variable(varTarget, cel.StringType),
-		cel.Variable(varArgs, records.declare(argumentsType, args)),
+		cel.Variable(varArgs, declareArguments(records, args, anyArgs)),
 	}
+}
+
+func declareArguments(records recordTypes, args Fields, anyArgs bool) *types.Type {
+	declared := records.declare(argumentsType, args)
+	if anyArgs {
+		records[argumentsType][anyField] = types.DynType
+	}
+	return declared
 }
 
 // NewFactScope declares facts, and nothing else.
 func NewFactScope(facts Fields) (*Scope, error) {
 	records := recordTypes{}
 	return newScope(records, cel.Variable(varFacts, records.declare(factsType, facts)))
+}
+
+// NewItemScope declares one item of evidence as event, and the principal.
+func NewItemScope(item, principal Fields) (*Scope, error) {
+	records := recordTypes{}
+	return newScope(records,
+		cel.Variable(varEvent, records.declare(itemType, item)),
+		cel.Variable(varPrincipal, records.declare(principalType, principal)))
+}
+
+// NewResultScope declares what an action returned as result, with the call that it answers and
+// the principal. anyArgs is as for [NewRuleScope].
+func NewResultScope(args Fields, anyArgs bool, world WorldTypes) (*Scope, error) {
+	records := recordTypes{}
+	return newScope(records,
+		cel.Variable(varResult, cel.DynType),
+		cel.Variable(varArgs, declareArguments(records, args, anyArgs)),
+		cel.Variable(varAction, cel.StringType),
+		cel.Variable(varPrincipal, records.declare(principalType, world.Principal)),
+		world.Kinds.method())
 }
 
 func newScope(records recordTypes, variables ...cel.EnvOption) (*Scope, error) {

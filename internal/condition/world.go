@@ -15,17 +15,19 @@ const (
 	varAction    = "action"
 	varNow       = "now"
 	varData      = "data"
+	varLabels    = "labels"
 
 	principalType = "interlock.Principal"
 	dataType      = "interlock.Data"
 )
 
-var worldNames = []string{varPrincipal, varCaller, varAction, varNow, varData}
+var worldNames = []string{varPrincipal, varCaller, varAction, varNow, varData, varLabels}
 
 // WorldTypes declares what a pack's rules may read of a [World].
 type WorldTypes struct {
 	Principal Fields
 	Data      map[string]Fields // those of each table's rows; none for a set
+	Kinds     Kinds
 }
 
 // A World is what a rule knows besides its run's evidence and the proposal's arguments.
@@ -34,16 +36,14 @@ type World struct {
 	Caller, Action string
 	Now            time.Time
 	Data           map[string]Table
+	Labels         []string // the run's
 }
 
 // NewRuleScope is NewScope with a world. With anyArgs, an argument that args does not declare
 // can be read too, and has whatever type it is sent with.
 func NewRuleScope(item, args Fields, anyArgs bool, world WorldTypes) (*Scope, error) {
 	records := recordTypes{}
-	variables := append(proposalVariables(records, args), evidenceVariables(records, item)...)
-	if anyArgs {
-		records[argumentsType][anyField] = types.DynType
-	}
+	variables := append(proposalVariables(records, args, anyArgs), evidenceVariables(records, item)...)
 	records[itemType][ArrivedField] = types.TimestampType
 	return newScope(records, append(variables,
 		cel.Variable(varPrincipal, records.declare(principalType, world.Principal)),
@@ -51,7 +51,9 @@ func NewRuleScope(item, args Fields, anyArgs bool, world WorldTypes) (*Scope, er
 		cel.Variable(varAction, cel.StringType),
 		cel.Variable(varNow, cel.TimestampType),
 		cel.Variable(varData, declareData(records, world.Data)),
+		cel.Variable(varLabels, cel.ListType(cel.StringType)),
 		cel.Macros(ageMacro),
+		world.Kinds.method(),
 	)...)
 }
 
@@ -68,6 +70,8 @@ func (w *World) resolve(name string) ref.Val {
 		return types.Timestamp{Time: w.Now}
 	case varData:
 		return dataValue(w.Data, nil)
+	case varLabels:
+		return types.NewStringList(types.DefaultTypeAdapter, w.Labels)
 	}
 	return nil
 }

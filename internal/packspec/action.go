@@ -1,9 +1,6 @@
 package packspec
 
-import (
-	"encoding/json"
-	"slices"
-)
+import "slices"
 
 // What an action can need.
 const (
@@ -19,12 +16,14 @@ type Action struct {
 	Kind        string         `json:"kind,omitzero"`
 	Parameters  map[string]any `json:"parameters,omitzero"` // a JSON Schema
 	Secrets     []string       `json:"secrets,omitzero"`
+	Labels      []Label        `json:"labels,omitzero"`
 	Rules       []Rule         `json:"rules,omitzero"`
 	After       []Step         `json:"after,omitzero"`
 	MaxPerRun   uint32         `json:"max_per_run,omitzero"` // 0 is no limit
 	Distinct    bool           `json:"distinct,omitzero"`
 	Plan        *PlanEntry     `json:"plan,omitzero"`
 	Result      string         `json:"result,omitzero"`
+	ResultRules []ResultRule   `json:"result_rules,omitzero"`
 	MCP         ActionMCP      `json:"mcp,omitzero"`
 }
 
@@ -47,12 +46,9 @@ type Step struct {
 	Arguments map[string]any `json:"arguments,omitzero"`
 }
 
-// UnmarshalJSON also takes a bare action name. The schema reports a step of any
-// other shape, and an error here would hide the rest of the policy's faults.
+// UnmarshalJSON also takes a bare action name.
 func (s *Step) UnmarshalJSON(data []byte) error {
 	type mapping Step
-	if err := json.Unmarshal(data, &s.Action); err != nil {
-		_ = json.Unmarshal(data, (*mapping)(s))
-	}
+	unmarshalNameOr(data, &s.Action, (*mapping)(s))
 	return nil
 }

@@ -71,11 +71,16 @@ func ruleNames(base, own *document.Node) map[string][]ruleName {
 	return known
 }
 
+// ruleKeys are those under which an action has rules.
+var ruleKeys = []string{"rules", "result_rules"}
+
 // ruleIDs lists the rules of an action, or the shared ones of a policy.
 func ruleIDs(owner *document.Node) []string {
 	var ids []string
-	for _, rule := range owner.Get("rules").Items() {
-		ids = append(ids, idOf(rule))
+	for _, key := range ruleKeys {
+		for _, rule := range owner.Get(key).Items() {
+			ids = append(ids, idOf(rule))
+		}
 	}
 	return ids
 }
@@ -103,12 +108,13 @@ func disableHint(text string, base *document.Node, known map[string][]ruleName) 
 }
 
 func withoutRules(owner *document.Node, action string, off map[ruleName]bool) *document.Node {
-	rules := owner.Get("rules")
-	if !rules.IsList() {
-		return owner
-	}
-	kept := slices.DeleteFunc(rules.Items(), func(rule *document.Node) bool {
+	isOff := func(rule *document.Node) bool {
 		return off[ruleName{id: idOf(rule)}] || off[ruleName{action: action, id: idOf(rule)}]
-	})
-	return owner.With("rules", rules.WithItems(kept))
+	}
+	for _, key := range ruleKeys {
+		if rules := owner.Get(key); rules.IsList() {
+			owner = owner.With(key, rules.WithItems(slices.DeleteFunc(rules.Items(), isOff)))
+		}
+	}
+	return owner
 }

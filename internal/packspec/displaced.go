@@ -34,13 +34,16 @@ func displacedPatterns(base, own *document.Node) iter.Seq2[string, string] {
 	}
 }
 
+// controlKeys are those with which an action restricts a run, its rules aside.
+var controlKeys = []string{"needs", "after", "secrets", "labels", "parameters", "max_per_run", "distinct"}
+
 // warnOfLostControls warns of each new action that wins over a pattern of the base, and is
 // silent about one of that pattern's controls.
 func warnOfLostControls(folder *document.Folder, base, own *document.Node) {
 	for name, pattern := range displacedPatterns(base, own) {
 		action, displaced := own.Get("actions", name), base.Get("actions", pattern)
 		var lost []string
-		for _, key := range []string{"needs", "after", "secrets", "parameters", "max_per_run", "distinct"} {
+		for _, key := range controlKeys {
 			if isSet(displaced.Get(key)) && action.Get(key).Value == nil {
 				lost = append(lost, key+": "+Inline(displaced.Get(key).Value))
 			}

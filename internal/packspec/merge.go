@@ -26,7 +26,8 @@ var policyKeys = mapping{keys: map[string]mergeFunc{
 	"required_steps": addItems,
 	"proposals":      mapping{}.merge,
 	"report":         reportKeys.merge,
-	"screen":         mapping{keys: map[string]mergeFunc{"enabled": replace, "patterns": addItems}}.merge,
+	"redact":         addItems,
+	"screen":         screenKeys.merge,
 	"tiles":          addItems,
 	"mcp":            mapping{}.merge,
 }}
@@ -41,21 +42,33 @@ var (
 		fixed: []string{"per"},
 	}
 	sourceKeys = mapping{
-		keys:  map[string]mergeFunc{"description": replace, "metrics": addItems, "fields": addFields},
+		keys: map[string]mergeFunc{
+			"description": replace,
+			"labels":      addItems,
+			"metrics":     addItems,
+			"fields":      addFields,
+		},
 		fixed: []string{"ids", "key", "metrics"},
 	}
 	actionKeys = mapping{
 		keys: map[string]mergeFunc{
-			"description": replace,
-			"needs":       addItems,
-			"after":       addItems,
-			"secrets":     addItems,
-			"rules":       addRules,
-			"max_per_run": lower,
-			"mcp":         mapping{}.merge,
+			"description":  replace,
+			"needs":        addItems,
+			"after":        addItems,
+			"secrets":      addItems,
+			"labels":       addItems,
+			"rules":        addRules,
+			"result_rules": addRules,
+			"max_per_run":  lower,
+			"mcp":          mapping{}.merge,
 		},
 		fixed: []string{"kind"},
 	}
+	screenKeys = mapping{keys: map[string]mergeFunc{
+		"enabled":  replace,
+		"flagged":  replace,
+		"patterns": addItems,
+	}}
 	reportKeys = mapping{keys: map[string]mergeFunc{
 		"sections":       addItems,
 		"gather":         addItems,

@@ -36,6 +36,7 @@ type Policy struct {
 	Report        Report             `json:"report,omitzero"`
 	Plan          *Plan              `json:"plan,omitzero"`
 	Fallback      *Fallback          `json:"fallback,omitzero"`
+	Redact        []Redaction        `json:"redact,omitzero"`
 	Screen        Screen             `json:"screen,omitzero"`
 	Tiles         []Tile             `json:"tiles,omitzero"`
 	MCP           PackMCP            `json:"mcp,omitzero"`
@@ -102,8 +103,15 @@ type Fallback struct {
 type Screen struct {
 	Written
 	Enabled  *bool    `json:"enabled,omitzero"`
+	Flagged  string   `json:"flagged,omitzero"`
 	Patterns []string `json:"patterns,omitzero"`
 }
+
+// What can become of a flagged string, besides being withheld.
+const (
+	RemoveLines = "lines"
+	Mark        = "mark"
+)
 
 // IsOn reports whether the screen is in use, as it is by default.
 func (s Screen) IsOn() bool { return s.Enabled == nil || *s.Enabled }

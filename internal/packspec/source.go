@@ -15,6 +15,7 @@ type Source struct {
 	Description string   `json:"description,omitzero"`
 	Trust       string   `json:"trust"`
 	IDs         string   `json:"ids,omitzero"`
+	Labels      []Label  `json:"labels,omitzero"`
 	Metrics     []string `json:"metrics,omitzero"`
 	Key         []string `json:"key,omitzero"`
 	Payload     *Payload `json:"payload,omitzero"`

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"fmt"
 	"strings"
 	"sync"
 
@@ -68,6 +69,31 @@ func (c *Context) ActionScope(arguments condition.Fields, anyArguments bool) Sco
 		scope.kind = "action with any arguments"
 	}
 	return scope
+}
+
+// ItemScope is that of a source's conditions, which read what it vouches for in one item.
+func (c *Context) ItemScope(source string, vouched condition.Fields) Scope {
+	return Scope{
+		names: c.lazily(func() (*condition.Scope, error) {
+			return condition.NewItemScope(vouched, c.World.Principal)
+		}),
+		fieldHint: document.Choices("event has", vouched.Names()) + "; text and json fields cannot be read",
+		hint:      `a source's condition is CEL on event and principal, such as event.owner == principal.id`,
+		kind:      "source " + source,
+	}
+}
+
+// ResultScope is that of an action's result rules.
+func (c *Context) ResultScope(arguments condition.Fields, anyArguments bool) Scope {
+	return Scope{
+		names: c.lazily(func() (*condition.Scope, error) {
+			return condition.NewResultScope(arguments, anyArguments, c.World)
+		}),
+		fieldHint: document.Choices("args has", arguments.Names()),
+		hint:      `a result rule is CEL on result, args, action and principal, such as result.holds("card")`,
+		kind:      fmt.Sprint("result ", anyArguments),
+		own:       arguments,
+	}
 }
 
 // FactScope is that of conditions which read a plan's facts, and nothing else.

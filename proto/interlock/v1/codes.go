@@ -68,5 +68,7 @@ const (
 	CodeFieldUndeclared  = "FIELD_UNDECLARED"
 	CodeFieldQuarantined = "FIELD_QUARANTINED"
 	CodeFieldWithheld    = "FIELD_WITHHELD"
+	CodeFieldFlagged     = "FIELD_FLAGGED"
+	CodeResultWithheld   = "RESULT_WITHHELD"
 	CodeQuotaExceeded    = "QUOTA_EXCEEDED"
 )

@@ -705,7 +705,9 @@ type Approval struct {
 	// The id of the request for the same action that this one cancelled, if any.
 	Replaces string `protobuf:"bytes,18,opt,name=replaces,proto3" json:"replaces,omitempty"`
 	// For whom the agent acts. Like task, it is left out of the ledger's event.
-	Principal     *structpb.Struct `protobuf:"bytes,19,opt,name=principal,proto3" json:"principal,omitempty"`
+	Principal *structpb.Struct `protobuf:"bytes,19,opt,name=principal,proto3" json:"principal,omitempty"`
+	// The labels that the run has now. They too are left out of the ledger's event.
+	Labels        []*Label `protobuf:"bytes,20,rep,name=labels,proto3" json:"labels,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -873,6 +875,13 @@ func (x *Approval) GetPrincipal() *structpb.Struct {
 	return nil
 }
 
+func (x *Approval) GetLabels() []*Label {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
 // Grounds is the runbook that permits an action.
 type Grounds struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -962,7 +971,9 @@ type Progress struct {
 	Complete bool `protobuf:"varint,5,opt,name=complete,proto3" json:"complete,omitempty"`
 	// The only planned action that may be proposed now. Unset if the pack has no
 	// plan, or none of it is left.
-	Next          *Proposal `protobuf:"bytes,6,opt,name=next,proto3" json:"next,omitempty"`
+	Next *Proposal `protobuf:"bytes,6,opt,name=next,proto3" json:"next,omitempty"`
+	// The run's labels, in the order in which it got them.
+	Labels        []*Label `protobuf:"bytes,7,rep,name=labels,proto3" json:"labels,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1035,6 +1046,13 @@ func (x *Progress) GetComplete() bool {
 func (x *Progress) GetNext() *Proposal {
 	if x != nil {
 		return x.Next
+	}
+	return nil
+}
+
+func (x *Progress) GetLabels() []*Label {
+	if x != nil {
+		return x.Labels
 	}
 	return nil
 }
@@ -1189,7 +1207,7 @@ var File_interlock_v1_decision_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\n" +
-	"\x1binterlock/v1/decision.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xed\x01\n" +
+	"\x1binterlock/v1/decision.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/label.proto\"\xed\x01\n" +
 	"\bProposal\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x12\x16\n" +
 	"\x06target\x18\x02 \x01(\tR\x06target\x125\n" +
@@ -1214,7 +1232,7 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\x04kind\x18\x02 \x01(\x0e2\x18.interlock.v1.OriginKindR\x04kind\x12\x14\n" +
 	"\x05field\x18\x03 \x01(\tR\x05field\x12\x19\n" +
 	"\bevent_id\x18\x04 \x01(\tR\aeventId\x12\x16\n" +
-	"\x06secret\x18\x05 \x01(\bR\x06secret\"\xd5\x05\n" +
+	"\x06secret\x18\x05 \x01(\bR\x06secret\"\x82\x06\n" +
 	"\bApproval\x12\x1f\n" +
 	"\vapproval_id\x18\x01 \x01(\tR\n" +
 	"approvalId\x12\x15\n" +
@@ -1239,7 +1257,8 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\x06module\x18\x10 \x01(\tR\x06module\x12\x12\n" +
 	"\x04task\x18\x11 \x01(\tR\x04task\x12\x1a\n" +
 	"\breplaces\x18\x12 \x01(\tR\breplaces\x125\n" +
-	"\tprincipal\x18\x13 \x01(\v2\x17.google.protobuf.StructR\tprincipal\"r\n" +
+	"\tprincipal\x18\x13 \x01(\v2\x17.google.protobuf.StructR\tprincipal\x12+\n" +
+	"\x06labels\x18\x14 \x03(\v2\x13.interlock.v1.LabelR\x06labels\"r\n" +
 	"\aGrounds\x12\x1d\n" +
 	"\n" +
 	"runbook_id\x18\x01 \x01(\tR\trunbookId\x12\x14\n" +
@@ -1247,7 +1266,7 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\n" +
 	"conditions\x18\x03 \x03(\tR\n" +
 	"conditions\x12\x12\n" +
-	"\x04when\x18\x04 \x01(\tR\x04when\"\xff\x01\n" +
+	"\x04when\x18\x04 \x01(\tR\x04when\"\xac\x02\n" +
 	"\bProgress\x12/\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x17.interlock.v1.RunStatusR\x06status\x12\x1d\n" +
 	"\n" +
@@ -1256,7 +1275,8 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"turns_left\x18\x03 \x01(\rH\x00R\tturnsLeft\x88\x01\x01\x12(\n" +
 	"\x05steps\x18\x04 \x03(\v2\x12.interlock.v1.StepR\x05steps\x12\x1a\n" +
 	"\bcomplete\x18\x05 \x01(\bR\bcomplete\x12*\n" +
-	"\x04next\x18\x06 \x01(\v2\x16.interlock.v1.ProposalR\x04nextB\r\n" +
+	"\x04next\x18\x06 \x01(\v2\x16.interlock.v1.ProposalR\x04next\x12+\n" +
+	"\x06labels\x18\a \x03(\v2\x13.interlock.v1.LabelR\x06labelsB\r\n" +
 	"\v_turns_left\"\x89\x01\n" +
 	"\x04Step\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x125\n" +
@@ -1335,6 +1355,7 @@ var file_interlock_v1_decision_proto_goTypes = []any{
 	(*Fallback)(nil),              // 13: interlock.v1.Fallback
 	(*structpb.Struct)(nil),       // 14: google.protobuf.Struct
 	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
+	(*Label)(nil),                 // 16: interlock.v1.Label
 }
 var file_interlock_v1_decision_proto_depIdxs = []int32{
 	14, // 0: interlock.v1.Proposal.arguments:type_name -> google.protobuf.Struct
@@ -1348,16 +1369,18 @@ var file_interlock_v1_decision_proto_depIdxs = []int32{
 	8,  // 8: interlock.v1.Approval.origins:type_name -> interlock.v1.Origin
 	10, // 9: interlock.v1.Approval.grounds:type_name -> interlock.v1.Grounds
 	14, // 10: interlock.v1.Approval.principal:type_name -> google.protobuf.Struct
-	4,  // 11: interlock.v1.Progress.status:type_name -> interlock.v1.RunStatus
-	12, // 12: interlock.v1.Progress.steps:type_name -> interlock.v1.Step
-	5,  // 13: interlock.v1.Progress.next:type_name -> interlock.v1.Proposal
-	14, // 14: interlock.v1.Step.arguments:type_name -> google.protobuf.Struct
-	5,  // 15: interlock.v1.Fallback.proposal:type_name -> interlock.v1.Proposal
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	16, // 11: interlock.v1.Approval.labels:type_name -> interlock.v1.Label
+	4,  // 12: interlock.v1.Progress.status:type_name -> interlock.v1.RunStatus
+	12, // 13: interlock.v1.Progress.steps:type_name -> interlock.v1.Step
+	5,  // 14: interlock.v1.Progress.next:type_name -> interlock.v1.Proposal
+	16, // 15: interlock.v1.Progress.labels:type_name -> interlock.v1.Label
+	14, // 16: interlock.v1.Step.arguments:type_name -> google.protobuf.Struct
+	5,  // 17: interlock.v1.Fallback.proposal:type_name -> interlock.v1.Proposal
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_decision_proto_init() }
@@ -1365,6 +1388,7 @@ func file_interlock_v1_decision_proto_init() {
 	if File_interlock_v1_decision_proto != nil {
 		return
 	}
+	file_interlock_v1_label_proto_init()
 	file_interlock_v1_decision_proto_msgTypes[6].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

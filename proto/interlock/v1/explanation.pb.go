@@ -173,7 +173,11 @@ type ExplainDecisionResponse struct {
 	// For whom the agent acted.
 	Principal *structpb.Struct `protobuf:"bytes,13,opt,name=principal,proto3" json:"principal,omitempty"`
 	// The versions of the data sets that the action's rules had.
-	Data          []*DataVersion `protobuf:"bytes,14,rep,name=data,proto3" json:"data,omitempty"`
+	Data []*DataVersion `protobuf:"bytes,14,rep,name=data,proto3" json:"data,omitempty"`
+	// The labels that the run had when it was asked.
+	Labels []*Label `protobuf:"bytes,15,rep,name=labels,proto3" json:"labels,omitempty"`
+	// The labels that an ALLOW gave it.
+	NewLabels     []*Label `protobuf:"bytes,16,rep,name=new_labels,json=newLabels,proto3" json:"new_labels,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -302,6 +306,20 @@ func (x *ExplainDecisionResponse) GetPrincipal() *structpb.Struct {
 func (x *ExplainDecisionResponse) GetData() []*DataVersion {
 	if x != nil {
 		return x.Data
+	}
+	return nil
+}
+
+func (x *ExplainDecisionResponse) GetLabels() []*Label {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *ExplainDecisionResponse) GetNewLabels() []*Label {
+	if x != nil {
+		return x.NewLabels
 	}
 	return nil
 }
@@ -1107,7 +1125,9 @@ type ReportedOutcome struct {
 	// The events that the result held.
 	EvidenceIds []string `protobuf:"bytes,5,rep,name=evidence_ids,json=evidenceIds,proto3" json:"evidence_ids,omitempty"`
 	// The host's note, screened.
-	Note          string `protobuf:"bytes,6,opt,name=note,proto3" json:"note,omitempty"`
+	Note string `protobuf:"bytes,6,opt,name=note,proto3" json:"note,omitempty"`
+	// The labels that the result and the note gave the run.
+	NewLabels     []*Label `protobuf:"bytes,7,rep,name=new_labels,json=newLabels,proto3" json:"new_labels,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1184,14 +1204,21 @@ func (x *ReportedOutcome) GetNote() string {
 	return ""
 }
 
+func (x *ReportedOutcome) GetNewLabels() []*Label {
+	if x != nil {
+		return x.NewLabels
+	}
+	return nil
+}
+
 var File_interlock_v1_explanation_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_explanation_proto_rawDesc = "" +
 	"\n" +
-	"\x1einterlock/v1/explanation.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19interlock/v1/budget.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x19interlock/v1/search.proto\"9\n" +
+	"\x1einterlock/v1/explanation.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19interlock/v1/budget.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x18interlock/v1/label.proto\x1a\x19interlock/v1/search.proto\"9\n" +
 	"\x16ExplainDecisionRequest\x12\x1f\n" +
 	"\vdecision_id\x18\x01 \x01(\tR\n" +
-	"decisionId\"\x91\x05\n" +
+	"decisionId\"\xf2\x05\n" +
 	"\x17ExplainDecisionResponse\x129\n" +
 	"\bdecision\x18\x01 \x01(\v2\x1d.interlock.v1.DecisionSummaryR\bdecision\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\tR\brevision\x12\x1c\n" +
@@ -1208,7 +1235,10 @@ const file_interlock_v1_explanation_proto_rawDesc = "" +
 	"\aoutcome\x18\v \x01(\v2\x1d.interlock.v1.ReportedOutcomeR\aoutcome\x12\x19\n" +
 	"\bleft_out\x18\f \x03(\tR\aleftOut\x125\n" +
 	"\tprincipal\x18\r \x01(\v2\x17.google.protobuf.StructR\tprincipal\x12-\n" +
-	"\x04data\x18\x0e \x03(\v2\x19.interlock.v1.DataVersionR\x04data\"\xc5\x02\n" +
+	"\x04data\x18\x0e \x03(\v2\x19.interlock.v1.DataVersionR\x04data\x12+\n" +
+	"\x06labels\x18\x0f \x03(\v2\x13.interlock.v1.LabelR\x06labels\x122\n" +
+	"\n" +
+	"new_labels\x18\x10 \x03(\v2\x13.interlock.v1.LabelR\tnewLabels\"\xc5\x02\n" +
 	"\tRuleCheck\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x12\n" +
@@ -1280,7 +1310,7 @@ const file_interlock_v1_explanation_proto_rawDesc = "" +
 	" \x01(\tR\x04note\x120\n" +
 	"\x14spending_decision_id\x18\v \x01(\tR\x12spendingDecisionId\x12\x1f\n" +
 	"\vreplaced_by\x18\f \x01(\tR\n" +
-	"replacedBy\"\x87\x02\n" +
+	"replacedBy\"\xbb\x02\n" +
 	"\x0fReportedOutcome\x12\x1f\n" +
 	"\vdecision_id\x18\x01 \x01(\tR\n" +
 	"decisionId\x12/\n" +
@@ -1289,7 +1319,9 @@ const file_interlock_v1_explanation_proto_rawDesc = "" +
 	"reportedAt\x12.\n" +
 	"\x06result\x18\x04 \x01(\v2\x16.google.protobuf.ValueR\x06result\x12!\n" +
 	"\fevidence_ids\x18\x05 \x03(\tR\vevidenceIds\x12\x12\n" +
-	"\x04note\x18\x06 \x01(\tR\x04note*\xc7\x01\n" +
+	"\x04note\x18\x06 \x01(\tR\x04note\x122\n" +
+	"\n" +
+	"new_labels\x18\a \x03(\v2\x13.interlock.v1.LabelR\tnewLabels*\xc7\x01\n" +
 	"\vCheckResult\x12\x1c\n" +
 	"\x18CHECK_RESULT_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11CHECK_RESULT_HELD\x10\x01\x12\x17\n" +
@@ -1329,14 +1361,15 @@ var file_interlock_v1_explanation_proto_goTypes = []any{
 	(*DecisionSummary)(nil),         // 12: interlock.v1.DecisionSummary
 	(*structpb.Struct)(nil),         // 13: google.protobuf.Struct
 	(*DataVersion)(nil),             // 14: interlock.v1.DataVersion
-	(*Reason)(nil),                  // 15: interlock.v1.Reason
-	(*BudgetUse)(nil),               // 16: interlock.v1.BudgetUse
-	(*structpb.Value)(nil),          // 17: google.protobuf.Value
-	(*Origin)(nil),                  // 18: interlock.v1.Origin
-	(Verdict)(0),                    // 19: interlock.v1.Verdict
-	(ApprovalState)(0),              // 20: interlock.v1.ApprovalState
-	(*timestamppb.Timestamp)(nil),   // 21: google.protobuf.Timestamp
-	(Outcome)(0),                    // 22: interlock.v1.Outcome
+	(*Label)(nil),                   // 15: interlock.v1.Label
+	(*Reason)(nil),                  // 16: interlock.v1.Reason
+	(*BudgetUse)(nil),               // 17: interlock.v1.BudgetUse
+	(*structpb.Value)(nil),          // 18: google.protobuf.Value
+	(*Origin)(nil),                  // 19: interlock.v1.Origin
+	(Verdict)(0),                    // 20: interlock.v1.Verdict
+	(ApprovalState)(0),              // 21: interlock.v1.ApprovalState
+	(*timestamppb.Timestamp)(nil),   // 22: google.protobuf.Timestamp
+	(Outcome)(0),                    // 23: interlock.v1.Outcome
 }
 var file_interlock_v1_explanation_proto_depIdxs = []int32{
 	12, // 0: interlock.v1.ExplainDecisionResponse.decision:type_name -> interlock.v1.DecisionSummary
@@ -1347,33 +1380,36 @@ var file_interlock_v1_explanation_proto_depIdxs = []int32{
 	11, // 5: interlock.v1.ExplainDecisionResponse.outcome:type_name -> interlock.v1.ReportedOutcome
 	13, // 6: interlock.v1.ExplainDecisionResponse.principal:type_name -> google.protobuf.Struct
 	14, // 7: interlock.v1.ExplainDecisionResponse.data:type_name -> interlock.v1.DataVersion
-	0,  // 8: interlock.v1.RuleCheck.result:type_name -> interlock.v1.CheckResult
-	15, // 9: interlock.v1.RuleCheck.reason:type_name -> interlock.v1.Reason
-	5,  // 10: interlock.v1.RuleCheck.read:type_name -> interlock.v1.ValuesRead
-	0,  // 11: interlock.v1.RunbookCheck.result:type_name -> interlock.v1.CheckResult
-	15, // 12: interlock.v1.RunbookCheck.error:type_name -> interlock.v1.Reason
-	5,  // 13: interlock.v1.RunbookCheck.read:type_name -> interlock.v1.ValuesRead
-	6,  // 14: interlock.v1.ValuesRead.values:type_name -> interlock.v1.ValueRead
-	7,  // 15: interlock.v1.ValuesRead.events:type_name -> interlock.v1.EventRead
-	8,  // 16: interlock.v1.ValuesRead.sum:type_name -> interlock.v1.SumRead
-	16, // 17: interlock.v1.ValuesRead.budget:type_name -> interlock.v1.BudgetUse
-	17, // 18: interlock.v1.ValueRead.value:type_name -> google.protobuf.Value
-	18, // 19: interlock.v1.ValueRead.origin:type_name -> interlock.v1.Origin
-	6,  // 20: interlock.v1.EventRead.fields:type_name -> interlock.v1.ValueRead
-	19, // 21: interlock.v1.Disagreement.verdict:type_name -> interlock.v1.Verdict
-	15, // 22: interlock.v1.Disagreement.reasons:type_name -> interlock.v1.Reason
-	20, // 23: interlock.v1.ApprovalHistory.state:type_name -> interlock.v1.ApprovalState
-	21, // 24: interlock.v1.ApprovalHistory.asked_at:type_name -> google.protobuf.Timestamp
-	21, // 25: interlock.v1.ApprovalHistory.expires_at:type_name -> google.protobuf.Timestamp
-	21, // 26: interlock.v1.ApprovalHistory.resolved_at:type_name -> google.protobuf.Timestamp
-	22, // 27: interlock.v1.ReportedOutcome.outcome:type_name -> interlock.v1.Outcome
-	21, // 28: interlock.v1.ReportedOutcome.reported_at:type_name -> google.protobuf.Timestamp
-	17, // 29: interlock.v1.ReportedOutcome.result:type_name -> google.protobuf.Value
-	30, // [30:30] is the sub-list for method output_type
-	30, // [30:30] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	15, // 8: interlock.v1.ExplainDecisionResponse.labels:type_name -> interlock.v1.Label
+	15, // 9: interlock.v1.ExplainDecisionResponse.new_labels:type_name -> interlock.v1.Label
+	0,  // 10: interlock.v1.RuleCheck.result:type_name -> interlock.v1.CheckResult
+	16, // 11: interlock.v1.RuleCheck.reason:type_name -> interlock.v1.Reason
+	5,  // 12: interlock.v1.RuleCheck.read:type_name -> interlock.v1.ValuesRead
+	0,  // 13: interlock.v1.RunbookCheck.result:type_name -> interlock.v1.CheckResult
+	16, // 14: interlock.v1.RunbookCheck.error:type_name -> interlock.v1.Reason
+	5,  // 15: interlock.v1.RunbookCheck.read:type_name -> interlock.v1.ValuesRead
+	6,  // 16: interlock.v1.ValuesRead.values:type_name -> interlock.v1.ValueRead
+	7,  // 17: interlock.v1.ValuesRead.events:type_name -> interlock.v1.EventRead
+	8,  // 18: interlock.v1.ValuesRead.sum:type_name -> interlock.v1.SumRead
+	17, // 19: interlock.v1.ValuesRead.budget:type_name -> interlock.v1.BudgetUse
+	18, // 20: interlock.v1.ValueRead.value:type_name -> google.protobuf.Value
+	19, // 21: interlock.v1.ValueRead.origin:type_name -> interlock.v1.Origin
+	6,  // 22: interlock.v1.EventRead.fields:type_name -> interlock.v1.ValueRead
+	20, // 23: interlock.v1.Disagreement.verdict:type_name -> interlock.v1.Verdict
+	16, // 24: interlock.v1.Disagreement.reasons:type_name -> interlock.v1.Reason
+	21, // 25: interlock.v1.ApprovalHistory.state:type_name -> interlock.v1.ApprovalState
+	22, // 26: interlock.v1.ApprovalHistory.asked_at:type_name -> google.protobuf.Timestamp
+	22, // 27: interlock.v1.ApprovalHistory.expires_at:type_name -> google.protobuf.Timestamp
+	22, // 28: interlock.v1.ApprovalHistory.resolved_at:type_name -> google.protobuf.Timestamp
+	23, // 29: interlock.v1.ReportedOutcome.outcome:type_name -> interlock.v1.Outcome
+	22, // 30: interlock.v1.ReportedOutcome.reported_at:type_name -> google.protobuf.Timestamp
+	18, // 31: interlock.v1.ReportedOutcome.result:type_name -> google.protobuf.Value
+	15, // 32: interlock.v1.ReportedOutcome.new_labels:type_name -> interlock.v1.Label
+	33, // [33:33] is the sub-list for method output_type
+	33, // [33:33] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_explanation_proto_init() }
@@ -1384,6 +1420,7 @@ func file_interlock_v1_explanation_proto_init() {
 	file_interlock_v1_budget_proto_init()
 	file_interlock_v1_data_proto_init()
 	file_interlock_v1_decision_proto_init()
+	file_interlock_v1_label_proto_init()
 	file_interlock_v1_search_proto_init()
 	file_interlock_v1_explanation_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}

@@ -163,7 +163,11 @@ type Pack struct {
 	// matches. One with no parameters takes any arguments.
 	ActionPatterns []*Action `protobuf:"bytes,10,rep,name=action_patterns,json=actionPatterns,proto3" json:"action_patterns,omitempty"`
 	// True if the pack is in shadow mode.
-	Shadow        bool `protobuf:"varint,11,opt,name=shadow,proto3" json:"shadow,omitempty"`
+	Shadow bool `protobuf:"varint,11,opt,name=shadow,proto3" json:"shadow,omitempty"`
+	// The labels that a run can get, by name.
+	Labels []string `protobuf:"bytes,12,rep,name=labels,proto3" json:"labels,omitempty"`
+	// The kinds of value that it redacts.
+	Redacts       []string `protobuf:"bytes,13,rep,name=redacts,proto3" json:"redacts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -273,6 +277,20 @@ func (x *Pack) GetShadow() bool {
 		return x.Shadow
 	}
 	return false
+}
+
+func (x *Pack) GetLabels() []string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *Pack) GetRedacts() []string {
+	if x != nil {
+		return x.Redacts
+	}
+	return nil
 }
 
 // Tile shows a number from the latest trusted event that fits it, or else from
@@ -601,7 +619,7 @@ var File_interlock_v1_pack_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_pack_proto_rawDesc = "" +
 	"\n" +
-	"\x17interlock/v1/pack.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc9\x03\n" +
+	"\x17interlock/v1/pack.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfb\x03\n" +
 	"\x04Pack\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\tR\brevision\x12 \n" +
@@ -614,7 +632,9 @@ const file_interlock_v1_pack_proto_rawDesc = "" +
 	"\x10mcp_needs_folder\x18\t \x01(\bR\x0emcpNeedsFolder\x12=\n" +
 	"\x0faction_patterns\x18\n" +
 	" \x03(\v2\x14.interlock.v1.ActionR\x0eactionPatterns\x12\x16\n" +
-	"\x06shadow\x18\v \x01(\bR\x06shadow\"\x80\x02\n" +
+	"\x06shadow\x18\v \x01(\bR\x06shadow\x12\x16\n" +
+	"\x06labels\x18\f \x03(\tR\x06labels\x12\x18\n" +
+	"\aredacts\x18\r \x03(\tR\aredacts\"\x80\x02\n" +
 	"\x04Tile\x12\x14\n" +
 	"\x05label\x18\x01 \x01(\tR\x05label\x12\x16\n" +
 	"\x06source\x18\x02 \x01(\tR\x06source\x12\x16\n" +

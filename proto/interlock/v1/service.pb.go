@@ -1340,7 +1340,8 @@ func (x *RecordOutcomeRequest) GetRequestId() string {
 // RecordOutcomeResponse is the sanitized result.
 type RecordOutcomeResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What a model may see of the result. For evidence, the admitted events.
+	// What a model may see of the result. For evidence, the admitted events. If a
+	// result rule withheld it, a string that says so.
 	Result *structpb.Value `protobuf:"bytes,1,opt,name=result,proto3" json:"result,omitempty"`
 	// Why the rest was withheld.
 	Withholdings []*Withholding `protobuf:"bytes,2,rep,name=withholdings,proto3" json:"withholdings,omitempty"`

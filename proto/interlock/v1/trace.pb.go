@@ -605,7 +605,9 @@ type Observation struct {
 	// What it takes over from the run that had the key before, if anything.
 	Inherited *Inheritance `protobuf:"bytes,17,opt,name=inherited,proto3" json:"inherited,omitempty"`
 	// What a test set for it.
-	Setup         *TestSetup `protobuf:"bytes,18,opt,name=setup,proto3" json:"setup,omitempty"`
+	Setup *TestSetup `protobuf:"bytes,18,opt,name=setup,proto3" json:"setup,omitempty"`
+	// The labels that its incident gave it.
+	NewLabels     []*Label `protobuf:"bytes,19,rep,name=new_labels,json=newLabels,proto3" json:"new_labels,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -766,6 +768,13 @@ func (x *Observation) GetSetup() *TestSetup {
 	return nil
 }
 
+func (x *Observation) GetNewLabels() []*Label {
+	if x != nil {
+		return x.NewLabels
+	}
+	return nil
+}
+
 // Inheritance is what a run under a key leaves to the next, so that to wait, or
 // to change the pack, makes a conversation forget nothing that restricts it.
 type Inheritance struct {
@@ -774,6 +783,8 @@ type Inheritance struct {
 	RunId string `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
 	// True if it had read untrusted text, or was still owed a result.
 	ReadUntrusted bool `protobuf:"varint,2,opt,name=read_untrusted,json=readUntrusted,proto3" json:"read_untrusted,omitempty"`
+	// Its labels, and those that such a result could have given it.
+	Labels        []*Label `protobuf:"bytes,3,rep,name=labels,proto3" json:"labels,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -820,6 +831,13 @@ func (x *Inheritance) GetReadUntrusted() bool {
 		return x.ReadUntrusted
 	}
 	return false
+}
+
+func (x *Inheritance) GetLabels() []*Label {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
 }
 
 // Legacy is all that the next run under a key needs to know of the last. The
@@ -897,7 +915,9 @@ type Evidence struct {
 	// What the run has taken of its quotas, this batch included.
 	Usage *Usage `protobuf:"bytes,3,opt,name=usage,proto3" json:"usage,omitempty"`
 	// What its rejected updates leave unknown.
-	UnknownFacts  []*UnknownFact `protobuf:"bytes,4,rep,name=unknown_facts,json=unknownFacts,proto3" json:"unknown_facts,omitempty"`
+	UnknownFacts []*UnknownFact `protobuf:"bytes,4,rep,name=unknown_facts,json=unknownFacts,proto3" json:"unknown_facts,omitempty"`
+	// The labels that it gave the run. Those of a result are in its ActionResult.
+	NewLabels     []*Label `protobuf:"bytes,5,rep,name=new_labels,json=newLabels,proto3" json:"new_labels,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -956,6 +976,13 @@ func (x *Evidence) GetUsage() *Usage {
 func (x *Evidence) GetUnknownFacts() []*UnknownFact {
 	if x != nil {
 		return x.UnknownFacts
+	}
+	return nil
+}
+
+func (x *Evidence) GetNewLabels() []*Label {
+	if x != nil {
+		return x.NewLabels
 	}
 	return nil
 }
@@ -1151,7 +1178,13 @@ type Decision struct {
 	// The versions of the data sets that the action's rules had.
 	Data []*DataVersion `protobuf:"bytes,18,rep,name=data,proto3" json:"data,omitempty"`
 	// The budgets that they tested. An ALLOW adds its amount to each.
-	Budgets       []*BudgetUse `protobuf:"bytes,19,rep,name=budgets,proto3" json:"budgets,omitempty"`
+	Budgets []*BudgetUse `protobuf:"bytes,19,rep,name=budgets,proto3" json:"budgets,omitempty"`
+	// The labels that the run had when it was asked.
+	Labels []*Label `protobuf:"bytes,20,rep,name=labels,proto3" json:"labels,omitempty"`
+	// The labels that an ALLOW gave it.
+	NewLabels []*Label `protobuf:"bytes,21,rep,name=new_labels,json=newLabels,proto3" json:"new_labels,omitempty"`
+	// Set if redaction changed the target or the arguments.
+	AsSent        *AsSent `protobuf:"bytes,22,opt,name=as_sent,json=asSent,proto3" json:"as_sent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1319,6 +1352,147 @@ func (x *Decision) GetBudgets() []*BudgetUse {
 	return nil
 }
 
+func (x *Decision) GetLabels() []*Label {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *Decision) GetNewLabels() []*Label {
+	if x != nil {
+		return x.NewLabels
+	}
+	return nil
+}
+
+func (x *Decision) GetAsSent() *AsSent {
+	if x != nil {
+		return x.AsSent
+	}
+	return nil
+}
+
+// AsSent is what a pack's checks made of input that the ledger does not keep as
+// it was sent. Replay takes these answers in place of that input.
+type AsSent struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How a proposal's arguments did not fit their action.
+	ArgumentFaults []*Reason `protobuf:"bytes,1,rep,name=argument_faults,json=argumentFaults,proto3" json:"argument_faults,omitempty"`
+	// The conditions that read the input.
+	Evaluations   []*Evaluation `protobuf:"bytes,2,rep,name=evaluations,proto3" json:"evaluations,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AsSent) Reset() {
+	*x = AsSent{}
+	mi := &file_interlock_v1_trace_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AsSent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AsSent) ProtoMessage() {}
+
+func (x *AsSent) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_trace_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AsSent.ProtoReflect.Descriptor instead.
+func (*AsSent) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *AsSent) GetArgumentFaults() []*Reason {
+	if x != nil {
+		return x.ArgumentFaults
+	}
+	return nil
+}
+
+func (x *AsSent) GetEvaluations() []*Evaluation {
+	if x != nil {
+		return x.Evaluations
+	}
+	return nil
+}
+
+// Evaluation is what one condition gave.
+type Evaluation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A digest of the condition's text, so that an edited one is evaluated afresh.
+	Condition string `protobuf:"bytes,1,opt,name=condition,proto3" json:"condition,omitempty"`
+	// True if it held.
+	Holds bool `protobuf:"varint,2,opt,name=holds,proto3" json:"holds,omitempty"`
+	// Why it could not be evaluated, if it could not.
+	Error         string `protobuf:"bytes,3,opt,name=error,proto3" json:"error,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Evaluation) Reset() {
+	*x = Evaluation{}
+	mi := &file_interlock_v1_trace_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Evaluation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Evaluation) ProtoMessage() {}
+
+func (x *Evaluation) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_trace_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Evaluation.ProtoReflect.Descriptor instead.
+func (*Evaluation) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *Evaluation) GetCondition() string {
+	if x != nil {
+		return x.Condition
+	}
+	return ""
+}
+
+func (x *Evaluation) GetHolds() bool {
+	if x != nil {
+		return x.Holds
+	}
+	return false
+}
+
+func (x *Evaluation) GetError() string {
+	if x != nil {
+		return x.Error
+	}
+	return ""
+}
+
 // GuardrailBlock marks a denial, so that a watcher can filter by event name.
 type GuardrailBlock struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1332,7 +1506,7 @@ type GuardrailBlock struct {
 
 func (x *GuardrailBlock) Reset() {
 	*x = GuardrailBlock{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[10]
+	mi := &file_interlock_v1_trace_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1344,7 +1518,7 @@ func (x *GuardrailBlock) String() string {
 func (*GuardrailBlock) ProtoMessage() {}
 
 func (x *GuardrailBlock) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[10]
+	mi := &file_interlock_v1_trace_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1357,7 +1531,7 @@ func (x *GuardrailBlock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GuardrailBlock.ProtoReflect.Descriptor instead.
 func (*GuardrailBlock) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{10}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *GuardrailBlock) GetDecisionId() string {
@@ -1391,7 +1565,7 @@ type Resolution struct {
 
 func (x *Resolution) Reset() {
 	*x = Resolution{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[11]
+	mi := &file_interlock_v1_trace_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1403,7 +1577,7 @@ func (x *Resolution) String() string {
 func (*Resolution) ProtoMessage() {}
 
 func (x *Resolution) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[11]
+	mi := &file_interlock_v1_trace_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1416,7 +1590,7 @@ func (x *Resolution) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resolution.ProtoReflect.Descriptor instead.
 func (*Resolution) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{11}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Resolution) GetApprovalId() string {
@@ -1460,7 +1634,7 @@ type ActionResult struct {
 	Result *structpb.Value `protobuf:"bytes,4,opt,name=result,proto3" json:"result,omitempty"`
 	// The result as evidence, if the action has a result source.
 	Evidence *Evidence `protobuf:"bytes,5,opt,name=evidence,proto3" json:"evidence,omitempty"`
-	// Why parts of a result that is not evidence were withheld.
+	// Why the result, or a part of one that is not evidence, was withheld.
 	Withholdings []*Withholding `protobuf:"bytes,6,rep,name=withholdings,proto3" json:"withholdings,omitempty"`
 	// The host's note on the result, screened.
 	Note string `protobuf:"bytes,7,opt,name=note,proto3" json:"note,omitempty"`
@@ -1468,14 +1642,20 @@ type ActionResult struct {
 	EvidenceIds []string `protobuf:"bytes,8,rep,name=evidence_ids,json=evidenceIds,proto3" json:"evidence_ids,omitempty"`
 	// True if the action has a trusted result source and ran, and the host sent a
 	// note in place of its result.
-	ResultLost    bool `protobuf:"varint,9,opt,name=result_lost,json=resultLost,proto3" json:"result_lost,omitempty"`
+	ResultLost bool `protobuf:"varint,9,opt,name=result_lost,json=resultLost,proto3" json:"result_lost,omitempty"`
+	// The labels that the result and the note gave the run.
+	NewLabels []*Label `protobuf:"bytes,10,rep,name=new_labels,json=newLabels,proto3" json:"new_labels,omitempty"`
+	// Set if result rules read a result that the ledger does not keep as it was sent.
+	ResultAsSent *AsSent `protobuf:"bytes,11,opt,name=result_as_sent,json=resultAsSent,proto3" json:"result_as_sent,omitempty"`
+	// The same for the note.
+	NoteAsSent    *AsSent `protobuf:"bytes,12,opt,name=note_as_sent,json=noteAsSent,proto3" json:"note_as_sent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ActionResult) Reset() {
 	*x = ActionResult{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[12]
+	mi := &file_interlock_v1_trace_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1487,7 +1667,7 @@ func (x *ActionResult) String() string {
 func (*ActionResult) ProtoMessage() {}
 
 func (x *ActionResult) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[12]
+	mi := &file_interlock_v1_trace_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1500,7 +1680,7 @@ func (x *ActionResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActionResult.ProtoReflect.Descriptor instead.
 func (*ActionResult) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{12}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ActionResult) GetDecisionId() string {
@@ -1566,6 +1746,27 @@ func (x *ActionResult) GetResultLost() bool {
 	return false
 }
 
+func (x *ActionResult) GetNewLabels() []*Label {
+	if x != nil {
+		return x.NewLabels
+	}
+	return nil
+}
+
+func (x *ActionResult) GetResultAsSent() *AsSent {
+	if x != nil {
+		return x.ResultAsSent
+	}
+	return nil
+}
+
+func (x *ActionResult) GetNoteAsSent() *AsSent {
+	if x != nil {
+		return x.NoteAsSent
+	}
+	return nil
+}
+
 // ModelError is a turn in which the model gave no reply.
 type ModelError struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1579,7 +1780,7 @@ type ModelError struct {
 
 func (x *ModelError) Reset() {
 	*x = ModelError{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[13]
+	mi := &file_interlock_v1_trace_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1591,7 +1792,7 @@ func (x *ModelError) String() string {
 func (*ModelError) ProtoMessage() {}
 
 func (x *ModelError) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[13]
+	mi := &file_interlock_v1_trace_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1604,7 +1805,7 @@ func (x *ModelError) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ModelError.ProtoReflect.Descriptor instead.
 func (*ModelError) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{13}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ModelError) GetTurn() uint32 {
@@ -1634,7 +1835,7 @@ type Withdrawal struct {
 
 func (x *Withdrawal) Reset() {
 	*x = Withdrawal{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[14]
+	mi := &file_interlock_v1_trace_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1646,7 +1847,7 @@ func (x *Withdrawal) String() string {
 func (*Withdrawal) ProtoMessage() {}
 
 func (x *Withdrawal) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[14]
+	mi := &file_interlock_v1_trace_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1659,7 +1860,7 @@ func (x *Withdrawal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Withdrawal.ProtoReflect.Descriptor instead.
 func (*Withdrawal) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{14}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Withdrawal) GetAction() string {
@@ -1692,7 +1893,7 @@ type Ending struct {
 
 func (x *Ending) Reset() {
 	*x = Ending{}
-	mi := &file_interlock_v1_trace_proto_msgTypes[15]
+	mi := &file_interlock_v1_trace_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1704,7 +1905,7 @@ func (x *Ending) String() string {
 func (*Ending) ProtoMessage() {}
 
 func (x *Ending) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_trace_proto_msgTypes[15]
+	mi := &file_interlock_v1_trace_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1717,7 +1918,7 @@ func (x *Ending) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ending.ProtoReflect.Descriptor instead.
 func (*Ending) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{15}
+	return file_interlock_v1_trace_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Ending) GetStatus() RunStatus {
@@ -1745,7 +1946,7 @@ var File_interlock_v1_trace_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_trace_proto_rawDesc = "" +
 	"\n" +
-	"\x18interlock/v1/trace.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19interlock/v1/budget.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1binterlock/v1/evidence.proto\x1a\x17interlock/v1/plan.proto\x1a\x18interlock/v1/setup.proto\"\xa2\x02\n" +
+	"\x18interlock/v1/trace.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19interlock/v1/budget.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1binterlock/v1/evidence.proto\x1a\x18interlock/v1/label.proto\x1a\x17interlock/v1/plan.proto\x1a\x18interlock/v1/setup.proto\"\xa2\x02\n" +
 	"\x05Entry\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\rR\bsequence\x128\n" +
@@ -1788,7 +1989,7 @@ const file_interlock_v1_trace_proto_rawDesc = "" +
 	"\rsecret_prints\x18\a \x03(\tR\fsecretPrints\x1aV\n" +
 	"\x0fUnscreenedEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\rR\x03key\x12-\n" +
-	"\x05value\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x05value:\x028\x01\"\xd2\x05\n" +
+	"\x05value\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x05value:\x028\x01\"\x86\x06\n" +
 	"\vObservation\x12\x12\n" +
 	"\x04pack\x18\x01 \x01(\tR\x04pack\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\tR\brevision\x12\x19\n" +
@@ -1809,19 +2010,24 @@ const file_interlock_v1_trace_proto_rawDesc = "" +
 	"\tprincipal\x18\x0f \x01(\v2\x17.google.protobuf.StructR\tprincipal\x12\x10\n" +
 	"\x03key\x18\x10 \x01(\tR\x03key\x127\n" +
 	"\tinherited\x18\x11 \x01(\v2\x19.interlock.v1.InheritanceR\tinherited\x12-\n" +
-	"\x05setup\x18\x12 \x01(\v2\x17.interlock.v1.TestSetupR\x05setup\"K\n" +
+	"\x05setup\x18\x12 \x01(\v2\x17.interlock.v1.TestSetupR\x05setup\x122\n" +
+	"\n" +
+	"new_labels\x18\x13 \x03(\v2\x13.interlock.v1.LabelR\tnewLabels\"x\n" +
 	"\vInheritance\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12%\n" +
-	"\x0eread_untrusted\x18\x02 \x01(\bR\rreadUntrusted\"\xa1\x01\n" +
+	"\x0eread_untrusted\x18\x02 \x01(\bR\rreadUntrusted\x12+\n" +
+	"\x06labels\x18\x03 \x03(\v2\x13.interlock.v1.LabelR\x06labels\"\xa1\x01\n" +
 	"\x06Legacy\x12/\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x17.interlock.v1.RunStatusR\x06status\x12)\n" +
 	"\x10principal_digest\x18\x02 \x01(\fR\x0fprincipalDigest\x12;\n" +
-	"\vinheritance\x18\x03 \x01(\v2\x19.interlock.v1.InheritanceR\vinheritance\"\xe0\x01\n" +
+	"\vinheritance\x18\x03 \x01(\v2\x19.interlock.v1.InheritanceR\vinheritance\"\x94\x02\n" +
 	"\bEvidence\x12*\n" +
 	"\x05added\x18\x01 \x01(\v2\x14.interlock.v1.BundleR\x05added\x12=\n" +
 	"\fwithholdings\x18\x02 \x03(\v2\x19.interlock.v1.WithholdingR\fwithholdings\x12)\n" +
 	"\x05usage\x18\x03 \x01(\v2\x13.interlock.v1.UsageR\x05usage\x12>\n" +
-	"\runknown_facts\x18\x04 \x03(\v2\x19.interlock.v1.UnknownFactR\funknownFacts\"\x80\x01\n" +
+	"\runknown_facts\x18\x04 \x03(\v2\x19.interlock.v1.UnknownFactR\funknownFacts\x122\n" +
+	"\n" +
+	"new_labels\x18\x05 \x03(\v2\x13.interlock.v1.LabelR\tnewLabels\"\x80\x01\n" +
 	"\vUnknownFact\x12\x16\n" +
 	"\x06source\x18\x01 \x01(\tR\x06source\x12\x16\n" +
 	"\x06metric\x18\x02 \x01(\tR\x06metric\x12\x16\n" +
@@ -1831,7 +2037,7 @@ const file_interlock_v1_trace_proto_rawDesc = "" +
 	"\rtrusted_bytes\x18\x01 \x01(\rR\ftrustedBytes\x12)\n" +
 	"\x10untrusted_events\x18\x02 \x01(\rR\x0funtrustedEvents\x12'\n" +
 	"\x0funtrusted_bytes\x18\x03 \x01(\rR\x0euntrustedBytes\x12&\n" +
-	"\x0ffree_text_bytes\x18\x04 \x01(\rR\rfreeTextBytes\"\xc2\x06\n" +
+	"\x0ffree_text_bytes\x18\x04 \x01(\rR\rfreeTextBytes\"\xd2\a\n" +
 	"\bDecision\x12\x1f\n" +
 	"\vdecision_id\x18\x01 \x01(\tR\n" +
 	"decisionId\x12\x12\n" +
@@ -1855,8 +2061,20 @@ const file_interlock_v1_trace_proto_rawDesc = "" +
 	"\x0eshadow_verdict\x18\x10 \x01(\x0e2\x15.interlock.v1.VerdictR\rshadowVerdict\x12;\n" +
 	"\x0eshadow_reasons\x18\x11 \x03(\v2\x14.interlock.v1.ReasonR\rshadowReasons\x12-\n" +
 	"\x04data\x18\x12 \x03(\v2\x19.interlock.v1.DataVersionR\x04data\x121\n" +
-	"\abudgets\x18\x13 \x03(\v2\x17.interlock.v1.BudgetUseR\abudgetsB\x0e\n" +
-	"\f_model_reply\"G\n" +
+	"\abudgets\x18\x13 \x03(\v2\x17.interlock.v1.BudgetUseR\abudgets\x12+\n" +
+	"\x06labels\x18\x14 \x03(\v2\x13.interlock.v1.LabelR\x06labels\x122\n" +
+	"\n" +
+	"new_labels\x18\x15 \x03(\v2\x13.interlock.v1.LabelR\tnewLabels\x12-\n" +
+	"\aas_sent\x18\x16 \x01(\v2\x14.interlock.v1.AsSentR\x06asSentB\x0e\n" +
+	"\f_model_reply\"\x83\x01\n" +
+	"\x06AsSent\x12=\n" +
+	"\x0fargument_faults\x18\x01 \x03(\v2\x14.interlock.v1.ReasonR\x0eargumentFaults\x12:\n" +
+	"\vevaluations\x18\x02 \x03(\v2\x18.interlock.v1.EvaluationR\vevaluations\"V\n" +
+	"\n" +
+	"Evaluation\x12\x1c\n" +
+	"\tcondition\x18\x01 \x01(\tR\tcondition\x12\x14\n" +
+	"\x05holds\x18\x02 \x01(\bR\x05holds\x12\x14\n" +
+	"\x05error\x18\x03 \x01(\tR\x05error\"G\n" +
 	"\x0eGuardrailBlock\x12\x1f\n" +
 	"\vdecision_id\x18\x01 \x01(\tR\n" +
 	"decisionId\x12\x14\n" +
@@ -1868,7 +2086,7 @@ const file_interlock_v1_trace_proto_rawDesc = "" +
 	"\bapproved\x18\x02 \x01(\bR\bapproved\x12\x1f\n" +
 	"\vresolved_by\x18\x03 \x01(\tR\n" +
 	"resolvedBy\x12\x12\n" +
-	"\x04note\x18\x04 \x01(\tR\x04note\"\xf3\x02\n" +
+	"\x04note\x18\x04 \x01(\tR\x04note\"\x9b\x04\n" +
 	"\fActionResult\x12\x1f\n" +
 	"\vdecision_id\x18\x01 \x01(\tR\n" +
 	"decisionId\x12\x16\n" +
@@ -1880,7 +2098,13 @@ const file_interlock_v1_trace_proto_rawDesc = "" +
 	"\x04note\x18\a \x01(\tR\x04note\x12!\n" +
 	"\fevidence_ids\x18\b \x03(\tR\vevidenceIds\x12\x1f\n" +
 	"\vresult_lost\x18\t \x01(\bR\n" +
-	"resultLost\":\n" +
+	"resultLost\x122\n" +
+	"\n" +
+	"new_labels\x18\n" +
+	" \x03(\v2\x13.interlock.v1.LabelR\tnewLabels\x12:\n" +
+	"\x0eresult_as_sent\x18\v \x01(\v2\x14.interlock.v1.AsSentR\fresultAsSent\x126\n" +
+	"\fnote_as_sent\x18\f \x01(\v2\x14.interlock.v1.AsSentR\n" +
+	"noteAsSent\":\n" +
 	"\n" +
 	"ModelError\x12\x12\n" +
 	"\x04turn\x18\x01 \x01(\rR\x04turn\x12\x18\n" +
@@ -1906,7 +2130,7 @@ func file_interlock_v1_trace_proto_rawDescGZIP() []byte {
 	return file_interlock_v1_trace_proto_rawDescData
 }
 
-var file_interlock_v1_trace_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_interlock_v1_trace_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_interlock_v1_trace_proto_goTypes = []any{
 	(*Entry)(nil),                 // 0: interlock.v1.Entry
 	(*Event)(nil),                 // 1: interlock.v1.Event
@@ -1918,93 +2142,107 @@ var file_interlock_v1_trace_proto_goTypes = []any{
 	(*UnknownFact)(nil),           // 7: interlock.v1.UnknownFact
 	(*Usage)(nil),                 // 8: interlock.v1.Usage
 	(*Decision)(nil),              // 9: interlock.v1.Decision
-	(*GuardrailBlock)(nil),        // 10: interlock.v1.GuardrailBlock
-	(*Resolution)(nil),            // 11: interlock.v1.Resolution
-	(*ActionResult)(nil),          // 12: interlock.v1.ActionResult
-	(*ModelError)(nil),            // 13: interlock.v1.ModelError
-	(*Withdrawal)(nil),            // 14: interlock.v1.Withdrawal
-	(*Ending)(nil),                // 15: interlock.v1.Ending
-	nil,                           // 16: interlock.v1.Withheld.UnscreenedEntry
-	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
-	(*Approval)(nil),              // 18: interlock.v1.Approval
-	(*Fallback)(nil),              // 19: interlock.v1.Fallback
-	(*Gate)(nil),                  // 20: interlock.v1.Gate
-	(*Plan)(nil),                  // 21: interlock.v1.Plan
-	(*NotSelected)(nil),           // 22: interlock.v1.NotSelected
-	(*Skipped)(nil),               // 23: interlock.v1.Skipped
-	(*structpb.Struct)(nil),       // 24: google.protobuf.Struct
-	(*structpb.Value)(nil),        // 25: google.protobuf.Value
-	(*Bundle)(nil),                // 26: interlock.v1.Bundle
-	(*Withholding)(nil),           // 27: interlock.v1.Withholding
-	(*TestSetup)(nil),             // 28: interlock.v1.TestSetup
-	(RunStatus)(0),                // 29: interlock.v1.RunStatus
-	(Verdict)(0),                  // 30: interlock.v1.Verdict
-	(*Reason)(nil),                // 31: interlock.v1.Reason
-	(*Proposal)(nil),              // 32: interlock.v1.Proposal
-	(*ToolCall)(nil),              // 33: interlock.v1.ToolCall
-	(*Finding)(nil),               // 34: interlock.v1.Finding
-	(*Origin)(nil),                // 35: interlock.v1.Origin
-	(*DataVersion)(nil),           // 36: interlock.v1.DataVersion
-	(*BudgetUse)(nil),             // 37: interlock.v1.BudgetUse
-	(Outcome)(0),                  // 38: interlock.v1.Outcome
+	(*AsSent)(nil),                // 10: interlock.v1.AsSent
+	(*Evaluation)(nil),            // 11: interlock.v1.Evaluation
+	(*GuardrailBlock)(nil),        // 12: interlock.v1.GuardrailBlock
+	(*Resolution)(nil),            // 13: interlock.v1.Resolution
+	(*ActionResult)(nil),          // 14: interlock.v1.ActionResult
+	(*ModelError)(nil),            // 15: interlock.v1.ModelError
+	(*Withdrawal)(nil),            // 16: interlock.v1.Withdrawal
+	(*Ending)(nil),                // 17: interlock.v1.Ending
+	nil,                           // 18: interlock.v1.Withheld.UnscreenedEntry
+	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
+	(*Approval)(nil),              // 20: interlock.v1.Approval
+	(*Fallback)(nil),              // 21: interlock.v1.Fallback
+	(*Gate)(nil),                  // 22: interlock.v1.Gate
+	(*Plan)(nil),                  // 23: interlock.v1.Plan
+	(*NotSelected)(nil),           // 24: interlock.v1.NotSelected
+	(*Skipped)(nil),               // 25: interlock.v1.Skipped
+	(*structpb.Struct)(nil),       // 26: google.protobuf.Struct
+	(*structpb.Value)(nil),        // 27: google.protobuf.Value
+	(*Bundle)(nil),                // 28: interlock.v1.Bundle
+	(*Withholding)(nil),           // 29: interlock.v1.Withholding
+	(*TestSetup)(nil),             // 30: interlock.v1.TestSetup
+	(*Label)(nil),                 // 31: interlock.v1.Label
+	(RunStatus)(0),                // 32: interlock.v1.RunStatus
+	(Verdict)(0),                  // 33: interlock.v1.Verdict
+	(*Reason)(nil),                // 34: interlock.v1.Reason
+	(*Proposal)(nil),              // 35: interlock.v1.Proposal
+	(*ToolCall)(nil),              // 36: interlock.v1.ToolCall
+	(*Finding)(nil),               // 37: interlock.v1.Finding
+	(*Origin)(nil),                // 38: interlock.v1.Origin
+	(*DataVersion)(nil),           // 39: interlock.v1.DataVersion
+	(*BudgetUse)(nil),             // 40: interlock.v1.BudgetUse
+	(Outcome)(0),                  // 41: interlock.v1.Outcome
 }
 var file_interlock_v1_trace_proto_depIdxs = []int32{
-	17, // 0: interlock.v1.Entry.timestamp:type_name -> google.protobuf.Timestamp
+	19, // 0: interlock.v1.Entry.timestamp:type_name -> google.protobuf.Timestamp
 	3,  // 1: interlock.v1.Event.observation:type_name -> interlock.v1.Observation
 	6,  // 2: interlock.v1.Event.evidence:type_name -> interlock.v1.Evidence
 	9,  // 3: interlock.v1.Event.decision:type_name -> interlock.v1.Decision
-	10, // 4: interlock.v1.Event.guardrail_block:type_name -> interlock.v1.GuardrailBlock
-	18, // 5: interlock.v1.Event.approval_block:type_name -> interlock.v1.Approval
-	11, // 6: interlock.v1.Event.approval_resolved:type_name -> interlock.v1.Resolution
-	12, // 7: interlock.v1.Event.action_result:type_name -> interlock.v1.ActionResult
-	13, // 8: interlock.v1.Event.model_error:type_name -> interlock.v1.ModelError
-	19, // 9: interlock.v1.Event.safe_fallback:type_name -> interlock.v1.Fallback
-	15, // 10: interlock.v1.Event.run_ended:type_name -> interlock.v1.Ending
-	20, // 11: interlock.v1.Event.gate:type_name -> interlock.v1.Gate
-	21, // 12: interlock.v1.Event.plan:type_name -> interlock.v1.Plan
-	22, // 13: interlock.v1.Event.not_selected:type_name -> interlock.v1.NotSelected
-	23, // 14: interlock.v1.Event.skipped:type_name -> interlock.v1.Skipped
-	14, // 15: interlock.v1.Event.action_withdrawn:type_name -> interlock.v1.Withdrawal
+	12, // 4: interlock.v1.Event.guardrail_block:type_name -> interlock.v1.GuardrailBlock
+	20, // 5: interlock.v1.Event.approval_block:type_name -> interlock.v1.Approval
+	13, // 6: interlock.v1.Event.approval_resolved:type_name -> interlock.v1.Resolution
+	14, // 7: interlock.v1.Event.action_result:type_name -> interlock.v1.ActionResult
+	15, // 8: interlock.v1.Event.model_error:type_name -> interlock.v1.ModelError
+	21, // 9: interlock.v1.Event.safe_fallback:type_name -> interlock.v1.Fallback
+	17, // 10: interlock.v1.Event.run_ended:type_name -> interlock.v1.Ending
+	22, // 11: interlock.v1.Event.gate:type_name -> interlock.v1.Gate
+	23, // 12: interlock.v1.Event.plan:type_name -> interlock.v1.Plan
+	24, // 13: interlock.v1.Event.not_selected:type_name -> interlock.v1.NotSelected
+	25, // 14: interlock.v1.Event.skipped:type_name -> interlock.v1.Skipped
+	16, // 15: interlock.v1.Event.action_withdrawn:type_name -> interlock.v1.Withdrawal
 	2,  // 16: interlock.v1.Event.withheld:type_name -> interlock.v1.Withheld
-	24, // 17: interlock.v1.Withheld.events:type_name -> google.protobuf.Struct
-	16, // 18: interlock.v1.Withheld.unscreened:type_name -> interlock.v1.Withheld.UnscreenedEntry
-	25, // 19: interlock.v1.Withheld.result:type_name -> google.protobuf.Value
-	26, // 20: interlock.v1.Observation.bundle:type_name -> interlock.v1.Bundle
-	27, // 21: interlock.v1.Observation.withholdings:type_name -> interlock.v1.Withholding
+	26, // 17: interlock.v1.Withheld.events:type_name -> google.protobuf.Struct
+	18, // 18: interlock.v1.Withheld.unscreened:type_name -> interlock.v1.Withheld.UnscreenedEntry
+	27, // 19: interlock.v1.Withheld.result:type_name -> google.protobuf.Value
+	28, // 20: interlock.v1.Observation.bundle:type_name -> interlock.v1.Bundle
+	29, // 21: interlock.v1.Observation.withholdings:type_name -> interlock.v1.Withholding
 	8,  // 22: interlock.v1.Observation.usage:type_name -> interlock.v1.Usage
-	24, // 23: interlock.v1.Observation.readings:type_name -> google.protobuf.Struct
+	26, // 23: interlock.v1.Observation.readings:type_name -> google.protobuf.Struct
 	7,  // 24: interlock.v1.Observation.unknown_facts:type_name -> interlock.v1.UnknownFact
-	24, // 25: interlock.v1.Observation.principal:type_name -> google.protobuf.Struct
+	26, // 25: interlock.v1.Observation.principal:type_name -> google.protobuf.Struct
 	4,  // 26: interlock.v1.Observation.inherited:type_name -> interlock.v1.Inheritance
-	28, // 27: interlock.v1.Observation.setup:type_name -> interlock.v1.TestSetup
-	29, // 28: interlock.v1.Legacy.status:type_name -> interlock.v1.RunStatus
-	4,  // 29: interlock.v1.Legacy.inheritance:type_name -> interlock.v1.Inheritance
-	26, // 30: interlock.v1.Evidence.added:type_name -> interlock.v1.Bundle
-	27, // 31: interlock.v1.Evidence.withholdings:type_name -> interlock.v1.Withholding
-	8,  // 32: interlock.v1.Evidence.usage:type_name -> interlock.v1.Usage
-	7,  // 33: interlock.v1.Evidence.unknown_facts:type_name -> interlock.v1.UnknownFact
-	24, // 34: interlock.v1.UnknownFact.key:type_name -> google.protobuf.Struct
-	30, // 35: interlock.v1.Decision.verdict:type_name -> interlock.v1.Verdict
-	31, // 36: interlock.v1.Decision.reasons:type_name -> interlock.v1.Reason
-	32, // 37: interlock.v1.Decision.proposal:type_name -> interlock.v1.Proposal
-	33, // 38: interlock.v1.Decision.tool_call:type_name -> interlock.v1.ToolCall
-	34, // 39: interlock.v1.Decision.finding:type_name -> interlock.v1.Finding
-	35, // 40: interlock.v1.Decision.origins:type_name -> interlock.v1.Origin
-	30, // 41: interlock.v1.Decision.shadow_verdict:type_name -> interlock.v1.Verdict
-	31, // 42: interlock.v1.Decision.shadow_reasons:type_name -> interlock.v1.Reason
-	36, // 43: interlock.v1.Decision.data:type_name -> interlock.v1.DataVersion
-	37, // 44: interlock.v1.Decision.budgets:type_name -> interlock.v1.BudgetUse
-	38, // 45: interlock.v1.ActionResult.outcome:type_name -> interlock.v1.Outcome
-	25, // 46: interlock.v1.ActionResult.result:type_name -> google.protobuf.Value
-	6,  // 47: interlock.v1.ActionResult.evidence:type_name -> interlock.v1.Evidence
-	27, // 48: interlock.v1.ActionResult.withholdings:type_name -> interlock.v1.Withholding
-	29, // 49: interlock.v1.Ending.status:type_name -> interlock.v1.RunStatus
-	24, // 50: interlock.v1.Withheld.UnscreenedEntry.value:type_name -> google.protobuf.Struct
-	51, // [51:51] is the sub-list for method output_type
-	51, // [51:51] is the sub-list for method input_type
-	51, // [51:51] is the sub-list for extension type_name
-	51, // [51:51] is the sub-list for extension extendee
-	0,  // [0:51] is the sub-list for field type_name
+	30, // 27: interlock.v1.Observation.setup:type_name -> interlock.v1.TestSetup
+	31, // 28: interlock.v1.Observation.new_labels:type_name -> interlock.v1.Label
+	31, // 29: interlock.v1.Inheritance.labels:type_name -> interlock.v1.Label
+	32, // 30: interlock.v1.Legacy.status:type_name -> interlock.v1.RunStatus
+	4,  // 31: interlock.v1.Legacy.inheritance:type_name -> interlock.v1.Inheritance
+	28, // 32: interlock.v1.Evidence.added:type_name -> interlock.v1.Bundle
+	29, // 33: interlock.v1.Evidence.withholdings:type_name -> interlock.v1.Withholding
+	8,  // 34: interlock.v1.Evidence.usage:type_name -> interlock.v1.Usage
+	7,  // 35: interlock.v1.Evidence.unknown_facts:type_name -> interlock.v1.UnknownFact
+	31, // 36: interlock.v1.Evidence.new_labels:type_name -> interlock.v1.Label
+	26, // 37: interlock.v1.UnknownFact.key:type_name -> google.protobuf.Struct
+	33, // 38: interlock.v1.Decision.verdict:type_name -> interlock.v1.Verdict
+	34, // 39: interlock.v1.Decision.reasons:type_name -> interlock.v1.Reason
+	35, // 40: interlock.v1.Decision.proposal:type_name -> interlock.v1.Proposal
+	36, // 41: interlock.v1.Decision.tool_call:type_name -> interlock.v1.ToolCall
+	37, // 42: interlock.v1.Decision.finding:type_name -> interlock.v1.Finding
+	38, // 43: interlock.v1.Decision.origins:type_name -> interlock.v1.Origin
+	33, // 44: interlock.v1.Decision.shadow_verdict:type_name -> interlock.v1.Verdict
+	34, // 45: interlock.v1.Decision.shadow_reasons:type_name -> interlock.v1.Reason
+	39, // 46: interlock.v1.Decision.data:type_name -> interlock.v1.DataVersion
+	40, // 47: interlock.v1.Decision.budgets:type_name -> interlock.v1.BudgetUse
+	31, // 48: interlock.v1.Decision.labels:type_name -> interlock.v1.Label
+	31, // 49: interlock.v1.Decision.new_labels:type_name -> interlock.v1.Label
+	10, // 50: interlock.v1.Decision.as_sent:type_name -> interlock.v1.AsSent
+	34, // 51: interlock.v1.AsSent.argument_faults:type_name -> interlock.v1.Reason
+	11, // 52: interlock.v1.AsSent.evaluations:type_name -> interlock.v1.Evaluation
+	41, // 53: interlock.v1.ActionResult.outcome:type_name -> interlock.v1.Outcome
+	27, // 54: interlock.v1.ActionResult.result:type_name -> google.protobuf.Value
+	6,  // 55: interlock.v1.ActionResult.evidence:type_name -> interlock.v1.Evidence
+	29, // 56: interlock.v1.ActionResult.withholdings:type_name -> interlock.v1.Withholding
+	31, // 57: interlock.v1.ActionResult.new_labels:type_name -> interlock.v1.Label
+	10, // 58: interlock.v1.ActionResult.result_as_sent:type_name -> interlock.v1.AsSent
+	10, // 59: interlock.v1.ActionResult.note_as_sent:type_name -> interlock.v1.AsSent
+	32, // 60: interlock.v1.Ending.status:type_name -> interlock.v1.RunStatus
+	26, // 61: interlock.v1.Withheld.UnscreenedEntry.value:type_name -> google.protobuf.Struct
+	62, // [62:62] is the sub-list for method output_type
+	62, // [62:62] is the sub-list for method input_type
+	62, // [62:62] is the sub-list for extension type_name
+	62, // [62:62] is the sub-list for extension extendee
+	0,  // [0:62] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_trace_proto_init() }
@@ -2016,6 +2254,7 @@ func file_interlock_v1_trace_proto_init() {
 	file_interlock_v1_data_proto_init()
 	file_interlock_v1_decision_proto_init()
 	file_interlock_v1_evidence_proto_init()
+	file_interlock_v1_label_proto_init()
 	file_interlock_v1_plan_proto_init()
 	file_interlock_v1_setup_proto_init()
 	file_interlock_v1_trace_proto_msgTypes[1].OneofWrappers = []any{
@@ -2042,7 +2281,7 @@ func file_interlock_v1_trace_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_trace_proto_rawDesc), len(file_interlock_v1_trace_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   17,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
