@@ -14,6 +14,7 @@ import (
 	"example.com/interlock/policy/internal/arguments"
 	"example.com/interlock/policy/internal/compile"
 	"example.com/interlock/policy/internal/evidence"
+	"example.com/interlock/policy/internal/label"
 	"example.com/interlock/policy/internal/report"
 	"example.com/interlock/policy/internal/rule"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -26,7 +27,10 @@ type action struct {
 	arguments   *arguments.Schema
 	rules       rule.Set
 	sharesRules bool
-	maxPerRun   uint32 // 0 is no limit
+	resultRules rule.ResultRules
+	labels      label.Grants
+	labelData   []string // the data sets that their conditions read
+	maxPerRun   uint32   // 0 is no limit
 	distinct    bool
 	planned     bool
 	after       []*step
@@ -103,12 +107,15 @@ func (p *Pack) compileRules(c *compile.Context) {
 		compiler := rule.Compiler{
 			Context:   c,
 			Catalog:   p.catalog,
+			Labels:    p.labels,
 			Budgets:   p.budgets,
 			Reaches:   reaches,
 			Action:    spec,
 			Arguments: a.arguments,
 		}
 		a.rules = compiler.Compile()
+		a.resultRules = compiler.CompileResultRules()
+		a.compileLabels(c, spec)
 		p.hasShadow = p.hasShadow || a.rules.HasShadow()
 		p.hasBudgets = p.hasBudgets || a.rules.Reads().Budgets
 	}

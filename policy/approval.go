@@ -78,6 +78,7 @@ func (r *Run) forApprover(held *pb.Approval, now time.Time) *pb.Approval {
 	a.Module = r.evidence.Module
 	a.Task = r.task
 	a.Principal = r.principal
+	a.Labels = r.labels
 	cited, _ := r.evidence.Cited(a.Proposal.GetEvidenceIds())
 	for _, item := range cited {
 		a.CitedEvidence = append(a.CitedEvidence, item.View)

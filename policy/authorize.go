@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -74,6 +76,9 @@ func (r *Run) decide(req *pb.AuthorizeRequest, now time.Time) (*pb.Decision, *ju
 		return nil, nil, err
 	}
 	c.budgets, r.budgets = r.budgets, nil // they were read for this decision alone
+	if r.replaying {
+		c.asSent = proto.CloneOf(r.asSent)
+	}
 	enforcing := &judgement{call: c}
 	enforcing.judge()
 	j := enforcing

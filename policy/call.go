@@ -26,6 +26,10 @@ type call struct {
 	proposal    *pb.Proposal // what is judged and recorded; nil if there is none to read
 	unreadable  []*pb.Reason // why there is none
 	unreadBytes int          // its size, if a closed run would not read it
+
+	// These are nil unless redaction changed the target or the arguments.
+	unredacted *pb.Proposal // what their schema and conditions judge; in a replay it is lost
+	asSent     *pb.AsSent   // what those made of it
 }
 
 // maxClosedInput is the most that a closed run reads and records of a call. It has no
@@ -87,7 +91,7 @@ func (c *call) readProposal(req *pb.AuthorizeRequest) error {
 	return nil
 }
 
-// sealSecrets replaces the proposal with one that holds no secret.
+// sealSecrets replaces the proposal with one that holds no secret, and nothing to redact.
 func (c *call) sealSecrets() {
 	pack := c.run.pack
 	if !pack.catalog.HasSecrets || c.proposal == nil {
@@ -101,7 +105,12 @@ func (c *call) sealSecrets() {
 		declared.Action, declared.IsPattern = a.arguments, a.isPattern
 	}
 	c.sealer = c.run.sealer()
-	c.proposal = c.sealer.Proposal(c.proposal, declared)
+	sealed := c.sealer.Proposal(c.proposal, declared)
+	redacted, isWhole := c.sealer.Redact(sealed, declared)
+	c.proposal = redacted
+	if !isWhole {
+		c.unredacted, c.asSent = sealed, new(pb.AsSent)
+	}
 }
 
 // keepRawInput puts the model's own text in the decision, where the record may have it.

@@ -23,8 +23,8 @@ func (r *Run) As(c Caller) { r.caller = c }
 // KeyID returns the id of the key that the run started with, or "" if it recorded none.
 func (r *Run) KeyID() string { return r.keyID }
 
-// HasSecrets reports whether the run's pack has any. If it has none, a reply holds no text
-// that the run's record may not.
+// HasSecrets reports whether the run's pack has any, or redacts. If not, a reply holds no
+// text that the run's record may not.
 func (r *Run) HasSecrets() bool { return r.pack.catalog.HasSecrets }
 
 // needsKey reports whether a secret could arrive that is yet to be sealed.
@@ -43,5 +43,5 @@ func (r *Run) sealer() *secret.Sealer {
 	if !r.needsKey() || len(r.caller.Key) == 0 {
 		return nil
 	}
-	return r.secrets.Sealer(r.id, r.caller.Key, r.evidence)
+	return r.secrets.Sealer(r.id, r.caller.Key, r.evidence, r.pack.redacted)
 }

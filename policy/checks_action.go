@@ -22,9 +22,20 @@ func approvalRequired(action string) *pb.Reason {
 
 // checkArguments checks them against the action's schema, on which its rules rely.
 func (j *judgement) checkArguments() (fit bool) {
-	faults := j.action.arguments.Check(j.proposal.Arguments)
+	faults := j.argumentFaults()
 	j.deny(faults...)
 	return faults == nil
+}
+
+// argumentFaults are those of the arguments as they were sent. None of them quotes a value.
+func (j *judgement) argumentFaults() []*pb.Reason {
+	if j.asSent == nil {
+		return j.action.arguments.Check(j.proposal.Arguments)
+	}
+	if j.unredacted != nil {
+		j.asSent.ArgumentFaults = j.action.arguments.Check(j.unredacted.Arguments)
+	}
+	return j.asSent.ArgumentFaults
 }
 
 // checkBuiltInKind checks an answer, a finding, or the raising of a finding's severity.

@@ -2,9 +2,11 @@ package policy
 
 import (
 	"cmp"
+	"slices"
 
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/packspec"
+	"example.com/interlock/policy/internal/evaluation"
 	"example.com/interlock/policy/internal/rule"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -47,23 +49,41 @@ func (j *judgement) ruleCall() *rule.Call {
 		Caller:    cmp.Or(r.setup.GetCaller(), r.caller.Name),
 		Action:    j.proposal.Action,
 		Now:       r.clock(j.now),
-		Data:      r.tables(j.allRules().Reads().Data),
+		Data:      r.tables(j.dataRead()),
+		Labels:    r.labels.Names(),
 	}
 	j.forRules = &rule.Call{
 		Proposal: j.proposal,
 		Input:    in,
+		AsSent:   in,
+		Log:      evaluation.Of(j.asSent),
 		Origins:  &r.origins,
 		Tallies:  j.tallyOf,
 		Tainted:  r.evidence.IsTainted(),
 	}
+	if sent := j.unredacted; sent != nil {
+		asSent := *in
+		asSent.Target = sent.Target
+		asSent.Args = condition.NewRecord(sent.Arguments, j.action.readableArguments(sent.Arguments))
+		j.forRules.AsSent = &asSent
+	}
 	return j.forRules
+}
+
+// dataRead names the data sets that the call's rules and labels may look at, in order.
+func (j *judgement) dataRead() []string {
+	names := j.allRules().Reads().Data
+	if j.action.labelData == nil {
+		return names
+	}
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(names, j.action.labelData))))
 }
 
 // noteWorld records the data and the budgets of the call's rules. Those in shadow mode count
 // too, and so do arguments that do not fit: whatever is allowed is spent.
 func (j *judgement) noteWorld(d *pb.Decision) {
 	rules := j.allRules()
-	d.Data = j.run.dataVersions(rules.Reads().Data)
+	d.Data = j.run.dataVersions(j.dataRead())
 	if rules.Reads().Budgets {
 		d.Budgets = rules.Uses(j.ruleCall())
 	}

@@ -13,6 +13,7 @@ import (
 	"example.com/interlock/policy/internal/evidence"
 	"example.com/interlock/policy/internal/plan"
 	"example.com/interlock/policy/internal/principal"
+	"example.com/interlock/policy/internal/redaction"
 	"example.com/interlock/policy/internal/reply"
 	"example.com/interlock/policy/internal/report"
 	"example.com/interlock/policy/internal/rule"
@@ -70,6 +71,8 @@ func compileFolder(folder *document.Folder, skipData func(file string) bool) (*P
 	}
 	p.principal = principal.Compile(c)
 	p.catalog = evidence.Compile(c)
+	p.redacted = redaction.Compile(c)
+	p.compileLabels(c)
 	p.compileData(c, skipData)
 	p.budgets = rule.CompileBudgets(c)
 	p.compileActions(c)
@@ -88,6 +91,9 @@ func compileFolder(folder *document.Folder, skipData func(file string) bool) (*P
 		return nil, err
 	}
 
+	for _, kind := range spec.Redact {
+		p.info.Redacts = append(p.info.Redacts, kind.ID)
+	}
 	p.files = folder.Texts()
 	p.warnings = folder.Warnings()
 	p.info.Dialect = p.parser.Dialect

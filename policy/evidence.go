@@ -58,6 +58,9 @@ func (r *Run) addEvidence(items []*structpb.Struct, now time.Time) (*pb.AddEvide
 	if err != nil {
 		return nil, err
 	}
+	labels := labeller{run: r}
+	labels.giveForEvidence(sorted, r.principal)
+	sorted.Evidence.NewLabels = labels.given
 	r.record(&pb.Event{
 		Body:     &pb.Event_Evidence{Evidence: sorted.Evidence},
 		Withheld: sealer.WithPrints(sorted.Withheld),

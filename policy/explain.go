@@ -10,7 +10,6 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"example.com/interlock/internal/excerpt"
-	"example.com/interlock/internal/recorded"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -107,16 +106,15 @@ func (r *Run) explain(d *pb.Decision, at time.Time) *pb.ExplainDecisionResponse 
 		RunbookId:   d.Proposal.GetRunbookId(),
 		Principal:   r.principal,
 		Data:        d.Data,
+		Labels:      d.Labels,
+		NewLabels:   d.NewLabels,
 	}
 	if d.Proposal == nil { // so no rule or runbook was asked
 		explanation.UnreadInput = unreadInput(d)
 		return explanation
 	}
 
-	r.replaying = true
-	r.As(Caller{Name: d.AskedBy})
-	r.useRecordedBudgets(d)
-	again, j, err := r.decide(recorded.Request(d), at)
+	again, j, err := r.decideAgain(d, at)
 	if err != nil || !isSameAnswer(d, again) {
 		explanation.Disagreement = &pb.Disagreement{Verdict: again.GetVerdict(), Reasons: again.GetReasons()}
 		return explanation
@@ -153,7 +151,7 @@ func (j *judgement) explainRules(verdict pb.Verdict) []*pb.RuleCheck {
 	if j.action == nil {
 		return nil
 	}
-	if faults := j.action.arguments.Check(j.proposal.Arguments); faults != nil {
+	if j.argumentFaults() != nil {
 		return j.allRules().NotReached()
 	}
 	checks := j.allRules().Explain(j.ruleCall(), j.run.evidence)

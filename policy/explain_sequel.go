@@ -51,6 +51,7 @@ func (s *sequel) apply(e *pb.Event, at time.Time) {
 			Result:      result.Result,
 			EvidenceIds: result.EvidenceIds,
 			Note:        result.Note,
+			NewLabels:   result.NewLabels,
 		}
 	}
 }

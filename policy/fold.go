@@ -5,6 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
+
 	"example.com/interlock/internal/recorded"
 	"example.com/interlock/policy/internal/evidence"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -54,6 +57,7 @@ func (r *Run) fold(e *pb.Event, at time.Time) {
 		r.foldObservation(e, at)
 	case *pb.Event_Evidence:
 		r.evidence.Apply(body.Evidence, e.Withheld)
+		r.labels = r.labels.With(body.Evidence.NewLabels...)
 	case *pb.Event_Decision:
 		r.countTurn(body.Decision)
 		if body.Decision.Verdict == pb.Verdict_VERDICT_ALLOW {
@@ -99,6 +103,7 @@ func (r *Run) foldObservation(e *pb.Event, at time.Time) {
 	if o.Inherited.GetReadUntrusted() {
 		r.evidence.Taint()
 	}
+	r.labels = r.labels.With(o.Inherited.GetLabels()...).With(o.NewLabels...)
 	r.origins.Task = o.Task
 	r.evidence.Module = o.Bundle.GetModule()
 	r.evidence.Permitted = o.PermittedSources
@@ -120,6 +125,7 @@ func (r *Run) countTurn(d *pb.Decision) {
 func (r *Run) foldAllow(d *pb.Decision) {
 	name := d.Proposal.GetAction()
 	r.calls++
+	r.labels = r.labels.With(d.NewLabels...)
 	r.addPermit(d.DecisionId, d.Proposal)
 	r.schedule.Settle(name)
 	r.approvals.markSpent(d.ApprovalId)
@@ -151,17 +157,30 @@ func (r *Run) foldFallback(f *pb.Fallback) {
 
 // A permit is an ALLOW: leave to execute one action, once.
 type permit struct {
-	action   *action
-	name     string  // as it was proposed, which a pattern does not say
-	steps    []*step // what executing it completes
-	reported bool
+	action    *action
+	name      string           // as it was proposed, which a pattern does not say
+	arguments *structpb.Struct // until it is reported, if result rules read them
+	sequence  uint32           // of its event
+	steps     []*step          // what executing it completes
+	reported  bool
 }
 
+// addPermit copies what it keeps, or that would keep the whole request in memory.
 func (r *Run) addPermit(decisionID string, p *pb.Proposal) {
-	if a := r.pack.actionAllowedAs(p.GetAction()); a != nil {
-		name := strings.Clone(p.Action) // or it would keep the whole request in memory
-		r.permits[decisionID] = &permit{action: a, name: name, steps: a.completes(p.Arguments)}
+	a := r.pack.actionAllowedAs(p.GetAction())
+	if a == nil {
+		return
 	}
+	granted := &permit{
+		action:   a,
+		name:     strings.Clone(p.Action),
+		sequence: r.sequence,
+		steps:    a.completes(p.Arguments),
+	}
+	if a.resultRules.ReadArguments() {
+		granted.arguments = proto.CloneOf(p.Arguments)
+	}
+	r.permits[decisionID] = granted
 }
 
 func (r *Run) foldResult(result *pb.ActionResult, withheld *pb.Withheld) {
@@ -170,11 +189,12 @@ func (r *Run) foldResult(result *pb.ActionResult, withheld *pb.Withheld) {
 		source = a.result
 	}
 	r.evidence.ApplyResult(source, result, withheld)
+	r.labels = r.labels.With(result.NewLabels...)
 	p := r.permits[result.DecisionId]
 	if p == nil {
 		return
 	}
-	p.reported = true
+	p.reported, p.arguments = true, nil
 	if p.action.result != nil && result.Evidence != nil {
 		r.evidence.SetLost(p.action.result, result.ResultLost)
 	}

@@ -94,6 +94,7 @@ func (j *judgement) conclude(d *pb.Decision) {
 	case pb.Verdict_VERDICT_ALLOW:
 		d.PlanRow = j.planRow
 		d.Finding = j.finding
+		d.NewLabels = j.labelsIfAllowed(d.DecisionId)
 		d.CitedIds = j.citedIDs
 	}
 	if j.action != nil {
@@ -103,6 +104,8 @@ func (j *judgement) conclude(d *pb.Decision) {
 	d.Turn = j.turn
 	d.SameTurn = j.sameTurn
 	d.Origins = j.origins
+	d.Labels = j.run.labels
+	d.AsSent = j.asSent
 }
 
 // deny adds reasons to deny. Like all reasons, they do not quote the proposal: a model

@@ -80,7 +80,11 @@ func (r *Run) Supersede(now time.Time) {
 func (r *Run) Legacy(now time.Time) *pb.Legacy {
 	legacy := &pb.Legacy{Status: r.status(now), PrincipalDigest: identityOf(r.principal)}
 	if legacy.Status == pb.RunStatus_RUN_STATUS_EXPIRED {
-		legacy.Inheritance = &pb.Inheritance{RunId: r.id, ReadUntrusted: r.mayBeTainted()}
+		legacy.Inheritance = &pb.Inheritance{
+			RunId:         r.id,
+			ReadUntrusted: r.mayBeTainted(),
+			Labels:        r.labelsToLeave(),
+		}
 	}
 	return legacy
 }

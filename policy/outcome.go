@@ -1,12 +1,9 @@
 package policy
 
 import (
-	"cmp"
+	"slices"
 	"time"
 
-	"google.golang.org/protobuf/types/known/structpb"
-
-	"example.com/interlock/policy/internal/evidence"
 	"example.com/interlock/policy/internal/secret"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -17,19 +14,26 @@ import (
 func (r *Run) RecordOutcome(
 	req *pb.RecordOutcomeRequest, now time.Time,
 ) (*pb.RecordOutcomeResponse, error) {
-	action, err := r.actionAwaitingOutcome(req)
+	return r.recordOutcome(req, nil, now)
+}
+
+// recordOutcome is given the outcome's record too, if it is being replayed.
+func (r *Run) recordOutcome(
+	req *pb.RecordOutcomeRequest, stored *pb.ActionResult, now time.Time,
+) (*pb.RecordOutcomeResponse, error) {
+	permit, err := r.permitAwaitingOutcome(req)
 	if err != nil {
 		return nil, err
 	}
+	action := permit.action
 	o := outcome{
 		run:    r,
+		permit: permit,
 		sealer: r.sealer(),
-		record: &pb.ActionResult{
-			DecisionId: req.DecisionId,
-			Action:     r.permits[req.DecisionId].name,
-			Outcome:    req.Outcome,
-		},
-		reply: new(pb.RecordOutcomeResponse),
+		stored: stored,
+		record: &pb.ActionResult{DecisionId: req.DecisionId, Action: permit.name, Outcome: req.Outcome},
+		labels: labeller{run: r, decisionID: req.DecisionId, action: permit.name},
+		reply:  new(pb.RecordOutcomeResponse),
 	}
 	hasResult := req.Result.GetKind() != nil
 	isEvidence := action.result != nil && req.Outcome == pb.Outcome_OUTCOME_EXECUTED
@@ -48,7 +52,10 @@ func (r *Run) RecordOutcome(
 	o.takeNote(req.Note)
 	if action.handlesSecret() {
 		secret.ConcealResult(o.record, o.withheld)
+		o.keepMarkOfConcealed()
 	}
+	o.record.NewLabels = o.labels.given
+	o.reply.Withholdings = slices.Concat(o.reply.Withholdings, o.record.Withholdings)
 
 	r.record(&pb.Event{
 		Body:     &pb.Event_ActionResult{ActionResult: o.record},
@@ -61,8 +68,8 @@ func (r *Run) RecordOutcome(
 	return o.reply, nil
 }
 
-// actionAwaitingOutcome checks a request, and returns the action that its decision allowed.
-func (r *Run) actionAwaitingOutcome(req *pb.RecordOutcomeRequest) (*action, error) {
+// permitAwaitingOutcome checks a request, and returns what its decision allowed.
+func (r *Run) permitAwaitingOutcome(req *pb.RecordOutcomeRequest) (*permit, error) {
 	permit := r.permits[req.GetDecisionId()]
 	switch {
 	case req.GetOutcome() < pb.Outcome_OUTCOME_EXECUTED, req.GetOutcome() > pb.Outcome_OUTCOME_SKIPPED:
@@ -80,56 +87,8 @@ func (r *Run) actionAwaitingOutcome(req *pb.RecordOutcomeRequest) (*action, erro
 			Message: "its outcome is recorded already",
 		}
 	}
-	return permit.action, checkNote(req.Note)
-}
-
-// An outcome divides what a host reports among the record, operators and the model.
-type outcome struct {
-	run    *Run
-	sealer *secret.Sealer
-
-	record   *pb.ActionResult
-	withheld *pb.Withheld // for operators only; nil if nothing is
-	reply    *pb.RecordOutcomeResponse
-}
-
-func (o *outcome) takeEvidence(source *evidence.Source, result *structpb.Value) error {
-	const field = "result"
-	delivery, err := source.Deliver(result, o.record.DecisionId)
-	if err != nil {
-		return inField(field, err)
+	if r.replaying { // a note can grow when it is screened
+		return permit, nil
 	}
-	sorted, err := o.run.sort(field, delivery, o.sealer)
-	if err != nil {
-		return err
-	}
-	o.record.Evidence = sorted.Evidence
-	for _, view := range sorted.Shown {
-		o.record.EvidenceIds = append(o.record.EvidenceIds, evidence.ID(view.GetStructValue()))
-	}
-	o.withheld = sorted.Withheld
-	o.reply.Result = structpb.NewListValue(&structpb.ListValue{Values: sorted.Shown})
-	o.reply.Withholdings = sorted.Evidence.Withholdings
-	return nil
-}
-
-func (o *outcome) takePlainResult(result *structpb.Value) {
-	sealed := o.sealer.Value(result)
-	view, withholdings := o.run.pack.catalog.ScreenResult(sealed)
-	o.record.Result, o.record.Withholdings = view, withholdings
-	o.reply.Result, o.reply.Withholdings = view, withholdings
-	if view != nil && view != sealed {
-		o.withheld = &pb.Withheld{Result: sealed}
-	}
-}
-
-func (o *outcome) takeNote(note string) {
-	note = o.sealer.Note(note)
-	if o.run.pack.catalog.Flags(note) {
-		o.withheld = cmp.Or(o.withheld, new(pb.Withheld))
-		o.withheld.Note = note
-		note = pb.Quarantined
-	}
-	o.record.Note = note
-	o.reply.Note = note
+	return permit, checkNote(req.Note)
 }

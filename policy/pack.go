@@ -24,7 +24,9 @@ import (
 
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/packspec"
+	"example.com/interlock/internal/redact"
 	"example.com/interlock/policy/internal/evidence"
+	"example.com/interlock/policy/internal/label"
 	"example.com/interlock/policy/internal/plan"
 	"example.com/interlock/policy/internal/principal"
 	"example.com/interlock/policy/internal/reply"
@@ -45,6 +47,10 @@ type Pack struct {
 	parser   *reply.Parser
 	report   *report.Rules
 	planner  *plan.Planner // nil if it has no plan
+
+	redacted     *redact.Finder // nil if it redacts nothing
+	labels       *label.Catalog
+	sourceLabels map[*evidence.Source]label.Grants
 
 	actions         map[string]*action // by name or pattern
 	patterns        []*action          // those of them, the one that wins first

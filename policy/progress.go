@@ -11,7 +11,7 @@ import (
 
 // progress says what the run has done, and has yet to do.
 func (r *Run) progress() *pb.Progress {
-	p := &pb.Progress{Status: r.status(r.now), TurnsUsed: r.turns, Complete: r.executed}
+	p := &pb.Progress{Status: r.status(r.now), TurnsUsed: r.turns, Complete: r.executed, Labels: r.labels}
 	canGoOn := p.Status == pb.RunStatus_RUN_STATUS_OPEN && !r.oneCall
 	if row := r.schedule.Next(); row != nil && canGoOn {
 		p.Next = &pb.Proposal{Action: row.Action, Target: row.Target}

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -37,13 +38,12 @@ func (r *Run) Replay(stored *pb.Event, at time.Time) (*pb.Event, error) {
 		approval := proto.CloneOf(body.ApprovalBlock)
 		approval.ExpiresAt = r.approvalExpiry(at)
 		r.record(&pb.Event{Body: &pb.Event_ApprovalBlock{ApprovalBlock: approval}}, at)
-	case *pb.Event_Decision, *pb.Event_GuardrailBlock, *pb.Event_ApprovalResolved,
+	case *pb.Event_Decision:
+		return r.replayDecision(stored, at)
+	case *pb.Event_GuardrailBlock, *pb.Event_ApprovalResolved,
 		*pb.Event_ModelError, *pb.Event_ActionWithdrawn, *pb.Event_SafeFallback, *pb.Event_RunEnded,
 		*pb.Event_Gate, *pb.Event_Plan, *pb.Event_NotSelected, *pb.Event_Skipped:
-		recomputed, err := r.recompute(stored, at)
-		if err != nil {
-			return nil, err
-		}
+		recomputed := r.recompute(stored)
 		r.fold(stored, at)
 		return recomputed, nil
 	}
@@ -87,37 +87,60 @@ func (r *Run) replayResult(stored *pb.Event, at time.Time) error {
 		r.record(&pb.Event{Body: &pb.Event_ActionResult{ActionResult: unread}}, at)
 		return nil
 	}
-	_, err := r.RecordOutcome(&pb.RecordOutcomeRequest{
+	_, err := r.recordOutcome(&pb.RecordOutcomeRequest{
 		DecisionId: result.DecisionId,
 		Outcome:    result.Outcome,
 		Result:     r.results.Sent(stored),
-		Note:       result.Note,
-	}, at)
+		Note:       cmp.Or(stored.Withheld.GetNote(), result.Note),
+	}, result, at)
 	return err
+}
+
+// replayDecision folds in a decision as it was recorded, but for its labels. The action was
+// allowed, so the run has those that this pack gives for it.
+func (r *Run) replayDecision(stored *pb.Event, at time.Time) (*pb.Event, error) {
+	d := stored.GetDecision()
+	if recorded.Request(d) == nil {
+		r.fold(stored, at)
+		return stored, nil
+	}
+	again, j, err := r.decideAgain(d, at)
+	if err != nil {
+		return nil, err
+	}
+	if d.Verdict == pb.Verdict_VERDICT_ALLOW && (d.NewLabels != nil || r.pack.labels.Names != nil) {
+		stored = proto.CloneOf(stored)
+		stored.GetDecision().NewLabels = j.labelsIfAllowed(d.DecisionId)
+	}
+	r.fold(stored, at)
+	return &pb.Event{Body: &pb.Event_Decision{Decision: again}}, nil
+}
+
+// decideAgain judges the call behind a decision that is the run's next event, on what it read.
+func (r *Run) decideAgain(d *pb.Decision, at time.Time) (*pb.Decision, *judgement, error) {
+	r.replaying = true
+	r.As(Caller{Name: d.AskedBy})
+	r.useRecordedBudgets(d)
+	r.asSent = d.AsSent
+	return r.decide(recorded.Request(d), at)
 }
 
 // recompute returns what this pack would have made of an event that the run keeps as it
 // was recorded.
-func (r *Run) recompute(stored *pb.Event, at time.Time) (*pb.Event, error) {
-	if req := recorded.Request(stored.GetDecision()); req != nil {
-		r.As(Caller{Name: stored.GetDecision().AskedBy})
-		r.useRecordedBudgets(stored.GetDecision())
-		again, _, err := r.decide(req, at)
-		return &pb.Event{Body: &pb.Event_Decision{Decision: again}}, err
-	}
+func (r *Run) recompute(stored *pb.Event) *pb.Event {
 	ending, skipped := stored.GetRunEnded(), stored.GetSkipped()
 	switch {
 	case ending != nil && wasFinished(ending):
 		again := &pb.Ending{Status: r.statusIfFinished(), Note: ending.Note}
-		return &pb.Event{Body: &pb.Event_RunEnded{RunEnded: again}}, nil
+		return &pb.Event{Body: &pb.Event_RunEnded{RunEnded: again}}
 	case stored.GetGate() != nil:
-		return &pb.Event{Body: &pb.Event_Gate{Gate: r.schedule.Precheck}}, nil
+		return &pb.Event{Body: &pb.Event_Gate{Gate: r.schedule.Precheck}}
 	case stored.GetPlan() != nil:
-		return &pb.Event{Body: &pb.Event_Plan{Plan: r.schedule.Plan}}, nil
+		return &pb.Event{Body: &pb.Event_Plan{Plan: r.schedule.Plan}}
 	case skipped != nil:
-		return r.schedule.Skipped(skipped.PlanRow, skipped.Action), nil
+		return r.schedule.Skipped(skipped.PlanRow, skipped.Action)
 	}
-	return stored, nil
+	return stored
 }
 
 // wasFinished reports whether a run's host ended it, so that its pack chose the status.

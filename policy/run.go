@@ -11,6 +11,7 @@ import (
 	"example.com/interlock/internal/recorded"
 	"example.com/interlock/internal/tally"
 	"example.com/interlock/policy/internal/evidence"
+	"example.com/interlock/policy/internal/label"
 	"example.com/interlock/policy/internal/origin"
 	"example.com/interlock/policy/internal/plan"
 	"example.com/interlock/policy/internal/runbook"
@@ -30,6 +31,7 @@ type Run struct {
 	caller     Caller           // of the operation in hand
 	replaying  bool             // its input is a record, whose secrets are sealed already
 	results    recorded.Results // of that record
+	asSent     *pb.AsSent       // of the recorded decision that is about to be made again
 	unrecorded []*pb.Event
 	data       Data
 	budgets    map[BudgetShare]Tally // as they were read for the next decision
@@ -56,6 +58,7 @@ type Run struct {
 	runbooks *runbook.Retriever
 	origins  origin.Finder
 	secrets  secret.Known
+	labels   label.Set
 
 	// What it may do.
 	unavailable []string // actions

@@ -106,6 +106,13 @@ func (r *Run) observe(o *pb.Observation, incident *pb.Incident, now time.Time) e
 		return err
 	}
 
+	o.Task = sealer.Task(o.Task)
+	if err := checkLength("task", o.Task, pb.MaxReplyBytes); err != nil { // marks can be longer than matches
+		return err
+	}
+	labels := labeller{run: r}
+	labels.giveForEvidence(sorted, o.Principal)
+	o.NewLabels = labels.given
 	o.Pack = r.pack.info.Name
 	o.Revision = r.pack.info.Revision
 	o.StartedBy = r.caller.Name

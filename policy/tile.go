@@ -12,6 +12,7 @@ import (
 	"example.com/interlock/policy/internal/compile"
 	"example.com/interlock/policy/internal/evidence"
 	"example.com/interlock/policy/internal/jsonval"
+	"example.com/interlock/policy/internal/redaction"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -111,7 +112,8 @@ func (p *Pack) shownPart(tile *pb.Tile, reading *structpb.Struct) *structpb.Stru
 	}
 	for _, f := range fieldsOf(tile) {
 		v := reading.Fields[f.Name]
-		if f.Accepts(v) && p.checkLabel(f.Name, v.GetStringValue()) == nil && jsonval.Storable(v) == nil {
+		fits := f.Accepts(v) && p.checkLabel(f.Name, v.GetStringValue()) == nil && jsonval.Storable(v) == nil
+		if fits && (redaction.Redactor{Finder: p.redacted}).Value(v) == v {
 			shown[f.Name] = v
 		}
 	}

@@ -1,6 +1,8 @@
 package condition
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"regexp"
 	"slices"
@@ -50,12 +52,17 @@ func (s *Scope) compile(text, demand string, wanted ...*types.Type) (*Condition,
 		return nil, []Problem{{Message: err.Error()}}
 	}
 	tree := checked.NativeRep()
+	sum := sha256.Sum256([]byte(text))
 	c := &Condition{
 		program:  program,
+		digest:   hex.EncodeToString(sum[:8]),
 		direct:   compileDirect(tree.Expr()),
 		needs:    needs(tree.Expr()),
 		names:    namesOf(tree),
 		warnings: warnings(tree),
+	}
+	if c.names.has(varLabels) {
+		c.labels = LabelsIn(text)
 	}
 	// A released pack may name an unknown zone, but none of those reads now.
 	if found := unknownZones(tree); found != nil && c.names.has(varNow) {

@@ -27,7 +27,7 @@ const costLimit = 2_000_000
 var (
 	ErrLargeNumber = errors.New("it met a number beyond ±2^53")
 	ErrUnknown     = errors.New("it read a value that is unknown, " +
-		"because its last update was rejected or lost, or it repeated a secret")
+		"because its last update was rejected or lost, it repeated a secret, or it was redacted")
 	errAbsent    = errors.New("it read an optional field that is absent")
 	errNotSent   = errors.New("it read an argument that the call does not have")
 	errCost      = errors.New("it passed the cost limit")
@@ -42,17 +42,35 @@ var reportable = []error{
 	ErrNoKey, ErrKeyType, ErrNoData, errNotSent, errKind,
 }
 
+// ErrorOf returns the error of an evaluation that has a text, or nil for no text.
+func ErrorOf(text string) error {
+	if text == "" {
+		return nil
+	}
+	for _, known := range reportable {
+		if known.Error() == text {
+			return known
+		}
+	}
+	return errors.New(text)
+}
+
 // A Condition is a compiled boolean expression, safe for concurrent use.
 type Condition struct {
 	program  cel.Program
 	direct   test // nil unless it is simple enough
+	digest   string
 	names    names
+	labels   LabelsRead
 	needs    []Need
 	warnings []Problem
 }
 
 // Warnings lists what compiles, but cannot do what its author meant.
 func (c *Condition) Warnings() []Problem { return c.warnings }
+
+// Digest is the same for conditions with the same text.
+func (c *Condition) Digest() string { return c.digest }
 
 // Holds evaluates the condition. An error's text holds nothing from the input.
 // One whose result depends on an item that may be missing is [ErrUnknown].

@@ -36,6 +36,27 @@ func Easings(text string) []Easing {
 	return e.easings
 }
 
+// Narrowings is for a condition that restricts when it holds, and so is weaker when it holds
+// less often. It returns the condition without each of its alternatives, if it has several.
+func Narrowings(text string) []Easing {
+	tree, _ := parseAsWritten(text)
+	if tree == nil || tree.Expr().AsCall().FunctionName() != operators.LogicalOr {
+		return nil
+	}
+	e := easer{tree: tree, factory: ast.NewExprFactory()}
+	e.dropAlternatives(tree.Expr())
+	return e.easings
+}
+
+func (e *easer) dropAlternatives(test ast.Expr) {
+	if call := test.AsCall(); call.FunctionName() == operators.LogicalOr {
+		e.dropAlternatives(call.Args()[0])
+		e.dropAlternatives(call.Args()[1])
+		return
+	}
+	e.add(test, e.literal(types.False), "takes "+e.write(test)+" to be false")
+}
+
 type easer struct {
 	tree    *ast.AST
 	factory ast.ExprFactory
@@ -71,7 +92,8 @@ func (e *easer) visit(test ast.Expr, helps bool) {
 
 func (e *easer) readsWorld(within ast.Expr) (reads bool) {
 	ast.PostOrderVisit(within, ast.NewExprVisitor(func(part ast.Expr) {
-		reads = reads || e.ofWorld[part.ID()] || part.AsCall().FunctionName() == ageMethod
+		method := part.AsCall().FunctionName()
+		reads = reads || e.ofWorld[part.ID()] || method == ageMethod || method == holdsMethod
 	}))
 	return reads
 }

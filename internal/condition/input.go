@@ -60,6 +60,9 @@ func (r *Record) SetArrived(at time.Time) {
 	r.converted = nil
 }
 
+// HasUnknown reports whether any of its fields is unknown.
+func (r *Record) HasUnknown() bool { return len(r.unknown) > 0 }
+
 func (r *Record) isUnknown(name string) bool { return slices.Contains(r.unknown, name) }
 
 // field returns nil for one that is absent, or that may not be read.

@@ -35,6 +35,14 @@ func (n names) has(variable string) bool { return slices.Contains(n.variables, v
 // ReadsEvidence reports whether the condition looks at the run's evidence.
 func (c *Condition) ReadsEvidence() bool { return c.names.has(varEvents) || c.names.has(varLatest) }
 
+// ReadsArguments reports whether the condition looks at a call's arguments.
+func (c *Condition) ReadsArguments() bool { return c.names.has(varArgs) }
+
+// ReadsCall reports whether it looks at a call's arguments, its target or its result.
+func (c *Condition) ReadsCall() bool {
+	return c.ReadsArguments() || c.names.has(varTarget) || c.names.has(varResult)
+}
+
 // ReadsData reports whether the condition may look at a data set.
 func (c *Condition) ReadsData(name string) bool {
 	read := c.names.members[varData]

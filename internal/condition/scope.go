@@ -76,14 +76,15 @@ func NewItemScope(item, principal Fields) (*Scope, error) {
 		cel.Variable(varPrincipal, records.declare(principalType, principal)))
 }
 
-// NewResultScope declares what an action returned as result, with the call that it answers and
-// the principal. anyArgs is as for [NewRuleScope].
+// NewResultScope declares what an action returned as result, with the call that it answers, the
+// principal and the run's labels. anyArgs is as for [NewRuleScope].
 func NewResultScope(args Fields, anyArgs bool, world WorldTypes) (*Scope, error) {
 	records := recordTypes{}
 	return newScope(records,
 		cel.Variable(varResult, cel.DynType),
 		cel.Variable(varArgs, declareArguments(records, args, anyArgs)),
 		cel.Variable(varAction, cel.StringType),
+		cel.Variable(varLabels, cel.ListType(cel.StringType)),
 		cel.Variable(varPrincipal, records.declare(principalType, world.Principal)),
 		world.Kinds.method())
 }

@@ -19,6 +19,7 @@ type Reads struct {
 	Items          []*RecordRead // those of which it read a field, in no order
 
 	Caller, Action, Now bool
+	Labels              bool
 	Principal           *RecordRead // nil unless it asked for it
 	Lookups             []Lookup    // in order, with no repeats
 }
@@ -98,6 +99,8 @@ func (w *watcher) ResolveName(name string) (any, bool) {
 		w.reads.Action = true
 	case name == varNow:
 		w.reads.Now = true
+	case name == varLabels:
+		w.reads.Labels = true
 	}
 	return w.activation.ResolveName(name)
 }

@@ -13,7 +13,7 @@ const (
 // holds one in escapes. It returns the mark alone for a text that takes too much work to
 // search, or that the marks would more than double.
 func (f *Finder) Replace(text, mark string) string {
-	if f.isEmpty() {
+	if f.IsEmpty() {
 		return text
 	}
 	s := search{finder: f, text: text, workLeft: workPerByte*len(text) + 1024}
@@ -45,7 +45,8 @@ func replaceCovered(text string, covered []bool, mark string) string {
 	return out.String()
 }
 
-func (f *Finder) isEmpty() bool { return f == nil || f.digests == nil && f.parent.isEmpty() }
+// IsEmpty reports whether f knows no secret.
+func (f *Finder) IsEmpty() bool { return f == nil || f.digests == nil && f.parent.IsEmpty() }
 
 type search struct {
 	finder   *Finder

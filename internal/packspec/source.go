@@ -79,8 +79,12 @@ type Payload struct {
 	Module     string `json:"module,omitzero"`
 }
 
-// HasSecrets reports whether any field or argument is a secret.
+// HasSecrets reports whether any field or argument is a secret. What a pack redacts is kept
+// as a secret is, and so counts.
 func (p *Policy) HasSecrets() bool {
+	if len(p.Redact) > 0 {
+		return true
+	}
 	for _, source := range p.Sources {
 		for _, t := range source.Fields {
 			if t.Kind == Secret {

@@ -3,10 +3,12 @@ package compile
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/document"
+	"example.com/interlock/internal/packspec"
 )
 
 const (
@@ -81,6 +83,13 @@ func (c *Context) positionOf(p condition.Problem, n *document.Node) document.Pos
 		n = c.Policy.Node("let", p.Let)
 	}
 	return n.Within(p.Offset)
+}
+
+// DataReadBy returns the names of the data sets that a condition may look at, in order.
+func (c *Context) DataReadBy(test *condition.Condition) []string {
+	return slices.DeleteFunc(packspec.Names(c.Policy.Data), func(name string) bool {
+		return !test.ReadsData(name)
+	})
 }
 
 // A conditionKey is the same wherever a text means the same.

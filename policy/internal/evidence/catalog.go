@@ -19,13 +19,15 @@ type Catalog struct {
 	Sources      []*Source // by name
 	SecretFields []string  // the names of those that are secret in any source
 	HasFreeText  bool      // in a trusted source
-	HasSecrets   bool      // in a field, or in an action's argument
+	HasSecrets   bool      // in a field or in an action's argument, or as a kind to redact
 
 	byName     map[string]*Source
 	inPayloads []*Source      // those that say where their items are in one
 	sourceHint string         // lists them
 	screen     *screen.Screen // nil if switched off
-	censor     jsonval.Censor // applies it
+	flagged    string         // what becomes of a text that it flags
+	censor     jsonval.Censor // replaces such a text
+	redacts    bool
 	limits     packspec.Limits
 	assumed    map[Series]bool // what a plan takes for a fact until it is measured
 }
@@ -39,6 +41,8 @@ func Compile(c *compile.Context) *Catalog {
 		byName:     map[string]*Source{},
 		sourceHint: document.Choices("the pack declares", names),
 		screen:     compileScreen(c, policy.Screen),
+		flagged:    policy.Screen.Flagged,
+		redacts:    len(policy.Redact) > 0,
 		limits:     policy.Limits.WithDefaults(),
 		assumed:    map[Series]bool{},
 	}

@@ -49,7 +49,7 @@ func (f Field) Accepts(v *structpb.Value) bool {
 	case packspec.Text, packspec.Secret:
 		return jsonval.Kind(v) == jsonval.String
 	}
-	return jsonval.Kind(v) == f.Kind || !f.isNested() && isConcealed(v)
+	return jsonval.Kind(v) == f.Kind || !f.isNested() && isStoodIn(v)
 }
 
 // Leaves returns the source's fields, at any depth, that are neither lists nor objects.

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"example.com/interlock/policy/internal/jsonval"
+	"example.com/interlock/policy/internal/redaction"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -33,6 +34,8 @@ const (
 	ConcealedID = "SECRET:"
 	// withheldText stands for a field of free text that could not be kept.
 	withheldText = "[WITHHELD: this text could not be kept]"
+	// hiddenText stands for each field of a result that a rule withheld.
+	hiddenText = "[WITHHELD: a rule keeps this result from the model]"
 )
 
 // ID returns an item's id, or "" if it has none.
@@ -56,10 +59,17 @@ func Texts(item *structpb.Struct) []string {
 
 // IsPlaceholder reports whether text stands for something that was taken out.
 func IsPlaceholder(text string) bool {
-	return text == pb.Quarantined || text == withheldText || strings.HasPrefix(text, Concealed)
+	return text == pb.Quarantined || text == withheldText || text == hiddenText ||
+		strings.HasPrefix(text, Concealed)
 }
 
 func isConcealed(v *structpb.Value) bool { return strings.HasPrefix(v.GetStringValue(), Concealed) }
+
+// isStoodIn reports whether v is not the value that was sent, because that repeated a secret or
+// was redacted.
+func isStoodIn(v *structpb.Value) bool {
+	return isConcealed(v) || redaction.HasDigest(v.GetStringValue())
+}
 
 // unfit returns the reason, if any, that an item cannot even be stored.
 func unfit(item *structpb.Struct) *pb.Reason { return pastLimits(jsonval.Measure(item)) }

@@ -66,26 +66,22 @@ func (s *Source) copyElement(fields map[string]*structpb.Value, element *structp
 	fields[KeySource] = structpb.NewStringValue(s.Name)
 }
 
-// ScreenResult returns what a model may see of a result that is not evidence, and why it
-// may not see the rest. If it may see all, the view is the result itself.
-func (cat *Catalog) ScreenResult(sent *structpb.Value) (view *structpb.Value, _ []*pb.Withholding) {
-	if err := jsonval.Storable(sent); err != nil {
-		reason := &pb.Reason{
-			Code:    pb.CodeEventMalformed,
-			Field:   "result",
-			Message: "the result " + err.Error(),
-			Hint:    "send it as a string",
-		}
-		if errors.Is(err, jsonval.ErrTooDeep) {
-			reason.Code = pb.CodeEventTooLarge
-		}
-		return nil, []*pb.Withholding{{Rejected: true, Reason: reason}}
+// CheckPlainResult returns the reason, if any, that a result which is not evidence cannot be kept.
+func CheckPlainResult(sent *structpb.Value) *pb.Reason {
+	err := jsonval.Storable(sent)
+	if err == nil {
+		return nil
 	}
-	view = cat.quarantine(sent)
-	if view == sent {
-		return view, nil
+	reason := &pb.Reason{
+		Code:    pb.CodeEventMalformed,
+		Field:   "result",
+		Message: "the result " + err.Error(),
+		Hint:    "send it as a string",
 	}
-	return view, []*pb.Withholding{{Reason: quarantined("result")}}
+	if errors.Is(err, jsonval.ErrTooDeep) {
+		reason.Code = pb.CodeEventTooLarge
+	}
+	return reason
 }
 
 // ApplyResult folds in what was recorded of an action's result. Its source is nil if the

@@ -1,7 +1,9 @@
 package evidence
 
 import (
+	"cmp"
 	"fmt"
+	"iter"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -19,6 +21,9 @@ type Delivery struct {
 	ResultOf *Source
 	// Replayed says that they come from a record.
 	Replayed bool
+	// Hidden says that a rule keeps them from the model. Conditions read them all the same, or
+	// whoever could set off that rule could hide a fact.
+	Hidden bool
 }
 
 // Sorted is what to record of a delivery.
@@ -26,6 +31,23 @@ type Sorted struct {
 	Evidence *pb.Evidence
 	Withheld *pb.Withheld      // nil if nothing is
 	Shown    []*structpb.Value // of a result: the view of each admitted item, repeats included
+}
+
+// Admitted yields the items that a delivery adds, the trusted ones first.
+func (cat *Catalog) Admitted(sorted Sorted) iter.Seq[*Item] {
+	return func(yield func(*Item) bool) {
+		added := sorted.Evidence.Added
+		for i, view := range added.TrustedTelemetry {
+			if !yield(cat.newItem(view, cmp.Or(sorted.Withheld.GetUnscreened()[uint32(i)], view))) {
+				return
+			}
+		}
+		for _, view := range added.Untrusted.GetEvents() {
+			if !yield(cat.newItem(view, view)) {
+				return
+			}
+		}
+	}
 }
 
 // A LimitError is a delivery that would take the run past a limit.
@@ -46,10 +68,12 @@ type batch struct {
 	replayed bool // whether its items come from a record
 	isResult bool // whether they are what an action returned
 	digests  bool // whether they are named by their content
+	hidden   bool // whether the model may see none of their fields
 
-	sorted   *pb.Evidence
-	withheld *pb.Withheld
-	shown    []*structpb.Value
+	sorted    *pb.Evidence
+	withheld  *pb.Withheld
+	shown     []*structpb.Value
+	screening screening // of the field in hand; it is here to stay off the heap
 
 	trusted   map[string]*structpb.Struct // the first content under each id; nil where items disagree
 	admitted  map[string]*structpb.Struct // views by id, of either trust
@@ -111,6 +135,7 @@ func (s *Store) newBatch(d Delivery) *batch {
 		replayed:  d.Replayed,
 		isResult:  d.ResultOf != nil,
 		digests:   d.ResultOf != nil && d.ResultOf.DigestIDs,
+		hidden:    d.Hidden,
 		sorted:    &pb.Evidence{Added: new(pb.Bundle), Usage: usage},
 		withheld:  new(pb.Withheld),
 		trusted:   map[string]*structpb.Struct{},

@@ -130,9 +130,8 @@ func (s *Store) Contest(ids []string) {
 	}
 }
 
-// addTrusted folds in a new trusted item, and reports whether it is another's twin.
-func (s *Store) addTrusted(view, content *structpb.Struct) (isTwin bool) {
-	source := s.catalog.SourceOf(content)
+func (cat *Catalog) newItem(view, content *structpb.Struct) *Item {
+	source := cat.SourceOf(content)
 	if source == nil {
 		source = new(Source)
 	}
@@ -145,8 +144,17 @@ func (s *Store) addTrusted(view, content *structpb.Struct) (isTwin bool) {
 	}
 	if unknown := source.concealedFields(content); unknown != nil {
 		item.record = item.record.WithUnknown(unknown)
-		s.concealed = true
 	}
+	return item
+}
+
+// Record returns the item as conditions read it.
+func (item *Item) Record() *condition.Record { return item.record }
+
+// addTrusted folds in a new trusted item, and reports whether it is another's twin.
+func (s *Store) addTrusted(view, content *structpb.Struct) (isTwin bool) {
+	item := s.catalog.newItem(view, content)
+	s.concealed = s.concealed || item.record.HasUnknown()
 	s.trusted = append(s.trusted, item)
 	s.trustedByID[ID(content)] = item
 	s.tainted = s.tainted || item.hasFreeText()

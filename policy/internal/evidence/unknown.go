@@ -94,8 +94,8 @@ func (s *Store) setUnknown(series Series, record *condition.Record) {
 	s.version++
 }
 
-// concealedFields lists the fields of a trusted item that repeated a secret. To
-// conditions they are unknown, and not some other value.
+// concealedFields lists the fields of a trusted item that repeated a secret, or were redacted.
+// To conditions they are unknown, and not some other value.
 func (s *Source) concealedFields(content *structpb.Struct) []string {
 	var fields []string
 	if strings.HasPrefix(ID(content), ConcealedID) {
@@ -103,7 +103,7 @@ func (s *Source) concealedFields(content *structpb.Struct) []string {
 	}
 	for _, name := range s.vouched {
 		v := content.Fields[name]
-		if f := s.nested[name]; isConcealed(v) || f != nil && hasConcealed(f.vouchedPart(v)) {
+		if f := s.nested[name]; isStoodIn(v) || f != nil && hasConcealed(f.vouchedPart(v)) {
 			fields = append(fields, name)
 		}
 	}
@@ -111,5 +111,5 @@ func (s *Source) concealedFields(content *structpb.Struct) []string {
 }
 
 func hasConcealed(v *structpb.Value) bool {
-	return slices.ContainsFunc(slices.Collect(jsonval.Scalars(v)), isConcealed)
+	return slices.ContainsFunc(slices.Collect(jsonval.Scalars(v)), isStoodIn)
 }

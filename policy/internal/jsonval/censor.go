@@ -3,6 +3,7 @@ package jsonval
 import (
 	"maps"
 	"slices"
+	"strconv"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -13,9 +14,10 @@ import (
 type Censor struct {
 	// Text returns what may stand of a string.
 	Text func(string) string
-	// Figure reports whether a number, as it is written, may not. Nil lets all stand.
-	Figure func(string) bool
-	// Mark replaces such a number, and a key that Text would change, with its value.
+	// Figure does the same for a number as it is written. Nil lets all stand.
+	Figure func(string) string
+	// Mark replaces a key that Text would change, and its value. If there is no mark, the key
+	// is changed as any text is, and keeps its value.
 	Mark string
 }
 
@@ -27,8 +29,12 @@ func (c Censor) Apply(v *structpb.Value) *structpb.Value {
 			return structpb.NewStringValue(text)
 		}
 	case *structpb.Value_NumberValue:
-		if c.Figure != nil && c.Figure(echo.Figure(kind.NumberValue)) {
-			return structpb.NewStringValue(c.Mark)
+		if c.Figure == nil {
+			return v
+		}
+		figure := echo.Figure(kind.NumberValue)
+		if text := c.Figure(figure); text != figure {
+			return structpb.NewStringValue(text)
 		}
 	case *structpb.Value_ListValue:
 		elements := slices.Clone(kind.ListValue.GetValues())
@@ -39,22 +45,58 @@ func (c Censor) Apply(v *structpb.Value) *structpb.Value {
 			return structpb.NewListValue(&structpb.ListValue{Values: elements})
 		}
 	case *structpb.Value_StructValue:
-		fields := map[string]*structpb.Value{}
-		for key, field := range kind.StructValue.GetFields() {
-			key, field = c.Field(key, field)
-			fields[key] = field
-		}
-		if !maps.Equal(fields, kind.StructValue.GetFields()) {
+		if fields := c.fields(kind.StructValue.GetFields()); fields != nil {
 			return Of(&structpb.Struct{Fields: fields})
 		}
 	}
 	return v
 }
 
+// fields returns what may stand of an object, or nil if that is all of it.
+func (c Censor) fields(sent map[string]*structpb.Value) map[string]*structpb.Value {
+	var changed map[string]*structpb.Value
+	var renamed map[string]string // the new keys, by the old
+	for key, v := range sent {
+		newKey, newValue := c.Field(key, v)
+		if newKey == key && newValue == v {
+			continue
+		}
+		if changed == nil {
+			changed, renamed = maps.Clone(sent), map[string]string{}
+		}
+		changed[key] = newValue
+		if newKey != key {
+			renamed[key] = newKey
+		}
+	}
+	c.rename(changed, renamed)
+	return changed
+}
+
+// rename numbers the keys that would become one, so that each keeps its value.
+func (c Censor) rename(fields map[string]*structpb.Value, renamed map[string]string) {
+	if len(renamed) == 0 {
+		return
+	}
+	moved := maps.Clone(fields)
+	maps.DeleteFunc(fields, func(key string, _ *structpb.Value) bool { return renamed[key] != "" })
+	uses := map[string]int{}
+	for _, old := range slices.Sorted(maps.Keys(renamed)) {
+		name := renamed[old]
+		key := name
+		for c.Mark == "" && fields[key] != nil {
+			uses[name]++
+			key = name + " (" + strconv.Itoa(uses[name]+1) + ")"
+		}
+		fields[key] = moved[old]
+	}
+}
+
 // Field censors a key that the pack does not declare, and its value.
 func (c Censor) Field(key string, v *structpb.Value) (string, *structpb.Value) {
-	if c.Text(key) != key {
+	text := c.Text(key)
+	if text != key && c.Mark != "" {
 		return c.Mark, structpb.NewStringValue(c.Mark)
 	}
-	return key, c.Apply(v)
+	return text, c.Apply(v)
 }

@@ -48,6 +48,7 @@ func All(policy *packspec.Policy, items []*structpb.Struct, compiles func(Mutant
 	m.sharedRules()
 	m.freeText()
 	m.secrets()
+	m.redactions()
 	m.report()
 	m.plan()
 	m.run()

@@ -19,6 +19,9 @@ func (m *mutator) run() {
 		m.removeEach(&p.Screen.Patterns, "the screen lacks the pattern")
 		m.add("the screen is off", set(&p.Screen.Enabled, new(false)))
 	}
+	if p.Screen.IsOn() && p.Screen.Flagged != "" && p.Screen.Flagged != packspec.Mark {
+		m.add("flagged text is only marked", set(&p.Screen.Flagged, packspec.Mark))
+	}
 }
 
 func (m *mutator) proposals(proposals *packspec.Proposals) {

@@ -31,6 +31,7 @@ func (m *mutator) sources() {
 			m.add("a result of "+name+" may name its own id", unset(&source.IDs))
 		}
 		m.key(name, source)
+		m.labels(name, source.Labels)
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-// addWorld shows what a rule read of the principal, the caller, the time and data.
+// addWorld shows what a rule read of the principal, the caller, the time, labels and data.
 func addWorld(read *pb.ValuesRead, reads *condition.Reads, world *condition.World) {
 	add := func(name string, v *structpb.Value) { read.Values = append(read.Values, value(name, v)) }
 	if reads.Action {
@@ -21,6 +21,13 @@ func addWorld(read *pb.ValuesRead, reads *condition.Reads, world *condition.Worl
 	}
 	if reads.Now {
 		add("now", structpb.NewStringValue(world.Now.Format(time.RFC3339)))
+	}
+	if reads.Labels {
+		names := new(structpb.ListValue)
+		for _, name := range world.Labels {
+			names.Values = append(names.Values, structpb.NewStringValue(name))
+		}
+		add("labels", structpb.NewListValue(names))
 	}
 	if reads.Principal != nil {
 		for _, name := range reads.Principal.Fields {

@@ -14,6 +14,7 @@ import (
 	"example.com/interlock/policy/internal/jsonval"
 	"example.com/interlock/policy/internal/reading"
 	"example.com/interlock/policy/internal/reason"
+	"example.com/interlock/policy/internal/redaction"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -53,6 +54,10 @@ func (t *addsTo) compile(c *Compiler) {
 		owner := "budget " + name + ", in " + c.owner(t.spec)
 		t.per = c.StringExpression(owner, c.Policy.Budgets[name].Node("per"), c.scopeOf(t.spec))
 		c.checkSharedArguments(t.spec, "adds_to", t.per)
+	}
+	if t.per != nil && !t.per.Labels().IsEmpty() {
+		c.Fault(c.Policy.Budgets[name].At("per"), "budget "+name+": its per cannot read labels",
+			"a run could then reach a fresh share by what it reads")
 	}
 	t.read = c.readsOf(t.per)
 	t.read.History, t.read.Budgets = t.budget.IsSum(), !t.budget.IsSum()
@@ -99,9 +104,18 @@ func (t *addsTo) share(call *Call) (Share, error) {
 	if t.per == nil {
 		return share, nil
 	}
+	// A share is recorded by its name, and what stands for a redacted value differs in each run.
+	in := call.Input
+	if call.Log != nil {
+		in = new(*in)
+		in.Args = in.Args.WithUnknown(redaction.Among(call.Proposal.Arguments))
+	}
 	var err error
-	share.Per, err = t.per.StringValue(call.Input)
-	if len(share.Per) > pb.MaxLabelBytes {
+	share.Per, err = t.per.StringValue(in)
+	switch {
+	case redaction.HasDigest(share.Per):
+		return Share{}, condition.ErrUnknown
+	case len(share.Per) > pb.MaxLabelBytes:
 		return Share{}, errLongShare
 	}
 	return share, err

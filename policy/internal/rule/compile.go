@@ -10,12 +10,14 @@ import (
 	"example.com/interlock/policy/internal/arguments"
 	"example.com/interlock/policy/internal/compile"
 	"example.com/interlock/policy/internal/evidence"
+	"example.com/interlock/policy/internal/label"
 )
 
 // A Compiler compiles the rules of one action: its own, and then those that it shares.
 type Compiler struct {
 	*compile.Context
 	Catalog *evidence.Catalog
+	Labels  *label.Catalog
 	Budgets map[string]*Budget
 	Reaches map[*packspec.Rule]*Reach // of the shared rules
 
@@ -23,22 +25,23 @@ type Compiler struct {
 	Arguments *arguments.Schema
 
 	specs                 []*packspec.Rule
+	ownIDs                map[string]bool
 	ownScope, sharedScope compile.Scope
 }
 
 // Compile compiles the action's rules.
 func (c *Compiler) Compile() Set {
-	ids := map[string]bool{}
+	c.ownIDs = map[string]bool{}
 	for i := range c.Action.Rules {
 		spec := &c.Action.Rules[i]
-		c.CheckID("rule", spec.Written, ids)
+		c.CheckID("rule", spec.Written, c.ownIDs)
 		if spec.Actions != nil {
 			c.fault(spec, "only a shared rule has actions", "move it to the pack's own rules", "actions")
 		}
 		c.specs = append(c.specs, spec)
 	}
 	for _, spec := range SharedWith(c.Policy, c.Arguments.Action) {
-		if ids[spec.ID] { // an approval waives a rule by its id
+		if c.ownIDs[spec.ID] { // an approval waives a rule by its id
 			message := "action " + c.Arguments.Action + " has a rule of this id too"
 			c.fault(spec, message, "give each rule an id of its own", "id")
 		}
@@ -93,10 +96,11 @@ func (c *Compiler) readsOf(test *condition.Condition) Reads {
 	if test == nil {
 		return Reads{}
 	}
-	data := slices.DeleteFunc(packspec.Names(c.Policy.Data), func(name string) bool {
-		return !test.ReadsData(name)
-	})
-	return Reads{Evidence: test.ReadsEvidence(), Data: data}
+	return Reads{
+		Evidence: test.ReadsEvidence(),
+		History:  !test.Labels().IsEmpty(),
+		Data:     c.DataReadBy(test),
+	}
 }
 
 // compileTest checks that the keys of a rule make one test, and returns it.

@@ -3,11 +3,13 @@
 // A kind of rule is one file, named for its key, which registers a [test]. What all kinds
 // share is in compile.go and set.go: ids, hints, once_untrusted, the mode, and whether a
 // breach denies or asks. shared.go finds the actions that a shared rule applies to.
+// The rules on an action's result are of no kind, and are in result.go.
 package rule
 
 import (
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/packspec"
+	"example.com/interlock/policy/internal/evaluation"
 	"example.com/interlock/policy/internal/evidence"
 	"example.com/interlock/policy/internal/origin"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -58,8 +60,12 @@ func kinds(filter func(kind) bool) []kind {
 // A Call is a proposal whose arguments fit its action, and what a rule may know of its run.
 type Call struct {
 	Proposal *pb.Proposal
-	Input    *condition.Input // the evidence and the proposal, as conditions read them
-	Origins  *origin.Finder
+	Input    *condition.Input // the evidence and the proposal, as the record has them
+	// AsSent is Input with the proposal as it was before redaction, for conditions to judge. If
+	// they differ, Log keeps what those gave.
+	AsSent  *condition.Input
+	Log     *evaluation.Log
+	Origins *origin.Finder
 	// Tallies returns what has been counted in a share, and false if that is not known.
 	Tallies func(*Budget, Share) (Tally, bool)
 	Tainted bool // whether the run has read untrusted text

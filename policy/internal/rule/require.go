@@ -23,16 +23,18 @@ type require struct {
 	spec      *packspec.Rule
 	condition *condition.Condition // nil if it has a fault, and then nothing is judged
 	read      Reads
+	untrusted []string // the labels among those that it reads
 }
 
 func (t *require) compile(c *Compiler) {
 	t.condition = c.Condition(c.owner(t.spec), t.spec.Node("require"), c.scopeOf(t.spec))
 	c.checkSharedArguments(t.spec, "require", t.condition)
 	t.read = c.readsOf(t.condition)
+	t.untrusted = c.checkLabels(t.spec, t.condition)
 }
 
 func (t *require) judge(call *Call) result {
-	holds, err := t.condition.Holds(call.Input)
+	holds, err := call.holds(t.condition, t.untrusted)
 	if err != nil {
 		return result{failure: reason.ConditionFailed(t.spec.ID, err)}
 	}
@@ -42,7 +44,7 @@ func (t *require) judge(call *Call) result {
 	// The condition's text stays here: it may hold a code or a limit that a model must not learn.
 	return result{breach: &pb.Reason{
 		Code:    pb.CodeRuleFailed,
-		Message: "rule " + t.spec.ID + " does not hold",
+		Message: "rule " + t.spec.ID + " does not hold" + call.labelsBehind(t.condition),
 		Hint:    "change what you propose, or ask a human",
 	}}
 }

@@ -140,7 +140,7 @@ func Mutants(spec *packspec.Rule, policy *packspec.Policy) []Mutant {
 	for _, k := range kindsOf(spec) {
 		mutants = append(mutants, k.newTest(spec).mutants(policy)...)
 	}
-	if spec.AsksApproval() && !spec.OnceUntrusted {
+	if spec.AsksApproval() && !spec.OnceUntrusted && !waitsForUntrustedText(spec, policy) {
 		later := *spec
 		later.OnceUntrusted = true
 		mutants = append(mutants, Mutant{Change: "applies only after untrusted text", Rule: later})

@@ -73,13 +73,16 @@ func (s *Sealer) item(item *structpb.Struct) *structpb.Struct {
 	source := s.store.Catalog().SourceOf(item)
 	declared := evidence.Editor{
 		Value: func(f *evidence.Field, v *structpb.Value, _ string) *structpb.Value {
-			if source.Trusted && !f.IsFree() {
+			switch {
+			case f.IsFree():
+				return forFreeText.Value(v)
+			case source.Trusted:
 				return forVouched.vouched(v)
 			}
-			return forFreeText.Value(v)
+			return s.digesting().Value(forFreeText.withoutSecrets(v)) // so that a number still fits
 		},
 		Undeclared: func(_ *evidence.Field, key string, v *structpb.Value) (string, *structpb.Value) {
-			return forFreeText.censor().Field(key, v)
+			return forFreeText.field(key, v)
 		},
 	}
 	fields := map[string]*structpb.Value{}
@@ -87,10 +90,10 @@ func (s *Sealer) item(item *structpb.Struct) *structpb.Struct {
 		switch {
 		case s.mayBeSecretField(item, key):
 			v = s.digest(v)
-		case key == evidence.KeyID && forVouched.repeats(v.GetStringValue()):
+		case key == evidence.KeyID && v.GetStringValue() != "" && forVouched.Value(v) != v:
 			v = s.standIn(evidence.ConcealedID, v)
 		case source == nil:
-			key, v = forFreeText.censor().Field(key, v)
+			key, v = forFreeText.field(key, v)
 		case key == evidence.KeySource:
 		case key == evidence.KeyMetric && slices.Contains(source.Metrics, v.GetStringValue()):
 		case source.Declares(key):
@@ -98,7 +101,7 @@ func (s *Sealer) item(item *structpb.Struct) *structpb.Struct {
 		case source.Vouches(key):
 			v = forVouched.vouched(v)
 		default:
-			key, v = forFreeText.censor().Field(key, v)
+			key, v = forFreeText.field(key, v)
 		}
 		fields[key] = v
 	}
@@ -108,10 +111,10 @@ func (s *Sealer) item(item *structpb.Struct) *structpb.Struct {
 	return &structpb.Struct{Fields: fields}
 }
 
-// vouched returns a value that conditions read or, if it repeats a secret, a stand-in.
+// vouched returns a value that conditions read, redacted, or a stand-in if it repeats a secret.
 func (s *Sealer) vouched(v *structpb.Value) *structpb.Value {
-	if s.Value(v) == v {
-		return v
+	if s.withoutSecrets(v) == v {
+		return s.digesting().Value(v)
 	}
 	return s.standIn(evidence.Concealed+" ", v)
 }

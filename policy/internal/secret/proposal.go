@@ -60,7 +60,7 @@ func (s *Sealer) Proposal(sent *pb.Proposal, declared Declared) *pb.Proposal {
 	if p.Arguments != nil {
 		p.Arguments = wary.arguments(p.Arguments, declared)
 	}
-	wary.sealWords(p, declared)
+	s.editWords(p, declared, wary.text)
 	return p
 }
 
@@ -74,27 +74,27 @@ func (s *Sealer) arguments(sent *structpb.Struct, declared Declared) *structpb.S
 		case declared.mayBeSecret(name):
 			fields[name] = s.digest(v)
 		default:
-			fields[name] = s.Value(v)
+			fields[name] = s.withoutSecrets(v)
 		}
 	}
 	return &structpb.Struct{Fields: fields}
 }
 
-// sealWords seals all of a proposal but its arguments.
-func (s *Sealer) sealWords(p *pb.Proposal, declared Declared) {
-	p.Rationale = s.text(p.Rationale)
+// editWords edits all that a model chose in a proposal, but its arguments.
+func (s *Sealer) editWords(p *pb.Proposal, declared Declared, edit func(string) string) {
+	p.Rationale = edit(p.Rationale)
 	if declared.Action == nil || declared.IsPattern {
-		p.Action = s.text(p.Action)
+		p.Action = edit(p.Action)
 	}
 	if p.Target != s.store.Module {
-		p.Target = s.text(p.Target)
+		p.Target = edit(p.Target)
 	}
 	if !declared.HasRunbook {
-		p.RunbookId = s.text(p.RunbookId)
+		p.RunbookId = edit(p.RunbookId)
 	}
 	for i, id := range p.EvidenceIds {
 		if s.store.Item(id) == nil {
-			p.EvidenceIds[i] = s.text(id)
+			p.EvidenceIds[i] = edit(id)
 		}
 	}
 }

@@ -2,7 +2,7 @@
 //
 // Secrets are sealed on the way in: the rest of the core sees only their digests, and so
 // replay needs no key. Tools and models repeat what they are given, so all that a run
-// takes in later is searched for them too.
+// takes in later is searched for them too. What a pack redacts goes out by the same door.
 package secret
 
 import (
@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"example.com/interlock/internal/echo"
+	"example.com/interlock/internal/redact"
 	"example.com/interlock/policy/internal/evidence"
 	"example.com/interlock/policy/internal/jsonval"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -40,11 +41,13 @@ type Sealer struct {
 	store  *evidence.Store
 	finder *echo.Finder
 	prints []string // of the secrets that are new to the run
+
+	redacted *redact.Finder // nil if the pack redacts nothing
 }
 
 // Sealer returns the sealer of an operation on a run.
-func (k *Known) Sealer(runID string, key []byte, store *evidence.Store) *Sealer {
-	s := &Sealer{runID: runID, key: key, store: store}
+func (k *Known) Sealer(runID string, key []byte, store *evidence.Store, redacted *redact.Finder) *Sealer {
+	s := &Sealer{runID: runID, key: key, store: store, redacted: redacted}
 	if k.finder == nil {
 		k.finder = echo.New(s.mac("prints", ""))
 	}
@@ -58,7 +61,7 @@ func (k *Known) Sealer(runID string, key []byte, store *evidence.Store) *Sealer 
 
 // fork returns a sealer that knows what s does. The run keeps nothing that it learns.
 func (s *Sealer) fork() *Sealer {
-	return &Sealer{runID: s.runID, key: s.key, store: s.store, finder: s.finder.Fork()}
+	return &Sealer{runID: s.runID, key: s.key, store: s.store, finder: s.finder.Fork(), redacted: s.redacted}
 }
 
 // mac is another in each run, so that no caller can test guesses in a run of its own,
@@ -123,24 +126,43 @@ func (s *Sealer) text(text string) string { return s.finder.Replace(text, eviden
 
 func (s *Sealer) repeats(text string) bool { return s.text(text) != text }
 
-func (s *Sealer) censor() jsonval.Censor {
-	return jsonval.Censor{Text: s.text, Figure: s.repeats, Mark: evidence.Concealed}
+func (s *Sealer) figure(digits string) string {
+	if s.repeats(digits) {
+		return evidence.Concealed
+	}
+	return digits
 }
 
-// Value returns v without the secrets that it repeats.
+// withoutSecrets returns v without the secrets that it repeats.
+func (s *Sealer) withoutSecrets(v *structpb.Value) *structpb.Value {
+	if s.finder.IsEmpty() {
+		return v
+	}
+	return jsonval.Censor{Text: s.text, Figure: s.figure, Mark: evidence.Concealed}.Apply(v)
+}
+
+// Value returns v without the secrets that it repeats, and redacted.
 func (s *Sealer) Value(v *structpb.Value) *structpb.Value {
 	if s == nil {
 		return v
 	}
-	return s.censor().Apply(v)
+	return s.plain().Value(s.withoutSecrets(v))
 }
 
-// Note returns a note without the secrets that it repeats, and still within its limit.
+// field is Value for a key that the pack does not declare, and what is under it.
+func (s *Sealer) field(key string, v *structpb.Value) (string, *structpb.Value) {
+	if s.repeats(key) {
+		return evidence.Concealed, structpb.NewStringValue(evidence.Concealed)
+	}
+	return s.plain().Text(key), s.Value(v)
+}
+
+// Note returns a note as Value would, and still within its limit.
 func (s *Sealer) Note(note string) string {
 	if s == nil {
 		return note
 	}
-	if sealed := s.text(note); len(sealed) <= pb.MaxNoteBytes {
+	if sealed := s.plain().Text(s.text(note)); len(sealed) <= pb.MaxNoteBytes {
 		return sealed
 	}
 	return evidence.Concealed

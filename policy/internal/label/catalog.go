@@ -1,0 +1,105 @@
+// Package label gives a run words for what it has seen, and holds those that it has.
+//
+// A label comes from an action that is allowed, from a source's event, from a rule on a result
+// or from the screen. The last two, and an untrusted source, let an outsider decide whether a
+// run gets it. Such a label is untrusted, and may lead to an approval but not to a denial.
+package label
+
+import (
+	"fmt"
+	"slices"
+
+	"example.com/interlock/internal/condition"
+	"example.com/interlock/internal/document"
+	"example.com/interlock/internal/packspec"
+	"example.com/interlock/policy/internal/compile"
+	pb "example.com/interlock/proto/interlock/v1"
+)
+
+// A Catalog is the labels that a pack can give.
+type Catalog struct {
+	Names []string // in order
+
+	untrusted map[string]string // says of each such label what gives it
+}
+
+// Declare finds the labels of a policy. It compiles none of their conditions.
+func Declare(policy *packspec.Policy) *Catalog {
+	cat := &Catalog{untrusted: map[string]string{}}
+	if policy.Screen.Flagged == packspec.Mark {
+		cat.add(pb.FlaggedLabel, "the screen")
+	}
+	for _, name := range packspec.Names(policy.Actions) {
+		action := policy.Actions[name]
+		for _, spec := range action.Labels {
+			cat.add(spec.Name, "")
+		}
+		for _, spec := range action.ResultRules {
+			cat.add(spec.Label, "result rule "+spec.ID+" of "+name)
+		}
+	}
+	for _, name := range packspec.Names(policy.Sources) {
+		source, giver := policy.Sources[name], ""
+		if !source.IsTrusted() {
+			giver = "untrusted source " + name
+		}
+		for _, spec := range source.Labels {
+			cat.add(spec.Name, giver)
+		}
+	}
+	slices.Sort(cat.Names)
+	return cat
+}
+
+// add takes a label, and what gives it if untrusted text has a say in that.
+func (cat *Catalog) add(name, untrustedGiver string) {
+	if name != "" && !slices.Contains(cat.Names, name) {
+		cat.Names = append(cat.Names, name)
+	}
+	if name != "" && untrustedGiver != "" && !cat.IsUntrusted(name) {
+		cat.untrusted[name] = untrustedGiver
+	}
+}
+
+// IsUntrusted reports whether untrusted text can give a run a label.
+func (cat *Catalog) IsUntrusted(name string) bool { return cat.untrusted[name] != "" }
+
+// UntrustedAmong returns the untrusted labels that a condition may read, in order.
+func (cat *Catalog) UntrustedAmong(read condition.LabelsRead) []string {
+	return slices.DeleteFunc(slices.Clone(cat.Names), func(name string) bool {
+		return !cat.IsUntrusted(name) || !read.Others && !slices.Contains(read.Named, name)
+	})
+}
+
+// CheckKnown refuses a condition that asks for a label which no run can have. A slip of the pen
+// would otherwise let everything pass.
+func (cat *Catalog) CheckKnown(c *compile.Context, id string, at document.Position, read condition.LabelsRead) {
+	for _, name := range read.Named {
+		if slices.Contains(cat.Names, name) {
+			continue
+		}
+		hint := "give it with labels, on an action or a source, or with label in one of result_rules"
+		if name == pb.FlaggedLabel {
+			hint = "the screen gives it only with screen: {flagged: mark}"
+		}
+		if cat.Names != nil {
+			hint = document.Choices("the pack gives", cat.Names) + "; " + hint
+		}
+		c.Fault(at, fmt.Sprintf("rule %s: nothing gives a run the label %q", id, name), hint)
+	}
+}
+
+// CheckDenial refuses a rule that denies, and reads an untrusted label.
+func (cat *Catalog) CheckDenial(c *compile.Context, id string, at document.Position, read condition.LabelsRead) {
+	names := cat.UntrustedAmong(read)
+	if len(names) == 0 {
+		return
+	}
+	name := names[0]
+	hint := "add otherwise: approval; to deny, give the label to the action that reads the data"
+	if !slices.Contains(read.Named, name) {
+		hint = `add otherwise: approval, or ask for each label by name, as in "private" in labels`
+	}
+	const format = "rule %s: untrusted text may not cause a denial, and the label %s comes from %s"
+	c.Fault(at, fmt.Sprintf(format, id, name, cat.untrusted[name]), hint)
+}

@@ -1,0 +1,54 @@
+package mutate
+
+import (
+	"example.com/interlock/internal/condition"
+	"example.com/interlock/internal/packspec"
+)
+
+// never stands for a condition that is taken away. A label that nothing could give would keep
+// the rules that read it from compiling.
+const never = "false"
+
+// labels has an action or a source give each of its labels never, or a little less often.
+func (m *mutator) labels(owner string, labels []packspec.Label) {
+	for i := range labels {
+		label := &labels[i]
+		m.add(owner+" does not label the run "+label.Name, set(&label.When, never))
+		m.narrow("label "+label.Name+" of "+owner, &label.When)
+	}
+}
+
+func (m *mutator) resultRules(action string, rules []packspec.ResultRule) {
+	for i := range rules {
+		spec := &rules[i]
+		owner := "result rule " + spec.ID + " of " + action
+		m.add(action+" has no result rule "+spec.ID, set(&spec.When, never))
+		if spec.Withhold && spec.Label != "" {
+			m.add(owner+" does not withhold", unset(&spec.Withhold))
+			m.addIfSound(owner+" does not label", unset(&spec.Label))
+		}
+		m.narrow(owner, &spec.When)
+	}
+}
+
+// redactions lets each kind through. A pack's own stays declared, for the rules that name it.
+func (m *mutator) redactions() {
+	const matchesNothing = `[^\s\S]`
+	kinds := &m.policy.Redact
+	for i, kind := range *kinds {
+		name := kind.ID + " is not redacted"
+		if kind.Pattern == "" {
+			m.add(name, remove(kinds, i))
+		} else {
+			m.add(name, set(&(*kinds)[i].Pattern, matchesNothing))
+		}
+	}
+}
+
+// narrow adds a mutant for each way to have a condition that restricts hold less often.
+func (m *mutator) narrow(owner string, text *string) {
+	m.thresholds(owner, text, directions{tighten: true})
+	for _, narrower := range condition.Narrowings(condition.NewLets(m.policy.Let).WrittenOut(*text)) {
+		m.addIfSound(owner+" "+narrower.Change, set(text, narrower.Text))
+	}
+}

@@ -1,0 +1,66 @@
+package redaction
+
+import (
+	"strings"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"example.com/interlock/internal/redact"
+	"example.com/interlock/policy/internal/jsonval"
+)
+
+// A Redactor replaces each match with a mark. The zero value changes nothing.
+type Redactor struct {
+	Finder *redact.Finder
+	// Digest returns a keyed digest of a text. If it is nil, the marks are plain.
+	Digest func(text string) []byte
+}
+
+// Text returns text with a mark in the place of each match.
+func (r Redactor) Text(text string) string {
+	matches := r.find(text)
+	if matches == nil {
+		return text
+	}
+	var out strings.Builder
+	out.Grow(len(text))
+	copied := 0
+	for _, match := range matches {
+		out.WriteString(text[copied:match.Start])
+		out.WriteString(r.markOf(match.Kind, match.Value))
+		copied = match.End
+	}
+	out.WriteString(text[copied:])
+	return out.String()
+}
+
+// Value is Text for the strings, keys and numbers in v. With no match, it returns v itself.
+func (r Redactor) Value(v *structpb.Value) *structpb.Value {
+	if r.Finder == nil {
+		return v
+	}
+	return jsonval.Censor{Text: r.Text, Figure: r.figure}.Apply(v)
+}
+
+// figure puts one mark in the place of a number that holds a match: its other digits would be
+// no number.
+func (r Redactor) figure(digits string) string {
+	if matches := r.find(digits); matches != nil {
+		return r.markOf(matches[0].Kind, digits)
+	}
+	return digits
+}
+
+func (r Redactor) find(text string) []redact.Match {
+	if r.Finder == nil {
+		return nil
+	}
+	return r.Finder.Find(text)
+}
+
+func (r Redactor) markOf(kind, value string) string {
+	if r.Digest == nil {
+		return mark(kind)
+	}
+	return markWithDigest(kind, r.Digest(value))
+}
