@@ -4,6 +4,7 @@
 
 export * from "./interlock/v1/budget.js";
 export * from "./interlock/v1/data.js";
+export * from "./interlock/v1/label.js";
 export * from "./interlock/v1/decision.js";
 export * from "./interlock/v1/evidence.js";
 export * from "./interlock/v1/search.js";

@@ -11,6 +11,7 @@ import google.protobuf.internal.enum_type_wrapper
 import google.protobuf.message
 import google.protobuf.struct_pb2
 import google.protobuf.timestamp_pb2
+import interlock.v1.label_pb2
 import sys
 import typing
 
@@ -364,6 +365,7 @@ class Approval(google.protobuf.message.Message):
     TASK_FIELD_NUMBER: builtins.int
     REPLACES_FIELD_NUMBER: builtins.int
     PRINCIPAL_FIELD_NUMBER: builtins.int
+    LABELS_FIELD_NUMBER: builtins.int
     approval_id: builtins.str
     """Names the approval in ResolveApproval, AwaitApproval and Authorize."""
     run_id: builtins.str
@@ -418,6 +420,10 @@ class Approval(google.protobuf.message.Message):
     def principal(self) -> google.protobuf.struct_pb2.Struct:
         """For whom the agent acts. Like task, it is left out of the ledger's event."""
 
+    @property
+    def labels(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.label_pb2.Label]:
+        """The labels that the run has now. They too are left out of the ledger's event."""
+
     def __init__(
         self,
         *,
@@ -440,9 +446,10 @@ class Approval(google.protobuf.message.Message):
         task: builtins.str = ...,
         replaces: builtins.str = ...,
         principal: google.protobuf.struct_pb2.Struct | None = ...,
+        labels: collections.abc.Iterable[interlock.v1.label_pb2.Label] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["expires_at", b"expires_at", "grounds", b"grounds", "principal", b"principal", "proposal", b"proposal"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["approval_id", b"approval_id", "asked_by", b"asked_by", "cited_evidence", b"cited_evidence", "expires_at", b"expires_at", "grounds", b"grounds", "incident_id", b"incident_id", "module", b"module", "note", b"note", "origins", b"origins", "pack", b"pack", "principal", b"principal", "proposal", b"proposal", "reasons", b"reasons", "replaces", b"replaces", "resolved_by", b"resolved_by", "revision", b"revision", "run_id", b"run_id", "state", b"state", "task", b"task"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["approval_id", b"approval_id", "asked_by", b"asked_by", "cited_evidence", b"cited_evidence", "expires_at", b"expires_at", "grounds", b"grounds", "incident_id", b"incident_id", "labels", b"labels", "module", b"module", "note", b"note", "origins", b"origins", "pack", b"pack", "principal", b"principal", "proposal", b"proposal", "reasons", b"reasons", "replaces", b"replaces", "resolved_by", b"resolved_by", "revision", b"revision", "run_id", b"run_id", "state", b"state", "task", b"task"]) -> None: ...
 
 global___Approval = Approval
 
@@ -490,6 +497,7 @@ class Progress(google.protobuf.message.Message):
     STEPS_FIELD_NUMBER: builtins.int
     COMPLETE_FIELD_NUMBER: builtins.int
     NEXT_FIELD_NUMBER: builtins.int
+    LABELS_FIELD_NUMBER: builtins.int
     status: global___RunStatus.ValueType
     """Whether the run is open, or how it ended."""
     turns_used: builtins.int
@@ -510,6 +518,10 @@ class Progress(google.protobuf.message.Message):
         plan, or none of it is left.
         """
 
+    @property
+    def labels(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.label_pb2.Label]:
+        """The run's labels, in the order in which it got them."""
+
     def __init__(
         self,
         *,
@@ -519,9 +531,10 @@ class Progress(google.protobuf.message.Message):
         steps: collections.abc.Iterable[global___Step] | None = ...,
         complete: builtins.bool = ...,
         next: global___Proposal | None = ...,
+        labels: collections.abc.Iterable[interlock.v1.label_pb2.Label] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_turns_left", b"_turns_left", "next", b"next", "turns_left", b"turns_left"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_turns_left", b"_turns_left", "complete", b"complete", "next", b"next", "status", b"status", "steps", b"steps", "turns_left", b"turns_left", "turns_used", b"turns_used"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_turns_left", b"_turns_left", "complete", b"complete", "labels", b"labels", "next", b"next", "status", b"status", "steps", b"steps", "turns_left", b"turns_left", "turns_used", b"turns_used"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_turns_left", b"_turns_left"]) -> typing.Literal["turns_left"] | None: ...
 
 global___Progress = Progress

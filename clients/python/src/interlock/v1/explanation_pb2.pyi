@@ -14,6 +14,7 @@ import google.protobuf.timestamp_pb2
 import interlock.v1.budget_pb2
 import interlock.v1.data_pb2
 import interlock.v1.decision_pb2
+import interlock.v1.label_pb2
 import interlock.v1.search_pb2
 import sys
 import typing
@@ -105,6 +106,8 @@ class ExplainDecisionResponse(google.protobuf.message.Message):
     LEFT_OUT_FIELD_NUMBER: builtins.int
     PRINCIPAL_FIELD_NUMBER: builtins.int
     DATA_FIELD_NUMBER: builtins.int
+    LABELS_FIELD_NUMBER: builtins.int
+    NEW_LABELS_FIELD_NUMBER: builtins.int
     revision: builtins.str
     """The pack revision that decided it."""
     rationale: builtins.str
@@ -161,6 +164,14 @@ class ExplainDecisionResponse(google.protobuf.message.Message):
     def data(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.data_pb2.DataVersion]:
         """The versions of the data sets that the action's rules had."""
 
+    @property
+    def labels(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.label_pb2.Label]:
+        """The labels that the run had when it was asked."""
+
+    @property
+    def new_labels(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.label_pb2.Label]:
+        """The labels that an ALLOW gave it."""
+
     def __init__(
         self,
         *,
@@ -178,9 +189,11 @@ class ExplainDecisionResponse(google.protobuf.message.Message):
         left_out: collections.abc.Iterable[builtins.str] | None = ...,
         principal: google.protobuf.struct_pb2.Struct | None = ...,
         data: collections.abc.Iterable[interlock.v1.data_pb2.DataVersion] | None = ...,
+        labels: collections.abc.Iterable[interlock.v1.label_pb2.Label] | None = ...,
+        new_labels: collections.abc.Iterable[interlock.v1.label_pb2.Label] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["decision", b"decision", "disagreement", b"disagreement", "outcome", b"outcome", "principal", b"principal"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["approvals", b"approvals", "data", b"data", "decision", b"decision", "disagreement", b"disagreement", "evidence_ids", b"evidence_ids", "left_out", b"left_out", "outcome", b"outcome", "principal", b"principal", "rationale", b"rationale", "revision", b"revision", "rules", b"rules", "runbook_id", b"runbook_id", "runbooks", b"runbooks", "unread_input", b"unread_input"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["approvals", b"approvals", "data", b"data", "decision", b"decision", "disagreement", b"disagreement", "evidence_ids", b"evidence_ids", "labels", b"labels", "left_out", b"left_out", "new_labels", b"new_labels", "outcome", b"outcome", "principal", b"principal", "rationale", b"rationale", "revision", b"revision", "rules", b"rules", "runbook_id", b"runbook_id", "runbooks", b"runbooks", "unread_input", b"unread_input"]) -> None: ...
 
 global___ExplainDecisionResponse = ExplainDecisionResponse
 
@@ -570,6 +583,7 @@ class ReportedOutcome(google.protobuf.message.Message):
     RESULT_FIELD_NUMBER: builtins.int
     EVIDENCE_IDS_FIELD_NUMBER: builtins.int
     NOTE_FIELD_NUMBER: builtins.int
+    NEW_LABELS_FIELD_NUMBER: builtins.int
     decision_id: builtins.str
     """The allowed decision."""
     outcome: interlock.v1.decision_pb2.Outcome.ValueType
@@ -588,6 +602,10 @@ class ReportedOutcome(google.protobuf.message.Message):
     def evidence_ids(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """The events that the result held."""
 
+    @property
+    def new_labels(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.label_pb2.Label]:
+        """The labels that the result and the note gave the run."""
+
     def __init__(
         self,
         *,
@@ -597,8 +615,9 @@ class ReportedOutcome(google.protobuf.message.Message):
         result: google.protobuf.struct_pb2.Value | None = ...,
         evidence_ids: collections.abc.Iterable[builtins.str] | None = ...,
         note: builtins.str = ...,
+        new_labels: collections.abc.Iterable[interlock.v1.label_pb2.Label] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["reported_at", b"reported_at", "result", b"result"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["decision_id", b"decision_id", "evidence_ids", b"evidence_ids", "note", b"note", "outcome", b"outcome", "reported_at", b"reported_at", "result", b"result"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["decision_id", b"decision_id", "evidence_ids", b"evidence_ids", "new_labels", b"new_labels", "note", b"note", "outcome", b"outcome", "reported_at", b"reported_at", "result", b"result"]) -> None: ...
 
 global___ReportedOutcome = ReportedOutcome

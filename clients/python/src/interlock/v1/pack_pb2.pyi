@@ -94,6 +94,8 @@ class Pack(google.protobuf.message.Message):
     MCP_NEEDS_FOLDER_FIELD_NUMBER: builtins.int
     ACTION_PATTERNS_FIELD_NUMBER: builtins.int
     SHADOW_FIELD_NUMBER: builtins.int
+    LABELS_FIELD_NUMBER: builtins.int
+    REDACTS_FIELD_NUMBER: builtins.int
     name: builtins.str
     """The name that requests use."""
     revision: builtins.str
@@ -127,6 +129,14 @@ class Pack(google.protobuf.message.Message):
         matches. One with no parameters takes any arguments.
         """
 
+    @property
+    def labels(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The labels that a run can get, by name."""
+
+    @property
+    def redacts(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The kinds of value that it redacts."""
+
     def __init__(
         self,
         *,
@@ -141,9 +151,11 @@ class Pack(google.protobuf.message.Message):
         mcp_needs_folder: builtins.bool = ...,
         action_patterns: collections.abc.Iterable[global___Action] | None = ...,
         shadow: builtins.bool = ...,
+        labels: collections.abc.Iterable[builtins.str] | None = ...,
+        redacts: collections.abc.Iterable[builtins.str] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["reply_schema", b"reply_schema"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["action_patterns", b"action_patterns", "actions", b"actions", "description", b"description", "dialect", b"dialect", "fallback_action", b"fallback_action", "mcp_needs_folder", b"mcp_needs_folder", "name", b"name", "reply_schema", b"reply_schema", "revision", b"revision", "shadow", b"shadow", "tiles", b"tiles"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["action_patterns", b"action_patterns", "actions", b"actions", "description", b"description", "dialect", b"dialect", "fallback_action", b"fallback_action", "labels", b"labels", "mcp_needs_folder", b"mcp_needs_folder", "name", b"name", "redacts", b"redacts", "reply_schema", b"reply_schema", "revision", b"revision", "shadow", b"shadow", "tiles", b"tiles"]) -> None: ...
 
 global___Pack = Pack
 

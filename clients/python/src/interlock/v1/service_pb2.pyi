@@ -676,7 +676,9 @@ class RecordOutcomeResponse(google.protobuf.message.Message):
     """True if this is the stored answer to an earlier call with this request_id."""
     @property
     def result(self) -> google.protobuf.struct_pb2.Value:
-        """What a model may see of the result. For evidence, the admitted events."""
+        """What a model may see of the result. For evidence, the admitted events. If a
+        result rule withheld it, a string that says so.
+        """
 
     @property
     def withholdings(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.evidence_pb2.Withholding]:

@@ -14,6 +14,7 @@ import interlock.v1.budget_pb2
 import interlock.v1.data_pb2
 import interlock.v1.decision_pb2
 import interlock.v1.evidence_pb2
+import interlock.v1.label_pb2
 import interlock.v1.plan_pb2
 import interlock.v1.setup_pb2
 import typing
@@ -291,6 +292,7 @@ class Observation(google.protobuf.message.Message):
     KEY_FIELD_NUMBER: builtins.int
     INHERITED_FIELD_NUMBER: builtins.int
     SETUP_FIELD_NUMBER: builtins.int
+    NEW_LABELS_FIELD_NUMBER: builtins.int
     pack: builtins.str
     """The pack's name."""
     revision: builtins.str
@@ -351,6 +353,10 @@ class Observation(google.protobuf.message.Message):
     def setup(self) -> interlock.v1.setup_pb2.TestSetup:
         """What a test set for it."""
 
+    @property
+    def new_labels(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.label_pb2.Label]:
+        """The labels that its incident gave it."""
+
     def __init__(
         self,
         *,
@@ -372,9 +378,10 @@ class Observation(google.protobuf.message.Message):
         key: builtins.str = ...,
         inherited: global___Inheritance | None = ...,
         setup: interlock.v1.setup_pb2.TestSetup | None = ...,
+        new_labels: collections.abc.Iterable[interlock.v1.label_pb2.Label] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["bundle", b"bundle", "inherited", b"inherited", "principal", b"principal", "setup", b"setup", "usage", b"usage"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["bundle", b"bundle", "inherited", b"inherited", "key", b"key", "key_id", b"key_id", "one_call", b"one_call", "pack", b"pack", "permitted_sources", b"permitted_sources", "principal", b"principal", "readings", b"readings", "revision", b"revision", "setup", b"setup", "started_by", b"started_by", "task", b"task", "test", b"test", "unavailable_actions", b"unavailable_actions", "unknown_facts", b"unknown_facts", "usage", b"usage", "withholdings", b"withholdings"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["bundle", b"bundle", "inherited", b"inherited", "key", b"key", "key_id", b"key_id", "new_labels", b"new_labels", "one_call", b"one_call", "pack", b"pack", "permitted_sources", b"permitted_sources", "principal", b"principal", "readings", b"readings", "revision", b"revision", "setup", b"setup", "started_by", b"started_by", "task", b"task", "test", b"test", "unavailable_actions", b"unavailable_actions", "unknown_facts", b"unknown_facts", "usage", b"usage", "withholdings", b"withholdings"]) -> None: ...
 
 global___Observation = Observation
 
@@ -388,17 +395,23 @@ class Inheritance(google.protobuf.message.Message):
 
     RUN_ID_FIELD_NUMBER: builtins.int
     READ_UNTRUSTED_FIELD_NUMBER: builtins.int
+    LABELS_FIELD_NUMBER: builtins.int
     run_id: builtins.str
     """The earlier run."""
     read_untrusted: builtins.bool
     """True if it had read untrusted text, or was still owed a result."""
+    @property
+    def labels(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.label_pb2.Label]:
+        """Its labels, and those that such a result could have given it."""
+
     def __init__(
         self,
         *,
         run_id: builtins.str = ...,
         read_untrusted: builtins.bool = ...,
+        labels: collections.abc.Iterable[interlock.v1.label_pb2.Label] | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["read_untrusted", b"read_untrusted", "run_id", b"run_id"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["labels", b"labels", "read_untrusted", b"read_untrusted", "run_id", b"run_id"]) -> None: ...
 
 global___Inheritance = Inheritance
 
@@ -443,6 +456,7 @@ class Evidence(google.protobuf.message.Message):
     WITHHOLDINGS_FIELD_NUMBER: builtins.int
     USAGE_FIELD_NUMBER: builtins.int
     UNKNOWN_FACTS_FIELD_NUMBER: builtins.int
+    NEW_LABELS_FIELD_NUMBER: builtins.int
     @property
     def added(self) -> interlock.v1.evidence_pb2.Bundle:
         """The newly admitted and rejected events, and all runbooks retrieved now."""
@@ -459,6 +473,10 @@ class Evidence(google.protobuf.message.Message):
     def unknown_facts(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___UnknownFact]:
         """What its rejected updates leave unknown."""
 
+    @property
+    def new_labels(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.label_pb2.Label]:
+        """The labels that it gave the run. Those of a result are in its ActionResult."""
+
     def __init__(
         self,
         *,
@@ -466,9 +484,10 @@ class Evidence(google.protobuf.message.Message):
         withholdings: collections.abc.Iterable[interlock.v1.evidence_pb2.Withholding] | None = ...,
         usage: global___Usage | None = ...,
         unknown_facts: collections.abc.Iterable[global___UnknownFact] | None = ...,
+        new_labels: collections.abc.Iterable[interlock.v1.label_pb2.Label] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["added", b"added", "usage", b"usage"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["added", b"added", "unknown_facts", b"unknown_facts", "usage", b"usage", "withholdings", b"withholdings"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["added", b"added", "new_labels", b"new_labels", "unknown_facts", b"unknown_facts", "usage", b"usage", "withholdings", b"withholdings"]) -> None: ...
 
 global___Evidence = Evidence
 
@@ -566,6 +585,9 @@ class Decision(google.protobuf.message.Message):
     SHADOW_REASONS_FIELD_NUMBER: builtins.int
     DATA_FIELD_NUMBER: builtins.int
     BUDGETS_FIELD_NUMBER: builtins.int
+    LABELS_FIELD_NUMBER: builtins.int
+    NEW_LABELS_FIELD_NUMBER: builtins.int
+    AS_SENT_FIELD_NUMBER: builtins.int
     decision_id: builtins.str
     """Unique across runs."""
     turn: builtins.int
@@ -628,6 +650,18 @@ class Decision(google.protobuf.message.Message):
     def budgets(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.budget_pb2.BudgetUse]:
         """The budgets that they tested. An ALLOW adds its amount to each."""
 
+    @property
+    def labels(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.label_pb2.Label]:
+        """The labels that the run had when it was asked."""
+
+    @property
+    def new_labels(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.label_pb2.Label]:
+        """The labels that an ALLOW gave it."""
+
+    @property
+    def as_sent(self) -> global___AsSent:
+        """Set if redaction changed the target or the arguments."""
+
     def __init__(
         self,
         *,
@@ -650,12 +684,69 @@ class Decision(google.protobuf.message.Message):
         shadow_reasons: collections.abc.Iterable[interlock.v1.decision_pb2.Reason] | None = ...,
         data: collections.abc.Iterable[interlock.v1.data_pb2.DataVersion] | None = ...,
         budgets: collections.abc.Iterable[interlock.v1.budget_pb2.BudgetUse] | None = ...,
+        labels: collections.abc.Iterable[interlock.v1.label_pb2.Label] | None = ...,
+        new_labels: collections.abc.Iterable[interlock.v1.label_pb2.Label] | None = ...,
+        as_sent: global___AsSent | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_model_reply", b"_model_reply", "finding", b"finding", "model_reply", b"model_reply", "proposal", b"proposal", "tool_call", b"tool_call"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_model_reply", b"_model_reply", "approval_id", b"approval_id", "asked_by", b"asked_by", "budgets", b"budgets", "cited_ids", b"cited_ids", "data", b"data", "decision_id", b"decision_id", "finding", b"finding", "model_reply", b"model_reply", "origins", b"origins", "oversized_reply_bytes", b"oversized_reply_bytes", "plan_row", b"plan_row", "proposal", b"proposal", "reasons", b"reasons", "same_turn", b"same_turn", "shadow_reasons", b"shadow_reasons", "shadow_verdict", b"shadow_verdict", "tool_call", b"tool_call", "turn", b"turn", "verdict", b"verdict"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_model_reply", b"_model_reply", "as_sent", b"as_sent", "finding", b"finding", "model_reply", b"model_reply", "proposal", b"proposal", "tool_call", b"tool_call"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_model_reply", b"_model_reply", "approval_id", b"approval_id", "as_sent", b"as_sent", "asked_by", b"asked_by", "budgets", b"budgets", "cited_ids", b"cited_ids", "data", b"data", "decision_id", b"decision_id", "finding", b"finding", "labels", b"labels", "model_reply", b"model_reply", "new_labels", b"new_labels", "origins", b"origins", "oversized_reply_bytes", b"oversized_reply_bytes", "plan_row", b"plan_row", "proposal", b"proposal", "reasons", b"reasons", "same_turn", b"same_turn", "shadow_reasons", b"shadow_reasons", "shadow_verdict", b"shadow_verdict", "tool_call", b"tool_call", "turn", b"turn", "verdict", b"verdict"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_model_reply", b"_model_reply"]) -> typing.Literal["model_reply"] | None: ...
 
 global___Decision = Decision
+
+@typing.final
+class AsSent(google.protobuf.message.Message):
+    """AsSent is what a pack's checks made of input that the ledger does not keep as
+    it was sent. Replay takes these answers in place of that input.
+    """
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    ARGUMENT_FAULTS_FIELD_NUMBER: builtins.int
+    EVALUATIONS_FIELD_NUMBER: builtins.int
+    @property
+    def argument_faults(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.decision_pb2.Reason]:
+        """How a proposal's arguments did not fit their action."""
+
+    @property
+    def evaluations(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Evaluation]:
+        """The conditions that read the input."""
+
+    def __init__(
+        self,
+        *,
+        argument_faults: collections.abc.Iterable[interlock.v1.decision_pb2.Reason] | None = ...,
+        evaluations: collections.abc.Iterable[global___Evaluation] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["argument_faults", b"argument_faults", "evaluations", b"evaluations"]) -> None: ...
+
+global___AsSent = AsSent
+
+@typing.final
+class Evaluation(google.protobuf.message.Message):
+    """Evaluation is what one condition gave."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    CONDITION_FIELD_NUMBER: builtins.int
+    HOLDS_FIELD_NUMBER: builtins.int
+    ERROR_FIELD_NUMBER: builtins.int
+    condition: builtins.str
+    """A digest of the condition's text, so that an edited one is evaluated afresh."""
+    holds: builtins.bool
+    """True if it held."""
+    error: builtins.str
+    """Why it could not be evaluated, if it could not."""
+    def __init__(
+        self,
+        *,
+        condition: builtins.str = ...,
+        holds: builtins.bool = ...,
+        error: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["condition", b"condition", "error", b"error", "holds", b"holds"]) -> None: ...
+
+global___Evaluation = Evaluation
 
 @typing.final
 class GuardrailBlock(google.protobuf.message.Message):
@@ -726,6 +817,9 @@ class ActionResult(google.protobuf.message.Message):
     NOTE_FIELD_NUMBER: builtins.int
     EVIDENCE_IDS_FIELD_NUMBER: builtins.int
     RESULT_LOST_FIELD_NUMBER: builtins.int
+    NEW_LABELS_FIELD_NUMBER: builtins.int
+    RESULT_AS_SENT_FIELD_NUMBER: builtins.int
+    NOTE_AS_SENT_FIELD_NUMBER: builtins.int
     decision_id: builtins.str
     """The allowed decision."""
     action: builtins.str
@@ -748,11 +842,23 @@ class ActionResult(google.protobuf.message.Message):
 
     @property
     def withholdings(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.evidence_pb2.Withholding]:
-        """Why parts of a result that is not evidence were withheld."""
+        """Why the result, or a part of one that is not evidence, was withheld."""
 
     @property
     def evidence_ids(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """The ids of the events that the result held, those seen before included."""
+
+    @property
+    def new_labels(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.label_pb2.Label]:
+        """The labels that the result and the note gave the run."""
+
+    @property
+    def result_as_sent(self) -> global___AsSent:
+        """Set if result rules read a result that the ledger does not keep as it was sent."""
+
+    @property
+    def note_as_sent(self) -> global___AsSent:
+        """The same for the note."""
 
     def __init__(
         self,
@@ -766,9 +872,12 @@ class ActionResult(google.protobuf.message.Message):
         note: builtins.str = ...,
         evidence_ids: collections.abc.Iterable[builtins.str] | None = ...,
         result_lost: builtins.bool = ...,
+        new_labels: collections.abc.Iterable[interlock.v1.label_pb2.Label] | None = ...,
+        result_as_sent: global___AsSent | None = ...,
+        note_as_sent: global___AsSent | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["evidence", b"evidence", "result", b"result"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["action", b"action", "decision_id", b"decision_id", "evidence", b"evidence", "evidence_ids", b"evidence_ids", "note", b"note", "outcome", b"outcome", "result", b"result", "result_lost", b"result_lost", "withholdings", b"withholdings"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["evidence", b"evidence", "note_as_sent", b"note_as_sent", "result", b"result", "result_as_sent", b"result_as_sent"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["action", b"action", "decision_id", b"decision_id", "evidence", b"evidence", "evidence_ids", b"evidence_ids", "new_labels", b"new_labels", "note", b"note", "note_as_sent", b"note_as_sent", "outcome", b"outcome", "result", b"result", "result_as_sent", b"result_as_sent", "result_lost", b"result_lost", "withholdings", b"withholdings"]) -> None: ...
 
 global___ActionResult = ActionResult
 

@@ -5,6 +5,7 @@
 import { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
 import { Struct } from "../../google/protobuf/struct.js";
 import { Timestamp } from "../../google/protobuf/timestamp.js";
+import { Label } from "./label.js";
 
 /** Verdict is the answer to a proposal. Act on VERDICT_ALLOW and nothing else. */
 export enum Verdict {
@@ -201,7 +202,11 @@ export interface Approval {
   /** The id of the request for the same action that this one cancelled, if any. */
   replaces: string;
   /** For whom the agent acts. Like task, it is left out of the ledger's event. */
-  principal: { [key: string]: any } | undefined;
+  principal:
+    | { [key: string]: any }
+    | undefined;
+  /** The labels that the run has now. They too are left out of the ledger's event. */
+  labels: Label[];
 }
 
 /** Grounds is the runbook that permits an action. */
@@ -237,7 +242,11 @@ export interface Progress {
    * The only planned action that may be proposed now. Unset if the pack has no
    * plan, or none of it is left.
    */
-  next: Proposal | undefined;
+  next:
+    | Proposal
+    | undefined;
+  /** The run's labels, in the order in which it got them. */
+  labels: Label[];
 }
 
 /** Step is an action that a run must execute. */
@@ -709,6 +718,7 @@ function createBaseApproval(): Approval {
     task: "",
     replaces: "",
     principal: undefined,
+    labels: [],
   };
 }
 
@@ -770,6 +780,9 @@ export const Approval: MessageFns<Approval> = {
     }
     if (message.principal !== undefined) {
       Struct.encode(Struct.wrap(message.principal), writer.uint32(154).fork()).join();
+    }
+    for (const v of message.labels) {
+      Label.encode(v!, writer.uint32(162).fork()).join();
     }
     return writer;
   },
@@ -939,6 +952,14 @@ export const Approval: MessageFns<Approval> = {
             message.principal = Struct.unwrap(Struct.decode(reader, reader.uint32()));
             continue;
           }
+          case 20: {
+            if (tag !== 162) {
+              break;
+            }
+
+            message.labels.push(Label.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -979,6 +1000,7 @@ export const Approval: MessageFns<Approval> = {
     message.task = object.task ?? "";
     message.replaces = object.replaces ?? "";
     message.principal = object.principal ?? undefined;
+    message.labels = object.labels?.map((e) => Label.fromPartial(e)) || [];
     return message;
   },
 };
@@ -1075,7 +1097,7 @@ export const Grounds: MessageFns<Grounds> = {
 };
 
 function createBaseProgress(): Progress {
-  return { status: 0, turnsUsed: 0, turnsLeft: undefined, steps: [], complete: false, next: undefined };
+  return { status: 0, turnsUsed: 0, turnsLeft: undefined, steps: [], complete: false, next: undefined, labels: [] };
 }
 
 export const Progress: MessageFns<Progress> = {
@@ -1097,6 +1119,9 @@ export const Progress: MessageFns<Progress> = {
     }
     if (message.next !== undefined) {
       Proposal.encode(message.next, writer.uint32(50).fork()).join();
+    }
+    for (const v of message.labels) {
+      Label.encode(v!, writer.uint32(58).fork()).join();
     }
     return writer;
   },
@@ -1162,6 +1187,14 @@ export const Progress: MessageFns<Progress> = {
             message.next = Proposal.decode(reader, reader.uint32());
             continue;
           }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.labels.push(Label.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1185,6 +1218,7 @@ export const Progress: MessageFns<Progress> = {
     message.steps = object.steps?.map((e) => Step.fromPartial(e)) || [];
     message.complete = object.complete ?? false;
     message.next = (object.next !== undefined && object.next !== null) ? Proposal.fromPartial(object.next) : undefined;
+    message.labels = object.labels?.map((e) => Label.fromPartial(e)) || [];
     return message;
   },
 };

@@ -8,6 +8,7 @@ import { Timestamp } from "../../google/protobuf/timestamp.js";
 import { BudgetUse } from "./budget.js";
 import { DataVersion } from "./data.js";
 import { ApprovalState, Origin, Outcome, Reason, Verdict } from "./decision.js";
+import { Label } from "./label.js";
 import { DecisionSummary } from "./search.js";
 
 /** CheckResult is how a call fared under a rule, or evidence under a condition. */
@@ -88,6 +89,10 @@ export interface ExplainDecisionResponse {
     | undefined;
   /** The versions of the data sets that the action's rules had. */
   data: DataVersion[];
+  /** The labels that the run had when it was asked. */
+  labels: Label[];
+  /** The labels that an ALLOW gave it. */
+  newLabels: Label[];
 }
 
 /** RuleCheck is one rule, and how a call fared under it. */
@@ -283,6 +288,8 @@ export interface ReportedOutcome {
   evidenceIds: string[];
   /** The host's note, screened. */
   note: string;
+  /** The labels that the result and the note gave the run. */
+  newLabels: Label[];
 }
 
 function createBaseExplainDecisionRequest(): ExplainDecisionRequest {
@@ -356,6 +363,8 @@ function createBaseExplainDecisionResponse(): ExplainDecisionResponse {
     leftOut: [],
     principal: undefined,
     data: [],
+    labels: [],
+    newLabels: [],
   };
 }
 
@@ -402,6 +411,12 @@ export const ExplainDecisionResponse: MessageFns<ExplainDecisionResponse> = {
     }
     for (const v of message.data) {
       DataVersion.encode(v!, writer.uint32(114).fork()).join();
+    }
+    for (const v of message.labels) {
+      Label.encode(v!, writer.uint32(122).fork()).join();
+    }
+    for (const v of message.newLabels) {
+      Label.encode(v!, writer.uint32(130).fork()).join();
     }
     return writer;
   },
@@ -531,6 +546,22 @@ export const ExplainDecisionResponse: MessageFns<ExplainDecisionResponse> = {
             message.data.push(DataVersion.decode(reader, reader.uint32()));
             continue;
           }
+          case 15: {
+            if (tag !== 122) {
+              break;
+            }
+
+            message.labels.push(Label.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 16: {
+            if (tag !== 130) {
+              break;
+            }
+
+            message.newLabels.push(Label.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -568,6 +599,8 @@ export const ExplainDecisionResponse: MessageFns<ExplainDecisionResponse> = {
     message.leftOut = object.leftOut?.map((e) => e) || [];
     message.principal = object.principal ?? undefined;
     message.data = object.data?.map((e) => DataVersion.fromPartial(e)) || [];
+    message.labels = object.labels?.map((e) => Label.fromPartial(e)) || [];
+    message.newLabels = object.newLabels?.map((e) => Label.fromPartial(e)) || [];
     return message;
   },
 };
@@ -1620,7 +1653,15 @@ export const ApprovalHistory: MessageFns<ApprovalHistory> = {
 };
 
 function createBaseReportedOutcome(): ReportedOutcome {
-  return { decisionId: "", outcome: 0, reportedAt: undefined, result: undefined, evidenceIds: [], note: "" };
+  return {
+    decisionId: "",
+    outcome: 0,
+    reportedAt: undefined,
+    result: undefined,
+    evidenceIds: [],
+    note: "",
+    newLabels: [],
+  };
 }
 
 export const ReportedOutcome: MessageFns<ReportedOutcome> = {
@@ -1642,6 +1683,9 @@ export const ReportedOutcome: MessageFns<ReportedOutcome> = {
     }
     if (message.note !== "") {
       writer.uint32(50).string(message.note);
+    }
+    for (const v of message.newLabels) {
+      Label.encode(v!, writer.uint32(58).fork()).join();
     }
     return writer;
   },
@@ -1707,6 +1751,14 @@ export const ReportedOutcome: MessageFns<ReportedOutcome> = {
             message.note = reader.string();
             continue;
           }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.newLabels.push(Label.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1730,6 +1782,7 @@ export const ReportedOutcome: MessageFns<ReportedOutcome> = {
     message.result = object.result === undefined ? undefined : object.result;
     message.evidenceIds = object.evidenceIds?.map((e) => e) || [];
     message.note = object.note ?? "";
+    message.newLabels = object.newLabels?.map((e) => Label.fromPartial(e)) || [];
     return message;
   },
 };

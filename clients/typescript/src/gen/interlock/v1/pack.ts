@@ -62,6 +62,10 @@ export interface Pack {
   actionPatterns: Action[];
   /** True if the pack is in shadow mode. */
   shadow: boolean;
+  /** The labels that a run can get, by name. */
+  labels: string[];
+  /** The kinds of value that it redacts. */
+  redacts: string[];
 }
 
 /**
@@ -149,6 +153,8 @@ function createBasePack(): Pack {
     mcpNeedsFolder: false,
     actionPatterns: [],
     shadow: false,
+    labels: [],
+    redacts: [],
   };
 }
 
@@ -186,6 +192,12 @@ export const Pack: MessageFns<Pack> = {
     }
     if (message.shadow !== false) {
       writer.uint32(88).bool(message.shadow);
+    }
+    for (const v of message.labels) {
+      writer.uint32(98).string(v!);
+    }
+    for (const v of message.redacts) {
+      writer.uint32(106).string(v!);
     }
     return writer;
   },
@@ -291,6 +303,22 @@ export const Pack: MessageFns<Pack> = {
             message.shadow = reader.bool();
             continue;
           }
+          case 12: {
+            if (tag !== 98) {
+              break;
+            }
+
+            message.labels.push(reader.string());
+            continue;
+          }
+          case 13: {
+            if (tag !== 106) {
+              break;
+            }
+
+            message.redacts.push(reader.string());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -319,6 +347,8 @@ export const Pack: MessageFns<Pack> = {
     message.mcpNeedsFolder = object.mcpNeedsFolder ?? false;
     message.actionPatterns = object.actionPatterns?.map((e) => Action.fromPartial(e)) || [];
     message.shadow = object.shadow ?? false;
+    message.labels = object.labels?.map((e) => e) || [];
+    message.redacts = object.redacts?.map((e) => e) || [];
     return message;
   },
 };

@@ -344,7 +344,10 @@ export interface RecordOutcomeRequest {
 
 /** RecordOutcomeResponse is the sanitized result. */
 export interface RecordOutcomeResponse {
-  /** What a model may see of the result. For evidence, the admitted events. */
+  /**
+   * What a model may see of the result. For evidence, the admitted events. If a
+   * result rule withheld it, a string that says so.
+   */
   result:
     | any
     | undefined;

@@ -9,6 +9,7 @@ import { BudgetUse } from "./budget.js";
 import { DataVersion } from "./data.js";
 import { Approval, Fallback, Origin, Outcome, Proposal, Reason, RunStatus, ToolCall, Verdict } from "./decision.js";
 import { Bundle, Withholding } from "./evidence.js";
+import { Label } from "./label.js";
 import { Finding, Gate, NotSelected, Plan, Skipped } from "./plan.js";
 import { TestSetup } from "./setup.js";
 
@@ -193,7 +194,11 @@ export interface Observation {
     | Inheritance
     | undefined;
   /** What a test set for it. */
-  setup: TestSetup | undefined;
+  setup:
+    | TestSetup
+    | undefined;
+  /** The labels that its incident gave it. */
+  newLabels: Label[];
 }
 
 /**
@@ -205,6 +210,8 @@ export interface Inheritance {
   runId: string;
   /** True if it had read untrusted text, or was still owed a result. */
   readUntrusted: boolean;
+  /** Its labels, and those that such a result could have given it. */
+  labels: Label[];
 }
 
 /**
@@ -234,6 +241,8 @@ export interface Evidence {
     | undefined;
   /** What its rejected updates leave unknown. */
   unknownFacts: UnknownFact[];
+  /** The labels that it gave the run. Those of a result are in its ActionResult. */
+  newLabels: Label[];
 }
 
 /**
@@ -323,6 +332,33 @@ export interface Decision {
   data: DataVersion[];
   /** The budgets that they tested. An ALLOW adds its amount to each. */
   budgets: BudgetUse[];
+  /** The labels that the run had when it was asked. */
+  labels: Label[];
+  /** The labels that an ALLOW gave it. */
+  newLabels: Label[];
+  /** Set if redaction changed the target or the arguments. */
+  asSent: AsSent | undefined;
+}
+
+/**
+ * AsSent is what a pack's checks made of input that the ledger does not keep as
+ * it was sent. Replay takes these answers in place of that input.
+ */
+export interface AsSent {
+  /** How a proposal's arguments did not fit their action. */
+  argumentFaults: Reason[];
+  /** The conditions that read the input. */
+  evaluations: Evaluation[];
+}
+
+/** Evaluation is what one condition gave. */
+export interface Evaluation {
+  /** A digest of the condition's text, so that an edited one is evaluated afresh. */
+  condition: string;
+  /** True if it held. */
+  holds: boolean;
+  /** Why it could not be evaluated, if it could not. */
+  error: string;
 }
 
 /** GuardrailBlock marks a denial, so that a watcher can filter by event name. */
@@ -361,7 +397,7 @@ export interface ActionResult {
   evidence:
     | Evidence
     | undefined;
-  /** Why parts of a result that is not evidence were withheld. */
+  /** Why the result, or a part of one that is not evidence, was withheld. */
   withholdings: Withholding[];
   /** The host's note on the result, screened. */
   note: string;
@@ -372,6 +408,14 @@ export interface ActionResult {
    * note in place of its result.
    */
   resultLost: boolean;
+  /** The labels that the result and the note gave the run. */
+  newLabels: Label[];
+  /** Set if result rules read a result that the ledger does not keep as it was sent. */
+  resultAsSent:
+    | AsSent
+    | undefined;
+  /** The same for the note. */
+  noteAsSent: AsSent | undefined;
 }
 
 /** ModelError is a turn in which the model gave no reply. */
@@ -1077,6 +1121,7 @@ function createBaseObservation(): Observation {
     key: "",
     inherited: undefined,
     setup: undefined,
+    newLabels: [],
   };
 }
 
@@ -1135,6 +1180,9 @@ export const Observation: MessageFns<Observation> = {
     }
     if (message.setup !== undefined) {
       TestSetup.encode(message.setup, writer.uint32(146).fork()).join();
+    }
+    for (const v of message.newLabels) {
+      Label.encode(v!, writer.uint32(154).fork()).join();
     }
     return writer;
   },
@@ -1296,6 +1344,14 @@ export const Observation: MessageFns<Observation> = {
             message.setup = TestSetup.decode(reader, reader.uint32());
             continue;
           }
+          case 19: {
+            if (tag !== 154) {
+              break;
+            }
+
+            message.newLabels.push(Label.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1337,12 +1393,13 @@ export const Observation: MessageFns<Observation> = {
     message.setup = (object.setup !== undefined && object.setup !== null)
       ? TestSetup.fromPartial(object.setup)
       : undefined;
+    message.newLabels = object.newLabels?.map((e) => Label.fromPartial(e)) || [];
     return message;
   },
 };
 
 function createBaseInheritance(): Inheritance {
-  return { runId: "", readUntrusted: false };
+  return { runId: "", readUntrusted: false, labels: [] };
 }
 
 export const Inheritance: MessageFns<Inheritance> = {
@@ -1352,6 +1409,9 @@ export const Inheritance: MessageFns<Inheritance> = {
     }
     if (message.readUntrusted !== false) {
       writer.uint32(16).bool(message.readUntrusted);
+    }
+    for (const v of message.labels) {
+      Label.encode(v!, writer.uint32(26).fork()).join();
     }
     return writer;
   },
@@ -1385,6 +1445,14 @@ export const Inheritance: MessageFns<Inheritance> = {
             message.readUntrusted = reader.bool();
             continue;
           }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.labels.push(Label.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1404,6 +1472,7 @@ export const Inheritance: MessageFns<Inheritance> = {
     const message = createBaseInheritance();
     message.runId = object.runId ?? "";
     message.readUntrusted = object.readUntrusted ?? false;
+    message.labels = object.labels?.map((e) => Label.fromPartial(e)) || [];
     return message;
   },
 };
@@ -1490,7 +1559,7 @@ export const Legacy: MessageFns<Legacy> = {
 };
 
 function createBaseEvidence(): Evidence {
-  return { added: undefined, withholdings: [], usage: undefined, unknownFacts: [] };
+  return { added: undefined, withholdings: [], usage: undefined, unknownFacts: [], newLabels: [] };
 }
 
 export const Evidence: MessageFns<Evidence> = {
@@ -1506,6 +1575,9 @@ export const Evidence: MessageFns<Evidence> = {
     }
     for (const v of message.unknownFacts) {
       UnknownFact.encode(v!, writer.uint32(34).fork()).join();
+    }
+    for (const v of message.newLabels) {
+      Label.encode(v!, writer.uint32(42).fork()).join();
     }
     return writer;
   },
@@ -1555,6 +1627,14 @@ export const Evidence: MessageFns<Evidence> = {
             message.unknownFacts.push(UnknownFact.decode(reader, reader.uint32()));
             continue;
           }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.newLabels.push(Label.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1578,6 +1658,7 @@ export const Evidence: MessageFns<Evidence> = {
     message.withholdings = object.withholdings?.map((e) => Withholding.fromPartial(e)) || [];
     message.usage = (object.usage !== undefined && object.usage !== null) ? Usage.fromPartial(object.usage) : undefined;
     message.unknownFacts = object.unknownFacts?.map((e) => UnknownFact.fromPartial(e)) || [];
+    message.newLabels = object.newLabels?.map((e) => Label.fromPartial(e)) || [];
     return message;
   },
 };
@@ -1785,6 +1866,9 @@ function createBaseDecision(): Decision {
     shadowReasons: [],
     data: [],
     budgets: [],
+    labels: [],
+    newLabels: [],
+    asSent: undefined,
   };
 }
 
@@ -1846,6 +1930,15 @@ export const Decision: MessageFns<Decision> = {
     }
     for (const v of message.budgets) {
       BudgetUse.encode(v!, writer.uint32(154).fork()).join();
+    }
+    for (const v of message.labels) {
+      Label.encode(v!, writer.uint32(162).fork()).join();
+    }
+    for (const v of message.newLabels) {
+      Label.encode(v!, writer.uint32(170).fork()).join();
+    }
+    if (message.asSent !== undefined) {
+      AsSent.encode(message.asSent, writer.uint32(178).fork()).join();
     }
     return writer;
   },
@@ -2015,6 +2108,30 @@ export const Decision: MessageFns<Decision> = {
             message.budgets.push(BudgetUse.decode(reader, reader.uint32()));
             continue;
           }
+          case 20: {
+            if (tag !== 162) {
+              break;
+            }
+
+            message.labels.push(Label.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 21: {
+            if (tag !== 170) {
+              break;
+            }
+
+            message.newLabels.push(Label.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 22: {
+            if (tag !== 178) {
+              break;
+            }
+
+            message.asSent = AsSent.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2057,6 +2174,157 @@ export const Decision: MessageFns<Decision> = {
     message.shadowReasons = object.shadowReasons?.map((e) => Reason.fromPartial(e)) || [];
     message.data = object.data?.map((e) => DataVersion.fromPartial(e)) || [];
     message.budgets = object.budgets?.map((e) => BudgetUse.fromPartial(e)) || [];
+    message.labels = object.labels?.map((e) => Label.fromPartial(e)) || [];
+    message.newLabels = object.newLabels?.map((e) => Label.fromPartial(e)) || [];
+    message.asSent = (object.asSent !== undefined && object.asSent !== null)
+      ? AsSent.fromPartial(object.asSent)
+      : undefined;
+    return message;
+  },
+};
+
+function createBaseAsSent(): AsSent {
+  return { argumentFaults: [], evaluations: [] };
+}
+
+export const AsSent: MessageFns<AsSent> = {
+  encode(message: AsSent, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.argumentFaults) {
+      Reason.encode(v!, writer.uint32(10).fork()).join();
+    }
+    for (const v of message.evaluations) {
+      Evaluation.encode(v!, writer.uint32(18).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): AsSent {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseAsSent();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.argumentFaults.push(Reason.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.evaluations.push(Evaluation.decode(reader, reader.uint32()));
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create(base?: DeepPartial<AsSent>): AsSent {
+    return AsSent.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<AsSent>): AsSent {
+    const message = createBaseAsSent();
+    message.argumentFaults = object.argumentFaults?.map((e) => Reason.fromPartial(e)) || [];
+    message.evaluations = object.evaluations?.map((e) => Evaluation.fromPartial(e)) || [];
+    return message;
+  },
+};
+
+function createBaseEvaluation(): Evaluation {
+  return { condition: "", holds: false, error: "" };
+}
+
+export const Evaluation: MessageFns<Evaluation> = {
+  encode(message: Evaluation, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.condition !== "") {
+      writer.uint32(10).string(message.condition);
+    }
+    if (message.holds !== false) {
+      writer.uint32(16).bool(message.holds);
+    }
+    if (message.error !== "") {
+      writer.uint32(26).string(message.error);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Evaluation {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseEvaluation();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.condition = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.holds = reader.bool();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.error = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create(base?: DeepPartial<Evaluation>): Evaluation {
+    return Evaluation.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Evaluation>): Evaluation {
+    const message = createBaseEvaluation();
+    message.condition = object.condition ?? "";
+    message.holds = object.holds ?? false;
+    message.error = object.error ?? "";
     return message;
   },
 };
@@ -2230,6 +2498,9 @@ function createBaseActionResult(): ActionResult {
     note: "",
     evidenceIds: [],
     resultLost: false,
+    newLabels: [],
+    resultAsSent: undefined,
+    noteAsSent: undefined,
   };
 }
 
@@ -2261,6 +2532,15 @@ export const ActionResult: MessageFns<ActionResult> = {
     }
     if (message.resultLost !== false) {
       writer.uint32(72).bool(message.resultLost);
+    }
+    for (const v of message.newLabels) {
+      Label.encode(v!, writer.uint32(82).fork()).join();
+    }
+    if (message.resultAsSent !== undefined) {
+      AsSent.encode(message.resultAsSent, writer.uint32(90).fork()).join();
+    }
+    if (message.noteAsSent !== undefined) {
+      AsSent.encode(message.noteAsSent, writer.uint32(98).fork()).join();
     }
     return writer;
   },
@@ -2350,6 +2630,30 @@ export const ActionResult: MessageFns<ActionResult> = {
             message.resultLost = reader.bool();
             continue;
           }
+          case 10: {
+            if (tag !== 82) {
+              break;
+            }
+
+            message.newLabels.push(Label.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 11: {
+            if (tag !== 90) {
+              break;
+            }
+
+            message.resultAsSent = AsSent.decode(reader, reader.uint32());
+            continue;
+          }
+          case 12: {
+            if (tag !== 98) {
+              break;
+            }
+
+            message.noteAsSent = AsSent.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2378,6 +2682,13 @@ export const ActionResult: MessageFns<ActionResult> = {
     message.note = object.note ?? "";
     message.evidenceIds = object.evidenceIds?.map((e) => e) || [];
     message.resultLost = object.resultLost ?? false;
+    message.newLabels = object.newLabels?.map((e) => Label.fromPartial(e)) || [];
+    message.resultAsSent = (object.resultAsSent !== undefined && object.resultAsSent !== null)
+      ? AsSent.fromPartial(object.resultAsSent)
+      : undefined;
+    message.noteAsSent = (object.noteAsSent !== undefined && object.noteAsSent !== null)
+      ? AsSent.fromPartial(object.noteAsSent)
+      : undefined;
     return message;
   },
 };
