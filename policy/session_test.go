@@ -156,13 +156,18 @@ func (s *session) finish() *pb.FinishRunResponse { return must(s.Finish(nil, s.n
 // replays checks that the run's decisions come out the same from its record.
 func (s *session) replays(pack *policy.Pack) {
 	s.t.Helper()
+	replaysEvents(s.t, pack, s.Drain(), s.now)
+}
+
+func replaysEvents(t failer, pack *policy.Pack, events []*pb.Event, now time.Time) {
+	t.Helper()
 	again := policy.NewRun(pack, "run")
 	unopened := protocmp.IgnoreFields(new(pb.Decision), "approval_id") // replay opens no approvals
-	for _, recorded := range s.Drain() {
-		replayed := must(again.Replay(recorded, s.now))
+	for _, recorded := range events {
+		replayed := must(again.Replay(recorded, now))
 		diff := cmp.Diff(recorded.Body, replayed.Body, protocmp.Transform(), unopened)
 		if diff != "" {
-			s.t.Fatalf("-recorded +replayed:\n%s", diff)
+			t.Fatalf("-recorded +replayed:\n%s", diff)
 		}
 	}
 }
