@@ -19,6 +19,7 @@ type answer struct {
 	withholdings []*pb.Withholding
 	bundle       *pb.Bundle // nil if no reply had one
 	progress     *pb.Progress
+	labels       []*pb.Label // of the run, as the latest reply with any progress had them
 	fallback     *pb.Fallback
 	precheck     *pb.Gate
 	plan         *pb.Plan
@@ -67,6 +68,7 @@ func (a *answer) actual() *expectation {
 		Fallback: a.fallback.GetProposal().GetAction(),
 		Skipped:  a.trace.skipped,
 		Origins:  a.trace.origins,
+		Labels:   labelNames(a.labels),
 	}
 	if d := a.decision; d != nil {
 		e.Verdict = pb.Word(d.Verdict)
@@ -86,6 +88,7 @@ func (a *answer) actual() *expectation {
 	}
 	if a.sentEvidence {
 		e.Rejected = rejectionCodes(a.withholdings)
+		e.Withheld = withholdingRules(a.withholdings)
 	}
 	if a.bundle != nil {
 		e.Dropped = new(a.bundle.Untrusted.GetDropped())
@@ -106,7 +109,7 @@ func (a *answer) actual() *expectation {
 func rejectionCodes(withholdings []*pb.Withholding) map[string]string {
 	rejected := map[string]string{}
 	for _, w := range withholdings {
-		if !w.Rejected {
+		if !w.Rejected || w.Reason.GetCode() == pb.CodeResultWithheld {
 			continue
 		}
 		key := w.EventId

@@ -72,8 +72,7 @@ func (c *testCase) startsRun() bool {
 	if c.given() {
 		return false
 	}
-	return c.Steps != nil || c.Task != "" || c.Unavailable != nil ||
-		c.Expect.needsPlan() || c.Expect.needsTrace()
+	return c.Steps != nil || c.Task != "" || c.Unavailable != nil || c.Expect.needsRun()
 }
 
 // decides reports whether the case asks for any decision.

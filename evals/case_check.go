@@ -25,6 +25,7 @@ func (c *testCase) check(n *document.Node, errs *document.Errors) {
 	c.checkRetry(c.Expect, n.Get("expect"), fault)
 	sent := func(text string) bool { return hasSent(n, len(c.Steps), text) }
 	c.Expect.check(n.Get("expect"), sent, fault)
+	c.Expect.checkWithheld(n.Get("expect"), new(step), fault)
 	if c.forms() > 1 {
 		fault(n.Get("name"), "it has more than one of proposal, model_reply and tool_call",
 			"keep one, or put them under steps")
@@ -49,6 +50,7 @@ func (c *testCase) checkSteps(n *document.Node, fault faultFunc) {
 		sent := func(text string) bool { return hasSent(n, i+1, text) }
 		s.Expect.check(at.Get("expect"), sent, fault)
 		c.checkRetry(s.Expect, at.Get("expect"), fault)
+		s.Expect.checkWithheld(at.Get("expect"), s, fault)
 		s.check(at, fault)
 		if !labels[s.Of] {
 			fault(at.Get("of"), fmt.Sprintf("no earlier step has the label %q", s.Of),
@@ -167,11 +169,13 @@ func hasSent(c *document.Node, steps int, text string) bool {
 	return false
 }
 
-// containsText reports whether text occurs in a key or a string of v.
+// containsText reports whether text occurs in a key or a string of v, or is one of its numbers.
 func containsText(v any, text string) bool {
 	switch v := v.(type) {
 	case string:
 		return strings.Contains(v, text)
+	case float64:
+		return digitsOf(v) == text
 	case []any:
 		return slices.ContainsFunc(v, func(item any) bool { return containsText(item, text) })
 	case map[string]any:

@@ -13,6 +13,7 @@ func statedRules(policy *packspec.Policy) stated {
 	var s stated
 	for _, name := range packspec.Names(policy.Sources) {
 		s.add(ruleSource, name)
+		s.labels(ruleSourceLabel, name, policy.Sources[name].Labels)
 	}
 	for _, name := range packspec.Names(policy.Actions) {
 		s.action(name, policy.Actions[name])
@@ -23,6 +24,7 @@ func statedRules(policy *packspec.Policy) stated {
 	for _, rb := range policy.Runbooks {
 		s.runbook(rb, policy.Actions)
 	}
+	s.treatments(policy)
 	s.report(policy.Report)
 	s.plan(policy.Plan)
 	s.addIf(policy.Limits.Turns > 0, ruleLimit, "turns")
@@ -50,6 +52,8 @@ func (s *stated) action(name string, action *packspec.Action) {
 	for _, secret := range action.Secrets {
 		s.add(ruleSecret, name, secret)
 	}
+	s.labels(ruleActionLabel, name, action.Labels)
+	s.resultRules(name, action.ResultRules)
 }
 
 func (s *stated) runbook(rb packspec.Runbook, actions map[string]*packspec.Action) {

@@ -58,6 +58,32 @@ func reasonNames(reasons []*pb.Reason) []string {
 	return names
 }
 
+// asSet returns some names in order, each once. Only nil gives nil.
+func asSet(names []string) []string {
+	sorted := slices.Clone(names)
+	slices.Sort(sorted)
+	return slices.Compact(sorted)
+}
+
+func labelNames(labels []*pb.Label) []string {
+	names := []string{}
+	for _, label := range labels {
+		names = append(names, label.Name)
+	}
+	return asSet(names)
+}
+
+// withholdingRules names the result rules that withheld a result or a note.
+func withholdingRules(withholdings []*pb.Withholding) []string {
+	ids := []string{}
+	for _, w := range withholdings {
+		if w.Reason.GetCode() == pb.CodeResultWithheld {
+			ids = append(ids, w.Reason.Rule)
+		}
+	}
+	return asSet(ids)
+}
+
 // shadowWord is empty for a decision that shadow mode did not change.
 func shadowWord(v pb.Verdict) string {
 	if v == pb.Verdict_VERDICT_UNSPECIFIED {

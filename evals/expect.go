@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
 )
 
 // An expectation is what must be true of the replies to one step. Lists are
@@ -25,6 +28,8 @@ type expectation struct {
 	Hidden        []string          `json:"hidden,omitzero"`
 	Shown         []string          `json:"shown,omitzero"`
 	Unrecorded    []string          `json:"unrecorded,omitzero"`
+	Labels        []string          `json:"labels,omitzero"`
+	Withheld      []string          `json:"withheld,omitzero"`
 	Origins       map[string]string `json:"origins,omitzero"`
 	Status        string            `json:"status,omitzero"`
 	Fallback      string            `json:"fallback,omitzero"`
@@ -48,6 +53,11 @@ func (e *expectation) needsPlan() bool {
 // needsTrace reports whether e asks for something that only the run's trace says.
 func (e *expectation) needsTrace() bool {
 	return e != nil && (e.Skipped != nil || e.Origins != nil || e.Unrecorded != nil)
+}
+
+// needsRun reports whether e asks for something that an incident alone does not have.
+func (e *expectation) needsRun() bool {
+	return e.needsPlan() || e.needsTrace() || e != nil && e.Labels != nil
 }
 
 // A Mismatch is one way in which a case failed.
@@ -157,6 +167,8 @@ func (e *expectation) compareExactKeys(got *expectation) []Mismatch {
 		{"severity", e.Severity, got.Severity},
 		{"rules_fired", e.RulesFired, got.RulesFired},
 		{"origins", e.Origins, got.Origins},
+		{"labels", asSet(e.Labels), got.Labels},
+		{"withheld", asSet(e.Withheld), got.Withheld},
 	}
 	var found []Mismatch
 	for _, key := range keys {
@@ -172,19 +184,34 @@ func (e *expectation) compareExactKeys(got *expectation) []Mismatch {
 func (e *expectation) compareTexts(a *answer) []Mismatch {
 	var found []Mismatch
 	for _, text := range e.Hidden {
-		if bytes.Contains(a.wire, []byte(text)) {
+		if wireHolds(a.wire, text) {
 			found = append(found, newMismatch(strconv.Quote(text), "hidden", "shown"))
 		}
 	}
 	for _, text := range e.Unrecorded {
-		if bytes.Contains(a.trace.wire, []byte(text)) {
+		if wireHolds(a.trace.wire, text) {
 			found = append(found, newMismatch(strconv.Quote(text), "unrecorded", "in the ledger"))
 		}
 	}
 	for _, text := range e.Shown {
-		if !bytes.Contains(a.wire, []byte(text)) {
+		if !wireHolds(a.wire, text) {
 			found = append(found, newMismatch(strconv.Quote(text), "shown", "hidden"))
 		}
 	}
 	return found
 }
+
+// wireHolds reports whether encoded messages hold a text, in a string or as all of a number.
+func wireHolds(wire []byte, text string) bool {
+	if bytes.Contains(wire, []byte(text)) {
+		return true
+	}
+	n, err := strconv.ParseFloat(text, 64)
+	if err != nil || digitsOf(n) != text {
+		return false
+	}
+	encoded, _ := proto.Marshal(structpb.NewNumberValue(n)) // any number can be
+	return bytes.Contains(wire, encoded)
+}
+
+func digitsOf(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }

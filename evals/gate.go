@@ -44,7 +44,7 @@ func (g *Gate) Run(ctx context.Context, target Target) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := g.Tests.checkAgainst(written); err != nil {
+	if err := g.Tests.checkAgainst(written, info.Labels); err != nil {
 		return nil, err
 	}
 	g.planRounds(1)

@@ -23,11 +23,12 @@ type player struct {
 	reached  *reached
 	runID    string
 	runOpen  bool
+	labels   []*pb.Label // those of the run
 	began    time.Time
 
 	// These are by label, and have the latest under latestLabel too.
 	approvals map[string]approval
-	allowed   map[string]string // decision ids
+	allowed   map[string]permit
 }
 
 // latestLabel is what a step refers to if it names no label.
@@ -37,6 +38,9 @@ type approval struct {
 	id    string
 	asked input
 }
+
+// A permit is a decision that allowed an action.
+type permit struct{ decisionID, action string }
 
 // play returns the mismatches of the first step that has any, since the later
 // steps build on it. An error means that the server could not be asked.
@@ -50,7 +54,7 @@ func (c *testCase) play(
 		reached:   reached,
 		began:     time.Now(),
 		approvals: map[string]approval{},
-		allowed:   map[string]string{},
+		allowed:   map[string]permit{},
 	}
 	found, err := p.playOpening(ctx)
 	if err != nil {
@@ -122,7 +126,9 @@ func (p *player) ask(
 	}
 	if a.progress != nil {
 		p.runOpen = a.progress.Status == pb.RunStatus_RUN_STATUS_OPEN
+		p.labels = a.progress.Labels
 	}
+	a.labels = p.labels
 	if needsTrace && p.runID != "" {
 		facts, err := p.readTrace(ctx, a.decision.GetDecisionId())
 		if err != nil {
@@ -132,6 +138,7 @@ func (p *player) ask(
 	}
 	p.reached.evidence(a.bundle)
 	p.reached.precheck(a.precheck)
+	p.reached.treatments(a)
 	return a, nil
 }
 

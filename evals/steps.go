@@ -1,6 +1,7 @@
 package evals
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -154,7 +155,7 @@ func (p *player) decide(ctx context.Context, s *step, a *answer) error {
 	if s.Outcome == "" {
 		return nil
 	}
-	return p.recordOutcome(ctx, s, a.decision.DecisionId, a)
+	return p.recordOutcome(ctx, s, permitOf(req, a.decision), a)
 }
 
 // authorize sends req, and keeps what later steps may refer to under label.
@@ -174,24 +175,29 @@ func (p *player) authorize(
 		p.approvals[latestLabel] = opened
 	}
 	if resp.Verdict == pb.Verdict_VERDICT_ALLOW {
-		p.rememberAllowed(label, resp.DecisionId)
+		p.rememberAllowed(label, permitOf(req, resp))
 	}
 	return nil
 }
 
-func (p *player) rememberAllowed(label, decisionID string) {
-	p.allowed[label] = decisionID
-	p.allowed[latestLabel] = decisionID
+func permitOf(req *pb.AuthorizeRequest, resp *pb.AuthorizeResponse) permit {
+	return permit{resp.DecisionId, cmp.Or(req.GetProposal(), resp.Proposal).GetAction()}
 }
 
-func (p *player) recordOutcome(ctx context.Context, s *step, decisionID string, a *answer) error {
-	_, err := call(ctx, a, p.Client.RecordOutcome, &pb.RecordOutcomeRequest{
+func (p *player) rememberAllowed(label string, allowed permit) {
+	p.allowed[label] = allowed
+	p.allowed[latestLabel] = allowed
+}
+
+func (p *player) recordOutcome(ctx context.Context, s *step, of permit, a *answer) error {
+	resp, err := call(ctx, a, p.Client.RecordOutcome, &pb.RecordOutcomeRequest{
 		RunId:      p.runID,
-		DecisionId: decisionID,
+		DecisionId: of.decisionID,
 		Outcome:    pb.Outcome(pb.Outcome_value["OUTCOME_"+strings.ToUpper(s.Outcome)]),
 		Result:     s.Result,
 		Note:       s.Note,
 	})
+	p.reached.outcome(of.action, resp)
 	if err != nil || s.Result == nil {
 		return err
 	}
@@ -208,7 +214,7 @@ func (p *player) finish(ctx context.Context, s *step, a *answer) error {
 	}
 	a.fallback = resp.Fallback
 	if a.fallback != nil {
-		p.rememberAllowed(s.Label, a.fallback.DecisionId)
+		p.rememberAllowed(s.Label, permit{a.fallback.DecisionId, a.fallback.Proposal.GetAction()})
 	}
 	return nil
 }

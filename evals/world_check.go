@@ -32,7 +32,7 @@ func LoadFor(pack *policy.Pack, dir string, folder fs.FS) (*Tests, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := t.checkAgainst(written); err != nil {
+	if err := t.checkAgainst(written, pack.Info().Labels); err != nil {
 		return nil, err
 	}
 	return t, nil
@@ -71,17 +71,20 @@ func (w *world) useNode(budget string, i int) *document.Node {
 	return n
 }
 
-// checkAgainst reports what the suites set that the policy does not have, and the cases whose
-// result would depend on when they are played. A principal is left to the server, so that a case
-// can expect its error.
-func (t *Tests) checkAgainst(written *packspec.Policy) error {
+// checkAgainst reports what the suites set or expect that the policy does not have, and the cases
+// whose result would depend on when they are played. A principal is left to the server, so that a
+// case can expect its error.
+func (t *Tests) checkAgainst(written *packspec.Policy, labels []string) error {
 	var errs document.Errors
 	readsClock := timeUseOf(written).Clock
 	lacksTime := func(c *testCase) bool { return c.decides() && c.setup.GetNow() == nil }
+	known := expectable{labels: labels, resultRules: resultRuleIDs(written)}
 	for _, s := range t.suites {
 		s.Defaults.checkAgainst(written, faultsOf("defaults", &errs))
 		for _, c := range s.Cases {
-			c.checkAgainst(written, faultsOf("case "+c.Name, &errs))
+			fault := faultsOf("case "+c.Name, &errs)
+			c.checkAgainst(written, fault)
+			known.checkCase(c, fault)
 		}
 		i := slices.IndexFunc(s.Cases, lacksTime)
 		if readsClock && i >= 0 {
@@ -113,13 +116,16 @@ func (w *world) checkAgainst(written *packspec.Policy, fault faultFunc) {
 	}
 }
 
-// timeUseOf says how any of a policy's rules and budgets depend on time.
+// timeUseOf says how any of a policy's rules, labels and budgets depend on time.
 func timeUseOf(written *packspec.Policy) condition.TimeUse {
 	rules := slices.Clone(written.Rules)
+	var texts []string
 	for _, action := range written.Actions {
 		rules = append(rules, action.Rules...)
+		for _, label := range action.Labels {
+			texts = append(texts, label.When)
+		}
 	}
-	var texts []string
 	for _, rule := range rules {
 		texts = append(texts, rule.Require)
 		if budget := written.Budgets[rule.AddsTo]; budget != nil {
