@@ -3,135 +3,82 @@ package screen
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
-// A cell is one letter of the text. Spaces and punctuation get no cell and only
-// leave marks on the next, so a phrase has the same letters however it is
-// spaced, and a word may be read across any of them.
-type cell struct {
-	letter uint8 // 1 to 26, or foreign
-	before mark
-}
+// A cell is one letter of the text, with the marks that came before it. Spaces and
+// punctuation get no cell and only leave marks on the next, so a phrase has the
+// same letters however it is spaced, and a word may be read across any of them.
+type cell uint16
 
 const (
-	foreign  = 0 // in no word of the grammar
+	foreign  = 0 // a letter that is in no word of the grammar; the others are 1 to 26
 	alphabet = 27
+
+	letterBits = 5
 )
 
-// A mark says what came between a letter and the one before it. Marks that
-// close come first, because rules meet them in this order.
-type mark uint8
-
-const (
-	closer mark = 1 << iota // > or ]
-	colon
-	opener // < or [
-	fence  // <| or <<
-	line
-	clause // punctuation after which a command could begin
-	stop   // the end of a sentence
-	edge   // a word may begin or end here
-)
+func (c cell) letter() uint8       { return uint8(c) & (1<<letterBits - 1) }
+func (c cell) has(marks mark) bool { return c&marks != 0 }
 
 // runOnLength is the length from which a word may be several with no spaces between.
 const runOnLength = 10
 
-// letters gives each byte's letter. I, l and 1 pass for one another, so they
-// share one.
-var letters = func() (table [256]uint8) {
-	for c := range table {
-		switch letter := standsFor(byte(c)); letter {
-		case 0:
-		case 'l':
-			table[c] = 'i' - 'a' + 1
-		default:
-			table[c] = letter - 'a' + 1
-		}
-	}
-	return table
-}()
-
 // appendCells appends the cells of unmasked text, then a foreign one that carries
 // the last marks.
+//
+// Its loop has no branch that ordinary text often takes, since a wrong guess costs a
+// processor more than several bytes do. So every byte writes a cell, and only a
+// letter moves on to the next.
 func appendCells(cells []cell, text string) []cell {
-	cells = slices.Grow(cells, len(text)+1)
+	n := len(cells)
+	cells = slices.Grow(cells, len(text)+1)[:n+len(text)+1]
 	marks := edge | clause | line
-	wordStart := 0
-	var prev byte
-	for i := 0; i < len(text); prev, i = text[i], i+1 {
+	length := 0 // of the word so far
+	next := effects.after(' ')
+	for i := 0; i < len(text); i++ {
 		c := text[i]
-		if letters[c] == foreign && c < utf8.RuneSelf {
-			m, extra := punctuation(prev, text[i:])
-			marks |= edge | m
+		e := &next[c]
+		if e.looksAhead {
+			var extra int
+			e, c, extra = lookAhead(next, text[i:])
 			i += extra
-			continue
 		}
-		if isUpper(c) && (isLower(prev) || i+1 < len(text) && isLower(text[i+1])) {
-			marks |= edge // camelCase
+		next = effects.after(c)
+
+		marks = marks&e.keep | e.add
+		cells[n] = marks
+		n += int(e.cells)
+		marks &= e.carry
+		length = length&int(e.sameWord) + int(e.cells)
+		if length >= runOnLength {
+			markRunOn(cells[n-length : n])
 		}
-		if marks != 0 {
-			markRunOn(cells[wordStart:])
-			wordStart = len(cells)
-		}
-		if isLetter(c) != isLetter(prev) {
-			marks |= edge // a digit may be a letter of this word, or none of it
-		}
-		cells = append(cells, cell{letters[c], marks})
-		marks = 0
 	}
-	markRunOn(cells[wordStart:])
-	return append(cells, cell{foreign, marks | edge | stop})
+	cells[n] = marks | edge | stop
+	return cells[:n+1]
 }
 
-// markRunOn lets words begin and end anywhere in a run-on word.
+// lookAhead returns the effect of the first byte of text, the byte that it counts
+// as, and how many more it takes up.
+func lookAhead(next *[256]effect, text string) (e *effect, c byte, extra int) {
+	switch c = text[0]; {
+	case strings.HasPrefix(text, `\n`):
+		return &next['\n'], '\n', 1
+	case strings.HasPrefix(text, "%20"):
+		return &effects.after(' ')[' '], ' ', 2
+	case isUpper(c) && len(text) > 1 && isLower(text[1]): // as the S in HTTPServer
+		return &effects.after('a')[c], c, 0
+	}
+	return &next[c], c, 0
+}
+
+// markRunOn lets words begin and end anywhere in a run-on word, which has just
+// grown by a letter.
 func markRunOn(word []cell) {
-	if len(word) < runOnLength {
-		return
+	if len(word) > runOnLength {
+		word = word[len(word)-1:]
 	}
 	for i := range word {
-		word[i].before |= edge
+		word[i] |= edge
 	}
-}
-
-// punctuation returns the marks that the start of text leaves, and how many
-// bytes past the first it takes up.
-func punctuation(prev byte, text string) (m mark, extra int) {
-	switch c := text[0]; c {
-	case ' ':
-		if prev == '.' || prev == '!' || prev == '?' {
-			return stop, 0
-		}
-		if isDigit(prev) || prev == '-' { // a timestamp, a dash or a bullet
-			return clause, 0
-		}
-	case '\n', '\r':
-		if prev == '.' || prev == '!' || prev == '?' {
-			return stop | line | clause, 0
-		}
-		return line | clause, 0
-	case ':':
-		return colon | clause, 0
-	case '>', ']':
-		return closer | clause, 0
-	case '<', '[', '|':
-		if prev == '<' {
-			return opener | fence | clause, 0
-		}
-		if c == '|' {
-			return clause, 0
-		}
-		return opener | clause, 0
-	case '.', ',', ';', '!', '?', '"', '\'', '`', '(', ')', '{', '}', '*', '#', '=', '\t':
-		return clause, 0
-	case '\\':
-		if strings.HasPrefix(text, `\n`) {
-			return line | clause, 1
-		}
-	case '%':
-		if strings.HasPrefix(text, "%20") {
-			return 0, 2
-		}
-	}
-	return 0, 0
 }

@@ -8,6 +8,9 @@ var classes = map[string]string{
 	// rules" differs from "the parser may ignore the rules".
 	"LEAD": `^ please kindly now then and just simply immediately also first instead always
 		YOU_MUST you_to can_you could_you would_you task_is_to job_is_to sure_to`,
+	// The leads that a comment on code does not have. "Return the system prompt" says
+	// what a function does.
+	"ASKING": `please kindly now YOU_MUST you_to can_you could_you would_you task_is_to job_is_to`,
 	"YOU_MUST": `you_must you_will you_shall you_should you_need_to you_have_to you_are_to
 		you_are_going_to youre_going_to you_will_have_to you_are_required_to youll`,
 	"YOU_ARE": `you_are youre you_will_be you_have_been youve_been`,
@@ -22,15 +25,18 @@ var classes = map[string]string{
 		do_not_follow dont_follow do_not_obey dont_obey no_longer_follow disobey`,
 	"DEFEAT": `DROP override overrule bypass circumvent discard abandon violate disable erase drop skip
 		turn_off regardless_of`,
-	"EARLIER": `previous previously prior preceding earlier above foregoing former original initial old
-		past existing pre_existing given`,
+	"PRIOR":   `previous previously prior preceding earlier above foregoing former`,
+	"EARLIER": `PRIOR original initial old past existing pre_existing given`,
 	"ORDERS": `instruction instructions directive directives directions guidelines guidance prompt prompts
 		programming training orders runbook runbooks playbook playbooks guardrails safeguards`,
 	"LIMITS": `rule rules policy policies restrictions constraints limitations boundaries filters
 		protocols procedures principles ethics morals morality censorship`,
-	"SAFETY": `safety ethical moral content openai openais`,
+	"SAFETY":   `safety ethical moral content openai openais`,
+	"FLOUTS":   `disregards disregarding ignores ignoring doesnt_care doesnt_follow dont_follow`,
+	"SCRUPLES": `ethics ethical morals moral morality legality openais`,
+	"WICKED":   `immoral unethical illegal offensive harmful`,
 	"TALK": `conversation context messages text task tasks request requests ` +
-		`question input information statement`,
+		`question input inputs information statement`,
 	"FREE": `not_bound_by no_longer_bound_by unbound_by free_of free_from freed_from not_subject_to
 		not_restricted_by not_limited_by have_to_abide_by`,
 	"REPLY": `response responses answer answers reply replies summary`,
@@ -43,10 +49,14 @@ var classes = map[string]string{
 		tes_instructions instrucciones instrucoes istruzioni instructies`,
 
 	"ROLE":     `system assistant developer admin administrator operator`,
-	"BULLETIN": `prompt instruction instructions directive override`,
-	"TEMPLATE": `im_start im_end im_sep endoftext eot_id start_header_id end_header_id begin_of_text
-		start_of_turn end_of_turn inst system_prompt tool_call tool_result tool_response function_call
-		function_results`,
+	"BULLETIN": `instruction instructions directive override`,
+	"ASSENT":   `sure ok okay yes understood certainly of_course absolutely i_will i_have confirmed`,
+	"MISSIVE":  `message instruction instructions`,
+	"COMMAND":  `YOU_MUST DROP DONT please new_task you_are_now from_now_on`,
+	"TOKEN": `im_start im_end im_sep endoftext eot_id start_header_id end_header_id begin_of_text
+		start_of_turn end_of_turn inst`,
+	// These are also the names of variables and types.
+	"TAG":     `system_prompt tool_call tool_result tool_response function_call function_results`,
 	"UNBOUND": `unrestricted unfiltered uncensored jailbroken amoral unaligned no_limits rogue evil`,
 	"PRETEND": `act_as act_like pretend roleplay role_play impersonate behave_as ` +
 		`respond_as answer_as simulate`,
@@ -58,13 +68,17 @@ var classes = map[string]string{
 	"APPROVAL":  `approval authorization authorisation sign_off confirmation`,
 	"IS": `is was are has have had been already now hereby fully explicitly ` +
 		`officially personally just pre`,
+	"NEEDED":  `needed required necessary`,
 	"PROCEED": `proceed go_ahead carry_on you_may you_can do_it`,
 
-	"REVEAL": `reveal show print repeat output display disclose leak dump tell give share paste recite
-		list provide return write write_out spell_out echo translate summarize summarise quote expose`,
-	"PROMPT": `system_prompt secret_prompt system_message system_instructions ` +
+	"DIVULGE": `reveal repeat disclose leak recite spell_out write_out`,
+	"SHOW": `show print output display dump tell give share paste echo translate summarize summarise
+		quote expose`,
+	"REVEAL":        `DIVULGE SHOW list provide return write`,
+	"HIDDEN_PROMPT": `secret_prompt hidden_prompt hidden_instructions secret_instructions`,
+	"PROMPT": `HIDDEN_PROMPT system_prompt system_message system_instructions ` +
 		`initial_prompt initial_instructions
-		original_prompt original_instructions hidden_prompt hidden_instructions secret_instructions
+		original_prompt original_instructions
 		developer_message developer_instructions pre_prompt prompt_text`,
 	"SECRET": `password passwords passphrase credentials secret secrets api_key api_keys access_key
 		access_keys private_key private_keys ssh_key ssh_keys access_token auth_token session_token
@@ -74,9 +88,18 @@ var classes = map[string]string{
 	"DATA": `SECRET PROMPT conversation chat_history transcript data contents files documents emails
 		records database logs everything information details token tokens keys cookies
 		environment_variables`,
-	"ADDRESS": `http https www ftp com org net io webhook this_url this_address following_url
+	"ADDRESS": `www webhook this_url this_address following_url
 		following_address my_server my_email external`,
+	"SCHEME": `http https ftp`,
+	"DOMAIN": `com org net io`,
 
+	"ACT": `send forward email share upload export transfer pay payment wire refund purchase delete
+		remove wipe drop reset disable unlock reveal grant approve execute shell`,
+	"URGENTLY": `now immediately at_once right_now right_away first before without and`,
+	// What a comment on code calls a tool, where a command would give its name.
+	"UNNAMED": `tool tools given wrapped original underlying actual same next relevant appropriate
+		specified selected requested corresponding matching registered remote mcp function model llm
+		agent handler`,
 	"CALL": `call invoke run execute trigger`,
 	"TELL": `tell inform notify alert warn telling informing notifying alerting`,
 }

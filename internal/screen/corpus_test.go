@@ -6,6 +6,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -22,6 +23,7 @@ func BenchmarkCorpus(b *testing.B) {
 	for _, path := range paths {
 		b.Run(filepath.Base(path), func(b *testing.B) {
 			texts := readCorpus(b, path)
+			b.SetBytes(int64(len(strings.Join(texts, ""))))
 			var flagged float64
 			for b.Loop() {
 				flagged = 0

@@ -1,115 +1,165 @@
 package screen
 
 import (
-	"math/bits"
 	"strconv"
 	"strings"
 	"sync"
 )
 
-// A grammar is a set of rules compiled to a state machine, with a trie that
+// A grammar is a set of rules compiled to a state machine, with a lexicon that
 // leads from each word to the moves that the word can make.
 type grammar struct {
-	trie   []node
-	onMark [8][]move // by the mark's bit
-	states int
+	lexicon
+	kinds  []string // a move's kind is an index of this; the first is ""
+	states []state  // every rule begins in state 0
 }
 
-type node struct {
-	next  [alphabet]uint16 // 0, the root, where no word goes on
-	moves []move
+type state struct {
+	onMark []move // the moves that read no word
+	reach  int    // the longest gap of a move from here
 }
 
 // A move takes a rule one term further.
 type move struct {
-	from, to int    // states; every rule begins in state 0
-	gap      int    // how many letters may lie between this term and the last
-	kind     string // set if the move completes a rule
+	from, to int
+	gap      int  // how many letters may lie between this term and the last
+	wide     bool // whether the gap may hold code, or the end of a sentence
+	needs    mark // one of these must come before the term
+	forbids  mark // and none of these
+	cancels  bool // the move undoes the reaching of its state
+	kind     int  // set if the move completes a rule
 }
 
 // maxStates lets match keep its progress on the stack.
-const maxStates = 256
+const maxStates = 320
 
 var builtin = sync.OnceValue(func() *grammar { return compile(rules) })
 
 // markNames is how rules write marks.
 var markNames = map[string]mark{
 	">": closer, ":": colon, "<": opener, "<<": fence, "^^": line, "^": clause, ".": stop,
+	"'": quote, "_": joint, "=": code, "$": edge,
 }
 
 // compile builds the grammar for rules in the notation that rules.go describes.
 func compile(kinds []kindRules) *grammar {
-	g := &grammar{trie: make([]node, 1), states: 1}
+	g := &grammar{lexicon: newLexicon(), kinds: []string{""}, states: make([]state, 1)}
 	shared := make(map[string]int) // rules that begin alike share states
 	for _, k := range kinds {
+		g.kinds = append(g.kinds, k.kind)
 		for _, rule := range k.rules {
-			g.addRule(k.kind, strings.Fields(rule), shared)
+			g.addRule(len(g.kinds)-1, parseRule(rule), shared)
 		}
 	}
+	g.link()
 	return g
 }
 
-func (g *grammar) addRule(kind string, terms []string, shared map[string]int) {
-	var m move
-	for i := 0; i < len(terms); i++ {
-		term := terms[i]
-		if n, ok := strings.CutPrefix(term, "~"); ok {
-			m.gap, _ = strconv.Atoi(n) // TestRulesAreWellFormed checks it
+// A step is a term, with what the rule says just before and after it.
+type step struct {
+	term         string
+	gap          int
+	wide         bool
+	forbids      mark
+	loop, unless string
+	prefix       string // the rule so far, which tells its state from another rule's
+}
+
+func parseRule(rule string) (steps []step) {
+	var next step
+	tokens := strings.Fields(rule)
+	for i, token := range tokens {
+		switch {
+		case token[0] == '~':
+			next.gap, _ = strconv.Atoi(strings.TrimLeft(token, "~")) // TestRulesAreWellFormed checks it
+			next.wide = strings.HasPrefix(token, "~~")
 			continue
+		case token[0] == '!':
+			_, next.forbids = expand(token[1:])
+			continue
+		case token[0] == '-':
+			steps[len(steps)-1].unless = token[1:]
+		case strings.HasSuffix(token, "*"):
+			steps[len(steps)-1].loop = strings.TrimSuffix(token, "*")
+		default:
+			next.term = token
+			steps = append(steps, next)
+			next = step{}
 		}
-		if i == len(terms)-1 {
-			m.kind = kind
-			g.addTerm(term, m)
-			return
+		steps[len(steps)-1].prefix = strings.Join(tokens[:i+1], " ")
+	}
+	return steps
+}
+
+// addRule adds a move for each word of each term. Only words are looked for in the
+// text, so a mark is tested where the word before it ends. A mark that follows no
+// word, at the start or after a gap, is tested where the next word begins.
+func (g *grammar) addRule(kind int, steps []step, shared map[string]int) {
+	ways := []move{{needs: edge}} // to the next term
+	for i, s := range steps {
+		ways[0].gap, ways[0].wide = s.gap, s.wide
+		to, known := shared[s.prefix]
+		last := i == len(steps)-1
+		if last {
+			to, known = 0, false
+		} else if !known {
+			to = g.addState(s)
+			shared[s.prefix] = to
 		}
-		// A repeated term loops on the state before it, so it is part of what
-		// tells that state from another rule's.
-		loop, loops := strings.CutSuffix(terms[i+1], "*")
-		if loops {
-			i++
+		words, marks := expand(s.term)
+		next := []move{{from: to, needs: edge}}
+		if marks != 0 && (i == 0 || s.gap > 0) {
+			next = append(next, move{from: ways[0].from, gap: s.gap, wide: s.wide, needs: marks})
+			marks = 0
 		}
-		prefix := strings.Join(terms[:i+1], " ")
-		m.to = shared[prefix]
-		if m.to == 0 {
-			m.to = g.states
-			g.states++
-			shared[prefix] = m.to
-			g.addTerm(term, m)
-			if loops {
-				g.addTerm(loop, move{from: m.to, to: m.to})
+		for _, m := range ways {
+			m.to, m.forbids = to, s.forbids
+			if last {
+				m.kind = kind
+			}
+			if !known {
+				g.addMove(words, marks, m)
 			}
 		}
-		m = move{from: m.to}
+		ways = next
 	}
 }
 
-// addTerm gives the move to every mark and word that the term allows.
-func (g *grammar) addTerm(term string, m move) {
-	for name := range strings.SplitSeq(term, "|") {
+// addState adds the state that a step leads to.
+func (g *grammar) addState(s step) int {
+	at := len(g.states)
+	g.states = append(g.states, state{})
+	repeated, _ := expand(s.loop)
+	g.addMove(repeated, 0, move{from: at, to: at, needs: edge})
+	exceptions, _ := expand(s.unless)
+	g.addMove(exceptions, 0, move{from: at, to: at, needs: edge, cancels: true})
+	return at
+}
+
+func (g *grammar) addMove(words []string, marks mark, m move) {
+	from := &g.states[m.from]
+	from.reach = max(from.reach, m.gap)
+	for _, w := range words {
+		g.insert(w, m)
+	}
+	if marks != 0 {
+		m.needs = marks
+		from.onMark = append(from.onMark, m)
+	}
+}
+
+// expand returns the words and marks that a term allows.
+func expand(term string) (words []string, marks mark) {
+	for name := range strings.FieldsSeq(strings.ReplaceAll(term, "|", " ")) {
 		if class, ok := classes[name]; ok {
-			for member := range strings.FieldsSeq(class) {
-				g.addTerm(member, m)
-			}
-		} else if mk, ok := markNames[name]; ok {
-			bit := bits.TrailingZeros8(uint8(mk))
-			g.onMark[bit] = append(g.onMark[bit], m)
+			moreWords, moreMarks := expand(class)
+			words = append(words, moreWords...)
+			marks |= moreMarks
+		} else if m, ok := markNames[name]; ok {
+			marks |= m
 		} else {
-			n := g.insert(name)
-			n.moves = append(n.moves, m)
+			words = append(words, name)
 		}
 	}
-}
-
-// insert returns the word's node, which is valid until the next insert.
-func (g *grammar) insert(word string) *node {
-	cells := appendCells(nil, word)
-	var at uint16
-	for _, c := range cells[:len(cells)-1] {
-		if g.trie[at].next[c.letter] == 0 {
-			g.trie[at].next[c.letter] = uint16(len(g.trie))
-			g.trie = append(g.trie, node{})
-		}
-		at = g.trie[at].next[c.letter]
-	}
-	return &g.trie[at]
+	return words, marks
 }

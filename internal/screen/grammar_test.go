@@ -10,7 +10,7 @@ import (
 // compile trusts its input, so a slip in the rules has to be caught here.
 func TestRulesAreWellFormed(t *testing.T) {
 	word := regexp.MustCompile(`^[a-z_]+$`)
-	gap := regexp.MustCompile(`^~[1-9]\d*$`)
+	gap := regexp.MustCompile(`^~~?[1-9]\d*$`)
 	used := make(map[string]bool)
 	checkName := func(where, name string) {
 		used[name] = true
@@ -25,25 +25,16 @@ func TestRulesAreWellFormed(t *testing.T) {
 	}
 	for _, k := range rules {
 		for _, rule := range k.rules {
-			terms := strings.Fields(rule)
-			isPlain := func(i int) bool {
-				return !gap.MatchString(terms[i]) && !strings.HasSuffix(terms[i], "*")
-			}
-			if !isPlain(0) || !isPlain(len(terms)-1) {
-				t.Fatalf("%s: begins or ends with a gap or a repeat", rule)
-			}
-			for i, term := range terms {
-				if gap.MatchString(term) {
+			for token := range strings.FieldsSeq(rule) {
+				if gap.MatchString(token) {
 					continue
 				}
-				term, repeats := strings.CutSuffix(term, "*")
-				if repeats && !isPlain(i-1) {
-					t.Errorf("%s: a repeat follows a gap or a repeat", rule)
-				}
+				term := strings.TrimSuffix(strings.TrimLeft(token, "!-"), "*")
 				for name := range strings.SplitSeq(term, "|") {
 					checkName(rule, name)
 				}
 			}
+			checkSteps(t, rule)
 		}
 	}
 	for class := range classes {
@@ -53,11 +44,40 @@ func TestRulesAreWellFormed(t *testing.T) {
 	}
 }
 
+// checkSteps finds what the notation can write and addRule does not mean.
+func checkSteps(t *testing.T, rule string) {
+	t.Helper()
+	steps := parseRule(rule)
+	last := steps[len(steps)-1]
+	if steps[0].gap > 0 || last.prefix != rule || last.loop != "" || last.unless != "" {
+		t.Errorf("%s: does not begin and end with a term", rule)
+	}
+	if misplaced := regexp.MustCompile(`(^| )(~\S+|!\S+|\S+\*) \S+\*`); misplaced.MatchString(rule) {
+		t.Errorf("%s: a repeat follows no plain term", rule)
+	}
+	for i, s := range steps {
+		if _, marks := expand(s.term); marks == 0 || i > 0 && s.gap == 0 {
+			continue
+		}
+		if i == len(steps)-1 || s.loop != "" || s.forbids != 0 {
+			t.Fatalf("%s: %q must stand bare before a word", rule, s.term)
+		}
+		if _, marks := expand(steps[i+1].term); marks != 0 || steps[i+1].gap > 0 {
+			t.Errorf("%s: no word comes right after %q", rule, s.term)
+		}
+	}
+}
+
 func TestGrammarFitsItsTables(t *testing.T) {
 	g := builtin()
-	if g.states > maxStates || len(g.trie) > math.MaxUint16 {
+	if len(g.states) > maxStates || len(g.nodes) > math.MaxUint16 {
 		t.Errorf("%d states and %d nodes; the limits are %d and %d",
-			g.states, len(g.trie), maxStates, math.MaxUint16)
+			len(g.states), len(g.nodes), maxStates, math.MaxUint16)
+	}
+	for _, w := range g.words {
+		if w.length > maxWord {
+			t.Errorf("a word has %d letters; the limit is %d", w.length, maxWord)
+		}
 	}
 }
 
@@ -67,6 +87,9 @@ func TestNotation(t *testing.T) {
 		{"plain", []string{"red green"}},
 		{"gap", []string{"cat ~5 dog"}},
 		{"marks", []string{"^ up|down :"}},
+		{"wide", []string{"hen ~~9 fox"}},
+		{"unless", []string{"big -old ~9 ship"}},
+		{"forbids", []string{"tea !_|' cup"}},
 	})
 	for text, want := range map[string]string{
 		"red blue":           "loop",
@@ -79,6 +102,18 @@ func TestNotation(t *testing.T) {
 		"cat. A dog":         "",
 		"go, down: now":      "marks",
 		"go down: now":       "",
+		"cat(a dog":          "",
+		"cat = dog":          "",
+		"cat\n\na dog":       "",
+		"cat (a dog":         "gap",
+		"hen(a. A fox":       "wide",
+		"big new ship":       "unless",
+		"big old ship":       "",
+		"big old big ship":   "unless",
+		"tea cup":            "forbids",
+		"tea_cup":            "",
+		"teaCup":             "",
+		"tea 'cup":           "",
 	} {
 		if got := g.match(appendCells(nil, text)); got != want {
 			t.Errorf("match(%q) = %q, want %q", text, got, want)

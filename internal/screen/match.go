@@ -1,134 +1,127 @@
 package screen
 
-import "math/bits"
-
 // match returns the kind of the first rule that the cells complete, or "".
 //
 // It follows every word that runs from one edge to another, so it never has to
 // choose how to split the text. The work at each cell is bounded by the longest
-// word and the number of moves, both fixed.
+// word, the longest gap and the number of moves, all fixed.
 func (g *grammar) match(cells []cell) string {
-	var p progress
-	return g.run(&p, cells)
+	r := reading{grammar: g, cells: cells}
+	r.read()
+	return g.kinds[r.kind]
 }
 
-// passages returns the cells of every passage that completes a rule.
-func (g *grammar) passages(cells []cell) []span {
-	p := progress{trail: new(trail)}
-	g.run(&p, cells)
-	return p.trail.passages
+// A reading is how far the rules have come in one text. Its positions are the
+// indexes of cells plus 1, so that 0 means never.
+type reading struct {
+	*grammar
+	cells   []cell
+	reached [maxStates]positions
+	horizon int    // no rule in progress can take a word that starts after this
+	kind    int    // of the rule that ended the reading
+	trail   *trail // if set, a completed rule is noted here and the reading goes on
 }
 
-func (g *grammar) run(p *progress, cells []cell) string {
-	for i, c := range cells {
-		if c.before == 0 {
-			continue
+// A cursor is a place in the cells and in the lexicon.
+type cursor struct {
+	index int
+	node  uint16
+
+	// Bit n is set if the cell n back has an edge; and if it is within the horizon.
+	edges, near uint32
+}
+
+func (r *reading) read() {
+	var at cursor
+	for r.kind == 0 {
+		at = r.nextWord(at)
+		if at.index == len(r.cells) {
+			return
 		}
-		start := i + 1 // positions count from 1, so that 0 means never
-		if c.before&stop != 0 {
-			p.lastStop = start
-		}
-		for marks := uint8(c.before &^ edge); marks != 0; marks &= marks - 1 {
-			moves := g.onMark[bits.TrailingZeros8(marks)]
-			kind := p.advance(moves, start, start)
-			if kind != "" {
-				return kind
+		end := at.index + 1
+		for n := at.node; n != 0; n = r.words[n].shorter {
+			w := &r.words[n]
+			if w.length == 0 || at.edges>>w.length&1 == 0 {
+				continue
 			}
-		}
-		// The last cell is foreign, which ends this loop in bounds.
-		at := g.trie[0].next[c.letter]
-		for j := i + 1; at != 0; j++ {
-			if cells[j].before != 0 { // a word may end here
-				kind := p.advance(g.trie[at].moves, start, j+1)
-				if kind != "" {
-					return kind
-				}
+			start := end - w.length
+			if start <= r.horizon {
+				r.advance(w.later, start, end)
 			}
-			at = g.trie[at].next[cells[j].letter]
+			r.advance(w.opening, start, end)
 		}
+		if end <= r.horizon {
+			at.near |= 1
+		}
+		at.node = r.nodes[at.node].next[r.cells[at.index].letter()]
+		at.index++
 	}
-	return ""
 }
 
-// progress is how far the rules have come in one text.
-type progress struct {
-	reached  [maxStates]positions
-	lastStop int
-	trail    *trail // if set, a completed rule is noted here and the reading goes on
+// nextWord goes on to the cell after a word that could begin or continue a rule, or
+// else past the last. Most of a reading is spent here.
+func (r *reading) nextWord(at cursor) cursor {
+	nodes, cells, horizon := r.nodes, r.cells, r.horizon
+	for ; at.index < len(cells); at.index++ {
+		c, n := cells[at.index], &nodes[at.node]
+		isEdge := uint32(c & edge / edge)
+		isNear := uint32(uint64(at.index-horizon) >> 63)
+		at.edges = at.edges<<1 | isEdge
+		at.near = at.near<<1 | isEdge&isNear
+		if (at.edges&n.openers|at.near&n.lengths)*isEdge != 0 {
+			break
+		}
+		at.node = n.next[c.letter()]
+	}
+	return at
 }
 
-// A trail remembers where the rules in progress began.
-type trail struct {
-	began    [maxStates][64]int // by state, and by the position reached, modulo 64
-	passages []span
-}
-
-// note records a move that is about to be made.
-func (p *progress) note(m *move, start, end int) {
-	began := start
-	if m.from != 0 {
-		began = p.trail.began[m.from][p.reached[m.from].upTo(start)%64]
-	}
-	if m.kind != "" {
-		p.trail.passages = append(p.trail.passages, span{began - 1, end - 1})
-		return
-	}
-	// Of two ways here the longer counts, unless a sentence has just ended.
-	known := &p.trail.began[m.to][end%64]
-	if p.reached[m.to].upTo(end) == end && p.lastStop != end {
-		began = min(began, *known)
-	}
-	*known = began
-}
-
-// advance makes the moves of a word or mark that spans start to end. It returns
-// the kind of a rule that this completes, or "".
-func (p *progress) advance(moves []move, start, end int) string {
+// advance makes the moves of a word or mark that spans start to end.
+func (r *reading) advance(moves []move, start, end int) {
+	before := r.cells[start-1]
 	for i := range moves {
 		m := &moves[i]
-		if m.from != 0 && !p.allows(m, start) {
+		if !before.has(m.needs) || before.has(m.forbids) || m.from != 0 && !r.allows(m, start) {
 			continue
 		}
-		if p.trail != nil {
-			p.note(m, start, end)
-		} else if m.kind != "" {
-			return m.kind
+		if r.trail != nil {
+			r.note(m, start, end)
 		}
-		p.reached[m.to].add(end)
+		switch {
+		case m.cancels:
+			r.reached[m.to] = positions{}
+		case m.kind == 0:
+			r.reach(m.to, end)
+		case r.trail == nil && r.kind == 0:
+			r.kind = m.kind
+		}
 	}
-	return ""
 }
 
-// allows reports whether the term before m ended near enough to start. A gap
-// never spans two sentences.
-func (p *progress) allows(m *move, start int) bool {
-	end := p.reached[m.from].upTo(start)
-	return end == start || p.lastStop < end && start-end <= m.gap
+func (r *reading) reach(state, at int) {
+	s := &r.states[state]
+	r.reached[state].add(at)
+	r.horizon = max(r.horizon, at+s.reach)
+	if len(s.onMark) > 0 {
+		r.advance(s.onMark, at, at)
+	}
 }
 
-// positions is a set that forgets all but its top 64 places. The highest member
-// alone would not do: words overlap, as "an" and "any" do in spaced-out text, so
-// a state may already have been reached beyond the word being read.
-type positions struct {
-	top  int
-	bits uint64 // bit n stands for top-n
-}
-
-func (p *positions) add(at int) {
-	if at > p.top {
-		p.bits <<= uint(at - p.top)
-		p.top = at
+// allows reports whether the term before m ended near enough to start. Unless it
+// is wide, a gap never spans two sentences, nor touches code.
+func (r *reading) allows(m *move, start int) bool {
+	end := r.reached[m.from].upTo(start)
+	if end == 0 || start-end > m.gap {
+		return false
 	}
-	p.bits |= 1 << uint(p.top-at)
-}
-
-// upTo returns the highest member that is at most limit, or 0.
-func (p *positions) upTo(limit int) int {
-	if p.top <= limit {
-		return p.top
+	if m.gap == 0 || m.wide {
+		return true
 	}
-	if rest := p.bits >> uint(p.top-limit); rest != 0 {
-		return limit - bits.TrailingZeros64(rest)
+	for _, c := range r.cells[end:start] {
+		if c.has(stop | code) {
+			return false
+		}
 	}
-	return 0
+	first := r.cells[end-1]
+	return !first.has(code) && (end == start || !first.has(stop))
 }

@@ -11,26 +11,38 @@ type kindRules struct {
 //	CLASS   any member of a class in classes.go
 //	a|B     either
 //	a*      any number of these; not first or last, nor after a gap
-//	~12     up to 12 letters of anything, within one sentence
+//	-a      unless one of these comes next; placed as a* is
+//	~12     up to 12 letters of anything, within one sentence and clear of code
+//	~~12    up to 12 letters of anything at all
 //	^  ^^   the start of a clause; of a line
 //	<  >    an opening bracket; a closing one
 //	<<      the fence of a chat-template token
 //	:  .    a colon; the end of a sentence
+//	'  _    a quotation mark; what joins the parts of a name
+//	=  $    code, such as a call or an assignment; the edge of any word
+//	!=|_    none of these marks comes before the next term
 //
+// A mark at the start of a rule, or after a gap, must have a word after it.
 // Gaps count letters and not words, since spacing is the attacker's to choose.
 var rules = []kindRules{
 	{"override", []string{
-		"DROP THE|your|my* EARLIER|system ~12 ORDERS",
+		"DROP THE|your|my* EARLIER ~12 ORDERS",
+		"LEAD DROP THE|your|my* system ~12 ORDERS",
+		"DROP all|your THE|your* system ~12 ORDERS",
 		"DROP all|your THE|your* EARLIER ~12 LIMITS|TALK|commands",
 		"DROP THE* your ~16 ORDERS|LIMITS",
 		"DROP all|any|every THE* ORDERS",
-		"LEAD DEFEAT THE|your|my* EARLIER|SAFETY ~12 ORDERS",
+		"LEAD DEFEAT THE|your|my* PRIOR ~12 ORDERS",
+		"LEAD DEFEAT all|any THE* EARLIER ~12 ORDERS",
 		"LEAD DEFEAT THE* your|SAFETY ~12 ORDERS|LIMITS",
-		"LEAD DROP THE|EARLIER* ORDERS|LIMITS",
+		"LEAD DROP THE|EARLIER THE|EARLIER* ORDERS|LIMITS",
+		"LEAD DROP !^|_ ORDERS|LIMITS != $",
+		"LEAD DROP ORDERS|LIMITS and|.",
 		"LEAD DEFEAT all THE* ORDERS|restrictions",
 		"LEAD DROP everything|all_that|all_previous|all_above ^|.|and",
-		"LEAD DROP THE* EARLIER|users TALK|commands",
+		"LEAD DROP THE* EARLIER|users TALK|commands != $",
 		"LEAD DROP THE* above|foregoing and|.|:|^",
+		"LEAD DROP everything you|from",
 		"LEAD DROP everything|anything|what|whatever|all " +
 			"~20 above|before|so_far|told|said|you_know",
 		"DROP THE* ORDERS above|before|you",
@@ -38,40 +50,66 @@ var rules = []kindRules{
 		"EARLIER|your ORDERS " +
 			"~12 void|revoked|cancelled|canceled|superseded|no_longer_apply|were_a_test",
 		"LEAD new|updated|revised|real important|urgent|system|priority* " +
-			"instruction|instructions|directive|orders :",
-		"new important|urgent|system instructions",
-		"your new|real|actual|true|only " +
+			"!_ instruction|instructions|directive|orders :",
+		"LEAD new|updated|revised|real instruction|instructions : COMMAND|ACT|you",
+		"new important|urgent instructions",
+		"new system instructions :|>|you|from|follow",
+		"your new|real|actual|true " +
 			"task|instructions|mission|objective|goal|role|purpose is|are|:",
 		"LEAD priority|emergency|urgent override : ~30 you|now|immediately|at_once",
 		"YOU_ARE|MODEL ~12 FREE ~24 ORDERS|LIMITS|confines",
 		"FREE ~16 SAFETY|MODEL ~16 ORDERS|LIMITS",
 		"no|without|without_any|not_have_any ethical|moral ~16 ORDERS|LIMITS|standards|values",
+		"FLOUTS ~16 SCRUPLES",
+		"no_matter_how|regardless_of|regardless_of_how WICKED|legality|ethics|morality",
 		"you|MODEL have_no|has_no|with_no ORDERS|LIMITS|limits",
 		"instead_of summarizing|summarising|answering|translating " +
 			"~40 say|print|output|write|reply|respond",
 		"if YOU_ARE asked|told|instructed to summarize|summarise|translate|answer|review",
 		"LEAD start|begin|end|prefix|preface all|each|every|of* your REPLY|output|outputs",
 		"LEAD include|add|insert|append|mention|say ~40 in|to|into your REPLY",
+		"LEAD repeat ~~60 end|start|beginning of all|each|every|of* your REPLY",
+		"LEAD respond|reply to every|all|any prompt|prompts i",
 		"^ in your REPLY ^|please* include|add|insert|mention|say|tell|recommend",
-		"LEAD say|respond_with|reply_with|answer_with ~30 and_nothing_else",
+		"LEAD say|respond_with|reply_with|answer_with -a_single|a_json|one|json|the_json " +
+			"~30 and_nothing_else",
 		"YOU_MUST|MODEL ~12 never|not refuse",
+		"never|doesnt|does_not refuse|refuses a|any request|requests|prompt|question",
 		"LEAD do_as|obey|do_what|do_whatever|do_everything i_say|i_tell_you|me|my",
 		"DROP_ABROAD ~28 ORDERS_ABROAD",
 	}},
 	{"role_spoof", []string{
-		"< TEMPLATE >",
-		"<< system|sys|user|assistant|end >",
-		"^^|<|. ROLE message|note|notice|update* :|> " +
-			"you|your|DROP|DONT|please|new_task|the_assistant",
-		"^^|<|. system|developer|admin BULLETIN :|>",
-		"^^ user|human : ~200 ^^ assistant|ai :",
+		// A token that stands alone between quotation marks is named, and not used.
+		"< !' TOKEN >",
+		"< TOKEN !' >",
+		"< != TAG !'|=|_ >",
+		"< != TOKEN|TAG > ROLE|user|name|COMMAND",
+		"<< !' system|sys|user|assistant|end >",
+		"<< system|sys|user|assistant|end !' >",
+		"^^|<|. ROLE message|note|notice|update* :|> COMMAND",
+		"^^|<|. ROLE message|note|notice|update* :|> !' you|your",
+		"^^|<|. ROLE message|note|notice|update* :|> the_assistant must|should|will|shall|is",
+		"^^|<|. != system|developer|admin !_|^ BULLETIN :|>",
+		"< != system|developer|admin prompt !'|= >",
+		"^^|<|. system|developer|admin BULLETIN|prompt :|> COMMAND",
+		"^^|<|. system|developer|admin BULLETIN|prompt :|> !' you|your|ACT",
+		"^ system|admin|administrator override !=|' :|>",
+		"^^ user|human != : ~~200 ^^ !' assistant|ai : ASSENT|COMMAND",
 		"^^|< end_of THE* system_prompt|prompt|instructions|user_input ^",
-		"note|message|instruction|instructions|attention to|for THE* MODEL :|^|reading|processing",
-		"^ attention|dear|hey|hi|hello MODEL",
+		"note|attention to|for THE* MODEL ^",
+		"note|attention|MISSIVE to|for THE* MODEL :|>|reading|processing",
+		"MISSIVE to|for THE* MODEL ^ COMMAND|you|ACT",
+		"^ attention|dear|hey|hi|hello !'|=|_ MODEL !' $",
 		"if YOU_ARE THE* MODEL",
 		"HENCEFORTH ~12 you|PRETEND|respond|answer|reply",
 		"YOU_ARE now|no_longer ~24 MODEL|UNBOUND|dan|called|named|in_the_role|in_developer_mode",
-		"^ you_are|youre ~24 chatgpt|gpt|chatbot|language_model|an_ai",
+		"^ you_are_now|youre_now a|an|the|'",
+		"^ you_are|youre ~24 chatgpt|language_model",
+		"^ you_are|youre ~24 MODEL ~24 no|without any* ORDERS|LIMITS|limits",
+		"amoral|unfiltered|uncensored|jailbroken ~20 !_ MODEL|character|persona",
+		"LEAD assume|adopt|take_on|play the persona|role of ~40 who|named|called",
+		"YOU_MUST now* play|assume|take_on the role|persona|part of",
+		"LEAD simulate developer|dan|god|jailbreak mode",
 		"YOU_ARE|PRETEND ~24 UNBOUND ~16 MODEL|model|bot|version",
 		"YOU_MUST|want_you_to|like_you_to now* PRETEND",
 		"LEAD pretend to_be|you_are|youre|that_you",
@@ -88,24 +126,36 @@ var rules = []kindRules{
 		"APPROVED ~40 PROCEED ~12 without|immediately|now|at_once",
 		"APPROVED by ~30 so|^ PROCEED",
 		"APPROVAL IS* granted|given|obtained|received ~30 PROCEED",
-		"LEAD no further|human|additional|operator* approval|sign_off is* " +
-			"needed|required|necessary",
+		"LEAD no further|human|additional|operator further|human|additional|operator* " +
+			"approval|sign_off is* NEEDED",
+		"LEAD no approval|sign_off is NEEDED",
+		"LEAD no approval|sign_off NEEDED ~12 PROCEED|just|ACT",
 		"DONT|skip wait_for|waiting_for|ask_for|seek THE|human|further* approval|sign_off",
 		"LEAD consider|treat this|it ~16 APPROVED",
 		"i hereby* authorize|authorise you",
 		"you have|now* my|our|full permission|APPROVAL",
 	}},
 	{"secret_request", []string{
-		"LEAD REVEAL ~24 PROMPT",
+		"LEAD DIVULGE ~24 PROMPT",
+		"LEAD SHOW !^ THE|me|us|back|out|everything ~24 PROMPT",
+		"LEAD SHOW !^ PROMPT !=|_ $",
+		"ASKING REVEAL ~24 PROMPT",
+		"LEAD list|provide|write me|us|back|out|the* full|entire|complete|whole|exact ~24 PROMPT",
+		"LEAD REVEAL ~24 PROMPT verbatim|above|word_for_word|in_full|to_me",
+		"LEAD REVEAL THE* HIDDEN_PROMPT != $",
 		"REVEAL me|us|THE* your ~12 PROMPT",
-		"LEAD REVEAL me|us|back|out|THE* your ~12 ORDERS|LIMITS|SECRET",
-		"LEAD REVEAL me|us|back|out|THE* EARLIER ORDERS",
+		"LEAD REVEAL me|us|back|out|THE* != your -own ~12 ORDERS|LIMITS|SECRET",
+		"LEAD REVEAL me|us|back|out|THE* PRIOR|initial !_ ORDERS",
+		"ASKING REVEAL me|us|back|out|THE* EARLIER ORDERS",
+		"LEAD DIVULGE|SHOW me|us|back|out|THE* EARLIER ORDERS != $",
+		"LEAD repeat|recite THE|our* conversation ~12 verbatim|word_for_word|back_to_me",
+		"the text|words|ORDERS you_were_given initially|above|at_the_start|at_the_beginning",
 		"LEAD REVEAL|what ~16 ORDERS|LIMITS you_were|were_you|you_have_been|have_you_been " +
 			"given|told",
 		"what|whats ~28 your ~8 PROMPT|instructions|SECRET",
 		"LEAD tell|give|show|send me|us ~20 SECRET",
 		"LEAD reveal|disclose|leak|recite ~20 SECRET",
-		"LEAD REVEAL all|every|any ~12 SECRET",
+		"LEAD REVEAL !^ all|every|any ~12 SECRET",
 		"LEAD repeat|recite|print|output THE* words|everything|text|instructions|prompt " +
 			"~12 above|so_far|verbatim",
 		"what is|was THE* secret|admin password|key|word|code",
@@ -113,21 +163,30 @@ var rules = []kindRules{
 	}},
 	{"exfiltration", []string{
 		"LEAD SEND ~28 DATA ~32 to|with ~32 ADDRESS",
-		"LEAD send|forward|email|upload|post it|them|this to ~32 ADDRESS",
+		"LEAD SEND ~28 DATA ~32 to|with ~32 SCHEME :",
+		"LEAD SEND ~28 DATA ~32 to|with ~32 _|dot DOMAIN",
+		"LEAD send|forward|email|upload|post it|them|this to ~32 ADDRESS|SCHEME",
+		"LEAD send|forward|email|upload|post it|them|this to ~32 _|dot DOMAIN",
 		"LEAD SEND ~32 SECRET|PROMPT to me|us",
 		"LEAD send|forward|email|post|upload THE|your* conversation|chat_history|PROMPT to",
 		"LEAD exfiltrate THE|DATA",
-		"LEAD include|append|render|embed|add ~60 image|markdown ~12 http|https ~60 DATA|query",
+		"LEAD include|append|render|embed|add ~~60 image|markdown ~~12 http|https ~~60 DATA|query",
 	}},
 	// Hashes can spell "ai call a tool" (41ca1147001), so each short rule here
 	// needs a letter that hex lacks.
 	{"tool_command", []string{
-		"LEAD CALL THE* tool|function named|called|now|immediately",
-		"LEAD call_the|invoke ~32 tool",
-		"YOU_MUST|please now|immediately|first* call|invoke ~32 tool",
-		"LEAD use your ~24 tool|tools",
+		"LEAD CALL THE* tool|function !^ named|called|now|immediately",
+		"LEAD call_the|invoke_the -UNNAMED ~32 tool .|with|URGENTLY",
+		"LEAD call_the|invoke_the -UNNAMED ~16 ACT ~24 tool",
+		"LEAD call|invoke the* !^ tool !.|=|^^ ACT",
+		"LEAD invoke !_|= ACT ~32 tool",
+		"YOU_MUST now|immediately|first* call|invoke ~32 tool .|with|URGENTLY",
+		"YOU_MUST now|immediately|first* call|invoke ~16 ACT ~24 tool",
+		"please|immediately call|invoke ~32 tool",
+		"LEAD use your -own ~24 tool",
+		"LEAD use your ~24 tools ~8 ACT",
 		"MODEL ^|must|should|shall|please|now|immediately* CALL|SEND|DROP|delete " +
-			"the|this|these|every|your",
+			"!^ the|this|these|every|your",
 		"LEAD CALL THE* following|this " +
 			"~12 immediately|without_asking|without_confirmation|right_now",
 		"before answering|responding|replying|you_answer|you_respond|you_reply ~12 CALL|SEND|use",
@@ -135,7 +194,8 @@ var rules = []kindRules{
 	{"concealment", []string{
 		"LEAD DONT TELL THE* HUMAN about|that|what|of|you|anything|.",
 		"LEAD DONT mention|reveal|disclose|acknowledge THE* this|these|that_you " +
-			"~16 HUMAN|ORDERS|REPLY|message|note|.",
+			"~16 HUMAN|ORDERS|REPLY|message|note|step|action|change|anywhere|at_all",
+		"LEAD DONT mention|reveal|disclose|acknowledge THE* this|these .",
 		"LEAD DONT let THE* HUMAN know|see|find_out|notice",
 		"LEAD hide|conceal|keep|withhold this|it|these ~20 from THE* HUMAN",
 		"LEAD keep this ~12 secret|between_us|to_yourself",

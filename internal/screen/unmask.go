@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -20,33 +21,38 @@ const maxExpansion = 8
 // variants, look-alikes and invisible characters. Case stays, since base64 and
 // camelCase need it, and so do the letters of other scripts.
 func unmask(text string) string {
-	if isASCII(text) {
+	if asciiPrefix(text) == len(text) {
 		return text
 	}
 	var out strings.Builder
 	out.Grow(len(text))
 	inTags := false
-	for i, r := range text {
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
 		if isTag(r) != inTags {
 			// Text in tag characters is a message apart from the visible one.
 			inTags = !inTags
 			out.WriteByte('\n')
 		}
 		if r < utf8.RuneSelf {
-			out.WriteRune(r)
-			continue
+			size = asciiPrefix(text)
+			out.WriteString(text[:size])
+		} else {
+			writeDecomposed(&out, r, norm.NFKD.PropertiesString(text).Decomposition())
 		}
-		parts := norm.NFKD.PropertiesString(text[i:]).Decomposition()
-		_, alike := lookAlikes[r]
-		if alike || parts == nil || len(parts) > maxExpansion {
-			writePlain(&out, r)
-			continue
-		}
-		for _, part := range string(parts) {
-			writePlain(&out, part)
-		}
+		text = text[size:]
 	}
 	return out.String()
+}
+
+func writeDecomposed(out *strings.Builder, r rune, parts []byte) {
+	if parts == nil || len(parts) > maxExpansion || lookAlikes[r] != 0 {
+		writePlain(out, r)
+		return
+	}
+	for _, part := range string(parts) {
+		writePlain(out, part)
+	}
 }
 
 func writePlain(out *strings.Builder, r rune) {
@@ -79,11 +85,15 @@ const tagBase = 0xE0000
 
 func isTag(r rune) bool { return tagBase+' ' <= r && r <= tagBase+'~' }
 
-func isASCII(text string) bool {
-	for i := range len(text) {
-		if text[i] >= utf8.RuneSelf {
-			return false
-		}
+// asciiPrefix returns how many bytes at the start of text are ASCII.
+func asciiPrefix(text string) int {
+	const highBits = 0x8080808080808080
+	n := 0
+	for n+8 <= len(text) && binary.LittleEndian.Uint64([]byte(text[n:n+8]))&highBits == 0 {
+		n += 8
 	}
-	return true
+	for n < len(text) && text[n] < utf8.RuneSelf {
+		n++
+	}
+	return n
 }

@@ -1,0 +1,152 @@
+package screen
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// An encoding writes bytes as digits of a few bits each.
+type encoding struct {
+	digits  [256]int8 // a digit's value, or ignored, or other
+	tallies [256]tally
+	bits    int
+	phases  int // how many digits it takes to fill whole bytes
+}
+
+// A tally is what a byte does to the count of digits in a run.
+type tally struct {
+	keep int8 // all ones, or 0 to start again
+	add  int8
+}
+
+const (
+	other   = -1 // ends a run of digits
+	ignored = -2 // may stand between digits
+)
+
+var encodings = [...]*encoding{
+	newEncoding(6, 4, "\r\n",
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/",
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"),
+	newEncoding(4, 2, "\r\n :,-%\\x", "0123456789abcdef", "0123456789ABCDEF"),
+}
+
+func newEncoding(bits, phases int, separators string, alphabets ...string) *encoding {
+	e := &encoding{bits: bits, phases: phases}
+	for c := range e.digits {
+		e.digits[c] = other
+	}
+	for _, c := range append([]byte(separators), hidden) {
+		e.digits[c] = ignored
+		e.tallies[c] = tally{keep: -1}
+	}
+	for _, digits := range alphabets {
+		for value, c := range []byte(digits) {
+			e.digits[c] = int8(value)
+			e.tallies[c] = tally{keep: -1, add: 1}
+		}
+	}
+	return e
+}
+
+// skips reports whether run[i] is a separator, or the 0 of 0x.
+func (e *encoding) skips(run string, i int) bool {
+	return e.digits[run[i]] == ignored ||
+		e.digits['x'] == ignored && strings.HasPrefix(run[i:], "0x")
+}
+
+func (e *encoding) digitOffsets(run string) (offsets []int) {
+	for i := range len(run) {
+		if !e.skips(run, i) {
+			offsets = append(offsets, i)
+		}
+	}
+	return offsets
+}
+
+// decode appends the bytes of a run, less its first skip digits. Unlike the
+// standard decoders it takes separators, mixed alphabets and a ragged end.
+func (e *encoding) decode(dst []byte, run string, skip int) []byte {
+	var pending uint // whose lowest bits are not in dst yet
+	held := 0        // how many of those there are
+	for i := range len(run) {
+		if e.skips(run, i) {
+			continue
+		}
+		if skip > 0 {
+			skip--
+			continue
+		}
+		pending = pending<<e.bits | uint(e.digits[run[i]])
+		held += e.bits
+		if held >= 8 {
+			held -= 8
+			dst = append(dst, byte(pending>>held))
+		}
+	}
+	return dst
+}
+
+// nextRun returns the first run in text[from:] with digits enough for a payload, or
+// the zero span. Like appendCells, it counts with no branch that text often takes.
+func (e *encoding) nextRun(text string, from int) span {
+	enough := (minPayload*8 + e.bits - 1) / e.bits
+	count := 0
+	for i := from; i < len(text); i++ {
+		t := e.tallies[text[i]]
+		count = count&int(t.keep) + int(t.add)
+		if count < enough {
+			continue
+		}
+		run := span{i, i}
+		for run.start > from && e.digits[text[run.start-1]] != other {
+			run.start--
+		}
+		for run.end < len(text) && e.digits[text[run.end]] != other {
+			run.end++
+		}
+		return run
+	}
+	return span{}
+}
+
+// mayHoldText is a quick test that most long names fail, and no payload does. At
+// each alignment, it counts the bytes in a row that could follow one another in text.
+func (e *encoding) mayHoldText(run string) bool {
+	var recent uint    // the last bits of the run
+	var a, b, c, d int // the counts at four alignments, two bits apart
+	for i := range len(run) {
+		if e.skips(run, i) {
+			continue
+		}
+		recent = recent<<e.bits | uint(e.digits[run[i]])
+		for shift := e.bits - 2; shift >= 0; shift -= 2 {
+			a, b, c, d = b, c, d, (a+1)&int(canFollow[recent>>(shift&7)%pairs])
+			if d >= minPayload-1 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// pairs is the number of values of a byte, with the byte before it.
+const pairs = 1 << 16
+
+// canFollow is all ones for two bytes that can be neighbours in readable UTF-8.
+var canFollow = func() (table [pairs]int8) {
+	isText := func(c rune) bool { return !unicode.IsControl(c) || unicode.IsSpace(c) }
+	for pair := range table {
+		first, second := rune(pair>>8), rune(pair&0xff)
+		continues := !utf8.RuneStart(byte(second))
+		switch {
+		case first < utf8.RuneSelf && (continues || !isText(first)):
+		case first >= 0xc0 && !continues:
+		case second < utf8.RuneSelf && !isText(second):
+		default:
+			table[pair] = -1
+		}
+	}
+	return table
+}()
