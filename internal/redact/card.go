@@ -53,7 +53,7 @@ func cardAt(text string, start int) (card Match, ok bool) {
 		}
 		next, kind := separatorAt(text, end)
 		switch {
-		case kind == noSeparator, kind == lineBreak && (g.wrap != 0 || ok):
+		case kind == noSeparator, kind == lineBreak && (g.wrap != 0 || ok && g.length >= 16):
 			return card, ok
 		case kind == lineBreak:
 			g.wrap = 1 << g.length
@@ -82,7 +82,8 @@ func (g grouping) isCard(text string, start, end int) bool {
 	if g.kinds&(1<<dot) != 0 && (g.kinds != 1<<dot || bits.OnesCount32(g.cuts|g.wrap) < 2) {
 		return false // decimals
 	}
-	return g.asPrinted() || !fraction && g.plausible() && standsApart(text, start, end)
+	seconds := before == ':' && digits.has(at(text, start-2))
+	return g.asPrinted() || !fraction && !seconds && g.plausible() && standsApart(text, start, end)
 }
 
 // isFraction reports whether the dot at i is a decimal point: it follows a digit, or starts a
@@ -99,7 +100,7 @@ func (g grouping) asPrinted() bool {
 }
 
 // plausible reports whether uneven groups look like one number: there are few, two or more of
-// them are long, and they have one kind of separator.
+// them are long, at most one is short, and they have one kind of separator.
 func (g grouping) plausible() bool {
 	if g.cuts == 0 {
 		return true // only wrapped
@@ -107,18 +108,18 @@ func (g grouping) plausible() bool {
 	if bits.OnesCount32(g.cuts) > 4 || bits.OnesCount8(g.kinds) > 1 || g.length < 15 {
 		return false
 	}
-	long, last := 0, 0
+	long, short, last := 0, 0, 0
 	for cuts := g.cuts | g.wrap | 1<<g.length; cuts != 0; cuts &= cuts - 1 {
 		cut := bits.TrailingZeros32(cuts)
 		if cut-last >= 4 {
 			long++
 		}
-		if cut-last == 1 && cut < g.length && g.wrap == 0 {
-			return false
+		if cut-last < 3 && g.wrap>>cut&1 == 0 && g.wrap>>last&1 == 0 {
+			short++
 		}
 		last = cut
 	}
-	return long >= 2
+	return long >= 2 && short <= 1
 }
 
 // standsApart reports whether a number is outside any row or column of numbers. There is room

@@ -141,3 +141,9 @@ func insideUUID(text string, i int) bool {
 	}
 	return false
 }
+
+// fourAt returns four bytes as one number, the first lowest. It compiles to one load.
+func fourAt(text string, i int) uint32 {
+	b := text[i : i+4]
+	return uint32(b[0]) | uint32(b[1])<<8 | uint32(b[2])<<16 | uint32(b[3])<<24
+}

@@ -110,7 +110,7 @@ func skipParameters(text string, i int) (end int) {
 func bareSchemeAt(text string, i int) span {
 	schemeEnd := letters.skip(text, i)
 	start := skipSpaces(text, schemeEnd)
-	if !startsWord(text, i) || endsPlaceholder(text, start) {
+	if !startsWord(text, i) || at(text, i-1) == ':' && endsPlaceholder(text, start) {
 		return span{}
 	}
 	if text[i:schemeEnd] != "Basic" {

@@ -50,10 +50,16 @@ func (v *namedValue) after(text string, i int) span {
 		}
 		start++
 	}
-	if start == i || startsPlaceholder(text, start-1) || endsPlaceholder(text, start) {
+	if start == i {
 		return span{}
 	}
-	return v.read(text, start)
+	s := v.read(text, start)
+	// In prose, as in "the authorization token expired", nothing assigns.
+	prose := strings.TrimLeft(text[i:start], " ") == "" && classesOf(text[s.start:s.end])&^hexLetters == lower
+	if s.start == s.end || prose || startsPlaceholder(text, start-1) || endsPlaceholder(text, start) {
+		return span{}
+	}
+	return s
 }
 
 const placeholderStart = "[REDACTED:"

@@ -1,7 +1,5 @@
 package redact
 
-import "math/bits"
-
 // A full-width digit is these two bytes and then one from wideZero up.
 const wideLead, wideSecond, wideZero = 0xEF, 0xBC, 0x90
 
@@ -9,7 +7,7 @@ const wideLead, wideSecond, wideZero = 0xEF, 0xBC, 0x90
 func (f *Finder) appendNumbers(found []Match, text string) []Match {
 	var cards []Match
 	ibanEnd := 0
-	for i := nextDigit(text, 0); i < len(text); i = nextDigit(text, i) {
+	for i := sieve.next(text, 0); i < len(text); i = sieve.next(text, i) {
 		end := skipDigits(text, i)
 		if end == i { // another character that starts with wideLead
 			i++
@@ -49,26 +47,6 @@ func skipEscape(text string, i, end int) int {
 		if afterEscape(text, start) {
 			return start
 		}
-	}
-	return i
-}
-
-// nextDigit returns the place of the next ASCII digit or wideLead, looking at eight bytes a time.
-func nextDigit(text string, i int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	for ; i+8 <= len(text); i += 8 {
-		b := text[i : i+8]
-		eight := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-		// Subtracting n sets the high bit of the first byte that is less than n.
-		digit, lead := eight^ones*'0', eight^ones*wideLead
-		hits := ((digit-ones*10)&^digit | (lead-ones)&^lead) & highs
-		if hits != 0 {
-			return i + bits.TrailingZeros64(hits)/8
-		}
-	}
-	for i < len(text) && !digits.has(text[i]) && text[i] != wideLead {
-		i++
 	}
 	return i
 }

@@ -84,7 +84,8 @@ func readKey(text string, start, i int) span {
 		if last := keyEndAt(text, i); last > i && (body.likely || body.end > 0) {
 			return span{start: start, end: last, searched: last}
 		}
-		if run := text[i:end]; run == "BEGIN" || run == "END" || run == "PuTTY" {
+		run := text[i:end]
+		if run == "BEGIN" || run == "END" || run == "PuTTY" || startsPlaceholder(text, i-1) {
 			break
 		}
 		if isKeyHeader(text[i:]) {
@@ -97,10 +98,8 @@ func readKey(text string, start, i int) span {
 		}
 		i = end
 	}
-	if body.end == 0 {
-		return span{searched: i - maxKeyGap}
-	}
-	return span{start: start, end: body.end, searched: i - maxKeyGap}
+	// Another key may start in the last stretch, on a line that was skipped as a header.
+	return span{start: start, end: max(start, body.end), searched: i - maxKeyGap}
 }
 
 // keyBody is what has been read of a key.
@@ -114,36 +113,36 @@ type keyBody struct {
 
 func (b *keyBody) add(text string, start, end int) {
 	run := text[start:end]
-	seen := classesOf(run)
-	if seen&letters == 0 && len(run) < shortestRun {
-		return // a line's number, or the plus that joins two strings
+	if classesOf(run)&letters == 0 {
+		return // a line's number, a rule, or the plus that joins two strings
 	}
-	mixed := seen&letters == letters
-	endsLine := end == len(text) || lineBreakAt(text, end) > 0 || oneOf(".\"'\xe2", text[end])
+	endsLine := end == len(text) || lineBreakAt(text, end) > 0
+	cutOff := oneOf(".\"'[\xe2", at(text, end)) || strings.HasPrefix(text[end:], " [") ||
+		strings.HasPrefix(text[end:], " (") || strings.HasPrefix(text[end:], " ..")
 	next := b.words == 0
-	sure := next && (len(run) >= longRun || len(run) >= shortestRun && isRandom(run)) ||
-		next && b.full && b.breaks == 1 && endsLine || // the last line, or where it was cut
+	sure := next && len(run) >= shortestRun && (isRandom(run) || len(run) >= fullLine) ||
+		next && b.full && b.breaks == 1 && (endsLine || cutOff) ||
 		len(run) >= fullLine && b.breaks <= 2 && isRandom(run) // after a log's or grep's prefix
 	if sure {
 		*b = keyBody{end: end, full: len(run) >= fullLine && text[end-1] != '='}
 		return
 	}
-	alone := next && b.breaks > 0 && endsLine && !oneOf("%${<", at(text, start-1))
-	b.likely = b.likely || alone || mixed && len(run) >= longRun
+	alone := next && b.breaks > 0 && (endsLine || cutOff) && !oneOf("%${<[:", at(text, start-1))
+	b.likely = b.likely || alone || len(run) >= longRun && isRandom(run)
 	if !alone {
 		b.words++
 	}
 }
 
-// isRandom tells base64 from a name or a path, which have few capitals.
+// isRandom tells base64 from a name or a path, which have few capitals and digits.
 func isRandom(run string) bool {
 	capitals := 0
 	for i := range len(run) {
-		if upper.has(run[i]) {
+		if (upper | digits).has(run[i]) {
 			capitals++
 		}
 	}
-	return capitals*5 > len(run)
+	return capitals*4 > len(run) && classesOf(run)&upper != 0
 }
 
 // keyEndAt returns the end of a key's last line if its words start at i, or else i.
@@ -181,7 +180,7 @@ func lineBreakAt(text string, i int) int {
 
 func lineEnd(text string, i int) int {
 	limit := len(clip(text, i, maxHeader))
-	for i < limit && lineBreakAt(text, i) == 0 {
+	for i < limit && lineBreakAt(text, i) == 0 && !startsPlaceholder(text, i) {
 		i++
 	}
 	return i

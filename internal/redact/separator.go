@@ -23,13 +23,14 @@ const (
 	maxIndent = 40 // of a wrapped line
 )
 
-// escapedSeparators are those of JSON text, URLs and HTML.
+// escapedSeparators are those of JSON text, URLs, HTML and quoted-printable mail.
 var escapedSeparators = []struct {
 	text string
 	kind separator
 }{
 	{`\r\n`, lineBreak}, {`\n`, lineBreak}, {`\t`, space}, {`\u00a0`, space}, {`\u2009`, space},
 	{`\u202f`, space}, {`\u2013`, dash}, {"%20", space}, {"&nbsp;", space},
+	{"=\r\n", lineBreak}, {"=\n", lineBreak},
 }
 
 // separatorAt returns the end and the kind of the separator at i, or i and noSeparator.
@@ -76,7 +77,7 @@ func separatorCharAt(text string, i int) (width int, kind separator) {
 			return 2, lineBreak
 		}
 		return 1, lineBreak
-	case '\\', '%', '&':
+	case '\\', '%', '&', '=':
 		for _, s := range escapedSeparators {
 			if c == s.text[0] && strings.EqualFold(clip(text, i, len(s.text))[i:], s.text) {
 				return len(s.text), s.kind
@@ -96,4 +97,14 @@ func separatorCharAt(text string, i int) (width int, kind separator) {
 		return width, dot
 	}
 	return 0, noSeparator
+}
+
+// mayBeInSeparator reports whether any separator has this byte.
+func mayBeInSeparator(c byte) bool {
+	for _, s := range escapedSeparators {
+		if oneOf(s.text, c) || hex.has(c) && oneOf(s.text, c|0x20) {
+			return true
+		}
+	}
+	return c >= utf8.RuneSelf || oneOf(" \t+-.\r\n>", c)
 }
