@@ -16,10 +16,21 @@ const (
 	Secret  = "secret"
 	List    = "array"
 	Object  = "object"
+	Map     = "map"
 )
 
-// optionalMark follows the kind of a plain field that may be absent, and the name of a list
-// or an object that may be.
+// The two parts of a map, as a pack writes them and as paths name them.
+const (
+	MapKeys   = "keys"
+	MapValues = "values"
+)
+
+// keyKinds are the kinds of a map's keys, by their trust. Neither word is a type, so no
+// object can be taken for a map.
+var keyKinds = map[string]string{Trusted: String, Untrusted: Text}
+
+// optionalMark follows the kind of a plain field that may be absent, and the name of a nested
+// one that may be.
 const optionalMark = "?"
 
 // A FieldType is what a field of an event, a principal or a table holds.
@@ -27,11 +38,15 @@ type FieldType struct {
 	Kind     string
 	Optional bool
 	Element  *FieldType // of a List
-	Fields   Fields     // of an Object
+	Fields   Fields     // of an Object; or the MapKeys, a String or a Text, and MapValues of a Map
 }
 
-// IsNested reports whether the type is a list or an object.
-func (t FieldType) IsNested() bool { return t.Kind == List || t.Kind == Object }
+// IsNested reports whether the type is a list, an object or a map.
+func (t FieldType) IsNested() bool { return t.Kind == List || t.Kind == Object || t.Kind == Map }
+
+// HasUntrustedKeys reports whether the type is a map whose keys outsiders write. They choose
+// what entries it has, so all of it is free text.
+func (t FieldType) HasUntrustedKeys() bool { return t.Kind == Map && t.Fields[MapKeys].IsFree() }
 
 // IsFree reports whether the field holds text that its source does not vouch for.
 func (t FieldType) IsFree() bool { return t.Kind == Text || t.Kind == JSON }
@@ -39,13 +54,13 @@ func (t FieldType) IsFree() bool { return t.Kind == Text || t.Kind == JSON }
 // As returns a plain type of another kind, which is optional if t is.
 func (t FieldType) As(kind string) FieldType { return FieldType{Kind: kind, Optional: t.Optional} }
 
-// EachPlain visits each type within t that is neither a list nor an object. It is given the path
+// EachPlain visits each type within t that is not nested. It is given the path
 // to where t is written, and visit that to where the type is.
 func (t FieldType) EachPlain(visit func(plain FieldType, path []any), path ...any) {
 	switch t.Kind {
 	case List:
 		t.Element.EachPlain(visit, append(slices.Clip(path), 0)...)
-	case Object:
+	case Object, Map:
 		t.Fields.EachPlain(visit, path...)
 	default:
 		visit(t, path)
@@ -58,7 +73,11 @@ func (t *FieldType) UnmarshalJSON(data []byte) error {
 	switch data[0] {
 	case '{':
 		t.Kind = Object
-		return json.Unmarshal(data, &t.Fields)
+		err := json.Unmarshal(data, &t.Fields)
+		if kind := keyKinds[t.Fields[MapKeys].Kind]; kind != "" {
+			t.Kind, t.Fields[MapKeys] = Map, FieldType{Kind: kind}
+		}
+		return err
 	case '[':
 		var elements [1]FieldType
 		t.Kind, t.Element = List, &elements[0]
@@ -80,6 +99,10 @@ func (t FieldType) MarshalJSON() ([]byte, error) {
 		return json.Marshal([]*FieldType{t.Element})
 	case t.Kind == Object:
 		return json.Marshal(t.Fields)
+	case t.HasUntrustedKeys():
+		return json.Marshal(map[string]any{MapKeys: Untrusted, MapValues: t.Fields[MapValues]})
+	case t.Kind == Map:
+		return json.Marshal(map[string]any{MapKeys: Trusted, MapValues: t.Fields[MapValues]})
 	case t.Optional:
 		return json.Marshal(t.Kind + optionalMark)
 	}

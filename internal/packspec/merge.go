@@ -48,7 +48,7 @@ var (
 			"metrics":     addItems,
 			"fields":      addFields,
 		},
-		fixed: []string{"ids", "key", "metrics"},
+		fixed: []string{"ids", "key", "metrics", "map_key", "trusted_when", "trusted_text"},
 	}
 	actionKeys = mapping{
 		keys: map[string]mergeFunc{
@@ -206,9 +206,17 @@ func idOf(part *document.Node) string {
 	return id
 }
 
+func declaresMap(t *document.Node) bool {
+	trust, _ := t.Get(MapKeys).Value.(string)
+	return keyKinds[trust] != ""
+}
+
 // addFields adds fields, at any depth. One that the base has keeps its type.
 func addFields(m *merger, path string, base, own *document.Node) *document.Node {
 	if !base.IsMapping() || !own.IsMapping() {
+		return keep(m, path, base, own)
+	}
+	if declaresMap(own) && base.Members()[MapKeys] == nil {
 		return keep(m, path, base, own)
 	}
 	// A list or an object is optional by its name, so two keys can be one field.

@@ -6,8 +6,11 @@ import (
 	"strings"
 )
 
-// Trusted is the trust of a source that conditions may read.
-const Trusted = "trusted"
+// The trust of a source, or of a map's keys. Conditions may read what is trusted.
+const (
+	Trusted   = "trusted"
+	Untrusted = "untrusted"
+)
 
 // A Source is a declared supplier of evidence.
 type Source struct {
@@ -20,15 +23,25 @@ type Source struct {
 	Key         []string `json:"key,omitzero"`
 	Payload     *Payload `json:"payload,omitzero"`
 	Fields      Fields   `json:"fields,omitzero"`
+
+	// MapKey is the field that gets an entry's key, if the source's results are maps.
+	MapKey string `json:"map_key,omitzero"`
+	// TrustedWhen is a condition on one event. One that fails it is as an untrusted source's.
+	TrustedWhen string `json:"trusted_when,omitzero"`
+	// TrustedText are the paths of the free text that, in a trusted event, no outsider wrote.
+	// It is still no origin, and no condition reads it, but it is not untrusted text.
+	TrustedText []string `json:"trusted_text,omitzero"`
 }
 
-// IsTrusted reports whether the source vouches for its fields, free text aside.
+// IsTrusted reports whether the source vouches for its fields, free text aside. With
+// TrustedWhen, it may have untrusted events as well.
 func (s *Source) IsTrusted() bool { return s.Trust == Trusted }
 
 // HasDigestIDs reports whether a result of the source is named by its content.
 func (s *Source) HasDigestIDs() bool { return s.IDs == "digest" }
 
-// A Leaf is a field, at any depth, that is neither a list nor an object.
+// A Leaf is a field, at any depth, that is not nested. A map has its keys and its values, or
+// only its keys if those are untrusted.
 type Leaf struct {
 	// Names lead to it. The elements of a list have none of their own.
 	Names []string
@@ -47,7 +60,10 @@ func appendLeaves(leaves []Leaf, names []string, t FieldType) []Leaf {
 	switch t.Kind {
 	case List:
 		return appendLeaves(leaves, names, *t.Element)
-	case Object:
+	case Object, Map:
+		if t.HasUntrustedKeys() {
+			return appendLeaves(leaves, append(slices.Clip(names), MapKeys), t.Fields[MapKeys])
+		}
 		for _, name := range Names(t.Fields) {
 			leaves = appendLeaves(leaves, append(slices.Clip(names), name), t.Fields[name])
 		}
@@ -62,7 +78,7 @@ func (t FieldType) WithKind(names []string, kind string) FieldType {
 	case List:
 		element := t.Element.WithKind(names, kind)
 		t.Element = &element
-	case Object:
+	case Object, Map:
 		t.Fields = maps.Clone(t.Fields)
 		t.Fields[names[0]] = t.Fields[names[0]].WithKind(names[1:], kind)
 	default:
