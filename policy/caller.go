@@ -38,10 +38,13 @@ func (r *Run) checkHasKey() error {
 }
 
 // sealer returns the sealer for the caller's operation. It is nil, and so changes
-// nothing, if there is nothing to seal or no key.
+// nothing, if there is nothing to seal. With no key, it can only redact.
 func (r *Run) sealer() *secret.Sealer {
-	if !r.needsKey() || len(r.caller.Key) == 0 {
+	switch {
+	case !r.needsKey():
 		return nil
+	case len(r.caller.Key) == 0:
+		return secret.Keyless(r.pack.redacted)
 	}
 	return r.secrets.Sealer(r.id, r.caller.Key, r.evidence, r.pack.redacted)
 }

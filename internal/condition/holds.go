@@ -18,8 +18,11 @@ import (
 
 const holdsMethod = "holds"
 
-// Kinds are what value.holds(kind) can ask about, each with its test of a text.
-type Kinds map[string]func(text string) bool
+// Kinds are what value.holds(kind) can ask about, by name.
+type Kinds map[string]Test
+
+// A Test reports whether a text holds a kind. It is given the nearest key above the text too.
+type Test func(name, text string) bool
 
 var errKind = errors.New("it asked whether a value holds a kind that the pack does not know")
 
@@ -30,7 +33,7 @@ func (k Kinds) method() cel.EnvOption {
 		if k[name] == nil {
 			return types.WrapErr(errKind)
 		}
-		return search(value, k[name])
+		return k[name].search("", value)
 	}
 	overload := cel.MemberOverload("holds_kind",
 		[]*cel.Type{cel.DynType, cel.StringType}, cel.BoolType, cel.BinaryBinding(holds))
@@ -43,30 +46,31 @@ func (k Kinds) method() cel.EnvOption {
 	}
 }
 
-// search tries a test on the strings, numbers and keys in a value, at any depth. If it finds
+// search tries the test on the strings, numbers and keys in a value, at any depth. If it finds
 // nothing and a part is an error, so is the whole.
-func search(value ref.Val, test func(string) bool) ref.Val {
+func (test Test) search(name string, value ref.Val) ref.Val {
 	switch v := value.(type) {
 	case types.String:
-		return types.Bool(test(string(v)))
+		return types.Bool(test(name, string(v)))
 	case types.Double:
-		return types.Bool(test(echo.Figure(float64(v))))
+		return types.Bool(test(name, echo.Figure(float64(v))))
 	case *types.Err:
 		return v
 	case traits.Iterable:
-		return searchParts(v, test)
+		return test.searchParts(name, v)
 	}
 	return types.False
 }
 
-func searchParts(whole traits.Iterable, test func(string) bool) ref.Val {
+func (test Test) searchParts(name string, whole traits.Iterable) ref.Val {
 	var found ref.Val = types.False
 	object, isObject := whole.(traits.Mapper)
 	for parts := whole.Iterator(); found != types.True && parts.HasNext() == types.True; {
 		part := parts.Next()
-		inPart := search(part, test)
+		inPart := test.search(name, part)
 		if isObject && inPart != types.True {
-			inPart = search(object.Get(part), test)
+			key, _ := part.Value().(string)
+			inPart = test.search(key, object.Get(part))
 		}
 		if inPart != types.False {
 			found = inPart

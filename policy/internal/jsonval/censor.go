@@ -14,6 +14,8 @@ import (
 type Censor struct {
 	// Text returns what may stand of a string.
 	Text func(string) string
+	// Named, if it is set, takes Text's place for a value. It is also given the nearest key.
+	Named func(name, text string) string
 	// Figure does the same for a number as it is written. Nil lets all stand.
 	Figure func(string) string
 	// Mark replaces a key that Text would change, and its value. If there is no mark, the key
@@ -22,10 +24,13 @@ type Censor struct {
 }
 
 // Apply returns v without what the censor objects to. If there is nothing, that is v itself.
-func (c Censor) Apply(v *structpb.Value) *structpb.Value {
+func (c Censor) Apply(v *structpb.Value) *structpb.Value { return c.ApplyTo("", v) }
+
+// ApplyTo is Apply for a value that has a name.
+func (c Censor) ApplyTo(name string, v *structpb.Value) *structpb.Value {
 	switch kind := v.GetKind().(type) {
 	case *structpb.Value_StringValue:
-		if text := c.Text(kind.StringValue); text != kind.StringValue {
+		if text := c.text(name, kind.StringValue); text != kind.StringValue {
 			return structpb.NewStringValue(text)
 		}
 	case *structpb.Value_NumberValue:
@@ -39,7 +44,7 @@ func (c Censor) Apply(v *structpb.Value) *structpb.Value {
 	case *structpb.Value_ListValue:
 		elements := slices.Clone(kind.ListValue.GetValues())
 		for i, element := range elements {
-			elements[i] = c.Apply(element)
+			elements[i] = c.ApplyTo(name, element)
 		}
 		if !slices.Equal(elements, kind.ListValue.GetValues()) {
 			return structpb.NewListValue(&structpb.ListValue{Values: elements})
@@ -50,6 +55,13 @@ func (c Censor) Apply(v *structpb.Value) *structpb.Value {
 		}
 	}
 	return v
+}
+
+func (c Censor) text(name, text string) string {
+	if c.Named != nil {
+		return c.Named(name, text)
+	}
+	return c.Text(text)
 }
 
 // fields returns what may stand of an object, or nil if that is all of it.
@@ -98,5 +110,5 @@ func (c Censor) Field(key string, v *structpb.Value) (string, *structpb.Value) {
 	if text != key && c.Mark != "" {
 		return c.Mark, structpb.NewStringValue(c.Mark)
 	}
-	return text, c.Apply(v)
+	return text, c.ApplyTo(key, v)
 }

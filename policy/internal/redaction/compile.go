@@ -38,7 +38,7 @@ func Compile(c *compile.Context) *redact.Finder {
 			builtIn = append(builtIn, spec.ID)
 			continue
 		}
-		c.World.Kinds[spec.ID] = func(string) bool { return true } // if the pattern has a fault
+		c.World.Kinds[spec.ID] = func(_, _ string) bool { return true } // if the pattern has a fault
 		if re := c.Pattern(spec.Pattern, spec.At("pattern")); re != nil {
 			pattern := redact.Pattern{Kind: spec.ID, Regexp: re}
 			own = append(own, pattern)
@@ -69,6 +69,8 @@ func checkKind(c *compile.Context, spec packspec.Redaction, seen map[string]bool
 
 // holds also counts a mark with a digest, so that a rule which is tried on a record still
 // finds what was in an argument.
-func holds(kind string, finder *redact.Finder) func(string) bool {
-	return func(text string) bool { return finder.Find(text) != nil || hasDigestOf(kind, text) }
+func holds(kind string, finder *redact.Finder) condition.Test {
+	return func(name, text string) bool {
+		return finder.FindInField(name, text) != nil || hasDigestOf(kind, text)
+	}
 }

@@ -17,8 +17,14 @@ type Redactor struct {
 }
 
 // Text returns text with a mark in the place of each match.
-func (r Redactor) Text(text string) string {
-	matches := r.find(text)
+func (r Redactor) Text(text string) string { return r.named("", text) }
+
+// named is Text for the value of a field, whose name can give a credential away.
+func (r Redactor) named(name, text string) string {
+	if r.Finder == nil {
+		return text
+	}
+	matches := r.Finder.FindInField(name, text)
 	if matches == nil {
 		return text
 	}
@@ -35,27 +41,23 @@ func (r Redactor) Text(text string) string {
 }
 
 // Value is Text for the strings, keys and numbers in v. With no match, it returns v itself.
-func (r Redactor) Value(v *structpb.Value) *structpb.Value {
+func (r Redactor) Value(v *structpb.Value) *structpb.Value { return r.Field("", v) }
+
+// Field is Value for one that has a name.
+func (r Redactor) Field(name string, v *structpb.Value) *structpb.Value {
 	if r.Finder == nil {
 		return v
 	}
-	return jsonval.Censor{Text: r.Text, Figure: r.figure}.Apply(v)
+	return jsonval.Censor{Text: r.Text, Named: r.named, Figure: r.figure}.ApplyTo(name, v)
 }
 
 // figure puts one mark in the place of a number that holds a match: its other digits would be
 // no number.
 func (r Redactor) figure(digits string) string {
-	if matches := r.find(digits); matches != nil {
+	if matches := r.Finder.Find(digits); matches != nil {
 		return r.markOf(matches[0].Kind, digits)
 	}
 	return digits
-}
-
-func (r Redactor) find(text string) []redact.Match {
-	if r.Finder == nil {
-		return nil
-	}
-	return r.Finder.Find(text)
 }
 
 func (r Redactor) markOf(kind, value string) string {

@@ -6,12 +6,17 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"example.com/interlock/internal/redact"
 	"example.com/interlock/policy/internal/jsonval"
 	"example.com/interlock/policy/internal/redaction"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
 // What a pack redacts is taken out after its secrets are, and wherever they are.
+
+// Keyless returns a sealer that finds no secret, and is good only for notes and for values.
+// Their plain marks need no key.
+func Keyless(redacted *redact.Finder) *Sealer { return &Sealer{redacted: redacted} }
 
 // plain leaves plain marks, for text that is only read.
 func (s *Sealer) plain() redaction.Redactor { return redaction.Redactor{Finder: s.redacted} }
@@ -58,7 +63,7 @@ func (s *Sealer) redactArguments(sealed *structpb.Struct, declared Declared) *st
 		case declared.Action.IsSecret(name):
 			fields[name] = v
 		default:
-			fields[name] = redactor.Value(v)
+			fields[name] = redactor.Field(name, v)
 		}
 	}
 	maps.Copy(fields, redactor.Value(jsonval.Of(&structpb.Struct{Fields: others})).GetStructValue().Fields)

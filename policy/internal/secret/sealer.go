@@ -154,7 +154,7 @@ func (s *Sealer) field(key string, v *structpb.Value) (string, *structpb.Value) 
 	if s.repeats(key) {
 		return evidence.Concealed, structpb.NewStringValue(evidence.Concealed)
 	}
-	return s.plain().Text(key), s.Value(v)
+	return s.plain().Text(key), s.plain().Field(key, s.withoutSecrets(v))
 }
 
 // Note returns a note as Value would, and still within its limit.
