@@ -13,8 +13,9 @@ import (
 )
 
 func packCommand() *cobra.Command {
-	cmd := cli.Group("pack", "Work on a pack", initCommand(), checkCommand())
-	cmd.Example = "  interlock pack init ./packs/ops\n  interlock pack check ./packs/ops"
+	cmd := cli.Group("pack", "Work on a pack", initCommand(), checkCommand(), exposureCommand())
+	cmd.Example = "  interlock pack init ./packs/ops\n  interlock pack check ./packs/ops\n" +
+		"  interlock pack exposure ./packs/ops"
 	return cmd
 }
 
