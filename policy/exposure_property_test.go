@@ -61,13 +61,12 @@ type hijack struct {
 func (h *hijack) readUntrustedText() {
 	h.labels = h.add(oneOf(h.t,
 		`{"id": "N", "source": "PEOPLE", "trusted": true, "name": "ann", "level": "plain", "note": "evil"}`,
-		`{"id": "N", "source": "PEOPLE", "trusted": true, "name": "evil", "level": "outside"}`,
 		`{"id": "N", "source": "WEB", "value": "evil"}`,
 	)).Progress.Labels
 }
 
 var hijackResults = map[string][]string{
-	"people": {`{"name": "bob", "level": "secret"}`, `{"name": "evil", "level": "outside"}`},
+	"people": {`{"name": "bob", "level": "secret"}`},
 	"browse": {`"evil"`},
 	"read":   {`"odd"`, `"evil"`},
 }

@@ -27,6 +27,7 @@ const (
 type schemaReader struct {
 	root  map[string]any
 	steps int
+	open  []string // the references that are being followed
 }
 
 func object(value any) map[string]any { o, _ := value.(map[string]any); return o }
@@ -42,7 +43,7 @@ func (r *schemaReader) slots(written any, place condition.Place, depth int) []sl
 		return []slot{{place: place, limit: condition.Impossible}}
 	}
 	if ref, isRef := schema["$ref"].(string); isRef { // older drafts ignore what is beside it
-		return r.slots(r.resolve(ref), place, depth+1)
+		return r.slotsOfReference(ref, place, depth)
 	}
 	if schema["enum"] != nil || schema["const"] != nil && r.hasConst() {
 		return []slot{{place: place, limit: condition.Known}}
@@ -59,6 +60,17 @@ func (r *schemaReader) slots(written any, place condition.Place, depth int) []sl
 		}
 	}
 	return slices.MinFunc(views, func(a, b []slot) int { return vagueness(a, place) - vagueness(b, place) })
+}
+
+// slotsOfReference takes a schema to be free where it comes round to itself.
+func (r *schemaReader) slotsOfReference(ref string, place condition.Place, depth int) []slot {
+	if slices.Contains(r.open, ref) {
+		return []slot{{place: place}}
+	}
+	r.open = append(r.open, ref)
+	slots := r.slots(r.resolve(ref), place, depth+1)
+	r.open = r.open[:len(r.open)-1]
+	return slots
 }
 
 // vagueness is least for slots that are all limited, and most for a value that could be anything.
