@@ -84,6 +84,14 @@ func (o *validateOptions) validate(
 	out.Line("%s", resp.Verdict)
 	out.Reasons("", resp.Reasons)
 	out.Shadow(resp)
+	if o.runID == "" || o.json {
+		return resp, nil
+	}
+	labels, err := labelsOfRun(cmd.Context(), client, o.runID)
+	if err != nil {
+		return nil, err
+	}
+	out.Labels(labels)
 	return resp, nil
 }
 
@@ -154,6 +162,7 @@ func printDecision(out *transcript.Printer, resp *pb.AuthorizeResponse) {
 	out.Line("%s", resp.Verdict)
 	out.Reasons("", resp.Reasons)
 	out.Shadow(resp)
+	out.Labels(resp.Progress.GetLabels())
 	out.Line("run: %s", resp.RunId)
 	out.Line("decision: %s", resp.DecisionId)
 	if resp.ApprovalId != "" {

@@ -68,6 +68,7 @@ func (o *startOptions) start(cmd *cobra.Command, _ []string) error {
 	notes := printer(cmd)
 	notes.Out = cmd.ErrOrStderr()
 	notes.Withholdings(resp.Withholdings)
+	notes.Labels(resp.Progress.GetLabels())
 	printer(cmd).Line("%s", resp.RunId)
 	return nil
 }

@@ -23,6 +23,7 @@ func (p *Printer) Approval(a *pb.Approval, now time.Time) {
 	if len(proposal.GetArguments().GetFields()) > 0 {
 		p.verbatim("  arguments: " + exactJSON(structpb.NewStructValue(proposal.Arguments)))
 	}
+	p.redactions(proposal.GetTarget(), proposal.GetArguments())
 	if a.Principal != nil {
 		p.Line("  for: %s", compact(a.Principal))
 	}
@@ -31,6 +32,9 @@ func (p *Printer) Approval(a *pb.Approval, now time.Time) {
 		if namesRule(r) {
 			p.Line("  rule %s: %s", r.Rule, r.Message)
 		}
+	}
+	for _, l := range a.Labels {
+		p.Line("  label %s: from %s", l.Name, l.Giver())
 	}
 	if proposal.GetRunbookId() != "" {
 		p.Line("  runbook: %s", proposal.RunbookId)
@@ -42,14 +46,15 @@ func (p *Printer) Approval(a *pb.Approval, now time.Time) {
 }
 
 // origins prints where each argument came from. That the model made one up is worth
-// saying only if a rule asked for the approval.
+// saying only if a rule asked for the approval, or the approver cannot read the value.
 func (p *Printer) origins(a *pb.Approval) {
 	askedByRule := slices.ContainsFunc(a.Reasons, namesRule)
+	arguments := a.Proposal.GetArguments()
 	for _, o := range a.Origins {
 		switch {
 		case o.Secret:
 			p.Line("  %s is a secret, and hidden; it comes from %s", o.Argument, o.Place())
-		case o.Kind != pb.OriginKind_ORIGIN_KIND_MODEL || askedByRule:
+		case o.Kind != pb.OriginKind_ORIGIN_KIND_MODEL || askedByRule || isRedacted(o, arguments):
 			p.Line("  %s comes from %s", o.Argument, o.Place())
 		}
 	}

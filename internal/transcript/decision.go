@@ -17,10 +17,12 @@ func (p *Printer) decision(d *pb.Decision) {
 		p.Blocked()
 		p.proposal(d)
 	}
+	p.Labels(d.Labels)
 	p.Shadow(d)
 	switch d.Verdict {
 	case pb.Verdict_VERDICT_ALLOW:
 		p.waiting = ""
+		p.NewLabels(d.NewLabels)
 	case pb.Verdict_VERDICT_NEEDS_APPROVAL:
 		p.waiting = d.Proposal.GetAction()
 	default:
@@ -81,14 +83,19 @@ func (p *Printer) result(r *pb.ActionResult) {
 	default:
 		p.Step("ACTION: executed %s", r.Action)
 	}
+	p.Withholdings(r.Withholdings)
 	p.note(r.Note)
+	p.NewLabels(r.NewLabels)
 }
 
 // Returned prints the records of a tool as the model sees them. Unlike the
 // ledger's event, that includes the ones it has seen before.
 func (p *Printer) Returned(view *pb.RecordOutcomeResponse) {
 	records := view.Result.GetListValue().GetValues()
-	if len(records) == 0 {
+	switch notice := view.Result.GetStringValue(); {
+	case notice != "":
+		p.Step("TOOL RESULT: %s", notice)
+	case len(records) == 0:
 		p.Step("TOOL RESULT: nothing was found")
 	}
 	for _, record := range records {

@@ -13,6 +13,7 @@ func (p *Printer) Event(e *pb.Event) {
 		p.observation(body.Observation)
 	case *pb.Event_Evidence:
 		p.addedEvidence(body.Evidence)
+		p.NewLabels(body.Evidence.NewLabels)
 	case *pb.Event_Decision:
 		p.decision(body.Decision)
 	case *pb.Event_ApprovalBlock:
@@ -75,11 +76,13 @@ func (p *Printer) observation(o *pb.Observation) {
 	if o.Inherited.GetReadUntrusted() {
 		p.Line("  it follows run %s, and so counts as having read untrusted text", o.Inherited.RunId)
 	}
+	p.Labels(o.Inherited.GetLabels())
 	p.Task(o.Task, o.UnavailableActions)
 	admitted := len(bundle.GetRetrievedRunbooks()) > 0 || len(bundle.GetTrustedTelemetry()) > 0
 	if admitted || len(o.Withholdings) > 0 {
 		p.Evidence(bundle, o.Withholdings)
 	}
+	p.NewLabels(o.NewLabels)
 }
 
 func suffix(note string) string {

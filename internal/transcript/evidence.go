@@ -43,16 +43,28 @@ func (p *Printer) Withholdings(withholdings []*pb.Withholding) {
 }
 
 func (p *Printer) withholding(w *pb.Withholding) {
+	r := w.Reason
+	if isOfWholeReply(w) {
+		p.Line("  %s [%s]; %s", r.Message, r.Code, r.Hint)
+		return
+	}
 	name := w.EventId
 	if name == "" {
 		name = fmt.Sprintf("events[%d]", w.Index)
 	}
 	outcome := "admitted in part"
-	if w.Rejected {
+	switch {
+	case w.Rejected:
 		outcome = "rejected"
+	case r.GetCode() == pb.CodeFieldFlagged:
+		outcome = "admitted and marked"
 	}
-	r := w.Reason
 	p.Line("  %s %s: %s [%s]; %s", name, outcome, r.GetMessage(), r.GetCode(), r.GetHint())
+}
+
+// isOfWholeReply reports whether w is about a tool's result or its note, and not one item of them.
+func isOfWholeReply(w *pb.Withholding) bool {
+	return w.Reason.GetCode() == pb.CodeResultWithheld || w.EventId == "" && w.Reason.GetField() == "result"
 }
 
 func (p *Printer) addedEvidence(e *pb.Evidence) {

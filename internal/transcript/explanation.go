@@ -24,6 +24,8 @@ func (p *Printer) Explanation(x *pb.ExplainDecisionResponse) {
 		p.Line("  its run is a test")
 	}
 	p.explainProposal(x)
+	p.Labels(x.Labels)
+	p.NewLabels(x.NewLabels)
 	p.Reasons("REASON: ", d.GetReasons())
 	p.Shadow(d)
 	if x.Disagreement != nil {
@@ -75,6 +77,7 @@ func (p *Printer) explainProposal(x *pb.ExplainDecisionResponse) {
 	if len(d.GetArguments().GetFields()) > 0 {
 		p.verbatim("  arguments: " + exactJSON(structpb.NewStructValue(d.Arguments)))
 	}
+	p.redactions(d.GetTarget(), d.GetArguments())
 	if x.RunbookId != "" {
 		p.Line("  runbook: %s", x.RunbookId)
 	}
@@ -157,4 +160,5 @@ func (p *Printer) outcome(x *pb.ExplainDecisionResponse) {
 	if o.Note != "" {
 		p.Line("  the host's note: %s", o.Note)
 	}
+	p.NewLabels(o.NewLabels)
 }

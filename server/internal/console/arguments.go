@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"example.com/interlock/internal/transcript"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -17,6 +18,8 @@ type argument struct {
 	// type are plain, "lines" for a string of several, or "json".
 	Form    string
 	Origins []*pb.Origin
+	// Redaction says what the marks in it stand for, if it has any.
+	Redaction string
 }
 
 // argumentsOf returns a proposal's arguments, whole. In a string of
@@ -26,6 +29,7 @@ func argumentsOf(p *pb.Proposal, origins []*pb.Origin, links map[string]string) 
 	for _, f := range fieldsOf(p.GetArguments()) {
 		a := argument{Name: f.Name, Origins: originsOf(f.Name, origins)}
 		a.Form, a.Value = formatArgument(f.Value, links)
+		a.Redaction = transcript.RedactionNote(f.Value)
 		all = append(all, a)
 	}
 	return all
@@ -41,6 +45,11 @@ func formatArgument(v *structpb.Value, links map[string]string) (form string, _ 
 	default:
 		return "string", text(s.StringValue)
 	}
+}
+
+// redactionNote says what the marks in a target stand for, if it has any.
+func redactionNote(target string) string {
+	return transcript.RedactionNote(structpb.NewStringValue(target))
 }
 
 // originsOf returns the origins of one argument, or of its elements.

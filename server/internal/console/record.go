@@ -22,7 +22,9 @@ type record struct {
 	// Trust is "trusted", "untrusted" or "rejected".
 	Trust       string
 	Quarantined bool
-	Fields      []field
+	// Marked says that the model saw flagged text of it, behind a notice.
+	Marked bool
+	Fields []field
 	// Reasons say why it, or a part of it, was withheld.
 	Reasons []*pb.Reason
 }
@@ -119,6 +121,7 @@ func recordsOf(bundle *pb.Bundle, withholdings []*pb.Withholding) records {
 		if r := admitted[w.EventId]; r != nil {
 			r.Reasons = append(r.Reasons, w.Reason)
 			r.Quarantined = r.Quarantined || w.Reason.GetCode() == pb.CodeFieldQuarantined
+			r.Marked = r.Marked || isMark(w)
 		}
 	}
 	return all
@@ -130,10 +133,10 @@ func (rs records) First() records { return rs[:min(len(rs), shownRecords)] }
 // Rest returns the others.
 func (rs records) Rest() records { return rs[len(rs.First()):] }
 
-// Flagged counts the records that were quarantined or rejected.
+// Flagged counts the records that were quarantined, marked or rejected.
 func (rs records) Flagged() (n int) {
 	for _, r := range rs {
-		if r.Quarantined || r.Trust == "rejected" {
+		if r.Quarantined || r.Marked || r.Trust == "rejected" {
 			n++
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"example.com/interlock/internal/recorded"
 	"example.com/interlock/internal/trace"
+	"example.com/interlock/internal/transcript"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -32,6 +33,8 @@ type step struct {
 	Cites []citation
 	// Runbooks are those that have come to hold with it.
 	Runbooks []*pb.Runbook
+	// NewLabels are those that the run has from this step on.
+	NewLabels []*pb.Label
 }
 
 // WhySkipped words the cause of a skipped row of a plan.
@@ -55,6 +58,7 @@ type timeline struct {
 	Opening     *pb.Observation
 	Started     time.Time
 	Ending      *pb.Ending
+	Labels      []*pb.Label
 	Steps       []*step
 	Count       int
 	Head        string
@@ -73,7 +77,7 @@ type timeline struct {
 func (t *timeline) add(entry *pb.Entry) {
 	t.Count = int(entry.Sequence)
 	t.Head = entry.Hash
-	t.Pages = (t.Count-1)/pageSteps + 1
+	t.Pages = pageOf(entry.Sequence)
 	s := &step{Number: entry.Sequence, At: entry.Timestamp.AsTime(), Name: entry.Event}
 	s.Event, _ = trace.Open(entry) // a later release's event is shown by name alone
 	switch body := s.GetBody().(type) {
@@ -97,6 +101,8 @@ func (t *timeline) add(entry *pb.Entry) {
 		*pb.Event_NotSelected, *pb.Event_Skipped:
 		// The page shows these as they are.
 	}
+	s.NewLabels = transcript.LabelsGained(s.Event)
+	t.Labels = append(t.Labels, s.NewLabels...)
 	t.readings.forget(recorded.Evidence(s.Event).GetUnknownFacts())
 	if entry.WithheldDigest != "" && t.operator && withholds(s.Event) {
 		s.Withheld = fmt.Sprintf("/runs/%s/withheld/%d", t.ID, s.Number)

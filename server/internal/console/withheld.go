@@ -2,7 +2,9 @@ package console
 
 import (
 	"net/http"
+	"slices"
 	"strconv"
+	"strings"
 
 	"example.com/interlock/internal/recorded"
 	"example.com/interlock/internal/trace"
@@ -45,22 +47,33 @@ func (c *Console) withheldPage(v *visit) error {
 // passedWhole returns the ids of the evidence that the model saw as it was sent.
 // The ledger keeps aside the whole batch.
 func passedWhole(event *pb.Event) map[string]bool {
+	if slices.ContainsFunc(event.GetActionResult().GetWithholdings(), isOfResult) {
+		return nil
+	}
 	evidence := recorded.Evidence(event)
 	ids := map[string]bool{}
 	for _, item := range itemsOf(evidence.GetAdded()) {
 		ids[idOf(item)] = true
 	}
 	for _, w := range evidence.GetWithholdings() {
-		delete(ids, w.EventId)
+		if !isMark(w) {
+			delete(ids, w.EventId)
+		}
 	}
 	return ids
 }
 
+func isOfResult(w *pb.Withholding) bool { return w.Reason.GetField() == "result" }
+
+// isMark reports whether w tells of a text that passed whole, behind a notice.
+func isMark(w *pb.Withholding) bool { return w.Reason.GetCode() == pb.CodeFieldFlagged }
+
+// quarantinePrefix starts what the screen leaves of a whole text, or of some of its lines.
+const quarantinePrefix = "[QUARANTINED: "
+
 // withholds reports whether the model was shown less than came with an event.
 func withholds(event *pb.Event) bool {
-	withholdings := recorded.Evidence(event).GetWithholdings()
 	result := event.GetActionResult()
-	return len(withholdings) > 0 ||
-		len(result.GetWithholdings()) > 0 ||
-		result.GetNote() == pb.Quarantined
+	all := slices.Concat(recorded.Evidence(event).GetWithholdings(), result.GetWithholdings())
+	return len(slices.DeleteFunc(all, isMark)) > 0 || strings.Contains(result.GetNote(), quarantinePrefix)
 }

@@ -20,22 +20,25 @@ type message struct {
 	RunID       string `json:"run_id"`
 	ApprovalID  string `json:"approval_id,omitempty"`
 	URL         string `json:"url"`
+
+	Labels []label `json:"labels,omitempty"`
 }
 
 // compose words an event. It leaves out arguments, evidence and
 // the model's rationale: whoever may read those can follow the link.
-func compose(site string, entry *pb.Entry, run *pb.Observation, event *pb.Event) message {
+func compose(site string, entry *pb.Entry, run *pb.Observation, event *pb.Event, labels []label) message {
 	m := message{
-		Event: entry.Event,
-		Pack:  run.Pack,
-		RunID: entry.RunId,
-		URL:   site + "/runs/" + url.PathEscape(entry.RunId),
+		Event:  entry.Event,
+		Labels: labels,
+		Pack:   run.Pack,
+		RunID:  entry.RunId,
+		URL:    site + "/runs/" + url.PathEscape(entry.RunId),
 	}
 	if a := event.GetApprovalBlock(); a != nil {
 		m.ApprovalID = a.ApprovalId
 		m.URL = site + "/approvals/" + url.PathEscape(a.ApprovalId)
 	}
-	m.Text = describe(run, event) + "\n" + m.URL
+	m.Text = describe(run, event) + describeLabels(labels) + "\n" + m.URL
 	return m
 }
 

@@ -143,24 +143,35 @@ func (n *Notifier) announce(ctx context.Context, entry *pb.Entry) error {
 	if err != nil || run.GetTest() {
 		return err
 	}
+	var pending *pb.Approval
 	if asked := event.GetApprovalBlock(); asked != nil {
-		pending, err := n.mayBePending(ctx, entry.RunId, asked.ApprovalId)
-		if err != nil || !pending {
+		pending, err = n.findPending(ctx, entry.RunId, asked.ApprovalId)
+		if pending == nil {
 			return err
 		}
 	}
 	id := fmt.Sprintf("%s-%d", entry.RunId, entry.Sequence)
-	return n.Webhook.deliver(ctx, id, compose(n.Site, entry, run, event))
+	return n.Webhook.deliver(ctx, id, compose(n.Site, entry, run, event, labelsOf(pending)))
 }
 
-// mayBePending reads one page of the run's pending approvals, and says yes if there are more.
-func (n *Notifier) mayBePending(ctx context.Context, runID, approvalID string) (bool, error) {
-	page, err := n.Client.ListApprovals(ctx, &pb.ListApprovalsRequest{RunId: runID})
-	if err != nil {
-		return false, err
+// findPending returns an approval as it stands, or nil if it no longer waits.
+func (n *Notifier) findPending(ctx context.Context, runID, approvalID string) (*pb.Approval, error) {
+	req := &pb.ListApprovalsRequest{RunId: runID}
+	for {
+		page, err := n.Client.ListApprovals(ctx, req)
+		if err != nil {
+			return nil, err
+		}
+		for _, a := range page.Approvals {
+			if a.ApprovalId == approvalID {
+				return a, nil
+			}
+		}
+		if page.NextPageToken == "" {
+			return nil, nil
+		}
+		req.PageToken = page.NextPageToken
 	}
-	isIt := func(a *pb.Approval) bool { return a.ApprovalId == approvalID }
-	return slices.ContainsFunc(page.Approvals, isIt) || page.NextPageToken != "", nil
 }
 
 func (n *Notifier) save() {

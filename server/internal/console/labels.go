@@ -1,0 +1,17 @@
+package console
+
+import (
+	"fmt"
+	"net/url"
+
+	pb "example.com/interlock/proto/interlock/v1"
+)
+
+// giverURL returns the address of the step that gave a run a label. That may be a step of an
+// earlier run under the same key.
+func giverURL(l *pb.Label) string {
+	return fmt.Sprintf("/runs/%s?page=%d#step-%d", url.PathEscape(l.RunId), pageOf(l.Sequence), l.Sequence)
+}
+
+// pageOf returns the page of a timeline that has a step.
+func pageOf(step uint32) int { return (int(step)-1)/pageSteps + 1 }
