@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,7 +20,9 @@ const pack = "conformance"
 
 // A testCase is one run.
 type testCase struct {
-	Name      string
+	Name string
+	// Pack is "conformance" if it is empty.
+	Pack      string
 	Task      string
 	Principal map[string]any
 	Key       string
@@ -27,7 +30,9 @@ type testCase struct {
 	// Refused is the code of the error that starting the run gets, if any.
 	Refused string
 	Resumed bool
-	Calls   []call
+	// Labels are those that the run starts with, as a call has them.
+	Labels []string
+	Calls  []call
 	// StaysOpen says that the host leaves the run, and does not finish it.
 	StaysOpen bool `json:"stays_open"`
 	// Fallback is the action that finishing the run issues, if any.
@@ -51,6 +56,8 @@ type call struct {
 	// NotJSON marks a result that only a client can convert. Sent over HTTP as it
 	// is, it must get an error.
 	NotJSON bool `json:"not_json"`
+	// Labels are all that the run has after the call, each as "NAME from ACTION-OR-SOURCE".
+	Labels []string
 	answer
 }
 
@@ -73,6 +80,7 @@ type host interface {
 	call(c call) (got answer, ran int)
 	addPayload(payload map[string]any)
 	resumed() bool
+	labels() []string
 	finish() (fallback string)
 }
 
@@ -111,6 +119,9 @@ func playRun(t *testing.T, start starter, tc *testCase) {
 	if h.resumed() != tc.Resumed {
 		t.Errorf("resumed is %t, want %t", h.resumed(), tc.Resumed)
 	}
+	if got := h.labels(); !slices.Equal(got, tc.Labels) {
+		t.Errorf("the run starts with the labels %q, want %q", got, tc.Labels)
+	}
 	for i, c := range tc.Calls {
 		if c.Payload != nil {
 			h.addPayload(c.Payload)
@@ -118,6 +129,9 @@ func playRun(t *testing.T, start starter, tc *testCase) {
 		got, ran := h.call(c)
 		if diff := cmp.Diff(c.answer, got, cmpopts.EquateEmpty()); diff != "" {
 			t.Errorf("call %d (-want +got):\n%s", i+1, diff)
+		}
+		if got := h.labels(); !slices.Equal(got, c.Labels) {
+			t.Errorf("call %d: the labels are %q, want %q", i+1, got, c.Labels)
 		}
 		wantRan := 0
 		if c.Verdict == "VERDICT_ALLOW" {

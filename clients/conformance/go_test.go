@@ -24,7 +24,7 @@ func TestGo(t *testing.T) {
 			return s.answer(t, pending.ApprovalId, h.operator), nil
 		}
 		req := &pb.StartRunRequest{
-			Pack:      pack,
+			Pack:      cmp.Or(tc.Pack, pack),
 			Task:      tc.Task,
 			Principal: structOf(tc.Principal),
 			Key:       tc.Key,
@@ -91,6 +91,13 @@ func (h *goHost) addPayload(payload map[string]any) {
 }
 
 func (h *goHost) resumed() bool { return h.run.Resumed() }
+
+func (h *goHost) labels() (labels []string) {
+	for _, l := range h.run.Labels() {
+		labels = append(labels, l.Name+" from "+cmp.Or(l.Action, l.Source))
+	}
+	return labels
+}
 
 // answerOf reads what a guarded tool returned.
 func (h *goHost) answerOf(result json.RawMessage, err error) answer {

@@ -2,6 +2,7 @@ package conformance_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -15,7 +16,7 @@ func TestHTTP(t *testing.T) {
 	play(t, func(t *testing.T, tc *testCase) (host, string) {
 		h := &httpHost{service: s, t: t}
 		status, body := h.post("StartRun", object{
-			"pack":      pack,
+			"pack":      cmp.Or(tc.Pack, pack),
 			"task":      tc.Task,
 			"principal": tc.Principal,
 			"key":       tc.Key,
@@ -37,6 +38,7 @@ type httpHost struct {
 	t       *testing.T
 	runID   string
 	wasOpen bool
+	latest  reply
 }
 
 // A reply has the keys that a host reads, of whichever call.
@@ -50,7 +52,10 @@ type reply struct {
 	ShadowVerdict string   `json:"shadow_verdict"`
 	ShadowReasons []reason `json:"shadow_reasons"`
 	Result        any
-	Fallback      struct{ Proposal struct{ Action string } }
+	Progress      struct {
+		Labels []struct{ Name, Action, Source string }
+	}
+	Fallback struct{ Proposal struct{ Action string } }
 }
 
 type reason struct {
@@ -80,6 +85,7 @@ func (h *httpHost) read(method string, status int, body []byte) (r reply) {
 	if err := json.Unmarshal(body, &r); err != nil || status != http.StatusOK {
 		h.t.Fatalf("%s: status %d: %s", method, status, body)
 	}
+	h.latest = r
 	return r
 }
 
@@ -136,6 +142,13 @@ func (h *httpHost) addPayload(payload map[string]any) {
 }
 
 func (h *httpHost) resumed() bool { return h.wasOpen }
+
+func (h *httpHost) labels() (labels []string) {
+	for _, l := range h.latest.Progress.Labels {
+		labels = append(labels, l.Name+" from "+cmp.Or(l.Action, l.Source))
+	}
+	return labels
+}
 
 func (h *httpHost) finish() string {
 	return h.ask("FinishRun", object{"run_id": h.runID}).Fallback.Proposal.Action

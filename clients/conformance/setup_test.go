@@ -16,7 +16,7 @@ import (
 	"example.com/interlock/server"
 )
 
-// A service is a real server with the conformance pack, on two loopback ports.
+// A service is a real server with the packs of the cases, on two loopback ports.
 type service struct {
 	conn  *grpc.ClientConn
 	url   string
@@ -25,7 +25,10 @@ type service struct {
 
 func serve(t *testing.T) *service {
 	data := t.TempDir()
-	packs := []*policy.Pack{must(policy.Compile(pack, os.DirFS("pack")))}
+	packs := []*policy.Pack{
+		must(policy.Compile(pack, os.DirFS("pack"))),
+		must(policy.Compile("records", os.DirFS("records"))),
+	}
 	s := must(server.New(t.Context(), server.Config{DataDir: data, Packs: packs}))
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	httpListener := must(net.Listen("tcp", "127.0.0.1:0"))

@@ -46,7 +46,8 @@ func modelText(text string) string {
 
 // Do authorizes a call, waits for an approval if it needs one, runs the tool,
 // and records the outcome even if ctx is cancelled by then. It returns the view
-// of the result that a model may see.
+// of the result that a model may see. If a rule withheld the result, that view
+// is a string which says so.
 //
 // If the tool ran, an error is a [*ToolError] or wraps [ErrUnrecorded]. With any
 // other, such as a [*Refusal], it did not run.
@@ -89,6 +90,7 @@ func (r *Run) authorize(
 	if err != nil {
 		return nil, err
 	}
+	r.labels.update(resp.Progress)
 	if r.options.OnDecision != nil {
 		r.options.OnDecision(req, resp)
 	}

@@ -73,7 +73,9 @@ func (r recorder) record(
 		Note:       clip(note),
 		RequestId:  r.run.requestID(),
 	}
-	return send(context.WithoutCancel(ctx), r.run.options, r.run.client.RecordOutcome, req)
+	resp, err := send(context.WithoutCancel(ctx), r.run.options, r.run.client.RecordOutcome, req)
+	r.run.labels.update(resp.GetProgress())
+	return resp, err
 }
 
 func (r recorder) recordError(ctx context.Context, text string) (*pb.RecordOutcomeResponse, error) {

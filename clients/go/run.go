@@ -45,6 +45,7 @@ type Run struct {
 	client  pb.PolicyServiceClient
 	options Options
 	started *pb.StartRunResponse
+	labels  knownLabels
 }
 
 // Start opens a run, or resumes the one that is open under the request's Key. Close it
@@ -61,6 +62,7 @@ func Start(
 		return nil, err
 	}
 	r.started = started
+	r.labels.update(started.Progress)
 	return r, nil
 }
 
@@ -82,7 +84,9 @@ func (r *Run) AddEvidence(
 	req = proto.CloneOf(req)
 	req.RunId = r.ID()
 	req.RequestId = r.requestID()
-	return send(ctx, r.options, r.client.AddEvidence, req)
+	resp, err := send(ctx, r.options, r.client.AddEvidence, req)
+	r.labels.update(resp.GetProgress())
+	return resp, err
 }
 
 // Finish closes the run, even if ctx is cancelled. The note is for the trace.
@@ -99,6 +103,7 @@ func (r *Run) Finish(
 	if err != nil {
 		return nil, err
 	}
+	r.labels.update(resp.Progress)
 	issued := resp.GetFallback()
 	if issued.GetProposal() == nil || fallback == nil {
 		return resp, nil

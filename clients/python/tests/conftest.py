@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
-from harness import PACK, ROOT, Server, serve
+from harness import PACKS, ROOT, Server, serve
 
 import interlock
 
@@ -29,7 +29,7 @@ def binary(tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 @pytest.fixture(scope="session")
 def server(binary: Path, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
-    with serve(binary, tmp_path_factory.mktemp("data"), PACK) as started:
+    with serve(binary, tmp_path_factory.mktemp("data"), PACKS) as started:
         yield started
 
 

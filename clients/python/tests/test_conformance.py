@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from harness import PACK, ROOT, Server, serve
+from harness import PACKS, ROOT, Server, serve
 
 import interlock
 from interlock.v1.decision_pb2 import Verdict
@@ -34,7 +34,7 @@ def flavour(request: pytest.FixtureRequest) -> str:
 @pytest.fixture(scope="module")
 def own_server(flavour: str, binary: Path, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
     """Budgets and keys outlast a run, so each flavour has a ledger of its own."""
-    with serve(binary, tmp_path_factory.mktemp(flavour), PACK) as started:
+    with serve(binary, tmp_path_factory.mktemp(flavour), PACKS) as started:
         yield started
 
 
@@ -54,9 +54,12 @@ async def check(server: Server, run_id: str, guard: Callable[..., Awaitable[Any]
     try:
         shadowed = await guard(call["action"], tool, arguments, wait="operator" in call)
         result, for_model = shadowed.value, str(shadowed)
+        assert not str(result).startswith("[WITHHELD")
     except interlock.Refused as refused:
         verdict, codes = Verdict.Name(refused.refusal.decision.verdict), refused.refusal.codes
         shadowed, for_model, retry_at = refused.refusal.decision, str(refused), refused.refusal.retry_at
+    except interlock.Withheld as withheld:
+        result = str(withheld)
     except (OSError, interlock.ToolError) as failure:
         error = str(failure)
 
@@ -71,6 +74,10 @@ async def check(server: Server, run_id: str, guard: Callable[..., Awaitable[Any]
         assert not any(reason.message in for_model for reason in shadowed.shadow_reasons)
 
 
+def labels(run: interlock.Run | interlock.AsyncRun) -> list[str]:
+    return [f"{name} from {label.action or label.source}" for name, label in run.labels.items()]
+
+
 def options(case: Any) -> dict[str, Any]:
     return {name: case[name] for name in ("task", "principal", "key", "payload") if name in case}
 
@@ -83,16 +90,18 @@ def must_finish(case: Any) -> bool:
 def play_sync(server: Server, case: Any) -> interlock.Run:
     with (
         interlock.Client(server.address, timeout=60) as client,
-        client.run("conformance", **options(case)) as run,
+        client.run(case.get("pack", "conformance"), **options(case)) as run,
     ):
 
         async def guard(*args: Any, wait: bool) -> interlock.Result:
             return run.call(*args, wait=wait)
 
+        assert labels(run) == case.get("labels", [])
         for call in case["calls"]:
             if "payload" in call:
                 run.add_evidence(payload=call["payload"])
             asyncio.run(check(server, run.id, guard, call))
+            assert labels(run) == call.get("labels", [])
         if must_finish(case):
             run.finish()
     return run
@@ -101,12 +110,14 @@ def play_sync(server: Server, case: Any) -> interlock.Run:
 async def play_asyncio(server: Server, case: Any) -> interlock.AsyncRun:
     async with (
         interlock.AsyncClient(server.address) as client,
-        client.run("conformance", **options(case)) as run,
+        client.run(case.get("pack", "conformance"), **options(case)) as run,
     ):
+        assert labels(run) == case.get("labels", [])
         for call in case["calls"]:
             if "payload" in call:
                 await run.add_evidence(payload=call["payload"])
             await check(server, run.id, run.call, call)
+            assert labels(run) == call.get("labels", [])
         if must_finish(case):
             await run.finish()
     return run

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from harness import PACK, serve
+from harness import PACKS, serve
 
 import interlock
 from interlock._connection import Connection
@@ -67,7 +67,7 @@ def test_a_missing_token_gets_a_hint(binary: Path, tmp_path: Path) -> None:
     create = ["tokens", "create", "bot", "--role", "agent", "--pack", "conformance"]
     subprocess.run([binary, *create, "--data", tmp_path], check=True, capture_output=True)
     with (
-        serve(binary, tmp_path, PACK) as server,
+        serve(binary, tmp_path, PACKS) as server,
         interlock.Client(server.address, timeout=60) as client,
         pytest.raises(interlock.ServerError, match="\nhint: set INTERLOCK_TOKEN"),
         client.run("conformance"),

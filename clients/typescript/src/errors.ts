@@ -61,7 +61,7 @@ export class ServerError extends InterlockError {
   }
 }
 
-/** The tool threw an error whose message a model may not see. */
+/** The tool threw an error whose message, or that of a cause, a model may not see. */
 export class ToolError extends InterlockError {
   readonly #original: unknown;
 

@@ -14,6 +14,7 @@ import {
   type Verdict,
   type Withholding,
 } from "./gen/index.interlock.v1.js";
+import type { Labels } from "./labels.js";
 import { requestId } from "./request-id.js";
 import { nearest, type Json } from "./values.js";
 
@@ -34,6 +35,7 @@ export class Outcomes {
   constructor(
     private readonly caller: Caller,
     private readonly runId: string,
+    private readonly labels: Labels,
   ) {}
 
   async execute(action: string, decisionId: string, tool: () => unknown): Promise<Result> {
@@ -41,7 +43,7 @@ export class Outcomes {
     try {
       value = await drain(await tool());
     } catch (error) {
-      const message = error instanceof Error ? `${error.name}: ${error.message}` : inspect(error);
+      const message = describe(error);
       const shown = await this.#report(action, decisionId, Outcome.OUTCOME_ERROR, message);
       throw shown.value === message
         ? error
@@ -80,6 +82,10 @@ export class Outcomes {
 
     const reasons = withholdings.flatMap(({ rejected, reason }) => (rejected && reason ? [reason] : []));
     const shown = (response.result ?? null) as Json;
+    if (reasons.some(({ code, field }) => code === "RESULT_WITHHELD" && field === "result")) {
+      if (outcome === Outcome.OUTCOME_EXECUTED) throw new Withheld(shown as string);
+      return { value: shown, withholdings, decisionId };
+    }
     const nothing = shown === null || (Array.isArray(shown) && shown.length === 0);
     if (request.note || (reasons.length > 0 && nothing)) {
       const ended = outcome === Outcome.OUTCOME_EXECUTED ? "ran" : "failed";
@@ -92,7 +98,9 @@ export class Outcomes {
   /** Records an outcome, without its result if the server will not take that. No signal stops it. */
   async #record(request: RecordOutcomeRequest): Promise<RecordOutcomeResponse> {
     try {
-      return await this.caller.call((options) => this.caller.stub.recordOutcome(request, options));
+      const response = await this.caller.call((options) => this.caller.stub.recordOutcome(request, options));
+      this.labels.learn(response.progress);
+      return response;
     } catch (error) {
       if (rejectsContent(error) && request.result !== undefined) {
         return this.#record(
@@ -103,6 +111,18 @@ export class Outcomes {
       throw error;
     }
   }
+}
+
+/** Words an error with its causes, since frameworks show those to models too. */
+function describe(error: unknown, seen = new Set<unknown>()): string {
+  if (!(error instanceof Error)) return inspect(error);
+  seen.add(error);
+  const gathered: unknown[] = error instanceof AggregateError ? error.errors : [];
+  const lines = [`${error.name}: ${error.message}`];
+  for (const cause of [...gathered, error.cause]) {
+    if (cause !== undefined && !seen.has(cause)) lines.push(`caused by ${describe(cause, seen)}`);
+  }
+  return lines.join("\n");
 }
 
 /** A generator does its work only as it is read, so read it. */

@@ -6,6 +6,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Caller } from "./caller.js";
 import { InterlockError, lost, Refused } from "./errors.js";
 import { Verdict, type AuthorizeResponse, type Proposal } from "./gen/index.interlock.v1.js";
+import type { Labels } from "./labels.js";
 import { requestId } from "./request-id.js";
 
 /** What a proposal says besides its arguments, for packs that ask. */
@@ -36,6 +37,7 @@ export class Permits {
   constructor(
     private readonly caller: Caller,
     private readonly runId: string,
+    private readonly labels: Labels,
   ) {}
 
   /** Returns the decision that allows the proposal, or throws. */
@@ -73,6 +75,7 @@ export class Permits {
       if (decision.replayed && attempt === 0) {
         throw new InterlockError("Interlock replayed a decision that this client had not asked for");
       }
+      this.labels.learn(decision.progress);
       return decision;
     }, signal);
   }

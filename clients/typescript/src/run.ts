@@ -4,8 +4,10 @@ import {
   Proposal,
   Verdict,
   type AddEvidenceResponse,
+  type Label,
   type StartRunResponse,
 } from "./gen/index.interlock.v1.js";
+import { Labels } from "./labels.js";
 import { Outcomes, type Result } from "./outcomes.js";
 import { Permits, type CallOptions, type Grounds } from "./permits.js";
 import { requestId } from "./request-id.js";
@@ -55,6 +57,7 @@ export class Run {
   /** Set once the run has finished, if it was not complete. */
   fallback?: Fallback;
 
+  readonly #labels = new Labels();
   readonly #permits: Permits;
   readonly #outcomes: Outcomes;
   readonly #executing = new Set<Promise<Result>>();
@@ -68,8 +71,14 @@ export class Run {
   ) {
     this.id = started.runId;
     this.resumed = started.resumed;
-    this.#permits = new Permits(caller, this.id);
-    this.#outcomes = new Outcomes(caller, this.id);
+    this.#permits = new Permits(caller, this.id, this.#labels);
+    this.#outcomes = new Outcomes(caller, this.id, this.#labels);
+    this.#labels.learn(started.progress);
+  }
+
+  /** The run's labels by name, as of the latest reply. Each says which call gave it. */
+  get labels(): ReadonlyMap<string, Label> {
+    return this.#labels.copy();
   }
 
   static async start(caller: Caller, options: RunOptions): Promise<Run> {
@@ -159,7 +168,10 @@ export class Run {
       payload: payloadOf(payload),
       requestId: requestId(),
     };
-    return this.caller.call((options) => this.caller.stub.addEvidence(request, options), this.options.signal);
+    const { signal } = this.options;
+    const added = await this.caller.call((options) => this.caller.stub.addEvidence(request, options), signal);
+    this.#labels.learn(added.progress);
+    return added;
   }
 
   /** Waits for the running tools, and sends any outcome that is owed. The run stays open. */
@@ -177,7 +189,9 @@ export class Run {
     try {
       await this.#outcomes.settle();
       const request = { runId: this.id, note, requestId: requestId() };
-      issued = (await this.caller.call((options) => this.caller.stub.finishRun(request, options))).fallback;
+      const response = await this.caller.call((options) => this.caller.stub.finishRun(request, options));
+      this.#labels.learn(response.progress);
+      issued = response.fallback;
     } catch (error) {
       if (error instanceof ServerError && error.code === "RUN_CLOSED") {
         this.#finished = true; // an operator cancelled it

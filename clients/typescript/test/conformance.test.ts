@@ -5,18 +5,20 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { Refused, type Result, type Run } from "../src/index.js";
+import { Refused, Withheld, type Result, type Run } from "../src/index.js";
 import { Verdict } from "../src/gen/index.interlock.v1.js";
 import { pack, root, Server } from "./harness.js";
 
 interface Case {
   name: string;
+  pack?: string;
   task?: string;
   principal?: object;
   key?: string;
   payload?: object;
   refused?: string;
   resumed?: boolean;
+  labels?: string[];
   calls: Call[];
   stays_open?: boolean;
   fallback?: string;
@@ -37,6 +39,7 @@ interface Call {
   can_retry?: boolean;
   shadow_verdict?: string;
   shadow_codes?: string[];
+  labels?: string[];
 }
 
 function revive(_: string, value: { $integer?: string; $bytes?: string } | null): unknown {
@@ -47,6 +50,10 @@ function revive(_: string, value: { $integer?: string; $bytes?: string } | null)
 const text = readFileSync(join(root, "clients/conformance/cases.json"), "utf8");
 const cases = JSON.parse(text, revive) as Case[];
 const server = await Server.start();
+
+function labels(run: Run): string[] {
+  return [...run.labels].map(([name, label]) => `${name} from ${label.action || label.source}`);
+}
 
 async function check(run: Run, call: Call): Promise<void> {
   const received: unknown[] = [];
@@ -74,6 +81,8 @@ async function check(run: Run, call: Call): Promise<void> {
       retryAt = thrown.retryAt;
       shadowed = thrown.decision;
       for (const { message } of thrown.decision.shadowReasons) assert.ok(!thrown.message.includes(message));
+    } else if (thrown instanceof Withheld) {
+      got.result = thrown.message;
     } else {
       error = (thrown as Error).message;
     }
@@ -88,11 +97,13 @@ async function check(run: Run, call: Call): Promise<void> {
   assert.deepEqual(got, { verdict: call.verdict, codes: call.codes ?? [], result: call.result ?? null });
   assert.deepEqual(received, call.verdict === "VERDICT_ALLOW" ? [call.arguments] : []);
   assert.ok(call.error ? error.endsWith(call.error) : !error, error);
+  assert.deepEqual(labels(run), call.labels ?? []);
 }
 
 async function play({ task, principal, key, payload, ...want }: Case): Promise<void> {
-  const options = { pack, task, principal, key, payload, onFallback: () => undefined };
+  const options = { pack: want.pack ?? pack, task, principal, key, payload, onFallback: () => undefined };
   const run = await server.client().run(options, async (run) => {
+    assert.deepEqual(labels(run), want.labels ?? []);
     for (const call of want.calls) await check(run, call);
     // The end of this function finishes a run with no key, and must not finish any other.
     if (key && !want.stays_open) await run.finish();

@@ -38,7 +38,7 @@ export class Server {
 
   /** Starts a server that lives until the file's tests end. */
   static async start(flags: string[] = [], data = mkdtempSync(join(scratch, "data-"))): Promise<Server> {
-    const packs = join(root, "clients/conformance/pack");
+    const packs = join(root, "clients/conformance");
     const child = spawn(binary, [
       "serve",
       "--listen",

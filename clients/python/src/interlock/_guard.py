@@ -20,6 +20,7 @@ from interlock._values import decode, encode, text
 from interlock.v1 import decision_pb2 as decisions
 from interlock.v1 import service_pb2 as service
 from interlock.v1.evidence_pb2 import Withholding
+from interlock.v1.label_pb2 import Label
 
 log = logging.getLogger("interlock")
 
@@ -60,6 +61,13 @@ class Guard:
         self._pending: dict[tuple[str, str, bytes], str] = {}
         # Outcomes that the server has not acknowledged, by decision.
         self._owed: dict[str, service.RecordOutcomeRequest] = {}
+        # Those that any reply has listed, by name.
+        self.labels: dict[str, Label] = {}
+
+    def learn_labels(self, progress: decisions.Progress) -> None:
+        """Labels only grow, so the order in which replies come does not matter."""
+        for label in progress.labels:
+            self.labels.setdefault(label.name, label)
 
     def authorize(self, call: Call, grounds: Grounds, wait: float) -> Flow[service.AuthorizeResponse]:
         """Return the decision that allows the call, or raise."""
@@ -101,6 +109,7 @@ class Guard:
             run_id=self._run_id, proposal=proposal, approval_id=approval_id, request_id=request_id()
         )
         decision: service.AuthorizeResponse = yield from self._caller.call("Authorize", request)
+        self.learn_labels(decision.progress)
         return decision
 
     def _await(self, decision: service.AuthorizeResponse, seconds: float) -> Flow[None]:
@@ -136,7 +145,8 @@ class Guard:
             return (yield from self._report(action, decision_id, decisions.OUTCOME_EXECUTED, value))
 
         # This is outside the handler, so that no error below has the unscreened one as its context.
-        message = "".join(traceback.format_exception_only(raised)).strip()
+        # The message has the causes too, since a traceback would show them.
+        message = "".join(traceback.format_exception(raised, limit=0)).strip()
         shown = yield from self._report(action, decision_id, decisions.OUTCOME_ERROR, message)
         if shown.value == message:
             raise raised
@@ -162,6 +172,10 @@ class Guard:
 
         reasons = [w.reason for w in response.withholdings if w.rejected]
         shown = decode(response.result)
+        if any(reason.code == "RESULT_WITHHELD" and reason.field == "result" for reason in reasons):
+            if outcome == decisions.OUTCOME_EXECUTED:
+                raise Withheld(shown)
+            return Result(shown, response.withholdings, decision_id)
         if request.note or (reasons and not shown):
             ended = "ran" if outcome == decisions.OUTCOME_EXECUTED else "failed"
             raise Withheld(
@@ -182,6 +196,7 @@ class Guard:
                 return (yield from self._record(request))
             self._owed[request.decision_id] = request
             raise
+        self.learn_labels(response.progress)
         return response
 
     def settle(self) -> Flow[None]:

@@ -17,6 +17,7 @@ from interlock._steps import Caller, Execute, Flow, request_id
 from interlock._values import decode_object, encode
 from interlock.v1 import service_pb2 as service
 from interlock.v1.evidence_pb2 import Incident
+from interlock.v1.label_pb2 import Label
 
 Object = Mapping[str, object]
 Events = Iterable[Object]
@@ -101,7 +102,13 @@ class BaseRun:
         """Set once the run has finished, if it was not complete."""
         self._caller, self._wait, self._on_fallback = caller, wait, on_fallback
         self._guard = Guard(caller, started.run_id, started.bundle.module)
+        self._guard.learn_labels(started.progress)
         self._finished = False
+
+    @property
+    def labels(self) -> dict[str, Label]:
+        """The run's labels by name, as of the latest reply. Each says which call gave it."""
+        return self._guard.labels.copy()
 
     def _authorize(
         self, call: Call, grounds: Grounds | GroundsOf | None, wait: float | None
@@ -118,6 +125,7 @@ class BaseRun:
             request_id=request_id(),
         )
         added: service.AddEvidenceResponse = yield from self._caller.call("AddEvidence", request)
+        self._guard.learn_labels(added.progress)
         return added
 
     def _finish(self, note: str) -> Flow[Fallback | None]:
@@ -137,6 +145,7 @@ class BaseRun:
                 )
                 yield from self._hand_over(self.fallback)
             raise
+        self._guard.learn_labels(response.progress)
         self._finished, self.fallback = True, None
         if response.HasField("fallback"):
             issued = response.fallback
