@@ -150,7 +150,7 @@ func (g *gateway) usableTools(ctx context.Context, offered []*mcp.Tool) map[stri
 		}
 		definition := define(pack, action, tool)
 		if definition == nil {
-			g.log("%s is not offered, because its name reads like an instruction", tool.Name)
+			g.log("%s is not offered, because its name reads like an instruction or is redacted", tool.Name)
 			continue
 		}
 		usable[action.Name] = definition

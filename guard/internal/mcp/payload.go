@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
 	interlock "example.com/interlock/clients/go"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -129,6 +131,9 @@ func (p *payload) record() interlock.Noted {
 
 // overwrite puts Interlock's view of the record in place of all that the payload holds.
 func (p *payload) overwrite(view *pb.RecordOutcomeResponse) error {
+	if err := withheldByRule(view); err != nil {
+		return err
+	}
 	fields := view.Result.GetStructValue().GetFields()
 	texts := fields["text"].GetListValue().GetValues()
 	if view.Result == nil || len(texts) != len(p.texts) {
@@ -142,6 +147,14 @@ func (p *payload) overwrite(view *pb.RecordOutcomeResponse) error {
 		*p.texts[i] = text.GetStringValue()
 	}
 	p.structured = fields["structured"].AsInterface()
+	return nil
+}
+
+// withheldByRule returns the server's notice as an error, if that is all that may pass of a result.
+func withheldByRule(view *pb.RecordOutcomeResponse) error {
+	if notice, isText := view.Result.GetKind().(*structpb.Value_StringValue); isText {
+		return errors.New(notice.StringValue)
+	}
 	return nil
 }
 

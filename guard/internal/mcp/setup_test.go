@@ -1,6 +1,7 @@
 package mcp_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -70,6 +71,7 @@ type fixture struct {
 
 // setup says how a fixture differs from the usual.
 type setup struct {
+	policy  string // in place of the usual one
 	more    string // of the policy, which ends in its actions
 	version string // the agent's
 	agent   mcp.ClientOptions
@@ -82,7 +84,7 @@ type setup struct {
 
 func newFixture(t *testing.T, s setup) *fixture {
 	t.Helper()
-	text := string(must(os.ReadFile("testdata/policy.yaml"))) + s.more
+	text := cmp.Or(s.policy, string(must(os.ReadFile("testdata/policy.yaml")))) + s.more
 	pack := must(policy.CompileFiles(map[string]string{"policy.yaml": text}))
 	if s.server == nil {
 		s.server = servePolicy(t, pack)

@@ -109,6 +109,9 @@ func evidenceOf(p *payload) any {
 // admittedEvidence gives the agent the items that were admitted, with only the fields
 // that are declared, and says why others were not.
 func admittedEvidence(view *pb.RecordOutcomeResponse) (mcp.CallToolResult, error) {
+	if err := withheldByRule(view); err != nil {
+		return mcp.CallToolResult{}, err
+	}
 	items := map[string]any{"events": view.Result.GetListValue().AsSlice()}
 	text, err := json.Marshal(items)
 	if err != nil {
@@ -117,6 +120,9 @@ func admittedEvidence(view *pb.RecordOutcomeResponse) (mcp.CallToolResult, error
 	content := []mcp.Content{&mcp.TextContent{Text: string(text)}}
 	content = appendNote(content, view.Note)
 	for _, w := range view.Withholdings[:min(len(view.Withholdings), maxNotes)] {
+		if w.Reason.GetCode() == pb.CodeResultWithheld { // it is about the note, which says so itself
+			continue
+		}
 		note := fmt.Sprintf("item %d of the result: %s", w.Index+1, w.Reason.GetMessage())
 		content = appendNote(content, note)
 	}
