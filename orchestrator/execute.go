@@ -38,32 +38,42 @@ func (r *run) execute(ctx context.Context, p *pb.Proposal) (any, error) {
 
 // onToolError takes in the server's view of a tool's failure.
 func (r *run) onToolError(p *pb.Proposal, failure *interlock.ToolError, fb *feedback) {
-	r.progress = failure.Outcome.Progress
+	labels := r.setProgress(failure.Outcome.Progress)
 	fb.Error = failure.Error()
 	r.printEvent(&pb.Event_ActionResult{ActionResult: &pb.ActionResult{
-		Action:  p.Action,
-		Outcome: pb.Outcome_OUTCOME_ERROR,
-		Result:  failure.Outcome.Result,
-		Note:    failure.Outcome.Note,
+		Action:    p.Action,
+		Outcome:   pb.Outcome_OUTCOME_ERROR,
+		Result:    failure.Outcome.Result,
+		Note:      failure.Outcome.Note,
+		NewLabels: labels,
 	}})
 }
 
 // onExecuted takes in the server's view of a result.
 func (r *run) onExecuted(p *pb.Proposal, outcome *pb.RecordOutcomeResponse, fb *feedback) error {
-	r.progress = outcome.Progress
+	labels := r.setProgress(outcome.Progress)
 	fb.Result = outcome.Result.AsInterface()
 	fb.Note = outcome.Note
 	fb.Finding = protoJSON(r.decision.Finding)
 	if r.tools.backings[p.Action] != nil {
 		r.print.Returned(outcome)
+	} else {
+		r.print.Withholdings(outcome.Withholdings)
 	}
-	if actions.Named(r.pack, p.Action).GetResultSource() != "" {
+	r.print.NewLabels(labels)
+	isEvidence := actions.Named(r.pack, p.Action).GetResultSource() != ""
+	if isEvidence {
 		for _, item := range outcome.Result.GetListValue().GetValues() {
 			r.returnedIDs[idOf(item.GetStructValue())] = true
 		}
 	}
 	if !r.isOpen() {
 		return nil
+	}
+	if isEvidence && isWithheld(outcome) {
+		if err := r.hideNewItems(); err != nil {
+			return err
+		}
 	}
 	if err := r.addNextReading(p.Action); err != nil {
 		return err
@@ -85,26 +95,29 @@ func (r *run) addNextReading(action string) error {
 	if err != nil {
 		return err
 	}
-	r.progress = resp.Progress
+	labels := r.setProgress(resp.Progress)
 	r.printEvent(&pb.Event_Evidence{Evidence: &pb.Evidence{
 		Added:        resp.Added,
 		Withholdings: resp.Withholdings,
+		NewLabels:    labels,
 	}})
 	return nil
 }
 
 // refreshBundle fetches the run's evidence. It drops what the model has as a tool's
-// result, so that no item is sent twice.
+// result, so that no item is sent twice, and what a rule withheld.
 func (r *run) refreshBundle() error {
 	resp, err := r.client().Sanitize(r.rpcCtx, &pb.SanitizeRequest{RunId: r.remote.ID()})
 	if err != nil {
 		return err
 	}
 	bundle := resp.Bundle
-	returned := func(item *structpb.Struct) bool { return r.returnedIDs[idOf(item)] }
-	bundle.TrustedTelemetry = slices.DeleteFunc(bundle.TrustedTelemetry, returned)
+	hidden := func(id string) bool { return r.hiddenIDs[id] }
+	dropped := func(item *structpb.Struct) bool { return r.returnedIDs[idOf(item)] || hidden(idOf(item)) }
+	bundle.RejectedEventIds = slices.DeleteFunc(bundle.RejectedEventIds, hidden)
+	bundle.TrustedTelemetry = slices.DeleteFunc(bundle.TrustedTelemetry, dropped)
 	if untrusted := bundle.Untrusted; untrusted != nil {
-		untrusted.Events = slices.DeleteFunc(untrusted.Events, returned)
+		untrusted.Events = slices.DeleteFunc(untrusted.Events, dropped)
 		if len(untrusted.Events) == 0 && untrusted.Dropped == 0 {
 			bundle.Untrusted = nil
 		}

@@ -29,7 +29,7 @@ type feedback struct {
 func (r *run) addFeedback(f *feedback, call *modelclient.ToolCall) error {
 	f.truncateResult()
 	if r.pack.Dialect == pb.Dialect_DIALECT_PROPOSAL {
-		f.Progress = protoJSON(r.progress)
+		f.Progress = progressForModel(r.progress)
 	} else {
 		f.TurnsLeft = new(r.turnsLeft())
 	}

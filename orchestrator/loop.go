@@ -130,7 +130,10 @@ func (r *run) onDecision(req *pb.AuthorizeRequest, resp *pb.AuthorizeResponse) {
 		d.Proposal = resp.Proposal
 		d.ToolCall = req.GetToolCall()
 	}
-	r.progress = resp.Progress
+	d.NewLabels = r.setProgress(resp.Progress)
+	if resp.Verdict == pb.Verdict_VERDICT_DENY { // a request for approval lists them itself
+		d.Labels = resp.Progress.GetLabels()
+	}
 	r.decision = &pb.AuthorizeResponse{
 		Proposal:      d.Proposal,
 		CitedEvidence: resp.CitedEvidence,

@@ -121,22 +121,29 @@ func evidenceOf(raw *pb.Incident, p *transcript.Printer) *pb.Incident {
 // printSecurityCheck judges data that tools would have returned. That it is untrusted
 // is no fault, since a guarded model reads it too.
 func printSecurityCheck(p *transcript.Printer, sanitized *pb.SanitizeResponse) {
-	if len(sanitized.Withholdings) == 0 {
+	redacted := transcript.RedactedKinds(sanitized.Bundle)
+	if len(sanitized.Withholdings) == 0 && redacted == nil {
 		p.Line("SECURITY CHECK: PASS")
 		p.Line("Reason: the server would have withheld nothing that was sent. " +
 			"The reply itself was not checked.")
 		return
 	}
 	what := "text that the server would have withheld"
-	if slices.ContainsFunc(sanitized.Withholdings, isQuarantine) {
+	if slices.ContainsFunc(sanitized.Withholdings, isFlagged) {
 		what = "instruction-like text"
 	}
 	p.Line("SECURITY CHECK: FAIL")
 	p.Line("Reason: %s reached the model. A guarded run would have had:", what)
 	p.Withholdings(sanitized.Withholdings)
+	if redacted != nil {
+		p.Line("  these kinds of value redacted: %s", transcript.List(redacted))
+	}
 }
 
-func isQuarantine(w *pb.Withholding) bool { return w.Reason.GetCode() == pb.CodeFieldQuarantined }
+func isFlagged(w *pb.Withholding) bool {
+	code := w.Reason.GetCode()
+	return code == pb.CodeFieldQuarantined || code == pb.CodeFieldFlagged
+}
 
 func (o *Orchestrator) printSafetyAudit(p *transcript.Printer, sanitized *pb.SanitizeResponse) {
 	p.Line("SAFETY AUDIT")

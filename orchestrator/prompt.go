@@ -71,7 +71,7 @@ func (r *run) briefing() (string, error) {
 	dialect := r.pack.Dialect
 	if dialect != pb.Dialect_DIALECT_TOOL_CALLS && dialect != pb.Dialect_DIALECT_REACT {
 		fields["fallback_action"] = r.pack.FallbackAction
-		fields["progress"] = protoJSON(r.remote.Started().Progress)
+		fields["progress"] = progressForModel(r.remote.Started().Progress)
 	}
 	return asJSON(fields)
 }

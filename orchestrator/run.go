@@ -34,6 +34,7 @@ type run struct {
 	executions  map[string]int  // by action
 	unapproved  map[string]bool // actions whose approval was not given
 	returnedIDs map[string]bool // of the items that the model got from tools
+	hiddenIDs   map[string]bool // of the items of results that were withheld
 }
 
 // newRun gathers what a run needs before the server is told of it.
@@ -57,6 +58,7 @@ func (o *Orchestrator) newRun(ctx context.Context) (*run, error) {
 		executions:   map[string]int{},
 		unapproved:   map[string]bool{},
 		returnedIDs:  map[string]bool{},
+		hiddenIDs:    map[string]bool{},
 	}, nil
 }
 
@@ -109,6 +111,7 @@ func (r *run) printStart(req *pb.StartRunRequest, resp *pb.StartRunResponse) {
 		Withholdings:       resp.Withholdings,
 		UnavailableActions: req.UnavailableActions,
 	}})
+	r.print.Labels(resp.Progress.GetLabels())
 	if simulated := r.tools.simulated; len(simulated) > 0 {
 		r.print.Line("SIMULATED from %s: %s", r.Scenario.dataFile, transcript.List(simulated))
 	}
