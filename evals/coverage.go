@@ -41,12 +41,12 @@ type reached struct {
 }
 
 // declaredAs returns the name or the pattern under which the policy has a proposed action.
-func (r *reached) declaredAs(name string) string {
-	if r.actions[name] != nil && !packspec.IsPattern(name) {
+func declaredAs(actions map[string]*packspec.Action, name string) string {
+	if actions[name] != nil && !packspec.IsPattern(name) {
 		return name
 	}
 	best := ""
-	for pattern := range r.actions {
+	for pattern := range actions {
 		wins := best == "" || packspec.Specificity(pattern) > packspec.Specificity(best)
 		if wins && packspec.Matches(pattern, name) {
 			best = pattern
@@ -96,7 +96,7 @@ func (r *reached) decision(req *pb.AuthorizeRequest, resp *pb.AuthorizeResponse)
 	if p == nil {
 		p = resp.Proposal
 	}
-	action := r.declaredAs(p.GetAction())
+	action := declaredAs(r.actions, p.GetAction())
 	r.add(ruleProposed, action)
 	for name := range p.GetArguments().GetFields() {
 		r.add(ruleSecret, action, name)

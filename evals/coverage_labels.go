@@ -1,7 +1,6 @@
 package evals
 
 import (
-	"regexp"
 	"slices"
 
 	"example.com/interlock/internal/packspec"
@@ -46,8 +45,6 @@ func (s *stated) treatments(policy *packspec.Policy) {
 	}
 }
 
-var redactionMark = regexp.MustCompile(`\[REDACTED:([\w-]+)`)
-
 // treatments notes the run's labels, and what redaction and the screen did in one step.
 func (r *reached) treatments(a *answer) {
 	for _, label := range a.labels {
@@ -67,11 +64,11 @@ func (r *reached) treatments(a *answer) {
 func (r *reached) label(label *pb.Label) {
 	switch label.Cause {
 	case pb.LabelCause_LABEL_CAUSE_ACTION:
-		r.add(ruleActionLabel, r.declaredAs(label.Action), label.Name)
+		r.add(ruleActionLabel, declaredAs(r.actions, label.Action), label.Name)
 	case pb.LabelCause_LABEL_CAUSE_SOURCE:
 		r.add(ruleSourceLabel, label.Source, label.Name)
 	case pb.LabelCause_LABEL_CAUSE_RESULT_RULE:
-		r.add(ruleResultLabel, label.Rule, r.declaredAs(label.Action))
+		r.add(ruleResultLabel, label.Rule, declaredAs(r.actions, label.Action))
 	case pb.LabelCause_LABEL_CAUSE_SCREEN:
 		r.add(ruleScreenMarks)
 	default: // only a run under a key has any other, and no case has a key
@@ -80,6 +77,6 @@ func (r *reached) label(label *pb.Label) {
 
 func (r *reached) outcome(action string, resp *pb.RecordOutcomeResponse) {
 	for _, id := range withholdingRules(resp.GetWithholdings()) {
-		r.add(ruleWithholds, id, r.declaredAs(action))
+		r.add(ruleWithholds, id, declaredAs(r.actions, action))
 	}
 }

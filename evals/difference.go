@@ -19,7 +19,8 @@ import (
 type Difference struct {
 	// Kind is "newly allowed", "newly approvable", "newly needs approval",
 	// "newly denied", "newly an error", "other shadow verdict", "other plan",
-	// "other finding", "other ending", "other reasons" or "other evidence".
+	// "other finding", "other ending", "other reasons", "other evidence",
+	// "newly released", "newly withheld", "label lost" or "label gained".
 	Kind     string    `json:"kind"`
 	RunID    string    `json:"run_id"`
 	Sequence uint32    `json:"sequence"`
@@ -27,6 +28,8 @@ type Difference struct {
 	Subject  string    `json:"subject"`
 	Was      string    `json:"was"`
 	Now      string    `json:"now"`
+	// Doubt says why Now may be wrong. Only those of [Replay.Doubtful] have it.
+	Doubt string `json:"doubt,omitempty"`
 }
 
 // The kinds of difference.
@@ -42,12 +45,17 @@ const (
 	otherEvidence      = "other evidence"
 	otherEnding        = "other ending"
 	newlyAnError       = "newly an error"
+	newlyReleased      = "newly released"
+	newlyWithheld      = "newly withheld"
+	labelLost          = "label lost"
+	labelGained        = "label gained"
 )
 
 // kindsByDanger has the most dangerous first.
 var kindsByDanger = []string{
-	newlyAllowed, newlyApprovable, otherPlan, otherFinding, newlyNeedsApproval,
-	newlyDenied, newlyAnError, otherShadow, otherEnding, otherReasons, otherEvidence,
+	newlyAllowed, newlyApprovable, newlyReleased, labelLost, otherPlan, otherFinding,
+	newlyNeedsApproval, newlyDenied, newlyWithheld, labelGained, newlyAnError,
+	otherShadow, otherEnding, otherReasons, otherEvidence,
 }
 
 // compareEvents describes both events by what later decisions rest on. Wording

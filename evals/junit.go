@@ -87,7 +87,11 @@ func (p *Proof) junit(pack string) *junitSuite {
 	for _, m := range p.Mutations {
 		switch m.Fate {
 		case fateSurvived:
-			out.add(m.Name, []string{"no case noticed this mutation"}, "")
+			failure := []string{"no case noticed this mutation"}
+			if m.Hint != "" {
+				failure = append(failure, "hint: "+m.Hint)
+			}
+			out.add(m.Name, failure, "")
 		case fateExcused:
 			out.add(m.Name, nil, m.Excuse)
 		case fateInvalid:

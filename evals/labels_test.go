@@ -3,6 +3,7 @@ package evals_test
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,7 +48,8 @@ func TestExpectationsOfLabelsAndResultsCanFail(t *testing.T) {
 			mismatch: `labels: expected ["medical"], actual ["medical","minor"]`,
 		},
 		{
-			body:     "steps: [{proposal: {action: read_payroll}}, {withdraw: fetch, expect: {labels: [%s]}}]",
+			body: "steps: [{proposal: {action: read_payroll}}, " +
+				"{withdraw: fetch, expect: {labels: [%s]}}]",
 			right:    "private",
 			wrong:    "private, keys",
 			mismatch: "step 2: labels: ",
@@ -65,7 +67,8 @@ func TestExpectationsOfLabelsAndResultsCanFail(t *testing.T) {
 			mismatch: `step 1: withheld: expected [], actual ["has-key"]`,
 		},
 		{
-			body:     "steps: [{" + readsNotes + "result: [4111111111111111, 90210], expect: {hidden: [%q]}}]",
+			body: "steps: [{" + readsNotes + "result: [4111111111111111, 90210], " +
+				"expect: {hidden: [%q]}}]",
 			right:    "4111111111111111",
 			wrong:    "90210",
 			mismatch: `step 1: "90210": expected hidden, actual shown`,
@@ -85,7 +88,7 @@ func TestACaseThatExpectsWhatThePackCannotGiveIsRefused(t *testing.T) {
 		"expect: {labels: [privat]}": `s.yaml:3:33: case c: nothing gives a run the label "privat"` +
 			"\nhint: the pack gives cardholder, keys, medical, minor, private",
 		"steps: [{end: finish, expect: {labels: [flagged]}}]": `the label "flagged"`,
-		"steps: [{" + readsNotes + "result: a, expect: {withheld: [result]}}]": `unknown result rule "result"` +
+		"steps: [{" + readsNotes + "result: a, expect: {withheld: [a]}}]": `unknown result rule "a"` +
 			"\nhint: the pack has has-card, has-key, sealed",
 		"steps: [{end: finish, expect: {withheld: []}}]": "there is no result or note here",
 		"expect: {withheld: [sealed]}":                   "there is no result or note here",
@@ -114,7 +117,7 @@ func TestCoverageKnowsLabelsResultRulesAndRedaction(t *testing.T) {
 	if !report.Passed {
 		t.Fatal(printed(report))
 	}
-	equal(t, "unreached by the suite", report.Unreached, []string{"action page is proposed"})
+	equal(t, "unreached by the suite", report.Unreached, []string{})
 
 	idle := oneSuite("{name: idle, expect: {labels: []}}")
 	contains(t, printed(run(t, newGate(t, clinic(t), idle))),
@@ -126,4 +129,81 @@ func TestCoverageKnowsLabelsResultRulesAndRedaction(t *testing.T) {
 		"the screen removes lines\n")
 	marking := clinic(t, "flagged: lines", "flagged: mark")
 	contains(t, printed(run(t, newGate(t, marking, idle))), "the screen marks a text\n")
+}
+
+func TestEachMutantOfWhereDataGoesIsCaughtByItsCase(t *testing.T) {
+	t.Parallel()
+	want := map[string]string{
+		"CHARTS does not label the run medical":                                     "adult",
+		"label medical of CHARTS waits for the result":                              "unreported",
+		"CHARTS does not label the run minor":                                       "minor",
+		"label minor of CHARTS tests < 17, not < 18":                                "minor",
+		"read_payroll does not label the run private":                               "payroll",
+		"read_file does not label the run private":                                  "hr",
+		`label private of read_file takes args.path.inFolder("/hr") to be false`:    "hr",
+		`label private of read_file takes args.path.inFolder("/legal") to be false`: "legal",
+		"read_chart has no result rule sealed":                                      "sealed",
+		"read_file has no result rule has-card":                                     "card",
+		"read_file has no result rule has-key":                                      "key",
+		"result rule has-key of read_file does not withhold":                        "key",
+		"result rule has-key of read_file does not label":                           "key",
+		`rule stays-in of fetch takes "private" in labels to be false`:              "payroll",
+		`rule stays-in of fetch takes "medical" in labels to be false`:              "adult",
+		`rule cards of fetch takes "cardholder" in labels to be false`:              "card",
+		`rule no-iban of fetch takes args.url.holds("iban") to be false`:            "iban",
+		"card is not redacted":                                                      "card",
+		"iban is not redacted":                                                      "iban",
+		"credential is not redacted":                                                "key",
+		"badge is not redacted":                                                     "badge",
+		"flagged text is only marked":                                               "lines",
+	}
+	proof := prove(t, clinicGate(t)).Proof
+	equal(t, "caught", proof.Caught, len(proof.Mutations))
+	catchers := map[string][]string{}
+	for _, m := range proof.Mutations {
+		for _, catch := range m.CaughtBy {
+			catchers[m.Name] = catch.Cases
+		}
+	}
+	idle := prove(t, newGate(t, clinic(t), oneSuite("{name: idle, expect: {status: open, labels: []}}")))
+	hints := map[string]string{}
+	for _, m := range idle.Proof.Mutations {
+		hints[m.Name] = m.Hint
+	}
+	for name, by := range want {
+		if !slices.Contains(catchers[name], by) || hints[name] == "" {
+			t.Errorf("%s: caught by %v, want %s; its hint is %q", name, catchers[name], by, hints[name])
+		}
+	}
+	contains(t, printed(idle),
+		"excuses.yaml.\n  hint: report a result that holds one, and expect shown: [\"[REDACTED:badge]\"]\n")
+}
+
+func TestMutantsOfTheScreenAndOfRepeatedLabels(t *testing.T) {
+	const only, marked = "only flagged lines are removed", "flagged text is only marked"
+	for _, row := range []struct{ old, new, has, lacks string }{
+		{"flagged: lines", "flagged: withhold", only, marked},
+		{"flagged: lines", "flagged: mark", "the screen is off", marked},
+		{"{flagged: lines}", "{}", "the screen is off", only},
+		{
+			"result: CHARTS", "result: CHARTS\n    labels: [medical]",
+			"CHARTS does not label the run medical", "read_chart does not label the run medical",
+		},
+		{
+			"result: CHARTS", "result: CHARTS\n    labels: [medical, seen]",
+			"read_chart does not label the run seen", "label medical of CHARTS waits for the result",
+		},
+	} {
+		mutants, err := clinic(t, row.old, row.new).Mutants(nil)
+		ok(t, err)
+		var names []string
+		for _, m := range mutants {
+			_, err := m.Compile()
+			ok(t, err)
+			names = append(names, m.Name)
+		}
+		if !slices.Contains(names, row.has) || slices.Contains(names, row.lacks) {
+			t.Errorf("with %s: want %q and not %q in %q", row.new, row.has, row.lacks, names)
+		}
+	}
 }

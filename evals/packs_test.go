@@ -1,6 +1,7 @@
 package evals_test
 
 import (
+	"io/fs"
 	"strings"
 	"testing"
 
@@ -46,4 +47,16 @@ func TestEveryShippedPackPassesWithNoSurvivor(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTheCustomersPackIsShortAndNeedsNoExcuse(t *testing.T) {
+	folder := shippedFolder(t, "customers")
+	text, err := fs.ReadFile(folder, "policy.yaml")
+	ok(t, err)
+	if lines := strings.Count(string(text), "\n"); lines >= 30 {
+		t.Errorf("it has %d lines", lines)
+	}
+	excuses, err := fs.Glob(folder, "excuses.*")
+	ok(t, err)
+	equal(t, "excuses", excuses, []string(nil))
 }

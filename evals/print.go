@@ -74,6 +74,9 @@ func (proof *Proof) print(p *transcript.Printer) {
 		case m.Excuse != "":
 			indented.Line("It does change behaviour, so its excuse can go.")
 		}
+		if m.Hint != "" {
+			indented.Line("hint: %s", m.Hint)
+		}
 	}
 	p.Line("Mutations: %d", len(proof.Mutations))
 	p.Line("Caught: %d", proof.Caught)

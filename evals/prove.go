@@ -91,6 +91,7 @@ func (g *Gate) try(
 		mutation.Fate = fateExcused
 	default:
 		mutation.Fate = fateSurvived
+		mutation.Hint = hintFor(mutant.Name, g.Pack.Info())
 	}
 	return mutation, nil
 }

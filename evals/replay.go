@@ -19,6 +19,9 @@ import (
 type Replay struct {
 	// Pack returns the pack to replay a run with, or nil to pass over the run.
 	Pack func(*pb.Observation) (*policy.Pack, error) `json:"-"`
+	// Recorded returns the pack that made a run. It is asked only if Pack gave another, and the
+	// record lacks something that was judged. Without an answer, more is in doubt.
+	Recorded func(*pb.Observation) (*policy.Pack, error) `json:"-"`
 	// Only what was decided from Since and before Until counts. Either may be zero.
 	// An earlier event that is now an error counts too, since it ends the run's replay.
 	Since, Until time.Time `json:"-"`
@@ -37,6 +40,12 @@ type Replay struct {
 	// found it unused.
 	UnrecordedBudgets int          `json:"unrecorded_budgets"`
 	Differences       []Difference `json:"differences"`
+	// InDoubt counts the events that could not be recomputed for certain, since the record lacks
+	// something that the pack reads. Doubtful has what seems to differ in them, or because of them.
+	InDoubt  int          `json:"in_doubt,omitempty"`
+	Doubtful []Difference `json:"doubtful,omitempty"`
+
+	written map[*policy.Pack]*writtenPack
 }
 
 // Add replays the entries of one run.
@@ -58,8 +67,7 @@ func (r *Replay) Add(entries iter.Seq2[*pb.Entry, error]) error {
 			if pack == nil {
 				return err
 			}
-			run.pack, run.isTest = pack, event.GetObservation().GetTest()
-			run.state = policy.NewRun(pack, entry.RunId)
+			run = r.begin(pack, entry.RunId, event.GetObservation())
 		}
 		if err := r.replayEvent(&run, entry, event); err != nil {
 			return fmt.Errorf("run %s, event %d: %w", entry.RunId, entry.Sequence, err)
@@ -69,15 +77,6 @@ func (r *Replay) Add(entries iter.Seq2[*pb.Entry, error]) error {
 		r.Runs++
 	}
 	return nil
-}
-
-// A replayedRun is how far the replay of one run has got.
-type replayedRun struct {
-	pack    *policy.Pack
-	state   *policy.Run
-	isTest  bool // its budgets are in its own record
-	refused bool // an event is now an error, so those after it cannot be replayed
-	counted bool // an event was compared or refused
 }
 
 func (r *Replay) pastUntil(entry *pb.Entry) bool {
@@ -97,7 +96,7 @@ func (r *Replay) replayEvent(run *replayedRun, entry *pb.Entry, event *pb.Event)
 		}
 		run.state.UseData(data)
 	}
-	again, err := run.state.Replay(event, at)
+	again, err := run.recompute(entry, event)
 	if refusal, ok := errors.AsType[*policy.Error](err); ok {
 		r.addDifference(entry, Difference{
 			Kind:    newlyAnError,
@@ -112,6 +111,7 @@ func (r *Replay) replayEvent(run *replayedRun, entry *pb.Entry, event *pb.Event)
 	if err != nil {
 		return err
 	}
+	found, inDoubt := run.compare(entry, event, again)
 	if at.Before(r.Since) {
 		return nil
 	}
@@ -125,7 +125,10 @@ func (r *Replay) replayEvent(run *replayedRun, entry *pb.Entry, event *pb.Event)
 			r.UnrecordedBudgets++
 		}
 	}
-	if d := compareEvents(event, again); d.Was != d.Now {
+	if inDoubt {
+		r.InDoubt++
+	}
+	for _, d := range found {
 		r.addDifference(entry, d)
 	}
 	return nil
@@ -135,25 +138,28 @@ func (r *Replay) addDifference(entry *pb.Entry, d Difference) {
 	d.RunID = entry.RunId
 	d.Sequence = entry.Sequence
 	d.Time = entry.Timestamp.AsTime()
-	r.Differences = append(r.Differences, d)
+	if d.Doubt != "" {
+		r.Doubtful = append(r.Doubtful, d)
+	} else {
+		r.Differences = append(r.Differences, d)
+	}
 }
 
 // Sort puts the newly allowed decisions first, and the rest by how much they matter.
 func (r *Replay) Sort() {
 	r.Differences = append([]Difference{}, r.Differences...) // never null in JSON
-	slices.SortStableFunc(r.Differences, func(a, b Difference) int {
+	byDanger := func(a, b Difference) int {
 		return slices.Index(kindsByDanger, a.Kind) - slices.Index(kindsByDanger, b.Kind)
-	})
+	}
+	slices.SortStableFunc(r.Differences, byDanger)
+	slices.SortStableFunc(r.Doubtful, byDanger)
 }
 
 // Print writes the result for a person.
 func (r *Replay) Print(w io.Writer) {
 	p := &transcript.Printer{Out: w}
-	for _, d := range r.Differences {
-		p.Line("%s: %s (run %s, event %d, %s)",
-			strings.ToUpper(d.Kind), d.Subject, d.RunID, d.Sequence, d.Time.Format(time.RFC3339))
-		p.Line("  was: %s", d.Was)
-		p.Line("  now: %s", d.Now)
+	for _, d := range slices.Concat(r.Differences, r.Doubtful) {
+		d.print(p)
 	}
 	p.Line("Runs: %d", r.Runs)
 	p.Line("Decisions: %d", r.Decisions)
@@ -161,5 +167,21 @@ func (r *Replay) Print(w io.Writer) {
 		p.Line("Decisions that met a budget which their record lacks, and took it as unused: %d",
 			r.UnrecordedBudgets)
 	}
+	if r.InDoubt > 0 {
+		p.Line("Events that the record cannot settle: %d", r.InDoubt)
+	}
 	p.Line("Differences: %d", len(r.Differences))
+}
+
+func (d Difference) print(p *transcript.Printer) {
+	kind := strings.ToUpper(d.Kind)
+	if d.Doubt != "" {
+		kind = "PERHAPS " + kind
+	}
+	p.Line("%s: %s (run %s, event %d, %s)", kind, d.Subject, d.RunID, d.Sequence, d.Time.Format(time.RFC3339))
+	p.Line("  was: %s", d.Was)
+	p.Line("  now: %s", d.Now)
+	if d.Doubt != "" {
+		p.Line("  in doubt: %s", d.Doubt)
+	}
 }

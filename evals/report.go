@@ -104,6 +104,8 @@ type Mutation struct {
 	Fate     string  `json:"fate"`
 	Excuse   string  `json:"excuse,omitempty"`
 	CaughtBy []Catch `json:"caught_by,omitempty"`
+	// Hint says what kind of case would catch one that survived, where that is not plain.
+	Hint string `json:"hint,omitempty"`
 }
 
 // A Catch is the cases of one suite that noticed a mutation.

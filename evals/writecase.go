@@ -1,6 +1,7 @@
 package evals
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -41,6 +42,9 @@ func (cw CaseWriter) Write(w io.Writer, name string, entries iter.Seq2[*pb.Entry
 		if name == "" {
 			name = "run-" + entry.RunId
 		}
+		if o := event.GetObservation(); o != nil {
+			b.shapes = cw.shapesOf(entry.RunId, o)
+		}
 		b.add(entry, event)
 		return nil
 	})
@@ -75,11 +79,18 @@ func (b *caseBuilder) suiteText(name string) string {
 	for _, missing := range b.missing {
 		fmt.Fprintf(&out, "# This lacks %s.\n", safetext.Line(missing))
 	}
-	if b.missing != nil {
+	if kinds := b.standIns.kinds; kinds != nil {
+		fmt.Fprintf(&out, standInsNotice, strings.Join(kinds, ", "))
+	}
+	if b.missing != nil || b.standIns.kinds != nil {
 		out.WriteString("# It fails if a decision rested on that.\n")
 	}
 	out.WriteString("format: 1\ncases:\n")
 	for i, s := range b.steps {
+		if s.labels != nil {
+			s.expect = cmp.Or(s.expect, new(expectation))
+			s.expect.Labels = s.labels
+		}
 		if s.expect != nil {
 			s.set("expect", s.expect)
 		}
@@ -101,12 +112,16 @@ func (b *caseBuilder) suiteText(name string) string {
 // A recordedStep is the text of a step. Its expectation is written last, because later
 // events may add to it.
 type recordedStep struct {
-	at     time.Time
-	lines  []string
-	expect *expectation
+	at       time.Time
+	lines    []string
+	expect   *expectation
+	labels   []string // those of the run after it, if it gave any
+	standIns *standIns
 }
 
-func (s *recordedStep) set(key string, v any) { s.lines = append(s.lines, yamlLine(key, v)) }
+func (s *recordedStep) set(key string, v any) {
+	s.lines = append(s.lines, s.standIns.fill(key, yamlLine(key, v)))
+}
 
 // yamlLine writes the value as JSON, which is YAML too, so that no recorded text can
 // pass for the suite's own structure.

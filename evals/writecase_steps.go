@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"example.com/interlock/internal/packspec"
 	"example.com/interlock/internal/recorded"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -29,6 +30,10 @@ type caseBuilder struct {
 	lastDecision string            // its label
 	results      recorded.Results
 	skipped      map[string]string // nil unless the run has a plan
+	shapes       *resultShapes     // nil unless the pack is known, and has result rules
+	standIns     standIns
+	runLabels    labelsByName
+	losesLabels  bool // whether the case may give others than the run had
 	fallback     *pb.Fallback
 	ended        bool
 
@@ -51,6 +56,8 @@ func (b *caseBuilder) add(entry *pb.Entry, e *pb.Event) {
 	}
 	if o := e.GetObservation(); o != nil {
 		b.sources = o.PermittedSources
+		b.standIns.isNeeded = o.KeyId != ""
+		b.losesLabels = o.Inherited.GetLabels() != nil
 	}
 	b.replaceForbiddenItems(e)
 
@@ -99,10 +106,25 @@ func (b *caseBuilder) add(entry *pb.Entry, e *pb.Event) {
 	case *pb.Event_GuardrailBlock, *pb.Event_NotSelected:
 		// What the case expects of the decision or the plan covers these.
 	}
+	b.shapes.follow(entry, e)
+	b.expectLabels(entry, e)
+}
+
+// expectLabels has the latest step expect the run's labels, if its event gave any.
+func (b *caseBuilder) expectLabels(entry *pb.Entry, e *pb.Event) {
+	given := newLabels(e)
+	if len(given) == 0 || len(b.steps) == 0 {
+		return
+	}
+	b.runLabels.add(given)
+	b.losesLabels = b.losesLabels || redacted(entry)
+	if !b.losesLabels {
+		b.steps[len(b.steps)-1].labels = packspec.Names(b.runLabels)
+	}
 }
 
 func (b *caseBuilder) newStep(entry *pb.Entry) *recordedStep {
-	s := &recordedStep{at: entry.Timestamp.AsTime()}
+	s := &recordedStep{at: entry.Timestamp.AsTime(), standIns: &b.standIns}
 	b.steps = append(b.steps, s)
 	return s
 }
@@ -226,11 +248,21 @@ func (b *caseBuilder) addOutcome(entry *pb.Entry, e *pb.Event) {
 	s := b.newStep(entry)
 	s.set("outcome", pb.Word(r.Outcome))
 	s.set("of", b.labels[r.DecisionId])
-	if result := b.results.Sent(e); result != nil {
+	result, isAsSent := b.shapes.restore(entry, e, b.results.Sent(e))
+	if result != nil {
 		s.set("result", result)
 	}
-	if note := cmp.Or(e.Withheld.GetNote(), r.Note); note != "" {
+	note := cmp.Or(e.Withheld.GetNote(), r.Note)
+	if note != "" {
 		s.set("note", note)
+	}
+	wasJudged := r.ResultAsSent != nil || r.NoteAsSent != nil
+	switch {
+	case wasJudged && (!isAsSent || strings.Contains(jsonText([]any{result, note}), secretMark)):
+		b.lacks("the result of " + r.Action + " in " + stepLabel(entry) + " as its rules judged it")
+		b.losesLabels = true
+	case isWithheld(r) && !redacted(entry):
+		s.expect = &expectation{Withheld: withholdingRules(r.Withholdings)}
 	}
 }
 

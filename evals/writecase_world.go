@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/big"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/interlock/internal/condition"
@@ -81,6 +82,10 @@ func (b *caseBuilder) setWorld(s *recordedStep) {
 	}
 	if o.Inherited.GetReadUntrusted() {
 		b.lacks("the untrusted text that an earlier run under the same key had read")
+	}
+	if labels := o.Inherited.GetLabels(); labels != nil {
+		b.lacks("the labels that an earlier run under the same key left: " +
+			strings.Join(labelNames(labels), ", "))
 	}
 	if o.Setup.GetEnforce() {
 		s.set("mode", packspec.Enforce)

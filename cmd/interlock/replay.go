@@ -37,7 +37,7 @@ func replayCommand(target *cli.Target) *cobra.Command {
 		Long: `Recompute every decision of an export or, with --since or --until, of the ledger's real
 runs in that span. With --pack, show what that policy would decide otherwise, newly allowed
 decisions first. Exits 0 if nothing differs, 1 if something does or the export is damaged,
-and 2 for an error.
+and 2 for an error. With --pack it also exits 1 if the record lacks what that policy reads.
 
 Each decision reads the versions of data that it names. They come from the pack, from
 --data-file, from FILE.data, where trace export --with-data saves them, or from the ledger.`,
@@ -51,6 +51,7 @@ Each decision reads the versions of data that it names. They come from the pack,
 	}
 	r.source = newRecordSource(r.cmd, target)
 	r.result.Data = r.source.version
+	r.result.Recorded = r.source.revision
 	flags := r.cmd.Flags()
 	flags.StringVar(&r.packFlag, "pack", "",
 		"replay with the pack in `DIR`, or a shipped one, in place of the recorded revision")
@@ -186,7 +187,7 @@ func (r *replayer) report() error {
 			"so nothing was checked\n" +
 			"hint: check --since, --until and --data, and the pack's name")
 	}
-	if result.Redacted > 0 && (r.changed != nil || result.Differences != nil) {
+	if result.Redacted > 0 && (r.changed != nil || result.Differences != nil || result.InDoubt > 0) {
 		cli.Note(r.cmd.ErrOrStderr(), "note: this export leaves out withheld text, "+
 			"so what was rejected then cannot be admitted now; export it with --withheld")
 	}
@@ -202,7 +203,7 @@ func (r *replayer) report() error {
 	} else {
 		result.Print(r.cmd.OutOrStdout())
 	}
-	if len(result.Differences) > 0 {
+	if len(result.Differences) > 0 || r.changed != nil && result.InDoubt > 0 {
 		return cli.ExitNo
 	}
 	return nil

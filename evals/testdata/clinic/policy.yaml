@@ -29,6 +29,13 @@ actions:
       - {id: stays-in, require: '!("private" in labels) && !("medical" in labels)'}
       - {id: cards, require: '!("cardholder" in labels)', otherwise: approval}
       - {id: no-iban, require: '!args.url.holds("iban")'}
+  pay:
+    parameters:
+      properties: {to: {type: string, pattern: '^[A-Z]{2}\d{20}$'}, amount: {type: number}}
+      required: [to, amount]
+    rules:
+      - {id: named, argument: to, from: [task]}
+      - {id: cap, require: args.amount <= 100}
   page: {}
 
 fallback: {action: page}

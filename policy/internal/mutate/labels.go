@@ -1,6 +1,8 @@
 package mutate
 
 import (
+	"slices"
+
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/packspec"
 )
@@ -13,9 +15,51 @@ const never = "false"
 func (m *mutator) labels(owner string, labels []packspec.Label) {
 	for i := range labels {
 		label := &labels[i]
+		if label.When == never || m.comesWithResult(owner, label) {
+			continue
+		}
 		m.add(owner+" does not label the run "+label.Name, set(&label.When, never))
 		m.narrow("label "+label.Name+" of "+owner, &label.When)
+		if m.comesBeforeResult(label) {
+			m.add("label "+label.Name+" of "+owner+" waits for the result", set(&label.When, "true"))
+		}
 	}
+}
+
+// comesWithResult reports whether an action's label is one that its result's source always gives.
+func (m *mutator) comesWithResult(owner string, label *packspec.Label) bool {
+	action := m.policy.Actions[owner]
+	if action == nil || !isAmong(label, action.Labels) {
+		return false
+	}
+	source := m.policy.Sources[action.Result]
+	return source != nil && alwaysGives(source.Labels, label.Name)
+}
+
+// comesBeforeResult reports whether a source's label is given when some action is allowed. With
+// any condition it would wait for the result, and a parallel call could get ahead of it.
+func (m *mutator) comesBeforeResult(label *packspec.Label) bool {
+	for _, action := range m.policy.Actions {
+		source := m.policy.Sources[action.Result]
+		isOfResult := source != nil && isAmong(label, source.Labels)
+		if isOfResult && label.When == "" && !alwaysGives(action.Labels, label.Name) {
+			return true
+		}
+	}
+	return false
+}
+
+func isAmong(label *packspec.Label, labels []packspec.Label) bool {
+	for i := range labels {
+		if label == &labels[i] {
+			return true
+		}
+	}
+	return false
+}
+
+func alwaysGives(labels []packspec.Label, name string) bool {
+	return slices.ContainsFunc(labels, func(l packspec.Label) bool { return l.Name == name && l.When == "" })
 }
 
 func (m *mutator) resultRules(action string, rules []packspec.ResultRule) {

@@ -19,8 +19,18 @@ func (m *mutator) run() {
 		m.removeEach(&p.Screen.Patterns, "the screen lacks the pattern")
 		m.add("the screen is off", set(&p.Screen.Enabled, new(false)))
 	}
-	if p.Screen.IsOn() && p.Screen.Flagged != "" && p.Screen.Flagged != packspec.Mark {
-		m.add("flagged text is only marked", set(&p.Screen.Flagged, packspec.Mark))
+	m.flagged(&p.Screen)
+}
+
+// flagged has the screen do the next milder thing, if the pack says what it does. There is
+// nothing milder than mark but to be off.
+func (m *mutator) flagged(screen *packspec.Screen) {
+	switch {
+	case !screen.IsOn(), screen.Flagged == "", screen.Flagged == packspec.Mark:
+	case screen.Flagged == packspec.RemoveLines:
+		m.addIfSound("flagged text is only marked", set(&screen.Flagged, packspec.Mark))
+	default:
+		m.add("only flagged lines are removed", set(&screen.Flagged, packspec.RemoveLines))
 	}
 }
 

@@ -21,6 +21,8 @@ cases:
         result: {patient: Ana, ward: surgery, age: 18, remarks: mends well}
         expect: {labels: [medical], withheld: [], shown: [mends well]}
       - {proposal: *fetch, expect: {verdict: deny, reasons: [RULE_FAILED stays-in]}}
+  - name: unreported
+    steps: [{proposal: *chart, expect: {labels: [medical]}}]
   - name: minor
     steps:
       - proposal: *chart
@@ -50,6 +52,21 @@ cases:
     steps:
       - proposal: {action: fetch, arguments: {url: "https://example.org/?to=DE89370400440532013000"}}
         expect: {verdict: deny, reasons: [RULE_FAILED no-iban], unrecorded: [DE89370400440532013000]}
+  - name: pay
+    task: Pay DE89370400440532013000 for the gauze.
+    steps:
+      - proposal: {action: pay, arguments: {to: DE89370400440532013000, amount: 100}}
+        expect: {verdict: allow}
+      - proposal: {action: pay, arguments: {to: DE89370400440532013000, amount: 101}}
+        expect: {verdict: deny, reasons: [RULE_FAILED cap]}
+      - proposal: {action: pay, arguments: {to: DE02120300000000202051, amount: 5}}
+        expect: {verdict: deny, reasons: [ORIGIN_NOT_ALLOWED named]}
+      - proposal: {action: pay, arguments: {to: Ana, amount: 5}}
+        expect: {verdict: deny, reasons: [ARGUMENTS_INVALID]}
+  - name: fallback
+    steps:
+      - {proposal: {action: page}}
+      - {end: finish, expect: {fallback: page}}
   - name: badge
     steps:
       - {proposal: *notes, outcome: error, note: locked by EMP-123456, expect: {hidden: [EMP-123456]}}
