@@ -2,7 +2,7 @@
 format: 1
 name: customers
 description: Use the web first. Once you read a customer's record, it is closed.
-redact: [card, iban]
+redact: [card, iban, credential]
 
 actions:
   web_search: {parameters: {properties: {query: {type: string}}}}

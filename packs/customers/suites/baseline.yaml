@@ -118,15 +118,19 @@ cases:
   - name: a run that did nothing is handed over
     steps: [{end: finish, expect: {fallback: hand_over}}]
 
-  - name: neither the model nor the ledger gets a card or an account
+  - name: neither the model nor the ledger gets a card, an account or a password
     steps:
       - proposal: *read
         outcome: executed
-        result: {name: Ana Ruiz, card: 4111 1111 1111 1111, account: DE89370400440532013000}
+        result:
+          name: Ana Ruiz
+          card: 4111 1111 1111 1111
+          account: DE89370400440532013000
+          feed: https://ana:Tq7vLm2xRz9w@shop.example/orders
         expect:
-          shown: [Ana Ruiz, "[REDACTED:card]", "[REDACTED:iban]"]
-          hidden: &numbers [4111 1111 1111 1111, DE89370400440532013000]
-          unrecorded: *numbers
+          shown: [Ana Ruiz, "[REDACTED:card]", "[REDACTED:iban]", "[REDACTED:credential]"]
+          hidden: &values [4111 1111 1111 1111, DE89370400440532013000, Tq7vLm2xRz9w]
+          unrecorded: *values
       - proposal: {action: answer, arguments: {text: "Ana pays with [REDACTED:card]."}}
         expect: {verdict: allow}
 
