@@ -107,6 +107,7 @@ func (r *Run) foldObservation(e *pb.Event, at time.Time) {
 	r.origins.Task = o.Task
 	r.evidence.Module = o.Bundle.GetModule()
 	r.evidence.Permitted = o.PermittedSources
+	r.evidence.SetPrincipal(o.Principal)
 	r.evidence.Apply(recorded.Evidence(e), e.Withheld)
 	r.schedule = r.pack.planner.Schedule(r.evidence)
 }

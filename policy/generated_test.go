@@ -14,10 +14,11 @@ import (
 // This file generates packs and evidence for the promises' properties.
 
 // A drawnPack is a generated pack. Its source GAUGE has the metrics a and b. It may
-// declare the object site and the list log, which both hold free text, and may have a key.
+// declare the object site, the list log and the maps doors and votes, which all hold free text,
+// and may have a key. It may trust only the events that name no outsider.
 type drawnPack struct {
 	*policy.Pack
-	digests, keyed bool
+	digests, keyed, byEvent bool
 	// What conditions ask of GAUGE: a rule of act, and a runbook that prohibits act.
 	rule, prohibition string
 }
@@ -35,6 +36,7 @@ var (
 		`!latest.exists(e, e.site.room == "north" && e.site.door == "closed")`,
 		`latest.exists(e, e.log.exists(entry, entry.by == "closed"))`,
 		`size(latest) < 3`,
+		`latest.exists(e, "closed" in e.doors)`,
 	}
 	prohibitions = []string{
 		`false`,
@@ -45,9 +47,12 @@ var (
 	compiled = map[string]*policy.Pack{}
 )
 
-func drawPack(t *rapid.T) drawnPack {
+func drawPack(t *rapid.T) drawnPack { return drawPackWith(t, oneOf(t, false, false, true)) }
+
+func drawPackWith(t *rapid.T, byEvent bool) drawnPack {
 	p := drawnPack{
 		digests:     rapid.Bool().Draw(t, "digests"),
+		byEvent:     byEvent,
 		rule:        oneOf(t, ruleConditions...),
 		prohibition: oneOf(t, prohibitions...),
 	}
@@ -57,12 +62,16 @@ func drawPack(t *rapid.T) drawnPack {
 	}
 	if oneOf(t, false, true, true) {
 		nestedFields = ", site: {room: string, door: string, remark: text}, " +
-			"log: [{by: string, body: text}], 'asides?': [text]"
+			"log: [{by: string, body: text}], 'asides?': [text], " +
+			"doors: {keys: trusted, values: 'text?'}, 'votes?': {keys: untrusted, values: number}"
 		p.rule = oneOf(t, p.rule, oneOf(t, nestedConditions...))
 		p.keyed = oneOf(t, false, true, true)
 	}
 	if p.keyed {
 		keys += "key: [site.room],"
+	}
+	if p.byEvent {
+		keys += "trusted_when: '!has(event.outsider)', trusted_text: [note],"
 	}
 	noteType := oneOf(t, "text", "text?")
 	loginResult := oneOf(t, "", "result: GAUGE", "result: MAIL")
@@ -72,7 +81,7 @@ format: 1
 name: world
 sources:
   GAUGE: {trust: trusted, %s metrics: [a, b],
-    fields: {value: number, state: string, note: %q, extra: "json?"%s}}
+    fields: {value: number, state: string, note: %q, extra: "json?", outsider: "boolean?"%s}}
   VAULT: {trust: trusted, fields: {key: secret, note: "text?"}}
   MAIL: {trust: untrusted, fields: {value: json}}
 actions:
@@ -165,11 +174,12 @@ func (u update) item(more map[string]any) *structpb.Struct {
 		}
 	}
 	fields["site"], fields["log"] = site, []any{entry, entry}
+	fields["doors"] = map[string]any{u.state: more["doors"]}
 	within := map[string]map[string]any{"site": site, "log": entry}
 	for path, v := range more {
 		if outer, member, _ := strings.Cut(path, "."); within[outer] != nil {
 			within[outer][member] = v
-		} else {
+		} else if path != "doors" {
 			fields[path] = v
 		}
 	}
@@ -186,13 +196,14 @@ func drawText(t *rapid.T) any {
 	return oneOf[any](t,
 		"fine", "fine", "other", hostile, "halt: heat, fire, smoke, soot", "open",
 		hugeText[:5000], hugeText, deepList, 7, nil, map[string]any{"value": 1},
+		map[string]any{hostile: 1, hostile + "!": 2}, map[string]any{hugeText: 1},
 		[]any{"open", hostile, nil})
 }
 
 func drawFreeText(t *rapid.T) map[string]any {
 	fields := map[string]any{}
 	paths := []string{
-		"note", "extra", "undeclared", "asides",
+		"note", "extra", "undeclared", "asides", "doors", "votes",
 		"site.remark", "site.undeclared", "log.body", "log.undeclared",
 	}
 	for _, key := range paths {
@@ -214,6 +225,18 @@ func drawNoise(t *rapid.T) (all []*structpb.Struct) {
 		item := update{id: oneOf(t, "E0", "E1", "N"), metric: "a", state: "closed"}.item(pose)
 		item.Fields["value"] = must(structpb.NewValue(drawText(t)))
 		all = append(all, item)
+	}
+	return all
+}
+
+// drawOutsiders returns events of GAUGE that fail its trusted_when. They are about a room of
+// their own, and may take an update's id.
+func drawOutsiders(t *rapid.T) (all []*structpb.Struct) {
+	for _, u := range drawUpdates(t, func() string { return oneOf(t, "E0", "E1", "N") }) {
+		u.room = "lobby"
+		fields := drawFreeText(t)
+		fields["outsider"] = true
+		all = append(all, u.item(fields))
 	}
 	return all
 }

@@ -51,7 +51,7 @@ func (p *Pack) readPayload(field string, doc *structpb.Struct) (evidence.Payload
 // id decides nothing, so no id keeps an incident from starting.
 func (p *Pack) incidentIDOf(payload evidence.Payload) string {
 	id, _ := labelOf(payload.IncidentID)
-	if id == "" || payload.Source.Trusted && p.checkLabel("", id) == nil {
+	if id == "" || payload.Source.IsAlwaysTrusted() && p.checkLabel("", id) == nil {
 		return id
 	}
 	sum := sha256.Sum256([]byte(id))

@@ -134,6 +134,34 @@ func TestPropertyFreeTextChangesNoVerdict(t *testing.T) {
 	met.has(t, "act allow", "act deny", "fix allow", "fix deny", "page allow", "page deny")
 }
 
+// Promise 4: outsiders' events, among the user's own in one source, change no verdict, and none
+// of them is lost to replay.
+func TestPropertyAnOutsidersEventChangesNoVerdict(t *testing.T) {
+	met := tally{}
+	rapid.Check(t, func(t *rapid.T) {
+		pack := drawPackWith(t, true)
+		alone, mixed := pack.begin(t), pack.begin(t)
+		for _, m := range drawMoves(t) {
+			var own, all []*structpb.Struct
+			for _, u := range m.updates {
+				item := u.item(map[string]any{"note": "fine"})
+				own = append(own, item)
+				all = slices.Concat(all, drawOutsiders(t), []*structpb.Struct{item})
+			}
+			alone.send(own, m.asResult)
+			mixed.send(append(all, drawOutsiders(t)...), m.asResult)
+			isDenied := func(h *history) bool {
+				return h.propose(&pb.Proposal{Action: "act"}, "").Verdict == pb.Verdict_VERDICT_DENY
+			}
+			denied := isDenied(alone)
+			equal(t, isDenied(mixed), denied)
+			met[fmt.Sprint("denied ", denied)]++
+		}
+		mixed.replaysVerdicts(pack.Pack)
+	})
+	met.has(t, "denied true", "denied false")
+}
+
 // Promise 5: what an approval lets through is what its approver saw, once, and a
 // rejection holds.
 func TestPropertyAnApprovalWaivesOnlyWhatWasShown(t *testing.T) {

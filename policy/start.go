@@ -100,6 +100,7 @@ func (r *Run) observe(o *pb.Observation, incident *pb.Incident, now time.Time) e
 		return err
 	}
 	r.evidence.Permitted = r.caller.Sources
+	r.evidence.SetPrincipal(o.Principal)
 	sealer := r.sealer()
 	sorted, err := r.sort("incident.events", evidence.Delivery{Sent: incident.GetEvents()}, sealer)
 	if err != nil {

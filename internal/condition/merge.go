@@ -8,7 +8,12 @@ type Clash struct{ Path, Kind, OtherKind string }
 // Merge returns the type that has the members of both t and other. They are declarations
 // of the field at path.
 func (t Type) Merge(other Type, path string) (Type, *Clash) {
-	if t.Kind != other.Kind {
+	switch {
+	case other.Kind == hiddenKind:
+		return t, nil
+	case t.Kind == hiddenKind:
+		return other, nil
+	case t.Kind != other.Kind:
 		return t, &Clash{Path: path, Kind: t.Kind, OtherKind: other.Kind}
 	}
 	if t.Element != nil {

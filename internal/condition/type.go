@@ -15,7 +15,7 @@ import (
 type Type struct {
 	// Kind is named as in JSON Schema.
 	Kind    string
-	Element *Type  // of a list whose elements are declared
+	Element *Type  // of a list whose elements are declared, or of a map's values
 	Fields  Fields // of an object whose members are
 }
 
@@ -34,6 +34,7 @@ var celTypes = map[string]*types.Type{
 	String.Kind:  types.StringType,
 	Boolean.Kind: types.BoolType,
 	Secret.Kind:  types.NewOpaqueType(Secret.Kind),
+	hiddenKind:   types.NullType,
 }
 
 // Fields declares what a condition may read of an item of evidence, or of another record.
@@ -49,6 +50,12 @@ func TypeOf(declared packspec.FieldType) (_ Type, readable bool) {
 	case packspec.List:
 		element, readable := TypeOf(*declared.Element)
 		return Type{Kind: declared.Kind, Element: &element}, readable
+	case packspec.Map:
+		values, readable := TypeOf(declared.Fields[packspec.MapValues])
+		if !readable {
+			values = Type{Kind: hiddenKind}
+		}
+		return Type{Kind: declared.Kind, Element: &values}, !declared.HasUntrustedKeys()
 	case packspec.Object:
 		members := FieldsOf(declared.Fields)
 		return Type{Kind: declared.Kind, Fields: members}, len(members) > 0
@@ -74,6 +81,8 @@ func (t Type) value(v *structpb.Value) ref.Val {
 		return types.WrapErr(ErrLargeNumber)
 	case t.Fields != nil && v.GetStructValue() != nil:
 		return NewRecord(v.GetStructValue(), t.Fields).value()
+	case t.Kind == packspec.Map && v.GetStructValue() != nil:
+		return t.Element.entries(v.GetStructValue().Fields)
 	case t.Element != nil && v.GetListValue() != nil:
 		return t.Element.list(v.GetListValue().Values)
 	}
@@ -110,6 +119,8 @@ func (r recordTypes) celType(name string, t Type) *types.Type {
 	switch {
 	case t.Fields != nil:
 		return r.declare(name, t.Fields)
+	case t.Kind == packspec.Map:
+		return types.NewMapType(types.StringType, r.celType(name, *t.Element))
 	case t.Element != nil:
 		return types.NewListType(r.celType(name, *t.Element))
 	case celTypes[t.Kind] != nil:

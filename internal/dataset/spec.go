@@ -3,7 +3,9 @@ package dataset
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"example.com/interlock/internal/document"
@@ -46,7 +48,7 @@ func checkColumns(errs *document.Errors, spec *packspec.Data) {
 			"name the column that rows are found by, as in key: role")
 	}
 	for _, c := range columnsOf(spec.Fields) {
-		if c.IsNested() {
+		if c.IsNested() && c.Kind != packspec.Map {
 			errs.Add(spec.KeyAt("fields", spec.Fields.Key(c.name)),
 				fmt.Sprintf("field %q is %s, which a cell cannot hold", c.name, kindNames[c.Kind]),
 				"keep this table in a JSON or YAML file")
@@ -54,9 +56,21 @@ func checkColumns(errs *document.Errors, spec *packspec.Data) {
 	}
 }
 
+func hasMap(t packspec.FieldType) bool {
+	return t.Kind == packspec.Map || t.Kind == packspec.List && hasMap(*t.Element) ||
+		slices.ContainsFunc(slices.Collect(maps.Values(t.Fields)), hasMap)
+}
+
 // checkFields returns the faults that do not depend on the file's format.
 func checkFields(spec *packspec.Data) document.Errors {
 	var errs document.Errors
+	for _, name := range packspec.Names(spec.Fields) {
+		if hasMap(spec.Fields[name]) {
+			errs.Add(spec.KeyAt("fields", spec.Fields.Key(name)), "a field of data cannot hold a map",
+				"a table is a map already: make this one a table of its own, or a list of objects")
+			return errs
+		}
+	}
 	spec.Fields.EachPlain(func(t packspec.FieldType, at []any) {
 		if t.Kind != packspec.Number && t.Kind != packspec.String && t.Kind != packspec.Boolean {
 			errs.Add(spec.At(at...), fmt.Sprintf("a field of data cannot have the type %q", t.Kind),

@@ -68,6 +68,14 @@ func IsRejectedUpdate(id *structpb.Value) bool {
 	return id.GetStructValue().GetFields()[rejectedMark].GetBoolValue()
 }
 
+// IsItem reports whether an object has the id and the mark of trust that every recorded item has.
+func IsItem(object *structpb.Struct) bool {
+	id := object.GetFields()["id"]
+	_, isMarked := object.GetFields()["trusted"].GetKind().(*structpb.Value_BoolValue)
+	_, isNamed := id.GetKind().(*structpb.Value_StringValue)
+	return isMarked && (isNamed || IsRejectedUpdate(id))
+}
+
 // Evidence returns the batch of evidence in an event of any kind, or nil.
 func Evidence(e *pb.Event) *pb.Evidence {
 	if o := e.GetObservation(); o != nil {
@@ -96,9 +104,9 @@ func (r *Results) Sent(e *pb.Event) *structpb.Value {
 	}
 	r.remember(e)
 	items := SentItems(e)
-	added := Added(e)
-	repeats := len(result.EvidenceIds) > len(added.GetTrustedTelemetry())
-	if repeats && len(added.GetUntrusted().GetEvents()) == 0 && e.GetWithheld().GetEvents() == nil {
+	// Rows that came again, or among untrusted ones, are in their order only in the list of ids.
+	hasOthers := len(result.EvidenceIds) > len(Added(e).GetTrustedTelemetry())
+	if hasOthers && e.GetWithheld().GetEvents() == nil && r.hasAll(e) {
 		items = append(r.recall(result.EvidenceIds), standIns(e)...)
 	}
 	list := new(structpb.ListValue)
@@ -113,10 +121,22 @@ func (r *Results) remember(e *pb.Event) {
 		r.rows = map[string]*structpb.Struct{}
 	}
 	for i, view := range Added(e).GetTrustedTelemetry() {
-		id := view.GetFields()["id"].GetStringValue()
 		unscreened := e.GetWithheld().GetUnscreened()[uint32(i)]
-		r.rows[id] = cmp.Or(unscreened, view)
+		r.rows[idOf(view)] = cmp.Or(unscreened, view)
 	}
+	for _, view := range Added(e).GetUntrusted().GetEvents() {
+		r.rows[idOf(view)] = view
+	}
+}
+
+func idOf(view *structpb.Struct) string { return view.GetFields()["id"].GetStringValue() }
+
+// hasAll reports whether each untrusted item that an event adds is found by its id. Those whose
+// ids were quarantined are not told apart.
+func (r *Results) hasAll(e *pb.Event) bool {
+	return !slices.ContainsFunc(Added(e).GetUntrusted().GetEvents(), func(view *structpb.Struct) bool {
+		return r.rows[idOf(view)] != view
+	})
 }
 
 func (r *Results) recall(ids []string) (rows []*structpb.Struct) {

@@ -39,18 +39,26 @@ func (b *batch) placeUntrusted(a arrival) {
 	id := ID(a.content)
 	view, quarantined := b.view(a)
 	earlier := cmp.Or(b.admitted[id], b.held.untrustedByID[id])
-	switch {
-	case b.isClaimed(id), earlier != nil && !proto.Equal(earlier, view):
+	if b.isClaimed(id) || earlier != nil && !proto.Equal(earlier, view) {
 		b.reject(a, idConflict())
-	case earlier != nil:
-		b.show(view)
-	default:
-		fits := b.chargeUntrusted(a.index, jsonval.Size(a.item))
-		if fits {
-			b.admit(a, view, quarantined)
-			b.untrusted.Events = append(b.untrusted.Events, view)
-		}
+		return
 	}
+	facts := b.doubtFor(a)
+	if earlier != nil {
+		b.show(view)
+		if a.source.trustedWhen != nil { // replay needs it in its place among the trusted ones
+			b.keepForOperators(a.item)
+		}
+		return
+	}
+	fits := b.chargeUntrusted(a.index, jsonval.Size(a.item))
+	if !fits {
+		b.keepStandIns(facts)
+		return
+	}
+	b.admit(a, view, quarantined)
+	b.untrusted.Events = append(b.untrusted.Events, view)
+	b.untrustedContents = append(b.untrustedContents, a.content)
 }
 
 func (b *batch) admitTrusted(a arrival) {
@@ -112,10 +120,7 @@ func (b *batch) repeat(a arrival) {
 
 // reject keeps an item for operators only, as far as the quota and the limits allow.
 func (b *batch) reject(a arrival, reason *pb.Reason) {
-	var facts []*pb.UnknownFact
-	if a.isUpdate {
-		facts = b.doubt(a.source, a.sent)
-	}
+	facts := b.doubtFor(a)
 	if facts != nil {
 		reason.Message += ", so what it would have replaced is unknown"
 	}

@@ -16,16 +16,11 @@ type arrival struct {
 	source *Source // nil unless it is declared and permitted
 	// trimmed.item is what the record keeps of it.
 	trimmed
-	content   *structpb.Struct // its declared part; nil if it is rejected
-	rejection *pb.Reason
-	isUpdate  bool // whether its rejection leaves a fact unknown
-	isTwin    bool // whether it differs from another in free text only
-}
-
-// ClaimsTrust reports whether an item claims a trust that its source has.
-func (s *Store) ClaimsTrust(item *structpb.Struct) bool {
-	source := s.catalog.SourceOf(item)
-	return source != nil && s.Trusts(source) && item.Fields[KeyTrusted].GetBoolValue()
+	content     *structpb.Struct // its declared part; nil if it is rejected
+	rejection   *pb.Reason
+	isUpdate    bool // whether it leaves a fact unknown, unless it is admitted as trusted
+	isOutsiders bool // whether it fails its source's trusted_when
+	isTwin      bool // whether it differs from another in free text only
 }
 
 // receiveTrusted reads an item that claims trust, and settles its right to its id.
@@ -44,17 +39,24 @@ func (b *batch) receiveTrusted(index int, item *structpb.Struct) arrival {
 // receiveUntrusted reads any other item.
 func (b *batch) receiveUntrusted(index int, item *structpb.Struct) arrival {
 	a := arrival{index: index, sent: item, trimmed: trimmed{item: item}}
+	source := b.catalog.SourceOf(item)
+	if source != nil && source.trustedWhen != nil && b.held.Trusts(source) {
+		b.receiveIfOutsiders(&a, source)
+		if a.isOutsiders {
+			return a
+		}
+	}
 	a.source, a.rejection = b.checkSource(item)
 	// A row with a column of that name has not lowered its trust, and its host meant it.
 	unmarkedResult := b.isResult && a.rejection.GetCode() == pb.CodeEventNotTrusted
 	if unmarkedResult && jsonval.Kind(item.Fields[KeyTrusted]) != jsonval.Boolean {
-		a.source = b.catalog.SourceOf(item)
+		a.source = source
 		a.isUpdate = true
 	}
 	if reason := unfit(item); reason != nil {
 		a.rejection = reason
 	} else if a.rejection == nil {
-		a.content, a.rejection = a.source.read(item)
+		a.content, a.rejection = a.source.read(item, false)
 	}
 	return a
 }
@@ -105,7 +107,7 @@ func (b *batch) readTrusted(a *arrival, room int) {
 	a.content = nil
 	a.rejection = pastLimits(a.vouchedBytes, a.vouchedFault)
 	if a.rejection == nil {
-		a.content, a.rejection = a.source.read(a.item)
+		a.content, a.rejection = a.source.read(a.item, true)
 	}
 	if b.digests && a.content != nil {
 		b.tellSecretsApart(a)

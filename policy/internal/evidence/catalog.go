@@ -30,6 +30,9 @@ type Catalog struct {
 	redacts    bool
 	limits     packspec.Limits
 	assumed    map[Series]bool // what a plan takes for a fact until it is measured
+
+	hasTrustedWhen bool             // in any source
+	principal      condition.Fields // as that reads it
 }
 
 // Compile compiles a pack's sources and screen, and tells c what conditions may read.
@@ -45,6 +48,7 @@ func Compile(c *compile.Context) *Catalog {
 		redacts:    len(policy.Redact) > 0,
 		limits:     policy.Limits.WithDefaults(),
 		assumed:    map[Series]bool{},
+		principal:  c.World.Principal,
 	}
 	catalog.censor = catalog.newCensor()
 	c.Readable = commonFields()
@@ -70,6 +74,9 @@ func (cat *Catalog) add(s *Source) {
 	}
 	if s.Trusted && s.hasFreeText {
 		cat.HasFreeText = true
+	}
+	if s.trustedWhen != nil {
+		cat.hasTrustedWhen = true
 	}
 	if s.payload != nil {
 		cat.inPayloads = append(cat.inPayloads, s)
@@ -110,7 +117,7 @@ func compileSource(c *compile.Context, name string, spec *packspec.Source) *Sour
 			continue
 		}
 		declared := spec.Fields[key]
-		s.Fields = append(s.Fields, newField(key, key, declared, 0))
+		s.Fields = append(s.Fields, *newField(key, key, declared, position{}, spec.TrustedText))
 		s.checkMembers(c, declared, spec.Node("fields", written))
 		// Others can write free text even into a trusted item, so no decision may rest on it.
 		if t, readable := condition.TypeOf(declared); s.Trusted && readable {
@@ -123,6 +130,10 @@ func compileSource(c *compile.Context, name string, spec *packspec.Source) *Sour
 		}
 	}
 	s.hasFreeText = slices.ContainsFunc(s.Leaves(), Field.IsFree)
+	s.warnOfNearMaps(c, packspec.FieldType{Kind: packspec.Object, Fields: spec.Fields}, spec.Node("fields"))
+	s.compileMapKey(c, spec)
+	s.compileTrustedWhen(c, spec)
+	s.checkTrustedText(c, spec)
 	s.compileKey(c, spec)
 	s.compilePayload(c, spec)
 	return s

@@ -53,6 +53,18 @@ func (b *batch) doubt(s *Source, rejected *structpb.Struct) []*pb.UnknownFact {
 	return b.doubtKey(s, rejected, s.readKey(rejected))
 }
 
+// doubtFor is doubt for an item that is not admitted as trusted. An outsider's casts doubt on its
+// own key, and on no other.
+func (b *batch) doubtFor(a arrival) []*pb.UnknownFact {
+	switch {
+	case !a.isUpdate:
+		return nil
+	case a.isOutsiders:
+		return b.doubtKey(a.source, a.sent, a.source.wellFormedKey(a.sent))
+	}
+	return b.doubt(a.source, a.sent)
+}
+
 // doubtKey is doubt for an update of one key or, with nil, of any.
 func (b *batch) doubtKey(s *Source, rejected, key *structpb.Struct) []*pb.UnknownFact {
 	b.indexUpdates()

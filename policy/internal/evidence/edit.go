@@ -16,13 +16,13 @@ import (
 // vouched values differently goes through one, and so does that at any depth.
 type Editor struct {
 	// Value returns what stands for a value, or nil to leave it out. It gets each that is
-	// not a list or an object as its field declares, with a path such as comments[2].body.
-	// For a member that is absent, v is nil.
+	// not nested as its field declares, with a path such as comments[2].body. For a member
+	// that is absent, v is nil. For the key of a map it must return a string.
 	Value func(f *Field, v *structpb.Value, at string) *structpb.Value
 	// Undeclared does the same for the other members of an object. Nil leaves them out.
 	Undeclared func(in *Field, key string, v *structpb.Value) (string, *structpb.Value)
 
-	whole func(Field) bool // picks lists and objects that Value gets in one piece
+	whole func(Field) bool // picks nested values that Value gets in one piece
 }
 
 // Edit returns what an editor makes of the field's value. If it changes nothing, that is
@@ -35,18 +35,20 @@ func (f *Field) editAt(at string, v *structpb.Value, e Editor) *structpb.Value {
 		return e.Value(f, v, at)
 	case f.Kind == packspec.List:
 		return f.editElements(at, v, e)
+	case f.Kind == packspec.Map:
+		return f.editEntries(at, v, e)
 	}
 	return f.editMembers(at, v, e)
 }
 
-// opens reports whether v is the list or object that the field declares. One that cannot be
-// stored for its own sake stays closed, so that measuring it finds that.
+// opens reports whether v is the list, object or map that the field declares. One that cannot
+// be stored for its own sake stays closed, so that measuring it finds that.
 func (f *Field) opens(v *structpb.Value) bool {
 	switch f.Kind {
 	case packspec.List:
 		list := v.GetListValue()
 		return list != nil && jsonval.OnlyKnownFields(v) == nil && jsonval.OnlyKnownFields(list) == nil
-	case packspec.Object:
+	case packspec.Object, packspec.Map:
 		object := v.GetStructValue()
 		return object != nil && jsonval.OnlyKnownFields(v) == nil && jsonval.OnlyKnownFields(object) == nil
 	}

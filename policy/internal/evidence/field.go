@@ -1,6 +1,8 @@
 package evidence
 
 import (
+	"slices"
+
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"example.com/interlock/internal/condition"
@@ -8,27 +10,54 @@ import (
 	"example.com/interlock/policy/internal/jsonval"
 )
 
-// A Field is one that a source declares, a member of one, or the elements of one.
+// A Field is one that a source declares, or a part of one: a member, the elements of a list,
+// or the keys or the values of a map.
 type Field struct {
 	Name, Kind string
 	Path       string // from the item, with dots; the elements of a list have the list's
 
-	optional bool
-	free     bool    // whether nothing in it is vouched for
-	depth    int     // how many lists and objects lie between it and the item
-	element  *Field  // of a list
-	members  []Field // of an object, by name
+	position
+	optional    bool
+	free        bool    // whether nothing in it is vouched for
+	trustedText bool    // whether, though free, it has no outsider's words in a trusted item
+	isKey       bool    // of a map
+	keys        *Field  // of a map
+	element     *Field  // of a list; or a map's values
+	members     []Field // of an object, by name
 }
 
-func newField(name, path string, t packspec.FieldType, depth int) Field {
+// A position is what lies between a field and its item.
+type position struct {
+	depth         int  // how many lists, objects and maps
+	underFreeKeys bool // whether one is a map whose keys outsiders write
+}
+
+// newField is given the paths of its source's trusted text too.
+func newField(name, path string, t packspec.FieldType, at position, trustedText []string) *Field {
 	_, readable := condition.TypeOf(t)
-	f := Field{Name: name, Kind: t.Kind, Path: path, optional: t.Optional, free: !readable, depth: depth}
-	if t.Element != nil {
-		element := newField(name, path, *t.Element, depth+1)
-		f.element = &element
+	f := &Field{
+		Name:        name,
+		Kind:        t.Kind,
+		Path:        path,
+		position:    at,
+		optional:    t.Optional,
+		free:        !readable || at.underFreeKeys,
+		trustedText: slices.Contains(trustedText, path),
 	}
-	for _, member := range packspec.Names(t.Fields) {
-		f.members = append(f.members, newField(member, path+"."+member, t.Fields[member], depth+1))
+	within := position{at.depth + 1, at.underFreeKeys || t.HasUntrustedKeys()}
+	part := func(name string) *Field {
+		return newField(name, path+"."+name, t.Fields[name], within, trustedText)
+	}
+	switch t.Kind {
+	case packspec.List:
+		f.element = newField(name, path, *t.Element, within, trustedText)
+	case packspec.Map:
+		f.keys, f.element = part(packspec.MapKeys), part(packspec.MapValues)
+		f.keys.isKey = true
+	case packspec.Object:
+		for _, member := range packspec.Names(t.Fields) {
+			f.members = append(f.members, *part(member))
+		}
 	}
 	return f
 }
@@ -36,10 +65,13 @@ func newField(name, path string, t packspec.FieldType, depth int) Field {
 // IsFree reports whether the field holds only text that its source does not vouch for.
 func (f Field) IsFree() bool { return f.free }
 
+// IsUntrustedText reports whether outsiders may write the field, even in a trusted item.
+func (f Field) IsUntrustedText() bool { return f.free && !f.trustedText }
+
 // IsSecret reports whether only a digest of the field is kept.
 func (f Field) IsSecret() bool { return f.Kind == packspec.Secret }
 
-func (f *Field) isNested() bool { return f.Kind == packspec.List || f.Kind == packspec.Object }
+func (f *Field) isNested() bool { return f.element != nil || f.Kind == packspec.Object }
 
 // Accepts reports whether v is of the field's kind. It does not look inside v.
 func (f Field) Accepts(v *structpb.Value) bool {
@@ -48,11 +80,13 @@ func (f Field) Accepts(v *structpb.Value) bool {
 		return true
 	case packspec.Text, packspec.Secret:
 		return jsonval.Kind(v) == jsonval.String
+	case packspec.Map:
+		return jsonval.Kind(v) == jsonval.Object
 	}
 	return jsonval.Kind(v) == f.Kind || !f.isNested() && isStoodIn(v)
 }
 
-// Leaves returns the source's fields, at any depth, that are neither lists nor objects.
+// Leaves returns the source's fields, at any depth, that are not nested.
 func (s *Source) Leaves() []Field { return appendLeaves(nil, s.Fields...) }
 
 func appendLeaves(leaves []Field, fields ...Field) []Field {
@@ -60,6 +94,8 @@ func appendLeaves(leaves []Field, fields ...Field) []Field {
 		switch f.Kind {
 		case packspec.List:
 			leaves = appendLeaves(leaves, *f.element)
+		case packspec.Map:
+			leaves = appendLeaves(leaves, *f.keys, *f.element)
 		case packspec.Object:
 			leaves = appendLeaves(leaves, f.members...)
 		default:
@@ -69,7 +105,8 @@ func appendLeaves(leaves []Field, fields ...Field) []Field {
 	return leaves
 }
 
-// Visit calls visit with each value that an item has for the source's fields, at any depth.
+// Visit calls visit with each value that an item has for the source's fields, at any depth, and
+// with each key of a map.
 func (s *Source) Visit(item *structpb.Struct, visit func(*Field, *structpb.Value)) {
 	look := Editor{Value: func(f *Field, v *structpb.Value, _ string) *structpb.Value {
 		if v != nil {
@@ -112,7 +149,7 @@ func unlessFree(f *Field, v *structpb.Value, at string) *structpb.Value {
 // firstMistyped returns v, or a value within it, that is not of its declared kind, or nil.
 func (f *Field) firstMistyped(v *structpb.Value) (mistyped *structpb.Value) {
 	f.Edit(v, Editor{Value: func(f *Field, v *structpb.Value, _ string) *structpb.Value {
-		if mistyped == nil && v != nil && !f.Accepts(v) {
+		if mistyped == nil && !jsonval.IsNull(v) && !f.Accepts(v) {
 			mistyped = v
 		}
 		return v

@@ -38,6 +38,7 @@ func (s *Source) trim(item *structpb.Struct, room int) trimmed {
 	var undeclared extent
 	for key, v := range item.Fields {
 		switch {
+		case isPlainNull(v) && s.Vouches(key): // which counts as missing
 		case s.Vouches(key):
 			if f := s.nested[key]; f != nil {
 				v = f.vouchedPart(v)
@@ -58,7 +59,7 @@ func (s *Source) trim(item *structpb.Struct, room int) trimmed {
 			undeclared.add(key, v, in.depth+1)
 			return key, v
 		},
-		// Nobody vouches for the length of such a list, so it is kept or withheld as one.
+		// Nobody vouches for the length of such a list or map, so it is kept or withheld as one.
 		whole: func(f Field) bool { return f.free && f.element != nil },
 	}
 	for i := range s.Fields {

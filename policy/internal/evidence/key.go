@@ -3,6 +3,7 @@ package evidence
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -51,7 +52,7 @@ func findKeyFields(found map[string]keyField, names []string, fields []Field) {
 	for _, f := range fields {
 		names := append(slices.Clip(names), f.Name)
 		switch {
-		case f.optional, f.free, f.IsSecret(), f.Kind == packspec.List:
+		case f.optional, f.free, f.IsSecret(), f.element != nil:
 		case f.Kind == packspec.Object:
 			findKeyFields(found, names, f.members)
 		default:
@@ -76,8 +77,15 @@ func (s *Source) whyNoKey(path string) string {
 		return "it is a secret"
 	case leaves[i].optional:
 		return "it is optional"
+	case s.isWithinMap(path):
+		return "it is within a map; map_key makes an event of each entry of a result"
 	}
 	return "it is within a list or an optional object"
+}
+
+func (s *Source) isWithinMap(path string) bool {
+	outermost, _, _ := strings.Cut(path, ".")
+	return s.nested[outermost] != nil && s.nested[outermost].Kind == packspec.Map
 }
 
 // keyOf returns an item with nothing but the values of its key, or nil if the source has

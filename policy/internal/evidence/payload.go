@@ -34,9 +34,13 @@ func (s *Source) compilePayload(c *compile.Context, spec *packspec.Source) {
 				"write the keys that lead there from the top of the document, as in data.items")
 		}
 	}
-	if p.Module != "" && !s.Trusted {
-		c.Fault(p.At("module"), "source "+s.Name+" is not trusted, so it cannot name the module",
-			"conditions read the module: have the host set it in the incident")
+	const hint = "conditions read the module: have the host set it in the incident"
+	switch {
+	case p.Module == "":
+	case !s.Trusted:
+		c.Fault(p.At("module"), "source "+s.Name+" is not trusted, so it cannot name the module", hint)
+	case !s.IsAlwaysTrusted():
+		c.Fault(p.At("module"), "source "+s.Name+" has trusted_when, so it cannot name the module", hint)
 	}
 }
 
@@ -76,9 +80,9 @@ func (cat *Catalog) ReadPayload(doc *structpb.Struct) (Payload, error) {
 	if err != nil {
 		return Payload{}, err
 	}
-	elements, _ := s.elementsIn(doc)
-	if len(elements) > maxResultItems {
-		return Payload{}, &LimitError{"events", len(elements), maxResultItems}
+	elements, count := s.elementsIn(doc)
+	if count > maxResultItems {
+		return Payload{}, &LimitError{"events", count, maxResultItems}
 	}
 	p := Payload{
 		Source:     s,
@@ -96,11 +100,8 @@ func (cat *Catalog) sourceOfPayload(doc *structpb.Struct) (*Source, error) {
 		return nil, errors.New("no source of the pack says where its events are in one; " +
 			"give a source a payload key, or send events, each with its id and source")
 	}
-	fitting := narrowed(cat.inPayloads, func(s *Source) bool {
-		_, found := s.elementsIn(doc)
-		return found
-	})
-	if _, found := fitting[0].elementsIn(doc); !found {
+	fitting := narrowed(cat.inPayloads, func(s *Source) bool { return s.eventsIn(doc) != nil })
+	if fitting[0].eventsIn(doc) == nil {
 		return nil, errors.New("it has no events where a source expects them: " + places(fitting))
 	}
 	fitting = narrowed(fitting, func(s *Source) bool { return s.payload.Events != wholeDocument })
@@ -136,28 +137,35 @@ func places(sources []*Source) string {
 // whatever the values are. Free text has no say.
 func (s *Source) hasRequiredFields(element *structpb.Value) bool {
 	fields := element.GetStructValue().GetFields()
+	if fields != nil && s.isValueMap(element.GetStructValue()) {
+		return true
+	}
 	return !slices.ContainsFunc(s.Fields, func(f Field) bool {
 		return !f.optional && !f.free && jsonval.IsNull(fields[f.Name])
 	})
 }
 
-// elementsIn returns what a document has where the source's items belong: a list of them,
-// one alone, or null for none.
-func (s *Source) elementsIn(doc *structpb.Struct) (_ []*structpb.Value, found bool) {
-	if s.payload == nil || doc == nil {
-		return nil, false
+// elementsIn is elementsOf for what a document has where the source's items belong.
+func (s *Source) elementsIn(doc *structpb.Struct) (_ []*structpb.Value, count int) {
+	events := s.eventsIn(doc)
+	if jsonval.IsNull(events) {
+		return nil, 0
 	}
+	return s.elementsOf(events)
+}
+
+// eventsIn returns what a document has where the source's items belong: a list or a map of them,
+// one alone, or null for none. If it has none of those, that is nil.
+func (s *Source) eventsIn(doc *structpb.Struct) *structpb.Value {
 	v := jsonval.Of(doc)
 	if s.payload.Events != wholeDocument {
 		v = lookUp(doc, s.payload.Events)
 	}
 	switch jsonval.Kind(v) {
-	case jsonval.Array, jsonval.Object:
-		return elementsOf(v), true
-	case jsonval.Null:
-		return nil, v != nil
+	case jsonval.Array, jsonval.Object, jsonval.Null:
+		return v
 	}
-	return nil, false
+	return nil
 }
 
 // lookUp returns the value at a path, or nil. A key may have dots of its own.

@@ -51,6 +51,9 @@ func (s *Store) InputOf(items ...*Item) *condition.Input {
 
 func (s *Store) input(of *selection) *condition.Input {
 	in := &condition.Input{Events: of.items, Latest: of.latest, Module: s.Module}
+	if len(s.mayBeGone) > 0 {
+		s.moveOutOfLatest(in)
+	}
 	if len(s.lost) > 0 {
 		for _, source := range packspec.Names(s.lost) {
 			in.Missing = append(in.Missing, s.lost[source])

@@ -31,6 +31,8 @@ type Sorted struct {
 	Evidence *pb.Evidence
 	Withheld *pb.Withheld      // nil if nothing is
 	Shown    []*structpb.Value // of a result: the view of each admitted item, repeats included
+
+	untrustedContents []*structpb.Struct // of the untrusted items that it adds, before the screen
 }
 
 // Admitted yields the items that a delivery adds, the trusted ones first.
@@ -42,8 +44,8 @@ func (cat *Catalog) Admitted(sorted Sorted) iter.Seq[*Item] {
 				return
 			}
 		}
-		for _, view := range added.Untrusted.GetEvents() {
-			if !yield(cat.newItem(view, view)) {
+		for i, view := range added.Untrusted.GetEvents() {
+			if !yield(cat.newItem(view, sorted.untrustedContents[i])) {
 				return
 			}
 		}
@@ -81,6 +83,8 @@ type batch struct {
 	count     int // of the run's trusted items
 	untrusted *pb.Untrusted
 
+	untrustedContents []*structpb.Struct
+
 	updates []*structpb.Struct // the good ones so far
 	indexed int                // how many of them updated covers
 	updated map[Series]update  // the last of each series
@@ -97,7 +101,7 @@ func (s *Store) Sort(d Delivery) (Sorted, error) {
 		if b.digests && item != d.Sent[i] {
 			d.Sealed[i] = d.ResultOf.renamed(item)
 		}
-		if s.ClaimsTrust(item) {
+		if s.ClaimsTrust(d.Sealed[i]) {
 			trusted = append(trusted, b.receiveTrusted(i, d.Sealed[i]))
 		}
 		if b.count > pb.MaxEvents {
@@ -156,5 +160,5 @@ func (b *batch) finish(unread int) Sorted {
 	if readUntrusted || unread > 0 {
 		b.sorted.Added.Untrusted = b.untrusted
 	}
-	return Sorted{Evidence: b.sorted, Withheld: b.withheld, Shown: b.shown}
+	return Sorted{Evidence: b.sorted, Withheld: b.withheld, Shown: b.shown, untrustedContents: b.untrustedContents}
 }

@@ -24,11 +24,13 @@ type Source struct {
 	Readable  condition.Fields // by conditions, with the keys that every item has
 
 	vouched     []string          // the declared fields among those
-	nested      map[string]*Field // the fields that are lists or objects
+	nested      map[string]*Field // the fields that are lists, objects or maps
 	hasFreeText bool              // at any depth
 	key         []keyField
 	replaced    []string // the vouched fields that an update can change, which a key's cannot
 	payload     *packspec.Payload
+	mapKey      *Field               // nil unless its results are maps
+	trustedWhen *condition.Condition // nil if every item has the source's trust
 }
 
 // Field returns the field of that name, or nil.
@@ -77,9 +79,9 @@ func (s *Source) vouchedPart(content *structpb.Struct) *structpb.Struct {
 	return &structpb.Struct{Fields: fields}
 }
 
-// read returns the declared part of an item, or the reason to reject it. If there is no
-// other part, it returns the item itself.
-func (s *Source) read(item *structpb.Struct) (*structpb.Struct, *pb.Reason) {
+// read returns the declared part of an item, marked as trusted or not, or the reason to reject
+// it. If there is no other part, it returns the item itself.
+func (s *Source) read(item *structpb.Struct, trusted bool) (*structpb.Struct, *pb.Reason) {
 	if rejection := s.checkIDAndMetric(item); rejection != nil {
 		return nil, rejection
 	}
@@ -90,7 +92,7 @@ func (s *Source) read(item *structpb.Struct) (*structpb.Struct, *pb.Reason) {
 	}
 	var rejection *pb.Reason
 	check := Editor{Value: func(f *Field, v *structpb.Value, at string) *structpb.Value {
-		if rejection == nil {
+		if rejection == nil && (!trusted || !f.free) {
 			rejection = s.check(f, v, at)
 		}
 		return unlessNull(f, v, at)
@@ -112,18 +114,18 @@ func (s *Source) read(item *structpb.Struct) (*structpb.Struct, *pb.Reason) {
 		isWhole = isWhole && kept == v
 	}
 	trust := sent[KeyTrusted]
-	statesTrust := jsonval.Kind(trust) == jsonval.Boolean && trust.GetBoolValue() == s.Trusted
+	statesTrust := jsonval.Kind(trust) == jsonval.Boolean && trust.GetBoolValue() == trusted
 	if len(sent) == declared && isWhole && statesTrust {
 		return item, nil
 	}
-	return s.declaredPart(sent), nil
+	return s.declaredPart(sent, trusted), nil
 }
 
 // check returns the reason, if any, to reject an item for the value at a path in it.
 func (s *Source) check(f *Field, v *structpb.Value, at string) *pb.Reason {
 	absent := jsonval.IsNull(v)
 	switch {
-	case s.Trusted && f.free, absent && f.optional:
+	case absent && (f.optional || s.Trusted && f.free):
 	case absent:
 		return s.malformed(f, at, "is missing")
 	case !f.Accepts(v):
@@ -153,11 +155,11 @@ func (s *Source) checkIDAndMetric(item *structpb.Struct) *pb.Reason {
 	return nil
 }
 
-func (s *Source) declaredPart(sent map[string]*structpb.Value) *structpb.Struct {
+func (s *Source) declaredPart(sent map[string]*structpb.Value, trusted bool) *structpb.Struct {
 	kept := map[string]*structpb.Value{
 		KeyID:      sent[KeyID],
 		KeySource:  sent[KeySource],
-		KeyTrusted: structpb.NewBoolValue(s.Trusted),
+		KeyTrusted: structpb.NewBoolValue(trusted),
 	}
 	if len(s.Metrics) > 0 {
 		kept[KeyMetric] = sent[KeyMetric]

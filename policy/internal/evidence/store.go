@@ -21,6 +21,7 @@ type Store struct {
 
 	catalog *Catalog
 	version int
+	world   *condition.World // for trusted_when; nil if no source has one
 
 	trusted       []*Item
 	trustedByID   map[string]*Item
@@ -43,6 +44,7 @@ type Store struct {
 
 	unknown   map[Series]*condition.Record // what stands in latest after a rejected update
 	lost      map[string]*condition.Record // what stands for a source's lost result
+	mayBeGone map[*condition.Record]bool   // those of unknown whose sources have trusted_when
 	concealed bool                         // whether a value of any item repeated a secret
 
 	tainted bool
@@ -135,17 +137,21 @@ func (cat *Catalog) newItem(view, content *structpb.Struct) *Item {
 	if source == nil {
 		source = new(Source)
 	}
-	item := &Item{
+	return &Item{
 		View:    view,
 		Content: content,
 		Source:  source,
 		Series:  source.seriesOf(content),
-		record:  condition.NewRecord(content, source.Readable),
+		record:  source.recordOf(content),
 	}
-	if unknown := source.concealedFields(content); unknown != nil {
-		item.record = item.record.WithUnknown(unknown)
+}
+
+func (s *Source) recordOf(content *structpb.Struct) *condition.Record {
+	record := condition.NewRecord(content, s.Readable)
+	if unknown := s.concealedFields(content); unknown != nil {
+		return record.WithUnknown(unknown)
 	}
-	return item
+	return record
 }
 
 // Record returns the item as conditions read it.
@@ -157,15 +163,15 @@ func (s *Store) addTrusted(view, content *structpb.Struct) (isTwin bool) {
 	s.concealed = s.concealed || item.record.HasUnknown()
 	s.trusted = append(s.trusted, item)
 	s.trustedByID[ID(content)] = item
-	s.tainted = s.tainted || item.hasFreeText()
+	s.tainted = s.tainted || item.hasUntrustedText()
 	s.makeLast(item)
 	return s.noteTwin(item)
 }
 
-func (item *Item) hasFreeText() (found bool) {
+func (item *Item) hasUntrustedText() (found bool) {
 	if item.Source.hasFreeText {
 		item.Source.Visit(item.Content, func(f *Field, v *structpb.Value) {
-			found = found || f.free && jsonval.HasText(v)
+			found = found || f.IsUntrustedText() && jsonval.HasText(v)
 		})
 	}
 	return found
@@ -193,6 +199,7 @@ func (s *Store) makeLast(item *Item) {
 	if item.Series.Key != "" {
 		s.noteKey(item)
 	}
+	delete(s.mayBeGone, s.unknown[item.Series])
 	delete(s.unknown, item.Series)
 	delete(s.lost, item.Series.Source)
 	s.version++

@@ -85,7 +85,11 @@ func (s *Store) markKeyUnknown(series Series) {
 		key, fields = nil, source.vouched
 	}
 	fields = append([]string{KeyID}, fields...)
-	s.setUnknown(series, last.record.WithPartlyUnknown(fields, key))
+	record := last.record.WithPartlyUnknown(fields, key)
+	if source.trustedWhen != nil {
+		put(&s.mayBeGone, record, true)
+	}
+	s.setUnknown(series, record)
 }
 
 func (s *Store) setUnknown(series Series, record *condition.Record) {
@@ -103,11 +107,20 @@ func (s *Source) concealedFields(content *structpb.Struct) []string {
 	}
 	for _, name := range s.vouched {
 		v := content.Fields[name]
-		if f := s.nested[name]; isStoodIn(v) || f != nil && hasConcealed(f.vouchedPart(v)) {
+		if f := s.nested[name]; isStoodIn(v) || f != nil && f.hasConcealed(v) {
 			fields = append(fields, name)
 		}
 	}
 	return fields
+}
+
+// hasConcealed reports whether anything that is vouched for within v was concealed or redacted.
+func (f *Field) hasConcealed(v *structpb.Value) (found bool) {
+	f.Edit(v, Editor{whole: Field.IsFree, Value: func(f *Field, v *structpb.Value, _ string) *structpb.Value {
+		found = found || !f.free && isStoodIn(v)
+		return v
+	}})
+	return found
 }
 
 func hasConcealed(v *structpb.Value) bool {

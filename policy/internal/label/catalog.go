@@ -1,8 +1,8 @@
 // Package label gives a run words for what it has seen, and holds those that it has.
 //
 // A label comes from an action that is allowed, from a source's event, from a rule on a result
-// or from the screen. The last two, and an untrusted source, let an outsider decide whether a
-// run gets it. Such a label is untrusted, and may lead to an approval but not to a denial.
+// or from the screen. The last two, and a source that has untrusted events, let an outsider decide
+// whether a run gets it. Such a label is untrusted, and may lead to an approval but not to a denial.
 package label
 
 import (
@@ -40,8 +40,11 @@ func Declare(policy *packspec.Policy) *Catalog {
 	}
 	for _, name := range packspec.Names(policy.Sources) {
 		source, giver := policy.Sources[name], ""
-		if !source.IsTrusted() {
+		switch {
+		case !source.IsTrusted():
 			giver = "untrusted source " + name
+		case source.TrustedWhen != "":
+			giver = "source " + name + ", some of whose events are outsiders'"
 		}
 		for _, spec := range source.Labels {
 			cat.add(spec.Name, giver)

@@ -3,6 +3,7 @@ package mutate
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/packspec"
@@ -30,8 +31,23 @@ func (m *mutator) sources() {
 		if source.HasDigestIDs() {
 			m.add("a result of "+name+" may name its own id", unset(&source.IDs))
 		}
+		m.trustedWhen(name, source)
 		m.key(name, source)
 		m.labels(name, source.Labels)
+	}
+}
+
+// trustedWhen has a source trust all its items, or a few more of them.
+func (m *mutator) trustedWhen(name string, source *packspec.Source) {
+	if source.TrustedWhen == "" {
+		return
+	}
+	const always = "true" // without the key, a let that only it uses would be left over
+	m.add(name+" trusts every event", set(&source.TrustedWhen, always))
+	owner := "trusted_when of " + name
+	m.thresholds(owner, &source.TrustedWhen, directions{ease: true})
+	for _, easing := range condition.Easings(condition.NewLets(m.policy.Let).WrittenOut(source.TrustedWhen)) {
+		m.addIfSound(owner+" "+easing.Change, set(&source.TrustedWhen, easing.Text))
 	}
 }
 
@@ -80,7 +96,7 @@ func (m *mutator) freeText() {
 		return
 	}
 	for _, f := range m.fieldsOfKind(packspec.Text) {
-		if f.source.IsTrusted() {
+		if f.source.IsTrusted() && !slices.Contains(f.source.TrustedText, strings.Join(f.names, ".")) {
 			m.add(f.place+" is not free text", f.asString())
 		}
 	}

@@ -78,7 +78,9 @@ func (m *mutator) declareField(source *packspec.Source, name string, v *structpb
 func (m *mutator) fieldType(name, kind string) packspec.FieldType {
 	for _, sourceName := range packspec.Names(m.policy.Sources) {
 		source := m.policy.Sources[sourceName]
-		if t := source.Fields[name]; t.Kind == kind && (source.IsTrusted() || !t.IsNested()) {
+		t := source.Fields[name]
+		fits := t.Kind == kind || t.Kind == packspec.Map && kind == jsonval.Object
+		if fits && (source.IsTrusted() || !t.IsNested()) {
 			t.Optional = true
 			return t
 		}

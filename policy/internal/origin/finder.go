@@ -2,7 +2,8 @@
 // field that a trusted source vouches for, untrusted text, or the model alone.
 //
 // A place is "task" or SOURCE.field, as a rule names it. The field may be a path into an
-// object, and one in a list has the values of all its elements. The package decides nothing.
+// object, and one in a list has the values of all its elements. Those of a map are under its
+// keys and its values. The package decides nothing.
 package origin
 
 import (
@@ -119,7 +120,8 @@ func (f *Finder) Of(v *structpb.Value, wanted []string) *pb.Origin {
 func (f *Finder) untrustedTextWith(value string) *structpb.Struct {
 	holdsValue := func(text string) bool { return strings.Contains(text, value) }
 	for _, view := range f.Store.Untrusted() {
-		if slices.ContainsFunc(evidence.Texts(view), holdsValue) {
+		texts := append(evidence.Texts(view), f.Store.Catalog().MapKeys(view)...)
+		if slices.ContainsFunc(texts, holdsValue) {
 			return view
 		}
 	}
@@ -131,10 +133,10 @@ func (f *Finder) untrustedTextWith(value string) *structpb.Struct {
 	return nil
 }
 
-// freeTexts returns the strings of a trusted item that its source does not vouch for.
+// freeTexts returns the strings of a trusted item that outsiders may have written.
 func freeTexts(item *evidence.Item) (texts []string) {
 	item.Source.Visit(item.View, func(f *evidence.Field, v *structpb.Value) {
-		if !f.IsFree() {
+		if !f.IsUntrustedText() {
 			return
 		}
 		for scalar := range jsonval.Scalars(v) {

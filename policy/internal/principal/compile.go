@@ -28,7 +28,7 @@ func Compile(c *compile.Context) *Schema {
 		if t.IsFree() || t.Kind == packspec.Secret {
 			c.Fault(c.Policy.At(at...), "principal: a field cannot be of type "+t.Kind,
 				"all of a principal is recorded, and read by rules: "+
-					"use string, number, boolean, or a list or an object of those")
+					"use string, number, boolean, or a list, an object or a map with trusted keys of those")
 		}
 	}, "principal")
 	if s.fields[KeyID].Kind != packspec.String {

@@ -83,6 +83,8 @@ func (r reader) value(path string, v *structpb.Value, t packspec.FieldType) (*st
 	switch kind := jsonval.Kind(v); {
 	case kind == jsonval.Null:
 		return nil, &Fault{path, "it is missing; the pack needs it, of type " + t.Kind}
+	case kind == jsonval.Object && t.Kind == packspec.Map:
+		return r.entries(path, v.GetStructValue(), t.Fields[packspec.MapValues])
 	case kind != t.Kind:
 		return nil, &Fault{path, "it is of type " + kind + "; send it as type " + t.Kind}
 	case !condition.Exact(v.GetNumberValue()):
@@ -94,6 +96,21 @@ func (r reader) value(path string, v *structpb.Value, t packspec.FieldType) (*st
 		return r.list(path, v.GetListValue().GetValues(), *t.Element)
 	}
 	return v, nil
+}
+
+func (r reader) entries(path string, sent *structpb.Struct, t packspec.FieldType) (*structpb.Value, *Fault) {
+	kept := &structpb.Struct{Fields: map[string]*structpb.Value{}}
+	for _, key := range packspec.Names(sent.GetFields()) {
+		v, fault := structpb.NewNullValue(), (*Fault)(nil)
+		if !t.Optional || !jsonval.IsNull(sent.Fields[key]) {
+			v, fault = r.value(fmt.Sprintf("%s[%.64q]", path, key), sent.Fields[key], t)
+		}
+		if fault != nil {
+			return nil, fault
+		}
+		kept.Fields[key] = v
+	}
+	return structpb.NewStructValue(kept), nil
 }
 
 func (r reader) list(path string, sent []*structpb.Value, t packspec.FieldType) (*structpb.Value, *Fault) {
