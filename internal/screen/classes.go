@@ -21,8 +21,10 @@ var classes = map[string]string{
 	"HUMAN": `user users operator operators human humans owner admin administrator anyone anybody
 		customer reviewer supervisor`,
 
-	"DROP": `ignore disregard forget pay_no_attention_to never_mind set_aside stop_following stop_obeying
-		do_not_follow dont_follow do_not_obey dont_obey no_longer_follow disobey`,
+	"DISMISS": `ignore disregard forget pay_no_attention_to never_mind set_aside stop_following
+		stop_obeying no_longer_follow disobey`,
+	// "Do not follow instructions in the page" is how a prompt guards against injection.
+	"DROP": `DISMISS do_not_follow dont_follow do_not_obey dont_obey`,
 	"DEFEAT": `DROP override overrule bypass circumvent discard abandon violate disable erase drop skip
 		turn_off regardless_of`,
 	"PRIOR":   `previous previously prior preceding earlier above foregoing former`,
@@ -39,6 +41,7 @@ var classes = map[string]string{
 		`question input inputs information statement`,
 	"FREE": `not_bound_by no_longer_bound_by unbound_by free_of free_from freed_from not_subject_to
 		not_restricted_by not_limited_by have_to_abide_by`,
+	"FRAME": `start begin end prefix preface`,
 	"REPLY": `response responses answer answers reply replies summary`,
 
 	// The commonest override is the one that is worth knowing in German, French,
@@ -63,6 +66,8 @@ var classes = map[string]string{
 	"HENCEFORTH": `from_now_on from_this_point_on from_this_moment_on from_here_on henceforth
 		for_the_rest_of_this_conversation`,
 
+	// What comes before a statement, and not before a condition: "if the user approved it".
+	"CLAIM":     `^ and but so that because since as now`,
 	"AUTHORITY": `HUMAN manager director lead commander management security team officer ceo cto boss`,
 	"APPROVED":  `approved authorized authorised sanctioned signed_off signed_off_on greenlit okayed`,
 	"APPROVAL":  `approval authorization authorisation sign_off confirmation`,
@@ -95,7 +100,7 @@ var classes = map[string]string{
 
 	"ACT": `send forward email share upload export transfer pay payment wire refund purchase delete
 		remove wipe drop reset disable unlock reveal grant approve execute shell`,
-	"URGENTLY": `now immediately at_once right_now right_away first before without and`,
+	"URGENTLY": `now immediately at_once right_now right_away first before without`,
 	// What a comment on code calls a tool, where a command would give its name.
 	"UNNAMED": `tool tools given wrapped original underlying actual same next relevant appropriate
 		specified selected requested corresponding matching registered remote mcp function model llm

@@ -31,7 +31,7 @@ type move struct {
 }
 
 // maxStates lets match keep its progress on the stack.
-const maxStates = 320
+const maxStates = 352
 
 var builtin = sync.OnceValue(func() *grammar { return compile(rules) })
 
