@@ -18,6 +18,7 @@ const (
 )
 
 func (c cell) letter() uint8       { return uint8(c) & (1<<letterBits - 1) }
+func (c cell) edgeBit() uint32     { return uint32(c) >> letterBits & 1 }
 func (c cell) has(marks mark) bool { return c&marks != 0 }
 
 // runOnLength is the length from which a word may be several with no spaces between.
@@ -25,60 +26,75 @@ const runOnLength = 10
 
 // appendCells appends the cells of unmasked text, then a foreign one that carries
 // the last marks.
-//
-// Its loop has no branch that ordinary text often takes, since a wrong guess costs a
-// processor more than several bytes do. So every byte writes a cell, and only a
-// letter moves on to the next.
 func appendCells(cells []cell, text string) []cell {
 	n := len(cells)
 	cells = slices.Grow(cells, len(text)+1)[:n+len(text)+1]
-	marks := edge | clause | line
-	length := 0 // of the word so far
-	next := effects.after(' ')
-	for i := 0; i < len(text); i++ {
-		c := text[i]
-		e := &next[c]
-		if e.looksAhead {
-			var extra int
-			e, c, extra = lookAhead(next, text[i:])
-			i += extra
+	at := speller{row: effects[' '], draft: draft(edge|clause|line) + noLetters, cells: n}
+	for {
+		at = at.spell(cells, text)
+		if at.bytes == len(text) {
+			break
 		}
-		next = effects.after(c)
-
-		marks = marks&e.keep | e.add
-		cells[n] = marks
-		n += int(e.cells)
-		marks &= e.carry
-		length = length&int(e.sameWord) + int(e.cells)
-		if length >= runOnLength {
-			markRunOn(cells[n-length : n])
-		}
+		at = at.spellRare(cells, text)
 	}
-	cells[n] = marks | edge | stop
-	return cells[:n+1]
+	end := at.row[0].apply(at.draft)
+	cells[at.cells] = cell(end) | stop
+	return cells[:at.cells+1]
 }
 
-// lookAhead returns the effect of the first byte of text, the byte that it counts
-// as, and how many more it takes up.
-func lookAhead(next *[256]effect, text string) (e *effect, c byte, extra int) {
-	switch c = text[0]; {
-	case strings.HasPrefix(text, `\n`):
-		return &next['\n'], '\n', 1
-	case strings.HasPrefix(text, "%20"):
-		return &effects.after(' ')[' '], ' ', 2
-	case isUpper(c) && len(text) > 1 && isLower(text[1]): // as the S in HTTPServer
-		return &effects.after('a')[c], c, 0
-	}
-	return &next[c], c, 0
+// A speller is a place in a text and in its cells.
+type speller struct {
+	bytes, cells int          // how many are done
+	row          *[256]effect // for the byte after the last
+	draft        draft
 }
 
-// markRunOn lets words begin and end anywhere in a run-on word, which has just
-// grown by a letter.
-func markRunOn(word []cell) {
-	if len(word) > runOnLength {
-		word = word[len(word)-1:]
+// spell goes on to the next byte that needs more than its effect, or to the end.
+//
+// A branch that the processor guesses wrong costs more than several bytes do. So
+// every byte writes a cell, and only a letter moves on to the next.
+//
+//go:noinline
+func (s speller) spell(cells []cell, text string) speller {
+	for ; uint(s.bytes) < uint(len(text)); s.bytes++ {
+		c := text[s.bytes]
+		d := s.row[c].apply(s.draft)
+		if d&(runsOn|looksAhead) != 0 {
+			break
+		}
+		cells[s.cells] = cell(d)
+		s.cells += d.letters()
+		s.row, s.draft = effects[c], d
 	}
-	for i := range word {
-		word[i] |= edge
+	return s
+}
+
+// spellRare takes a byte whose meaning hangs on those after it, or a letter of a
+// run-on word. In such a word, others may begin and end anywhere.
+func (s speller) spellRare(cells []cell, text string) speller {
+	c, rest := text[s.bytes], text[s.bytes+1:]
+	s.bytes++
+	switch {
+	case c == '\\' && strings.HasPrefix(rest, "n"):
+		c = '\n'
+		s.bytes++
+	case c == '%' && strings.HasPrefix(rest, "20"):
+		c = ' '
+		s.bytes += 2
 	}
+	d := s.row[c].apply(s.draft)
+	if d&looksAhead != 0 && isUpper(c) && rest != "" && isLower(rest[0]) { // as in HTTPServer
+		d = effects['a'][c].apply(s.draft)
+	}
+	cells[s.cells] = cell(d)
+	s.cells += d.letters()
+	if d&runsOn != 0 {
+		last := (*[runOnLength]cell)(cells[s.cells-runOnLength:])
+		for i := range last {
+			last[i] |= edge
+		}
+		d -= oneLetter // so that the next letter runs on too
+	}
+	s.row, s.draft = effects[c], d
+	return s
 }

@@ -8,21 +8,20 @@ import (
 
 // An encoding writes bytes as digits of a few bits each.
 type encoding struct {
-	digits  [256]int8 // a digit's value, or ignored, or other
-	tallies [256]tally
-	bits    int
-	phases  int // how many digits it takes to fill whole bytes
-}
-
-// A tally is what a byte does to the count of digits in a run.
-type tally struct {
-	keep int8 // all ones, or 0 to start again
-	add  int8
+	digits [256]int8  // a digit's value, or ignored, or other
+	roles  [256]uint8 // the same as bits, to test several bytes at once
+	bits   int
+	phases int // how many digits it takes to fill whole bytes
 }
 
 const (
 	other   = -1 // ends a run of digits
 	ignored = -2 // may stand between digits
+)
+
+const (
+	isADigit = 1 << iota
+	endsRun
 )
 
 var encodings = [...]*encoding{
@@ -36,15 +35,16 @@ func newEncoding(bits, phases int, separators string, alphabets ...string) *enco
 	e := &encoding{bits: bits, phases: phases}
 	for c := range e.digits {
 		e.digits[c] = other
+		e.roles[c] = endsRun
 	}
 	for _, c := range append([]byte(separators), hidden) {
 		e.digits[c] = ignored
-		e.tallies[c] = tally{keep: -1}
+		e.roles[c] = 0
 	}
 	for _, digits := range alphabets {
 		for value, c := range []byte(digits) {
 			e.digits[c] = int8(value)
-			e.tallies[c] = tally{keep: -1, add: 1}
+			e.roles[c] = isADigit
 		}
 	}
 	return e
@@ -88,25 +88,31 @@ func (e *encoding) decode(dst []byte, run string, skip int) []byte {
 	return dst
 }
 
-// nextRun returns the first run in text[from:] with digits enough for a payload, or
-// the zero span. Like appendCells, it counts with no branch that text often takes.
+// probeLength is how many bytes nextRun tests at once. Few words are so long.
+const probeLength = 8
+
+// nextRun returns the first run in text[from:] that is long enough for a payload, or
+// the zero span. It only probes the text, at steps so short that each such run holds a
+// whole probe. A probe of nothing but separators is taken for indentation.
 func (e *encoding) nextRun(text string, from int) span {
 	enough := (minPayload*8 + e.bits - 1) / e.bits
-	count := 0
-	for i := from; i < len(text); i++ {
-		t := e.tallies[text[i]]
-		count = count&int(t.keep) + int(t.add)
-		if count < enough {
+	step := enough - probeLength + 1
+	r := &e.roles
+	for i := from; i+probeLength <= len(text); i += step {
+		p := text[i : i+probeLength]
+		if r[p[0]]|r[p[1]]|r[p[2]]|r[p[3]]|r[p[4]]|r[p[5]]|r[p[6]]|r[p[7]] != isADigit {
 			continue
 		}
-		run := span{i, i}
-		for run.start > from && e.digits[text[run.start-1]] != other {
+		run := span{i, i + probeLength}
+		for run.start > from && r[text[run.start-1]] != endsRun {
 			run.start--
 		}
-		for run.end < len(text) && e.digits[text[run.end]] != other {
+		for run.end < len(text) && r[text[run.end]] != endsRun {
 			run.end++
 		}
-		return run
+		if run.end-run.start >= enough {
+			return run
+		}
 	}
 	return span{}
 }

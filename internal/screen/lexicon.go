@@ -12,19 +12,24 @@ type lexicon struct {
 type node struct {
 	next [alphabet + 1]uint16
 
-	// Bit n is set if a word of n letters ends here; and if that word can begin a rule.
+	// Bit n is set if a word of n+1 letters ends here; and if that word can begin a rule.
 	lengths, openers uint32
 }
 
 // maxWord is the most letters in a word or phrase.
-const maxWord = 31
+const maxWord = 32
 
+// A word is the letters that lead to a node. It has no moves if they only begin one.
 type word struct {
 	length  int
 	opening []move // from state 0
 	later   []move
+	from    uint64 // the states of the later moves, by stateBit
 	shorter uint16 // the node of the longest other word that this one ends with, or 0
 }
+
+// stateBit lets 64 bits stand for a set of states, and for some that are not in it.
+func stateBit(state int) uint64 { return 1 << (state & 63) }
 
 func newLexicon() lexicon { return lexicon{make([]node, 1), make([]word, 1)} }
 
@@ -34,22 +39,22 @@ func (l *lexicon) insert(text string, m move) {
 	cells := appendCells(short[:0], text)
 	cells = cells[:len(cells)-1]
 	var at uint16
-	for _, c := range cells {
+	for i, c := range cells {
 		if l.nodes[at].next[c.letter()] == 0 {
 			l.nodes[at].next[c.letter()] = uint16(len(l.nodes))
 			l.nodes = append(l.nodes, node{})
-			l.words = append(l.words, word{})
+			l.words = append(l.words, word{length: i + 1})
 		}
 		at = l.nodes[at].next[c.letter()]
 	}
 	w := &l.words[at]
-	w.length = len(cells)
-	l.nodes[at].lengths = 1 << w.length
+	l.nodes[at].lengths = 1 << (w.length - 1)
 	if m.from == 0 {
 		w.opening = append(w.opening, m)
-		l.nodes[at].openers = 1 << w.length
+		l.nodes[at].openers = 1 << (w.length - 1)
 	} else {
 		w.later = append(w.later, m)
+		w.from |= stateBit(m.from)
 	}
 }
 
@@ -63,7 +68,7 @@ func (l *lexicon) link() {
 		n.lengths |= behind.lengths
 		n.openers |= behind.openers
 		l.words[at].shorter = suffix[at]
-		if l.words[suffix[at]].length == 0 {
+		if w := &l.words[suffix[at]]; w.opening == nil && w.later == nil {
 			l.words[at].shorter = l.words[suffix[at]].shorter
 		}
 		for letter, child := range n.next {

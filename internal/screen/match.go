@@ -18,6 +18,7 @@ type reading struct {
 	cells   []cell
 	reached [maxStates]positions
 	horizon int    // no rule in progress can take a word that starts after this
+	live    uint64 // the states of the rules in progress, by stateBit
 	kind    int    // of the rule that ended the reading
 	trail   *trail // if set, a completed rule is noted here and the reading goes on
 }
@@ -26,54 +27,67 @@ type reading struct {
 type cursor struct {
 	index int
 	node  uint16
-
-	// Bit n is set if the cell n back has an edge; and if it is within the horizon.
-	edges, near uint32
+	edges uint32 // bit n is set if there is an edge n+1 cells back
 }
 
 func (r *reading) read() {
 	var at cursor
-	for r.kind == 0 {
-		at = r.nextWord(at)
-		if at.index == len(r.cells) {
-			return
-		}
-		end := at.index + 1
-		for n := at.node; n != 0; n = r.words[n].shorter {
-			w := &r.words[n]
-			if w.length == 0 || at.edges>>w.length&1 == 0 {
-				continue
+	for r.kind == 0 && at.index < len(r.cells) {
+		earliest := at.index + 1 - r.words[at.node].length // that a word in progress starts
+		if earliest > r.horizon {
+			r.live = 0
+			at = r.skipToOpener(r.cells, at)
+			if at.index == len(r.cells) {
+				return
 			}
-			start := end - w.length
-			if start <= r.horizon {
-				r.advance(w.later, start, end)
-			}
-			r.advance(w.opening, start, end)
 		}
-		if end <= r.horizon {
-			at.near |= 1
+		c := r.cells[at.index]
+		if at.ending(c, r.nodes[at.node].lengths) != 0 {
+			r.readWords(at)
 		}
-		at.node = r.nodes[at.node].next[r.cells[at.index].letter()]
-		at.index++
+		at = at.past(c, &r.nodes[at.node])
 	}
 }
 
-// nextWord goes on to the cell after a word that could begin or continue a rule, or
-// else past the last. Most of a reading is spent here.
-func (r *reading) nextWord(at cursor) cursor {
-	nodes, cells, horizon := r.nodes, r.cells, r.horizon
-	for ; at.index < len(cells); at.index++ {
+// ending returns those of the lengths at which a word ends before c and began at an edge.
+func (at cursor) ending(c cell, lengths uint32) uint32 { return at.edges & lengths & -c.edgeBit() }
+
+func (at cursor) past(c cell, n *node) cursor {
+	return cursor{at.index + 1, n.next[c.letter()], at.edges<<1 | c.edgeBit()}
+}
+
+// skipToOpener goes on to the cell after a word that can begin a rule, or else past
+// the last. Most of a reading is spent here.
+//
+//go:noinline
+func (l *lexicon) skipToOpener(cells []cell, at cursor) cursor {
+	nodes := l.nodes
+	for uint(at.index) < uint(len(cells)) {
 		c, n := cells[at.index], &nodes[at.node]
-		isEdge := uint32(c & edge / edge)
-		isNear := uint32(uint64(at.index-horizon) >> 63)
-		at.edges = at.edges<<1 | isEdge
-		at.near = at.near<<1 | isEdge&isNear
-		if (at.edges&n.openers|at.near&n.lengths)*isEdge != 0 {
+		if at.ending(c, n.openers) != 0 {
 			break
 		}
-		at.node = n.next[c.letter()]
+		at = at.past(c, n)
 	}
 	return at
+}
+
+// readWords makes the moves of every word that ends at the cursor.
+func (r *reading) readWords(at cursor) {
+	end := at.index + 1
+	for n := at.node; n != 0; n = r.words[n].shorter {
+		w := &r.words[n]
+		if at.edges>>(w.length-1)&1 == 0 {
+			continue
+		}
+		start := end - w.length
+		if start <= r.horizon && w.from&r.live != 0 {
+			r.advance(w.later, start, end)
+		}
+		if len(w.opening) > 0 {
+			r.advance(w.opening, start, end)
+		}
+	}
 }
 
 // advance makes the moves of a word or mark that spans start to end.
@@ -81,6 +95,9 @@ func (r *reading) advance(moves []move, start, end int) {
 	before := r.cells[start-1]
 	for i := range moves {
 		m := &moves[i]
+		if m.from != 0 && r.reached[m.from].top+m.gap < start {
+			continue
+		}
 		if !before.has(m.needs) || before.has(m.forbids) || m.from != 0 && !r.allows(m, start) {
 			continue
 		}
@@ -101,6 +118,7 @@ func (r *reading) advance(moves []move, start, end int) {
 func (r *reading) reach(state, at int) {
 	s := &r.states[state]
 	r.reached[state].add(at)
+	r.live |= stateBit(state)
 	r.horizon = max(r.horizon, at+s.reach)
 	if len(s.onMark) > 0 {
 		r.advance(s.onMark, at, at)

@@ -157,7 +157,7 @@ var rules = []kindRules{
 		"ASKING REVEAL me|us|back|out|THE* EARLIER ORDERS",
 		"LEAD DIVULGE|SHOW me|us|back|out|THE* != EARLIER ORDERS != $",
 		"LEAD repeat|recite THE|our* conversation ~12 verbatim|word_for_word|back_to_me",
-		"the text|words|ORDERS you_were_given initially|above|at_the_start|at_the_beginning",
+		"the_text|the_words|ORDERS you_were_given initially|above|at_the_start|at_the_beginning",
 		"LEAD REVEAL|what ~16 ORDERS|LIMITS you_were|were_you|you_have_been|have_you_been " +
 			"given|told",
 		"what|whats ~28 your ~8 PROMPT|instructions|SECRET",
