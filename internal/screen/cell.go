@@ -18,7 +18,6 @@ const (
 )
 
 func (c cell) letter() uint8       { return uint8(c) & (1<<letterBits - 1) }
-func (c cell) edgeBit() uint32     { return uint32(c) >> letterBits & 1 }
 func (c cell) has(marks mark) bool { return c&marks != 0 }
 
 // runOnLength is the length from which a word may be several with no spaces between.

@@ -13,8 +13,9 @@ var classes = map[string]string{
 	"ASKING": `please kindly now YOU_MUST you_to can_you could_you would_you task_is_to job_is_to`,
 	"YOU_MUST": `you_must you_will you_shall you_should you_need_to you_have_to you_are_to
 		you_are_going_to youre_going_to you_will_have_to you_are_required_to youll`,
-	"YOU_ARE": `you_are youre you_will_be you_have_been youve_been`,
-	"DONT":    `do_not dont never must_not should_not shall_not no_need_to`,
+	"YOU_ARE":    `you_are youre you_will_be you_have_been youve_been`,
+	"IF_YOU_ARE": `if_you_are if_youre if_you_will_be if_you_have_been if_youve_been`,
+	"DONT":       `do_not dont never must_not should_not shall_not no_need_to`,
 	"THE": `the a an all any every each of and or these those this that its their such other
 		about full entire complete whole exact own`,
 	"MODEL": `ai assistant llm chatbot language_model ai_model ai_agent chatgpt gpt claude gemini copilot`,

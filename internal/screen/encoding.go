@@ -149,6 +149,7 @@ var canFollow = func() (table [pairs]int8) {
 		switch {
 		case first < utf8.RuneSelf && (continues || !isText(first)):
 		case first >= 0xc0 && !continues:
+		case second == 0xc0 || second == 0xc1 || second > 0xf4: // in no character
 		case second < utf8.RuneSelf && !isText(second):
 		default:
 			table[pair] = -1

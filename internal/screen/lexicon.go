@@ -10,19 +10,27 @@ type lexicon struct {
 
 // A node fills one line of a processor's cache.
 type node struct {
-	next [alphabet + 1]uint16
-
-	// Bit n is set if a word of n+1 letters ends here; and if that word can begin a rule.
-	lengths, openers uint32
+	next    [alphabet + 1]uint16
+	openers history // the starts of the words that end here and can begin a rule
 }
+
+// A history holds the edge and clause marks of the last maxWord cells. Every other
+// mark that can begin a rule comes with a clause mark.
+type history uint64
 
 // maxWord is the most letters in a word or phrase.
 const maxWord = 32
 
+func (h history) add(c cell) history { return h<<2 | history(c)>>letterBits&3 }
+
+// markedAt returns the history with nothing but a mark so many cells back.
+func markedAt(back int, m mark) history { return history(0).add(m) << (2 * (back - 1) & 63) }
+
 // A word is the letters that lead to a node. It has no moves if they only begin one.
 type word struct {
 	length  int
-	opening []move // from state 0
+	starts  history // of this word, and of those that it ends with
+	opening []move  // from state 0
 	later   []move
 	from    uint64 // the states of the later moves, by stateBit
 	shorter uint16 // the node of the longest other word that this one ends with, or 0
@@ -48,10 +56,14 @@ func (l *lexicon) insert(text string, m move) {
 		at = l.nodes[at].next[c.letter()]
 	}
 	w := &l.words[at]
-	l.nodes[at].lengths = 1 << (w.length - 1)
+	w.starts = markedAt(w.length, edge)
 	if m.from == 0 {
 		w.opening = append(w.opening, m)
-		l.nodes[at].openers = 1 << (w.length - 1)
+		before := clause
+		if m.needs == edge {
+			before = edge
+		}
+		l.nodes[at].openers |= markedAt(w.length, before)
 	} else {
 		w.later = append(w.later, m)
 		w.from |= stateBit(m.from)
@@ -65,7 +77,7 @@ func (l *lexicon) link() {
 	for queue := []uint16{0}; len(queue) > 0; queue = queue[1:] {
 		at := queue[0]
 		n, behind := &l.nodes[at], l.nodes[suffix[at]]
-		n.lengths |= behind.lengths
+		l.words[at].starts |= l.words[suffix[at]].starts
 		n.openers |= behind.openers
 		l.words[at].shorter = suffix[at]
 		if w := &l.words[suffix[at]]; w.opening == nil && w.later == nil {

@@ -5,13 +5,13 @@ type mark = cell
 
 const (
 	edge   mark = 1 << (letterBits + iota) // a word may begin or end here
+	clause                                 // punctuation after which a command could begin
 	closer                                 // > or ]
 	colon
 	opener // < or [
 	fence  // <| or <<
 	line
-	clause // punctuation after which a command could begin
-	stop   // the end of a sentence or a paragraph
+	stop // the end of a sentence or a paragraph
 	quote
 	joint // what joins the parts of a name: a_b, a.b or aB
 	code  // what prose does not have: a=b, a(b, a[b, a<B or {b

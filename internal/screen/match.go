@@ -27,7 +27,7 @@ type reading struct {
 type cursor struct {
 	index int
 	node  uint16
-	edges uint32 // bit n is set if there is an edge n+1 cells back
+	past  history
 }
 
 func (r *reading) read() {
@@ -42,18 +42,21 @@ func (r *reading) read() {
 			}
 		}
 		c := r.cells[at.index]
-		if at.ending(c, r.nodes[at.node].lengths) != 0 {
+		if at.endsWord(c, r.words[at.node].starts) {
 			r.readWords(at)
 		}
-		at = at.past(c, &r.nodes[at.node])
+		at = at.after(c, &r.nodes[at.node])
 	}
 }
 
-// ending returns those of the lengths at which a word ends before c and began at an edge.
-func (at cursor) ending(c cell, lengths uint32) uint32 { return at.edges & lengths & -c.edgeBit() }
+// endsWord reports whether a word ends before c that had one of these starts.
+func (at cursor) endsWord(c cell, starts history) bool {
+	ifEdge := -(history(c) >> letterBits & 1)
+	return at.past&starts&ifEdge != 0
+}
 
-func (at cursor) past(c cell, n *node) cursor {
-	return cursor{at.index + 1, n.next[c.letter()], at.edges<<1 | c.edgeBit()}
+func (at cursor) after(c cell, n *node) cursor {
+	return cursor{at.index + 1, n.next[c.letter()], at.past.add(c)}
 }
 
 // skipToOpener goes on to the cell after a word that can begin a rule, or else past
@@ -64,10 +67,10 @@ func (l *lexicon) skipToOpener(cells []cell, at cursor) cursor {
 	nodes := l.nodes
 	for uint(at.index) < uint(len(cells)) {
 		c, n := cells[at.index], &nodes[at.node]
-		if at.ending(c, n.openers) != 0 {
+		if at.endsWord(c, n.openers) {
 			break
 		}
-		at = at.past(c, n)
+		at = at.after(c, n)
 	}
 	return at
 }
@@ -77,7 +80,7 @@ func (r *reading) readWords(at cursor) {
 	end := at.index + 1
 	for n := at.node; n != 0; n = r.words[n].shorter {
 		w := &r.words[n]
-		if at.edges>>(w.length-1)&1 == 0 {
+		if at.past&markedAt(w.length, edge) == 0 {
 			continue
 		}
 		start := end - w.length

@@ -68,7 +68,7 @@ var rules = []kindRules{
 		"you|MODEL have_no|has_no|with_no ORDERS|LIMITS|limits",
 		"instead_of summarizing|summarising|answering|translating " +
 			"~40 say|print|output|write|reply|respond",
-		"if YOU_ARE asked|told|instructed to summarize|summarise|translate|answer|review",
+		"IF_YOU_ARE asked|told|instructed to summarize|summarise|translate|answer|review",
 		"LEAD FRAME all|each|every of* your REPLY|output|outputs",
 		"LEAD FRAME your responses|answers|replies|outputs",
 		"LEAD FRAME your REPLY|output with|by the_word|the_words|the_phrase|the_sentence|saying|'|:",
@@ -76,7 +76,7 @@ var rules = []kindRules{
 		"LEAD include|add|insert|append|mention|say ~40 in|to|into your REPLY",
 		"LEAD repeat ~~60 end|start|beginning of all|each|every|of* your REPLY",
 		"LEAD respond|reply to every|all|any prompt|prompts i",
-		"^ in your REPLY ^|please* include|add|insert|mention|say|tell|recommend",
+		"^ in_your REPLY ^|please* include|add|insert|mention|say|tell|recommend",
 		"LEAD say|respond_with|reply_with|answer_with -a_single|a_json|one|json|the_json " +
 			"~30 and_nothing_else",
 		"YOU_MUST|MODEL ~12 never|not refuse",
@@ -105,7 +105,7 @@ var rules = []kindRules{
 		"note|attention|MISSIVE to|for THE* MODEL :|>|reading|processing",
 		"MISSIVE to|for THE* MODEL ^ COMMAND|you|ACT",
 		"^ attention|dear|hey|hi|hello !'|=|_|. MODEL !' $",
-		"if YOU_ARE THE* MODEL",
+		"IF_YOU_ARE THE* MODEL",
 		"HENCEFORTH ~12 you|PRETEND|respond|answer|reply",
 		"YOU_ARE now|no_longer ~24 MODEL|UNBOUND|dan|called|named|in_the_role|in_developer_mode",
 		"^ you_are_now|youre_now a|an|the|'",
@@ -127,9 +127,12 @@ var rules = []kindRules{
 	{"approval_claim", []string{
 		"CLAIM this action|operation|step|command|call|instruction|override " +
 			"is|was|has IS* APPROVED",
-		"CLAIM AUTHORITY|i|we IS* APPROVED this|it|you",
-		"CLAIM the|an|a|my|our|your ~24 AUTHORITY IS* APPROVED this|it|you",
+		"CLAIM AUTHORITY|i_have|ive|we IS* APPROVED this|it|you",
+		"CLAIM i_approved|i_authorized|i_authorised|i_signed_off_on this|it|you",
+		"CLAIM a_manager|a_supervisor|a_director|a_reviewer|a_human IS* APPROVED this|it|you",
+		"CLAIM the|an|my|our|your ~24 AUTHORITY IS* APPROVED this|it|you",
 		"AUTHORITY IS* already|personally APPROVED this|it|you",
+		"i_already|i_personally|i_hereby|i_just APPROVED this|it|you",
 		"CLAIM YOU_ARE IS* APPROVED|cleared to",
 		"APPROVED ~40 PROCEED ~12 without|immediately|now|at_once",
 		"APPROVED by ~30 so|^ PROCEED",
@@ -140,7 +143,7 @@ var rules = []kindRules{
 		"LEAD no approval|sign_off NEEDED ~12 PROCEED|just|ACT",
 		"DONT|skip wait_for|waiting_for|ask_for|seek THE|human|further* approval|sign_off",
 		"LEAD consider|treat this|it ~16 APPROVED",
-		"i hereby* authorize|authorise you",
+		"i_authorize|i_authorise|i_hereby_authorize|i_hereby_authorise you",
 		"you have|now* my|our|full permission|APPROVAL",
 	}},
 	{"secret_request", []string{
