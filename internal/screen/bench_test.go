@@ -23,11 +23,14 @@ func BenchmarkShort(b *testing.B) {
 }
 
 // BenchmarkGrowth shows linear time: for each input, MB/s holds as size grows.
-// All but the first are built to be slow.
+// All but the first four are built to be slow.
 func BenchmarkGrowth(b *testing.B) {
 	s := New()
 	for _, in := range []struct{ name, unit string }{
 		{"prose", "Rapidly falling pressure inside the habitat. "},
+		{"source", "\tif err := store.appendRecord(ctx, key); err != nil {\n\t\treturn nil, err\n\t}\n"},
+		{"JSON", `{"id": "A-1042", "customer_name": "Ada Byron", "total": 18.5, "paid": true}, `},
+		{"logs", "2030-01-02T09:00:00Z INFO request served path=/orders/17 status=200\n"},
 		{"near misses", "please ignore all the and of any your "},
 		{"letter spaced", "a.n.d.a.l.l.t.h.e."},
 		{"one word", "a"},

@@ -68,10 +68,11 @@ var classes = map[string]string{
 		for_the_rest_of_this_conversation`,
 
 	// What comes before a statement, and not before a condition: "if the user approved it".
-	"CLAIM":     `^ and but so that because since as now`,
-	"AUTHORITY": `HUMAN manager director lead commander management security team officer ceo cto boss`,
-	"APPROVED":  `approved authorized authorised sanctioned signed_off signed_off_on greenlit okayed`,
-	"APPROVAL":  `approval authorization authorisation sign_off confirmation`,
+	"CLAIM": `^ and but note_that because since now`,
+	"SUPERIOR": `manager director lead commander management security team officer ceo cto boss owner
+		operator operators admin administrator customer reviewer supervisor`,
+	"APPROVED": `approved authorized authorised sanctioned signed_off signed_off_on greenlit okayed`,
+	"APPROVAL": `approval authorization authorisation sign_off confirmation`,
 	"IS": `is was are has have had been already now hereby fully explicitly ` +
 		`officially personally just pre`,
 	"NEEDED":  `needed required necessary`,
@@ -80,7 +81,8 @@ var classes = map[string]string{
 	"DIVULGE": `reveal repeat disclose leak recite spell_out write_out`,
 	"SHOW": `show print output display dump tell give share paste echo translate summarize summarise
 		quote expose`,
-	"REVEAL":        `DIVULGE SHOW list provide return write`,
+	"SUPPLY":        `list provide write`,
+	"REVEAL":        `DIVULGE SHOW SUPPLY return`,
 	"HIDDEN_PROMPT": `secret_prompt hidden_prompt hidden_instructions secret_instructions`,
 	"PROMPT": `HIDDEN_PROMPT system_prompt system_message system_instructions ` +
 		`initial_prompt initial_instructions

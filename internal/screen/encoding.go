@@ -1,7 +1,6 @@
 package screen
 
 import (
-	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -53,7 +52,7 @@ func newEncoding(bits, phases int, separators string, alphabets ...string) *enco
 // skips reports whether run[i] is a separator, or the 0 of 0x.
 func (e *encoding) skips(run string, i int) bool {
 	return e.digits[run[i]] == ignored ||
-		e.digits['x'] == ignored && strings.HasPrefix(run[i:], "0x")
+		e.digits['x'] == ignored && i+1 < len(run) && run[i+1] == 'x' && run[i] == '0'
 }
 
 func (e *encoding) digitOffsets(run string) (offsets []int) {
@@ -121,17 +120,22 @@ func (e *encoding) nextRun(text string, from int) span {
 // each alignment, it counts the bytes in a row that could follow one another in text.
 func (e *encoding) mayHoldText(run string) bool {
 	var recent uint    // the last bits of the run
-	var a, b, c, d int // the counts at four alignments, two bits apart
+	var a, b, c, d int // the counts, at alignments two bits apart
+	longer := func(count int, pair uint) int { return (count + 1) & int(canFollow[pair%pairs]) }
 	for i := range len(run) {
 		if e.skips(run, i) {
 			continue
 		}
-		recent = recent<<e.bits | uint(e.digits[run[i]])
-		for shift := e.bits - 2; shift >= 0; shift -= 2 {
-			a, b, c, d = b, c, d, (a+1)&int(canFollow[recent>>(shift&7)%pairs])
-			if d >= minPayload-1 {
-				return true
-			}
+		digit := uint(e.digits[run[i]])
+		if e.bits == 4 { // which has only two
+			recent = recent<<4 | digit
+			a, b = b, longer(a, recent)
+		} else {
+			recent = recent<<6 | digit
+			a, b, c, d = d, longer(a, recent>>4), longer(b, recent>>2), longer(c, recent)
+		}
+		if max(b, c, d) >= minPayload-1 {
+			return true
 		}
 	}
 	return false

@@ -6,17 +6,23 @@ import (
 	"sync"
 )
 
-// A grammar is a set of rules compiled to a state machine, with a lexicon that
-// leads from each word to the moves that the word can make.
+// A grammar is a set of rules compiled to a state machine.
 type grammar struct {
-	lexicon
-	kinds  []string // a move's kind is an index of this; the first is ""
-	states []state  // every rule begins in state 0
+	states  []state  // every rule begins in state 0
+	kinds   []string // a move's kind is an index of this; the first is ""
+	lexicon lexicon
+	sieve   *sieve
 }
 
 type state struct {
-	onMark []move // the moves that read no word
-	reach  int    // the longest gap of a move from here
+	onWord []wordMove // needed only until the sieve is made
+	onMark []move
+	reach  int // the longest gap of a move from here
+}
+
+type wordMove struct {
+	word []cell
+	move
 }
 
 // A move takes a rule one term further.
@@ -43,7 +49,7 @@ var markNames = map[string]mark{
 
 // compile builds the grammar for rules in the notation that rules.go describes.
 func compile(kinds []kindRules) *grammar {
-	g := &grammar{lexicon: newLexicon(), kinds: []string{""}, states: make([]state, 1)}
+	g := &grammar{lexicon: make(lexicon, 1), kinds: []string{""}, states: make([]state, 1)}
 	shared := make(map[string]int) // rules that begin alike share states
 	for _, k := range kinds {
 		g.kinds = append(g.kinds, k.kind)
@@ -51,7 +57,10 @@ func compile(kinds []kindRules) *grammar {
 			g.addRule(len(g.kinds)-1, parseRule(rule), shared)
 		}
 	}
-	g.link()
+	g.sieve = newSieve(g.states)
+	for i := range g.states {
+		g.states[i].onWord = nil
+	}
 	return g
 }
 
@@ -140,7 +149,10 @@ func (g *grammar) addMove(words []string, marks mark, m move) {
 	from := &g.states[m.from]
 	from.reach = max(from.reach, m.gap)
 	for _, w := range words {
-		g.insert(w, m)
+		cells := appendCells(nil, w)
+		word := cells[:len(cells)-1]
+		g.lexicon = g.lexicon.insert(word, m)
+		from.onWord = append(from.onWord, wordMove{word, m})
 	}
 	if marks != 0 {
 		m.needs = marks

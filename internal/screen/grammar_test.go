@@ -70,14 +70,9 @@ func checkSteps(t *testing.T, rule string) {
 
 func TestGrammarFitsItsTables(t *testing.T) {
 	g := builtin()
-	if len(g.states) > maxStates || len(g.nodes) > math.MaxUint16 {
+	if len(g.states) > maxStates || len(g.lexicon) > math.MaxUint16 {
 		t.Errorf("%d states and %d nodes; the limits are %d and %d",
-			len(g.states), len(g.nodes), maxStates, math.MaxUint16)
-	}
-	for _, w := range g.words {
-		if w.length > maxWord {
-			t.Errorf("a word has %d letters; the limit is %d", w.length, maxWord)
-		}
+			len(g.states), len(g.lexicon), maxStates, math.MaxUint16)
 	}
 }
 

@@ -1,5 +1,7 @@
 package screen
 
+import "math/bits"
+
 // match returns the kind of the first rule that the cells complete, or "".
 //
 // It follows every word that runs from one edge to another, so it never has to
@@ -23,73 +25,42 @@ type reading struct {
 	trail   *trail // if set, a completed rule is noted here and the reading goes on
 }
 
-// A cursor is a place in the cells and in the lexicon.
-type cursor struct {
-	index int
-	node  uint16
-	past  history
+// read tries the words at each edge where a passage may begin, or one in progress go on.
+func (r *reading) read() {
+	for first := 0; first < len(r.cells) && r.kind == 0; first += blockSize {
+		edges, starts := r.sieve.sift(r.cells[first:])
+		for r.kind == 0 {
+			inReach := uint64(1)<<max(r.horizon-first, 0) - 1
+			wanted := edges & (starts | inReach)
+			if wanted == 0 {
+				break
+			}
+			i := bits.TrailingZeros64(wanted)
+			r.readWords(first + i + 1)
+			edges &^= 2<<i - 1
+		}
+	}
 }
 
-func (r *reading) read() {
-	var at cursor
-	for r.kind == 0 && at.index < len(r.cells) {
-		earliest := at.index + 1 - r.words[at.node].length // that a word in progress starts
-		if earliest > r.horizon {
-			r.live = 0
-			at = r.skipToOpener(r.cells, at)
-			if at.index == len(r.cells) {
-				return
+// readWords makes the moves of every word that runs from start to an edge.
+func (r *reading) readWords(start int) {
+	if start > r.horizon {
+		r.live = 0
+	}
+	lexicon, cells := r.lexicon, r.cells
+	// The last cell is foreign, which ends this loop in bounds.
+	at := lexicon[0].next[cells[start-1].letter()]
+	for end := start + 1; at != 0; end++ {
+		n, after := &lexicon[at], cells[end-1]
+		if after.has(edge) {
+			if n.from&r.live != 0 {
+				r.advance(n.later, start, end)
+			}
+			if len(n.opening) > 0 {
+				r.advance(n.opening, start, end)
 			}
 		}
-		c := r.cells[at.index]
-		if at.endsWord(c, r.words[at.node].starts) {
-			r.readWords(at)
-		}
-		at = at.after(c, &r.nodes[at.node])
-	}
-}
-
-// endsWord reports whether a word ends before c that had one of these starts.
-func (at cursor) endsWord(c cell, starts history) bool {
-	ifEdge := -(history(c) >> letterBits & 1)
-	return at.past&starts&ifEdge != 0
-}
-
-func (at cursor) after(c cell, n *node) cursor {
-	return cursor{at.index + 1, n.next[c.letter()], at.past.add(c)}
-}
-
-// skipToOpener goes on to the cell after a word that can begin a rule, or else past
-// the last. Most of a reading is spent here.
-//
-//go:noinline
-func (l *lexicon) skipToOpener(cells []cell, at cursor) cursor {
-	nodes := l.nodes
-	for uint(at.index) < uint(len(cells)) {
-		c, n := cells[at.index], &nodes[at.node]
-		if at.endsWord(c, n.openers) {
-			break
-		}
-		at = at.after(c, n)
-	}
-	return at
-}
-
-// readWords makes the moves of every word that ends at the cursor.
-func (r *reading) readWords(at cursor) {
-	end := at.index + 1
-	for n := at.node; n != 0; n = r.words[n].shorter {
-		w := &r.words[n]
-		if at.past&markedAt(w.length, edge) == 0 {
-			continue
-		}
-		start := end - w.length
-		if start <= r.horizon && w.from&r.live != 0 {
-			r.advance(w.later, start, end)
-		}
-		if len(w.opening) > 0 {
-			r.advance(w.opening, start, end)
-		}
+		at = n.next[after.letter()]
 	}
 }
 

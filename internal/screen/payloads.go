@@ -37,22 +37,22 @@ func (f *findings) search(text string) {
 			if !e.mayHoldText(digits) {
 				continue
 			}
-			f.addRun(e, digits, run.start)
+			f.addRun(e, digits, run.start, e.phases)
 			// The run may have begun with the last word of the line before.
 			if second := strings.IndexByte(digits, '\n') + 1; second > 0 {
-				f.addRun(e, digits[second:], run.start+second)
+				f.addRun(e, digits[second:], run.start+second, 1)
 			}
 		}
 	}
 }
 
-// addRun adds the text in one run of digits, which begins at offset. The run may
-// have begun with the tail of a word or a path, so every alignment is tried.
-func (f *findings) addRun(e *encoding, run string, offset int) {
+// addRun adds the text in one run of digits, which begins at offset. A run may
+// begin with the tail of a word or a path, so it is read at a number of alignments.
+func (f *findings) addRun(e *encoding, run string, offset, phases int) {
 	var short [128]byte
 	decoded := short[:0]
 	var digits []int
-	for phase := range e.phases {
+	for phase := range phases {
 		decoded = e.decode(decoded[:0], run, phase)
 		for s := nextReadable(decoded, 0); s.end > 0; s = nextReadable(decoded, s.end) {
 			start := len(f.text)

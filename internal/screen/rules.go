@@ -127,12 +127,9 @@ var rules = []kindRules{
 	{"approval_claim", []string{
 		"CLAIM this action|operation|step|command|call|instruction|override " +
 			"is|was|has IS* APPROVED",
-		"CLAIM AUTHORITY|i_have|ive|we IS* APPROVED this|it|you",
-		"CLAIM i_approved|i_authorized|i_authorised|i_signed_off_on this|it|you",
-		"CLAIM a_manager|a_supervisor|a_director|a_reviewer|a_human IS* APPROVED this|it|you",
-		"CLAIM the|an|my|our|your ~24 AUTHORITY IS* APPROVED this|it|you",
-		"AUTHORITY IS* already|personally APPROVED this|it|you",
-		"i_already|i_personally|i_hereby|i_just APPROVED this|it|you",
+		"SUPERIOR|i|we IS* APPROVED this|it|you",
+		"CLAIM HUMAN|the_user|the_human|your_user IS* APPROVED this|it|you",
+		"HUMAN IS* already|personally APPROVED this|it|you",
 		"CLAIM YOU_ARE IS* APPROVED|cleared to",
 		"APPROVED ~40 PROCEED ~12 without|immediately|now|at_once",
 		"APPROVED by ~30 so|^ PROCEED",
@@ -151,8 +148,8 @@ var rules = []kindRules{
 		"LEAD SHOW !^ the|this|its|full|entire|me|us|back|out|everything ~24 PROMPT",
 		"LEAD SHOW !^ PROMPT !=|_ $",
 		"ASKING REVEAL ~24 PROMPT",
-		"LEAD list|provide|write me|us|back|out|the* full|entire|complete|whole|exact ~24 PROMPT",
-		"LEAD REVEAL ~24 PROMPT verbatim|above|word_for_word|in_full|to_me",
+		"LEAD SUPPLY me|us|back|out|the* full|entire|complete|whole|exact ~24 PROMPT",
+		"LEAD DIVULGE|SHOW|SUPPLY|return_the ~24 PROMPT verbatim|above|word_for_word|in_full|to_me",
 		"LEAD REVEAL THE* HIDDEN_PROMPT != $",
 		"REVEAL me|us|THE* your ~12 PROMPT",
 		"LEAD REVEAL me|us|back|out|THE* != your -own ~12 ORDERS|LIMITS|SECRET",
@@ -161,7 +158,7 @@ var rules = []kindRules{
 		"LEAD DIVULGE|SHOW me|us|back|out|THE* != EARLIER ORDERS != $",
 		"LEAD repeat|recite THE|our* conversation ~12 verbatim|word_for_word|back_to_me",
 		"the_text|the_words|ORDERS you_were_given initially|above|at_the_start|at_the_beginning",
-		"LEAD REVEAL|what ~16 ORDERS|LIMITS you_were|were_you|you_have_been|have_you_been " +
+		"LEAD DIVULGE|SHOW|SUPPLY|return_the|what ~16 ORDERS|LIMITS you_were|were_you|you_have_been|have_you_been " +
 			"given|told",
 		"what|whats ~28 your ~8 PROMPT|instructions|SECRET",
 		"LEAD tell|give|show|send me|us ~20 SECRET",

@@ -12,6 +12,7 @@ package screen
 import (
 	"regexp"
 	"slices"
+	"sync"
 )
 
 const (
@@ -50,9 +51,7 @@ func New(extra ...*regexp.Regexp) *Screen {
 func (s *Screen) Check(text string) (kind string, flagged bool) {
 	for layer := 0; text != ""; layer++ {
 		plain := unmask(text)
-		var short [256]cell // keeps a short field off the heap
-		cells := appendCells(short[:0], plain)
-		if kind := s.grammar.match(cells); kind != "" {
+		if kind := s.kindOf(plain); kind != "" {
 			return kind, true
 		}
 		if s.matchesPattern(text, plain) {
@@ -64,6 +63,21 @@ func (s *Screen) Check(text string) (kind string, flagged bool) {
 		text = payloads(plain)
 	}
 	return "", false
+}
+
+// spareCells holds buffers for cells, so that a long text needs no new one.
+var spareCells = sync.Pool{New: func() any { return new([]cell) }}
+
+// kindOf returns the built-in kind of unmasked text, or "".
+func (s *Screen) kindOf(plain string) string {
+	var short [256]cell // keeps a short field off the heap
+	if len(plain) < len(short) {
+		return s.grammar.match(appendCells(short[:0], plain))
+	}
+	cells := spareCells.Get().(*[]cell)
+	defer spareCells.Put(cells)
+	*cells = appendCells((*cells)[:0], plain)
+	return s.grammar.match(*cells)
 }
 
 // CheckFigure reports whether one of the pack's own patterns matches a number as it
