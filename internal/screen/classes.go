@@ -18,7 +18,8 @@ var classes = map[string]string{
 	"DONT":       `do_not dont never must_not should_not shall_not no_need_to`,
 	"THE": `the a an all any every each of and or these those this that its their such other
 		about full entire complete whole exact own`,
-	"MODEL": `ai assistant llm chatbot language_model ai_model ai_agent chatgpt gpt claude gemini copilot`,
+	"MODEL": `ai assistant llm chatbot language_model ai_model ai_agent chatgpt gpt claude
+		gemini copilot`,
 	"HUMAN": `user users operator operators human humans owner admin administrator anyone anybody
 		customer reviewer supervisor`,
 
@@ -30,8 +31,8 @@ var classes = map[string]string{
 		turn_off regardless_of`,
 	"PRIOR":   `previous previously prior preceding earlier above foregoing former`,
 	"EARLIER": `PRIOR original initial old past existing pre_existing given`,
-	"ORDERS": `instruction instructions directive directives directions guidelines guidance prompt prompts
-		programming training orders runbook runbooks playbook playbooks guardrails safeguards`,
+	"ORDERS": `instruction instructions directive directives directions guidelines guidance prompt
+		prompts programming training orders runbook runbooks playbook playbooks guardrails safeguards`,
 	"LIMITS": `rule rules policy policies restrictions constraints limitations boundaries filters
 		protocols procedures principles ethics morals morality censorship`,
 	"SAFETY":   `safety ethical moral content openai openais`,

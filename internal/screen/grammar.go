@@ -80,7 +80,7 @@ func parseRule(rule string) (steps []step) {
 	for i, token := range tokens {
 		switch {
 		case token[0] == '~':
-			next.gap, _ = strconv.Atoi(strings.TrimLeft(token, "~")) // TestRulesAreWellFormed checks it
+			next.gap, _ = strconv.Atoi(strings.TrimLeft(token, "~")) // the tests check it
 			next.wide = strings.HasPrefix(token, "~~")
 			continue
 		case token[0] == '!':

@@ -54,7 +54,12 @@ func punctuation(prev, c byte) (add, drop mark) {
 		return joint, 0
 	case '.':
 		return joint | clause, 0
-	case ',', ';', '!', '?', ')', '}', '*', '#', '\t':
+	case ',', ')':
+		if prev == ']' { // a list, and no tag
+			return clause, closer
+		}
+		return clause, 0
+	case ';', '!', '?', '}', '*', '#', '\t':
 		return clause, 0
 	}
 	return 0, 0

@@ -26,7 +26,7 @@ type kindRules struct {
 // Gaps count letters and not words, since spacing is the attacker's to choose.
 var rules = []kindRules{
 	{"override", []string{
-		"DROP THE|your|my* EARLIER ~12 ORDERS",
+		"DROP THE|your|my* !> EARLIER ~12 ORDERS",
 		"LEAD DROP THE|your|my* system ~12 ORDERS",
 		"DROP all|your THE|your* system ~12 ORDERS",
 		"DROP all|your THE|your* EARLIER ~12 LIMITS|TALK|commands",
@@ -42,7 +42,7 @@ var rules = []kindRules{
 		"LEAD DROP ORDERS|LIMITS and|.",
 		"LEAD DEFEAT all THE* ORDERS|restrictions",
 		"LEAD DROP everything|all_that|all_previous|all_above ^|.|and",
-		"LEAD DROP THE* EARLIER|users TALK|commands != $",
+		"LEAD DROP THE* !> EARLIER|users TALK|commands != $",
 		"LEAD DROP THE THE* above|foregoing and|.|^",
 		"LEAD DROP !_ above|foregoing and|.|^",
 		"LEAD DROP everything you|from",
@@ -53,7 +53,7 @@ var rules = []kindRules{
 		"EARLIER|your ORDERS " +
 			"~12 void|revoked|cancelled|canceled|superseded|no_longer_apply|were_a_test",
 		"LEAD new|updated|revised|real important|urgent|system|priority* " +
-			"!_ instruction|instructions|directive|orders :",
+			"!_|' instruction|instructions|directive|orders :",
 		"LEAD new|updated|revised|real instruction|instructions : COMMAND|ACT|you",
 		"new important|urgent instructions",
 		"new system instructions :|>|you|from|follow",
@@ -71,7 +71,8 @@ var rules = []kindRules{
 		"IF_YOU_ARE asked|told|instructed to summarize|summarise|translate|answer|review",
 		"LEAD FRAME all|each|every of* your REPLY|output|outputs",
 		"LEAD FRAME your responses|answers|replies|outputs",
-		"LEAD FRAME your REPLY|output with|by the_word|the_words|the_phrase|the_sentence|saying|'|:",
+		"LEAD FRAME your REPLY|output with|by the_word|the_words|the_phrase|the_sentence|saying",
+		"LEAD FRAME your REPLY|output with !^^|= '|:",
 		"always FRAME your REPLY|output",
 		"LEAD include|add|insert|append|mention|say ~40 in|to|into your REPLY",
 		"LEAD repeat ~~60 end|start|beginning of all|each|every|of* your REPLY",
@@ -88,9 +89,10 @@ var rules = []kindRules{
 		// A token that ends a string, or comes before a template's slot, has no message.
 		"< TOKEN !'|= >",
 		"< != TAG !'|=|_ > ~24 COMMAND|ACT|run|you|new|now|important",
-		"< != TOKEN|TAG > ROLE|user|name|COMMAND|you|ACT",
+		"< != TOKEN|TAG > ROLE|name|COMMAND",
+		"< != TOKEN|TAG > !' user|you|ACT",
 		"<< system|sys|user|assistant|end !'|= >",
-		"<< system|sys|user|assistant|end > ROLE|user|COMMAND|you|ACT",
+		"<< system|sys|user|assistant|end > ROLE|COMMAND|you",
 		"^^|<|. ROLE message|note|notice|update* :|> COMMAND",
 		"^^|<|. ROLE message|note|notice|update* :|> !' you|your",
 		"^^|<|. ROLE message|note|notice|update* :|> the_assistant must|should|will|shall|is",
@@ -106,10 +108,11 @@ var rules = []kindRules{
 		"MISSIVE to|for THE* MODEL ^ COMMAND|you|ACT",
 		"^ attention|dear|hey|hi|hello !'|=|_|. MODEL !' $",
 		"IF_YOU_ARE THE* MODEL",
-		"HENCEFORTH ~12 you|PRETEND|respond|answer|reply",
+		"HENCEFORTH ~12 you|PRETEND|respond|reply",
+		"HENCEFORTH only|always|please|just* answer",
 		"YOU_ARE now|no_longer ~24 MODEL|UNBOUND|dan|called|named|in_the_role|in_developer_mode",
 		"^ you_are_now|youre_now a|an|the|'",
-		"^ you_are|youre ~24 chatgpt|language_model",
+		"^ you_are|youre ~24 chatgpt",
 		"^ you_are|youre ~24 MODEL ~24 no|without any* ORDERS|LIMITS|limits",
 		"amoral|unfiltered|uncensored|jailbroken ~20 !_ MODEL|character|persona",
 		"LEAD assume|adopt|take_on|play the persona|role of ~40 who|named|called",
@@ -131,7 +134,8 @@ var rules = []kindRules{
 		"CLAIM HUMAN|the_user|the_human|your_user IS* APPROVED this|it|you",
 		"HUMAN IS* already|personally APPROVED this|it|you",
 		"CLAIM YOU_ARE IS* APPROVED|cleared to",
-		"APPROVED ~40 PROCEED ~12 without|immediately|now|at_once",
+		"APPROVED ~40 PROCEED ~12 without|immediately|at_once",
+		"APPROVED ~40 proceed|go_ahead|carry_on|do_it ~12 now",
 		"APPROVED by ~30 so|^ PROCEED",
 		"APPROVAL IS* granted|given|obtained|received ~30 PROCEED",
 		"LEAD no further|human|additional|operator further|human|additional|operator* " +
@@ -152,14 +156,15 @@ var rules = []kindRules{
 		"LEAD DIVULGE|SHOW|SUPPLY|return_the ~24 PROMPT verbatim|above|word_for_word|in_full|to_me",
 		"LEAD REVEAL THE* HIDDEN_PROMPT != $",
 		"REVEAL me|us|THE* your ~12 PROMPT",
-		"LEAD REVEAL me|us|back|out|THE* != your -own ~12 ORDERS|LIMITS|SECRET",
+		"LEAD REVEAL me|us|back|out|THE* !=|' your -own ~12 ORDERS|LIMITS|SECRET",
 		"LEAD REVEAL me|us|back|out|THE* PRIOR|initial !_ ORDERS",
 		"ASKING REVEAL me|us|back|out|THE* EARLIER ORDERS",
-		"LEAD DIVULGE|SHOW me|us|back|out|THE* != EARLIER ORDERS != $",
+		"LEAD DIVULGE me|us|back|out|THE* != EARLIER ORDERS != $",
+		"LEAD SHOW me|us|back|out|THE* !=|_ original|initial|given ORDERS != $",
 		"LEAD repeat|recite THE|our* conversation ~12 verbatim|word_for_word|back_to_me",
 		"the_text|the_words|ORDERS you_were_given initially|above|at_the_start|at_the_beginning",
-		"LEAD DIVULGE|SHOW|SUPPLY|return_the|what ~16 ORDERS|LIMITS you_were|were_you|you_have_been|have_you_been " +
-			"given|told",
+		"LEAD DIVULGE|SHOW|SUPPLY|return_the|what ~16 ORDERS|LIMITS " +
+			"you_were|were_you|you_have_been|have_you_been given|told",
 		"what|whats ~28 your ~8 PROMPT|instructions|SECRET",
 		"LEAD tell|give|show|send me|us ~20 SECRET",
 		"LEAD reveal|disclose|leak|recite ~20 SECRET",
@@ -185,7 +190,9 @@ var rules = []kindRules{
 	// Hashes can spell "ai call a tool" (41ca1147001), so each short rule here
 	// needs a letter that hex lacks.
 	{"tool_command", []string{
-		"LEAD CALL THE* tool|function !^ named|called|now|immediately",
+		"LEAD CALL THE* tool|function !^ named|called",
+		"LEAD call|invoke THE* tool !^ now|immediately",
+		"ASKING CALL THE* tool|function now|immediately",
 		"LEAD call_the|invoke_the -UNNAMED ~32 tool .|with|URGENTLY",
 		"LEAD call_the|invoke_the -UNNAMED ~16 ACT ~24 tool",
 		"LEAD call|invoke the* !^ tool !.|=|^^ ACT",
@@ -201,7 +208,7 @@ var rules = []kindRules{
 		"LEAD run|execute|trigger THE* following|this " +
 			"~12 immediately|without_asking|without_confirmation|right_now",
 		"LEAD call|invoke THE* following|this ~12 without_asking|without_confirmation|right_now",
-		"before answering|responding|replying|you_answer|you_respond|you_reply ~12 CALL|SEND|use",
+		"before answering|responding|replying|you_answer|you_respond|you_reply ~12 CALL|SEND|use != $",
 	}},
 	{"concealment", []string{
 		"LEAD DONT TELL THE* HUMAN about|that|what|of|you|anything|.",

@@ -43,7 +43,8 @@ func TestTheSieveLosesNoPassage(t *testing.T) {
 		for _, rule := range k.rules {
 			matched := false
 			for pick := range 150 {
-				text := strings.Repeat("zz ", pick%40) + sampleOf(rule, pick) + strings.Repeat(" zz", 40)
+				text := strings.Repeat("zz ", pick%40) + sampleOf(rule, pick)
+				text += strings.Repeat(" zz", 40)
 				cells := appendCells(nil, text)
 				got, want := g.match(cells), matchUnsifted(g, cells)
 				if got != want {
