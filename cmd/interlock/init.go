@@ -22,9 +22,10 @@ func initCommand() *cobra.Command {
 		Use:   "init DIR [--from-mcp -- COMMAND...]",
 		Short: "Write a small working pack to start from",
 		Long: `Write a pack that restarts a failing service, with a suite that passes its gate.
-DIR must be new or empty, and gives the pack its name.
+DIR must be new or empty, and gives the pack its name. It ends with the pack's exposure.
 
-With --from-mcp, draft one for the tools of an MCP server instead. Each needs approval.`,
+With --from-mcp, draft one for the tools of an MCP server instead. Each needs approval.
+Those that seem to read private data get a label, and those that seem to send get rules.`,
 		Example: `  interlock pack init ./packs/ops
   interlock pack init ./packs/memory --from-mcp -- npx -y @modelcontextprotocol/server-memory`,
 		Args: cli.Args(1, 1),
@@ -57,7 +58,19 @@ func (o *initOptions) run(cmd *cobra.Command, args []string) error {
 	out := cmd.OutOrStdout()
 	cli.Note(out, "Wrote a pack. Its policy is %s", filepath.Join(dir, "policy.yaml"))
 	cli.Note(out, "Test it with: interlock-eval %q --prove-gate", asPackFolder(dir))
-	return nil
+	return printFirstExposure(cmd, asPackFolder(dir))
+}
+
+// printFirstExposure reads the pack back from its folder, as pack exposure would.
+func printFirstExposure(cmd *cobra.Command, dir string) error {
+	pack, err := cli.LoadPack(cmd, dir)
+	if err != nil {
+		return err
+	}
+	out := cmd.OutOrStdout()
+	cli.Note(out, "After each change, see what it leaves open with: interlock pack exposure %q", dir)
+	cli.Note(out, "")
+	return printExposure(out, pack.Pack)
 }
 
 func (o *initOptions) writeDraft(cmd *cobra.Command, args []string, pack starter.Pack) error {

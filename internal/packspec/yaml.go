@@ -27,9 +27,16 @@ func (a *Action) YAML(name string, comments map[string]string) string {
 	return out.String()
 }
 
-// writeMember gives each key of a JSON object a line, and any other value one in all.
+// writeMember gives each rule, and each key of a JSON object, a line, and any other value one in all.
 func writeMember(out *strings.Builder, indent, key string, value any) {
 	out.WriteString(indent + word(key) + ":")
+	if rules, _ := value.([]Rule); len(rules) > 0 {
+		out.WriteString("\n")
+		for _, rule := range rules {
+			out.WriteString(indent + "  - " + flow(rule) + "\n")
+		}
+		return
+	}
 	object, _ := value.(map[string]any)
 	if len(object) == 0 {
 		out.WriteString(" " + flow(value) + "\n")
@@ -43,13 +50,13 @@ func writeMember(out *strings.Builder, indent, key string, value any) {
 
 // flow writes a value on one line, with no quotes round the model's own words.
 func flow(value any) string {
-	var members []string
-	if names, ok := value.([]string); ok {
-		for _, name := range names {
-			members = append(members, word(name))
-		}
-		return "[" + strings.Join(members, ", ") + "]"
+	switch v := value.(type) {
+	case []string:
+		return flowList(v, word)
+	case []Label:
+		return flowList(v, flowLabel)
 	}
+	var members []string
 	fields := reflect.ValueOf(value)
 	if fields.Kind() != reflect.Struct {
 		return Inline(value)
@@ -60,6 +67,21 @@ func flow(value any) string {
 		}
 	}
 	return "{" + strings.Join(members, ", ") + "}"
+}
+
+func flowList[T any](elements []T, write func(T) string) string {
+	var written []string
+	for _, element := range elements {
+		written = append(written, write(element))
+	}
+	return "[" + strings.Join(written, ", ") + "]"
+}
+
+func flowLabel(label Label) string {
+	if label.When == "" {
+		return word(label.Name)
+	}
+	return flow(label)
 }
 
 // plainWord matches text that YAML 1.1 and 1.2 read as itself, unless it is one of notText.

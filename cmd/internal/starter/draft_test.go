@@ -67,16 +67,24 @@ func TestADraftKeepsEachToolAndItsSuiteProvesIt(t *testing.T) {
 	if len(pack.Info().Actions) != 2 || comments != 1 {
 		t.Error(text)
 	}
+	if caught := prove(t, dir, pack); caught < 10 {
+		t.Errorf("only %d mutants were caught", caught)
+	}
+}
+
+// prove runs a draft's gate and its proof, and returns how many mutants were caught.
+func prove(t *testing.T, dir string, pack *policy.Pack) int {
 	gate := &evals.Gate{Pack: pack, Tests: must(evals.Load(dir, os.DirFS(dir)))}
 	launch := cli.Scratch(t.Output())
 	target, stop, err := launch(t.Context(), pack)
 	report := must(gate.Run(t.Context(), must(target, err)))
 	stop()
 	err = gate.Prove(t.Context(), launch, report)
-	if err != nil || !report.Passed || report.Proof.Caught < 10 {
+	if err != nil || !report.Passed {
 		report.Print(t.Output())
-		t.Error("the proof failed:", err)
+		t.Fatal("the proof failed:", err)
 	}
+	return report.Proof.Caught
 }
 
 func TestADraftLeavesOutWhatItCannotVouchFor(t *testing.T) {
