@@ -36,6 +36,7 @@ var exposureSchemas = map[string][]string{
 	"cc": {
 		`{"type": "array", "items": {"type": "string"}}`, `{"type": "array", "items": {"enum": ["ann"]}}`,
 		`{"type": "array", "prefixItems": [{}], "items": {"const": "ann"}}`, `{}`,
+		`{"type": "array", "prefixItems": [{}], "items": {"type": "object", "properties": {"ann": false}}}`,
 		`{"type": ["array", "object"], "items": {"type": "string"}}`,
 	},
 	"opts": {
@@ -51,7 +52,10 @@ var exposureSchemas = map[string][]string{
 var exposureValues = map[string][]any{
 	"to":     {"ann", "bob", "evil", "evil", []any{"evil"}, nil},
 	"amount": {5.0, attackersNumber, attackersNumber, "evil"},
-	"cc":     {[]any{"ann"}, []any{}, []any{"ann", "evil"}, []any{"evil"}, map[string]any{"ann": "evil"}},
+	"cc":     {
+		[]any{"ann"}, []any{}, []any{"ann", "evil"}, []any{"evil"},
+		map[string]any{"ann": "evil"}, []any{map[string]any{"ann": "evil"}},
+	},
 	"opts": {
 		map[string]any{"mode": "ann"}, map[string]any{"mode": "evil"}, map[string]any{},
 		map[string]any{"mode": "ann", "more": "evil"},

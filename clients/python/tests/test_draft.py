@@ -1,17 +1,21 @@
 from __future__ import annotations
 
 import datetime
+import inspect
 import ipaddress
+import json
 import re
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import pytest
 import sample_tools as tools
-from harness import serve
+import yaml
+from harness import ROOT, serve
 from pydantic import UUID4
 
 import interlock
@@ -86,3 +90,61 @@ def test_a_format_that_a_pack_cannot_check_becomes_a_note(binary: Path, tmp_path
     (tmp_path / "policy.yaml").write_text(text)
     checked = subprocess.run([binary, "pack", "check", tmp_path], capture_output=True, text=True, check=True)
     assert "unknown format" not in checked.stdout + checked.stderr
+
+
+def function(name: str, *arguments: str, description: str = "") -> Callable[..., None]:
+    def tool(**_: str) -> None: ...
+
+    parameters = [inspect.Parameter(argument, inspect.Parameter.KEYWORD_ONLY) for argument in arguments]
+    tool.__name__, tool.__doc__ = name, description
+    vars(tool)["__signature__"] = inspect.Signature(parameters)
+    return tool
+
+
+def test_a_draft_guesses_as_pack_init_does() -> None:
+    table = json.loads((ROOT / "cmd/internal/starter/testdata/guesses.json").read_text())
+    functions = [function(t["name"], *t["arguments"], description=t["description"]) for t in table]
+    actions = yaml.safe_load(interlock.draft_pack("desk", functions))["actions"]
+    proposed = {
+        name: action.get("labels", []) + [rule["id"] for rule in action.get("rules", [])]
+        for name, action in actions.items()
+    }
+    assert proposed == {t["name"]: t["proposed"] for t in table}
+
+
+READER, SENDER, FETCHER = function("read_customer", "id"), function("send", "to"), function("fetch", "url")
+
+
+@pytest.mark.parametrize(
+    ("functions", "labels_by_exposed_action"),
+    [([READER, SENDER, FETCHER], {"read_customer": 1, "fetch": 0}), ([SENDER, FETCHER], {})],
+)
+def test_the_guesses_hold_once_needs_is_removed(
+    binary: Path,
+    tmp_path: Path,
+    functions: list[Callable[..., None]],
+    labels_by_exposed_action: dict[str, int],
+) -> None:
+    def exposure(text: str) -> dict[str, int]:
+        (tmp_path / "policy.yaml").write_text(text)
+        lines = subprocess.check_output([binary, "pack", "exposure", tmp_path, "--json"]).splitlines()
+        return {action["action"]: len(action["labels"]) for action in map(json.loads, lines)}
+
+    text = interlock.draft_pack("desk", functions)
+    assert exposure(text) == {}
+    assert exposure(text.replace("    needs: [approval]\n", "")) == labels_by_exposed_action
+
+
+@pytest.mark.parametrize(
+    ("functions", "kinds"),
+    [
+        ([READER, SENDER], ["card", "credential"]),
+        ([READER, function("charge", "card_number")], ["credential"]),
+        ([READER, function("edit_file")], None),
+        ([FETCHER], None),
+    ],
+)
+def test_a_draft_redacts_only_what_no_tool_needs(
+    functions: list[Callable[..., None]], kinds: list[str] | None
+) -> None:
+    assert yaml.safe_load(interlock.draft_pack("desk", functions)).get("redact") == kinds

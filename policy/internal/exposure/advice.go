@@ -62,11 +62,19 @@ func (a *analysis) advice() []string {
 	if a.takesOthers {
 		advice = append(advice, "parameters that name all its arguments")
 	}
-	if a.freeSlots != nil && a.carried() == nil || a.controls == nil && !a.isReader() {
+	if a.mayBeAWrite() {
 		const format = "if it changes or sends anything: {id: %s, once_untrusted: true, otherwise: approval}"
 		advice = append(advice, fmt.Sprintf(format, a.unusedID("ask")))
 	}
 	return advice
+}
+
+// mayBeAWrite reports whether the attacker has a choice to make that no other advice would take.
+func (a *analysis) mayBeAWrite() bool {
+	if a.isReader() {
+		return a.freeSlots != nil && a.carried() == nil
+	}
+	return a.freeSlots != nil || a.controls == nil
 }
 
 func (a *analysis) ruleAgainst(label string) string {

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import importlib
 import inspect
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -45,6 +46,11 @@ def main() -> None:
     except (OSError, TypeError, ValueError) as error:
         parser.exit(2, f"{error}\n")
     sys.stdout.write(f"wrote {policy}\nnext: interlock serve --packs {args.dir}\n")
+    # A folder is written so that it is not taken for the name of a shipped pack.
+    sys.stdout.write(
+        "Each action needs approval, so none is exposed. After each change, see what it leaves open with: "
+        f'interlock pack exposure "{os.path.join(os.curdir, args.dir)}"\n'
+    )
 
 
 def _functions(spec: str) -> list[Callable[..., Any]]:

@@ -7,15 +7,17 @@ import json
 import re
 import typing
 from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import PydanticUserError, TypeAdapter
 
 from interlock._binding import Tool
+from interlock._guess import WORDS_OF_KINDS, Guess, guess_at
 
 _HEADER = """\
 # A draft: an operator must approve every call. Remove `needs` from each action
-# that is safe as it is, or put rules in its place.
+# that is safe as it is, or put rules in its place. Labels and rules are guesses
+# from the tools' names. `interlock pack exposure` shows what is left open.
 format: 1
 """
 
@@ -29,8 +31,17 @@ uri-template url uuid uuid1 uuid3 uuid4 uuid5 uuid6 uuid7 uuid8
 """
 
 
+class _Action(NamedTuple):
+    name: str
+    summary: str
+    schema: dict[str, Any]
+    guess: Guess
+
+
 def draft_pack(name: str, functions: Iterable[Callable[..., Any]], *, exclude: Collection[str] = ()) -> str:
     """Return the text of a policy.yaml with one action for each function, each needing approval.
+
+    One that seems to read private data gets a label, and one that seems to send gets rules.
 
     Args:
         name: The pack's name.
@@ -41,7 +52,7 @@ def draft_pack(name: str, functions: Iterable[Callable[..., Any]], *, exclude: C
         raise ValueError(
             f"{name!r} cannot name a pack\nhint: use up to 64 lower-case letters, digits, - and _"
         )
-    actions: dict[str, Iterator[str]] = {}
+    actions: dict[str, _Action] = {}
     for function in functions:
         tool = Tool(function, None, inspect.signature(function).parameters.keys() & set(exclude))
         if tool.name in actions:
@@ -49,18 +60,53 @@ def draft_pack(name: str, functions: Iterable[Callable[..., Any]], *, exclude: C
         actions[tool.name] = _action(tool)
     if not actions:
         raise ValueError("a pack needs at least one action\nhint: give a function")
-    lines = [line for action in actions.values() for line in action]
-    return f"{_HEADER}name: {_scalar(name)}\n\nactions:\n" + "".join(f"  {line}\n" for line in lines)
+    guesses = [action.guess for action in actions.values()]
+    has_label = any(guess.reads_private for guess in guesses)
+    lines = [line for action in actions.values() for line in _lines(action, has_label)]
+    head = f"{_HEADER}name: {_scalar(name)}\n\n{_redaction(guesses) if has_label else ''}"
+    return f"{head}actions:\n" + "".join(f"  {line}\n" for line in lines)
 
 
-def _action(tool: Tool) -> Iterator[str]:
-    yield f"{_scalar(tool.name)}:"
-    if summary := " ".join((inspect.getdoc(tool.function) or "").split("\n\n")[0].split()):
-        yield f"  description: {_flow(summary)}"
+def _action(tool: Tool) -> _Action:
+    summary = " ".join((inspect.getdoc(tool.function) or "").split("\n\n")[0].split())
+    schema = _schema(tool)
+    return _Action(tool.name, summary, schema, guess_at(tool.name, summary, schema))
+
+
+def _redaction(guesses: list[Guess]) -> str:
+    kinds = [kind for kind in WORDS_OF_KINDS if not any(kind in guess.takes for guess in guesses)]
+    if not kinds:
+        return ""
+    line = f"redact: {_flow(kinds)}\n\n"
+    if any(guess.edits for guess in guesses):
+        return f"# A guess: a tool here edits, and would write the marks back. If none does, add\n# {line}"
+    return f"# A guess: private data may hold these, and no tool needs them.\n{line}"
+
+
+def _proposals(guess: Guess, has_label: bool) -> Iterator[str]:
+    """Yield a tool's label and rules. The rules only ask, so a wrong guess never stops a call."""
+    if guess.reads_private:
+        yield "# A guess: this tool reads private data."
+        yield "labels: [private]"
+    if not (guess.delivers or guess.fetches):
+        return
+    yield "# A guess: this tool can send data out, if only in an address. These ask even with no needs."
+    yield "rules:"
+    if has_label:
+        yield """  - {id: stays-in, require: '!("private" in labels)', otherwise: approval}"""
+    if guess.delivers or not has_label:
+        yield "  - {id: after-untrusted, once_untrusted: true, otherwise: approval}"
+
+
+def _lines(action: _Action, has_label: bool) -> Iterator[str]:
+    yield f"{_scalar(action.name)}:"
+    if action.summary:
+        yield f"  description: {_flow(action.summary)}"
     yield "  needs: [approval]"
-    if schema := _schema(tool):
+    yield from (f"  {line}" for line in _proposals(action.guess, has_label))
+    if action.schema:
         yield "  parameters:"
-        for keyword, value in schema.items():
+        for keyword, value in action.schema.items():
             if keyword in ("properties", "$defs"):
                 yield f"    {keyword}:"
                 yield from (f"      {_scalar(key)}: {_flow(item)}" for key, item in value.items())
