@@ -52,7 +52,7 @@ var exposureSchemas = map[string][]string{
 var exposureValues = map[string][]any{
 	"to":     {"ann", "bob", "evil", "evil", []any{"evil"}, nil},
 	"amount": {5.0, attackersNumber, attackersNumber, "evil"},
-	"cc":     {
+	"cc": {
 		[]any{"ann"}, []any{}, []any{"ann", "evil"}, []any{"evil"},
 		map[string]any{"ann": "evil"}, []any{map[string]any{"ann": "evil"}},
 	},

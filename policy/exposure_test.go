@@ -90,9 +90,9 @@ actions:
 		{texts, `!args.x.exists(v, v != principal.deputy)`, "free"}, // true of any list, with no deputy
 		{"{}", `args.x.all(v, v in friends)`, "free"},               // of an object, those are its keys
 	} {
-		action := must(must(compileText("format: 1\nname: p" + fmt.Sprintf(pack, c.schema, c.require))).Exposure())
+		compiled := must(compileText("format: 1\nname: p" + fmt.Sprintf(pack, c.schema, c.require)))
 		got := "free"
-		for _, limited := range action.Exposed[0].Limited {
+		for _, limited := range must(compiled.Exposure()).Exposed[0].Limited {
 			if limited.Argument == "x" && limited.Rule == "r" {
 				got = limited.Kind
 			}
@@ -105,23 +105,23 @@ actions:
 
 func TestWhatASchemaLeavesOfAnArgument(t *testing.T) {
 	const closed = "type: object, additionalProperties: false"
-	for parameters, want := range map[string]string{
-		`properties: {x: {const: 1}, y: {type: string, pattern: "^a", maxLength: 3}}`:     "y | x known_values",
-		`properties: {x: {type: integer, exclusiveMaximum: 3}, y: {maximum: 3}}`:          "y | x upper_bound",
-		`properties: {x: {anyOf: [{enum: [a]}, {type: "null"}]}}`:                         "x known_values",
-		`properties: {x: {oneOf: [{enum: [a]}, {type: integer}]}}`:                        "x",
-		`properties: {x: {type: string, allOf: [{enum: [a]}]}}`:                           "x known_values",
-		`properties: {x: {type: array, items: {enum: [a]}}}`:                              "x[] known_values",
-		`properties: {x: {type: array, prefixItems: [{}], items: {enum: [a]}}}`:           "x[]",
-		`properties: {x: {` + closed + `, properties: {a: {const: 1}, b: {}}}}`:           "x.b | x.a known_values",
-		`properties: {x: {type: object, properties: {a: {const: 1}}}}`:                    "x | x.a known_values",
-		`properties: {x: {anyOf: [{` + closed + `, properties: {a: {const: 1}}}, {}]}}`:   "x",
-		`properties: {x: {$ref: "#/$defs/k"}}, $defs: {k: {enum: [a]}}`:                   "x known_values",
-		`properties: {x: {const: 1}}, additionalProperties: {const: 1}`:                   "* | x known_values",
-		`properties: {x: {const: 1}}, patternProperties: {"^y": {}}`:                      "* | x known_values",
-		`properties: {x: {const: 1}}, $schema: "http://json-schema.org/draft-04/schema#"`: "x",
+	for _, c := range []struct{ parameters, want string }{
+		{`properties: {x: {const: 1}, y: {type: string, pattern: "^a", maxLength: 3}}`, "y | x known_values"},
+		{`properties: {x: {type: integer, exclusiveMaximum: 3}, y: {maximum: 3}}`, "y | x upper_bound"},
+		{`properties: {x: {anyOf: [{enum: [a]}, {type: "null"}]}}`, "x known_values"},
+		{`properties: {x: {oneOf: [{enum: [a]}, {type: integer}]}}`, "x"},
+		{`properties: {x: {type: string, allOf: [{enum: [a]}]}}`, "x known_values"},
+		{`properties: {x: {type: array, items: {enum: [a]}}}`, "x[] known_values"},
+		{`properties: {x: {type: array, prefixItems: [{}], items: {enum: [a]}}}`, "x[]"},
+		{`properties: {x: {` + closed + `, properties: {a: {const: 1}, b: {}}}}`, "x.b | x.a known_values"},
+		{`properties: {x: {type: object, properties: {a: {const: 1}}}}`, "x | x.a known_values"},
+		{`properties: {x: {anyOf: [{` + closed + `, properties: {a: {const: 1}}}, {}]}}`, "x"},
+		{`properties: {x: {$ref: "#/$defs/k"}}, $defs: {k: {enum: [a]}}`, "x known_values"},
+		{`properties: {x: {const: 1}}, additionalProperties: {const: 1}`, "* | x known_values"},
+		{`properties: {x: {const: 1}}, patternProperties: {"^y": {}}`, "* | x known_values"},
+		{`properties: {x: {const: 1}}, $schema: "http://json-schema.org/draft-04/schema#"`, "x"},
 	} {
-		equal(t, exposureOf(t, "actions: {a: {parameters: {"+parameters+"}}}"), []string{"a: " + want})
+		equal(t, exposureOf(t, "actions: {a: {parameters: {"+c.parameters+"}}}"), []string{"a: " + c.want})
 	}
 }
 

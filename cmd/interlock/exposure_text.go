@@ -120,16 +120,20 @@ func limitedParts(action policy.ExposedAction) (parts []string) {
 }
 
 func labelLines(action policy.ExposedAction) (lines []string) {
+	const mayRun = "may run while the run is labelled "
+	var unheeded []string // the labels that take no choice away
 	for _, held := range action.Labels {
-		line := "may run while the run is labelled " + held.Name
-		switch {
+		switch free := strings.Join(held.FreeArguments, ", "); {
 		case slices.Equal(held.FreeArguments, action.FreeArguments):
-		case len(held.FreeArguments) == 0:
-			line += ", but then no argument is free"
+			unheeded = append(unheeded, held.Name)
+		case free == "":
+			lines = append(lines, mayRun+held.Name+", but then no argument is free")
 		default:
-			line += ", but then only these are free: " + strings.Join(held.FreeArguments, ", ")
+			lines = append(lines, mayRun+held.Name+", but then only these are free: "+free)
 		}
-		lines = append(lines, line)
+	}
+	if unheeded != nil {
+		lines = slices.Insert(lines, 0, mayRun+strings.Join(unheeded, " or "))
 	}
 	for _, kept := range action.KeptOut {
 		line := "never with " + kept.Name + ", by rule " + kept.Rule
@@ -156,7 +160,9 @@ func exposureNotes(exposure *policy.Exposure) (notes []string) {
 		notes = append(notes, "The pack has no labels. "+
 			"Add labels: [private] to each action that reads private data, to see where it can go.")
 	}
-	has := func(test func(policy.ExposedAction) bool) bool { return slices.ContainsFunc(exposure.Exposed, test) }
+	has := func(test func(policy.ExposedAction) bool) bool {
+		return slices.ContainsFunc(exposure.Exposed, test)
+	}
 	if has(func(a policy.ExposedAction) bool { return len(a.Free) > 0 }) {
 		notes = append(notes, "A free argument can carry out whatever the run has read. "+
 			"To limit one: {id: known, argument: NAME, from: [task]}.")

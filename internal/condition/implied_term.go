@@ -205,7 +205,8 @@ func (p prover) certainPresence(field ast.Expr) (isPresent, isCertain bool) {
 		return true, true
 	}
 	selection := field.AsSelect()
-	return false, p.Lacks != nil && p.isVariable(selection.Operand(), varArgs) && p.Lacks(selection.FieldName())
+	isArgument := p.isVariable(selection.Operand(), varArgs)
+	return false, isArgument && p.Lacks != nil && p.Lacks(selection.FieldName())
 }
 
 func (p prover) certainMembership(sought term, list ast.Expr) (isIn, isCertain bool) {

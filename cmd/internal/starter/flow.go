@@ -17,7 +17,11 @@ var (
 		Require:   "!('" + privateLabel + "' in labels)",
 		Otherwise: packspec.NeedApproval,
 	}
-	afterUntrusted = packspec.Rule{ID: "after-untrusted", OnceUntrusted: true, Otherwise: packspec.NeedApproval}
+	afterUntrusted = packspec.Rule{
+		ID:            "after-untrusted",
+		OnceUntrusted: true,
+		Otherwise:     packspec.NeedApproval,
+	}
 )
 
 // A draftedTool is a tool that the draft keeps.
@@ -65,7 +69,8 @@ func proposeRedaction(tools []*draftedTool) (kinds []string, lines string) {
 	case !readsPrivate || len(kinds) == 0:
 		return nil, ""
 	case edits:
-		return nil, "# A guess: a tool here edits, and would write the marks back. If none does, add\n# " + line
+		const why = "# A guess: a tool here edits, and would write the marks back. If none does, add\n"
+		return nil, why + "# " + line
 	}
 	return kinds, "# A guess: private data may hold these, and no tool needs them.\n" + line
 }

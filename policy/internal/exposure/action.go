@@ -33,7 +33,8 @@ type analysis struct {
 }
 
 func (p *pack) newAnalysis(name string, schema *arguments.Schema) *analysis {
-	a := &analysis{pack: p, spec: cmp.Or(p.Actions[name], new(packspec.Action)), declared: schema.Types.Names()}
+	a := &analysis{pack: p, spec: cmp.Or(p.Actions[name], new(packspec.Action))}
+	a.declared = schema.Types.Names()
 	a.found = Action{
 		Name:       name,
 		Secrets:    p.secrets,

@@ -91,6 +91,9 @@ func vagueness(slots []slot, place condition.Place) (most int) {
 // another leaves the whole free.
 func (r *schemaReader) slotsOfAny(alternatives []any, place condition.Place, depth int) (slots []slot) {
 	for _, alternative := range alternatives {
+		if r.steps > maxSchemaSteps {
+			return []slot{{place: place}}
+		}
 		next := r.slots(alternative, place, depth+1)
 		slots = append(outsideFree(slots, next), outsideFree(next, slots)...)
 	}
