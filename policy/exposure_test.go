@@ -195,17 +195,16 @@ actions:
     parameters: {properties: {body: {}}}
     rules: [{id: no-private, require: "true"}, {id: ask, require: "true"}%s]
 `
-	added := ""
-	follow := func() []policy.ExposedAction {
-		exposed := must(must(compileText(fmt.Sprintf(pack, added))).Exposure()).Exposed
-		for _, action := range exposed {
-			for _, advice := range action.Advice {
-				added += ", " + advice[strings.Index(advice, "{"):]
-			}
+	following := func(advice ...string) []policy.ExposedAction {
+		rules := ""
+		for _, text := range advice {
+			rules += ", " + text[strings.Index(text, "{"):]
 		}
-		return exposed
+		return must(must(compileText(fmt.Sprintf(pack, rules))).Exposure()).Exposed
 	}
-	equal(t, len(follow()[0].Labels), 2)
-	equal(t, fmt.Sprint(follow()[0].KeptOut), "[{odd no-odd true} {private no-private-2 false}]")
-	equal(t, len(follow()), 0)
+	advice := following()[0].Advice
+	equal(t, len(advice), 3)
+	keptOut := following(advice[:2]...)[0].KeptOut
+	equal(t, fmt.Sprint(keptOut), "[{odd no-odd true} {private no-private-2 false}]")
+	equal(t, len(following(advice[2])), 0)
 }
