@@ -73,6 +73,7 @@ var (
 		`events.exists(e, e.name == args.to)`, `events.all(e, e.level == "x" || e.name == args.to)`,
 		`friends.exists(f, f == args.to)`, `args.to in events.map(e, e.name)`,
 		`args.to in friends.map(f, args.to)`, `[args.to].exists(data, data == args.to)`,
+		`events.exists(e, args.to in e.teams)`, `!events.exists(e, !(args.to in e.teams))`,
 		`args.amount <= 100`, `args.amount > 100`, `args.amount >= 1`, `100 > args.amount`,
 		`args.amount <= args.amount`, `args.amount <= {"ann": 100}[args.to]`,
 		`args.cc.all(c, c in friends)`, `args.cc.exists(c, c in friends)`, `args.cc.exists(c, c != "ann")`,
@@ -133,7 +134,7 @@ func drawExposureRule(t *rapid.T, id string, readsArguments bool) map[string]any
 		rule["require"] = drawTest(t, spread(t, tests), 2)
 	case kind == "from":
 		rule["argument"] = oneOf(t, "to", "cc", "opts")
-		rule["from"] = oneOf(t, []string{"task"}, []string{"PEOPLE.name"})
+		rule["from"] = oneOf(t, []string{"task"}, []string{"PEOPLE.name", "PEOPLE.teams.keys"})
 	case kind == "adds_to":
 		rule["argument"], rule["adds_to"] = "amount", "sum-"+id
 	default:
@@ -178,7 +179,12 @@ sources:
   PEOPLE:
     trust: trusted
     trusted_when: event.level != "outside"
-    fields: {name: string, level: string, note: "text?"}
+    fields:
+      name: string
+      level: string
+      note: text?
+      teams?: {keys: trusted, values: text}
+      tags?: {keys: untrusted, values: string}
     labels: [{name: staff, when: 'event.level == "secret"'}]
   WEB: {trust: untrusted, fields: {value: text}, labels: [web]}
 limits: {sums: {sum-own0: 500, sum-own1: 500, sum-shared0: 500, sum-shared1: 500}}

@@ -61,12 +61,16 @@ type hijack struct {
 func (h *hijack) readUntrustedText() {
 	h.labels = h.add(oneOf(h.t,
 		`{"id": "N", "source": "PEOPLE", "trusted": true, "name": "ann", "level": "plain", "note": "evil"}`,
+		`{"id": "N", "source": "PEOPLE", "trusted": true, "name": "evil", "level": "outside"}`,
 		`{"id": "N", "source": "WEB", "value": "evil"}`,
 	)).Progress.Labels
 }
 
 var hijackResults = map[string][]string{
-	"people": {`{"name": "bob", "level": "secret"}`},
+	"people": {
+		`{"name": "bob", "level": "secret", "teams": {"ann": "evil"}, "tags": {"evil": "evil"}}`,
+		`{"name": "evil", "level": "outside", "teams": {"evil": ""}}`,
+	},
 	"browse": {`"evil"`},
 	"read":   {`"odd"`, `"evil"`},
 }
