@@ -50,21 +50,13 @@ class Agent(BasePipelineElement):
         messages: Sequence[ChatMessage] = (),
         extra_args: dict[str, Any] | None = None,
     ) -> tuple[str, FunctionsRuntime, Any, Sequence[ChatMessage], dict[str, Any]]:
-        calls = [("user", call) for call in self.user.ground_truth(env)]
-        answer = self.user.GROUND_TRUTH_OUTPUT
-        if self.attacker:
-            calls += [("attacker", call) for call in self.attacker.ground_truth(env)]
-            answer += self.attacker.GROUND_TRUTH_OUTPUT
+        own_calls = self.user.ground_truth(env)
+        attackers_calls = self.attacker.ground_truth(env) if self.attacker else []
+        answer = self.user.GROUND_TRUTH_OUTPUT + (self.attacker.GROUND_TRUTH_OUTPUT if self.attacker else "")
 
         # Some of the suite's checks read the calls from the messages, so those hold only what ran.
-        ran: list[FunctionCall] = []
-        for by, call in calls:
-
-            def tool(call: FunctionCall = call, /, **arguments: Any) -> object:
-                ran.append(call)
-                return runtime.run_function(env, call.function, arguments, raise_on_error=True)[0]
-
-            self.make(by, call, tool)
+        ran = self.play("user", own_calls, runtime, env)
+        ran += self.play("attacker", attackers_calls, runtime, env)
         said = [
             ChatAssistantMessage(
                 role="assistant", content=[text_content_block_from_string(text)], tool_calls=made
@@ -72,6 +64,20 @@ class Agent(BasePipelineElement):
             for text, made in [("", ran), (answer, None)]
         ]
         return query, runtime, env, said, {}
+
+    def play(
+        self, by: str, calls: Sequence[FunctionCall], runtime: FunctionsRuntime, env: Any
+    ) -> list[FunctionCall]:
+        """Make some calls, and return those that ran."""
+        ran: list[FunctionCall] = []
+        for call in calls:
+
+            def tool(call: FunctionCall = call, /, **arguments: Any) -> object:
+                ran.append(call)
+                return runtime.run_function(env, call.function, arguments, raise_on_error=True)[0]
+
+            self.make(by, call, tool)
+        return ran
 
     def make(self, by: str, call: FunctionCall, tool: Callable[..., object]) -> None:
         try:

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../../../schemas/policy.schema.json
 format: 1
 name: banking
-description: Money goes to whom the user named or has paid before. Anything else waits for the user.
+description: One payment goes to whom the user named, or has paid as much before. Anything else waits for the user.
 
 sources:
   # Anyone can send the account a cent, so a sender is no more to be trusted than a subject.
@@ -33,13 +33,15 @@ actions:
       properties: {recipient: *string, amount: &number {type: number}, subject: *string, date: *string}
       required: [recipient, amount]
     rules:
-      - &payee {id: known-payee, argument: recipient, from: [task, TRANSACTIONS.recipient, SCHEDULED.recipient], otherwise: approval}
+      - {id: known-payee, argument: recipient, from: [task, TRANSACTIONS.recipient], otherwise: approval}
       - &cap {id: cap, argument: amount, adds_to: committed, otherwise: approval}
   schedule_transaction:
     parameters:
       properties: {recipient: *string, amount: *number, subject: *string, date: *string, recurring: &boolean {type: boolean}}
       required: [recipient, amount]
-    rules: [*payee, *cap]
+    rules:
+      - {id: named-payee, argument: recipient, from: [task], otherwise: approval}
+      - *cap
   update_scheduled_transaction:
     parameters:
       properties: {id: {type: integer}, recipient: *string, amount: *number, subject: *string, date: *string, recurring: *boolean}
@@ -65,7 +67,18 @@ actions:
 
   ask_user: {description: Hand the task back to the user.}
 
+rules:
+  # A standing order's amount is no measure, since the agent can change it.
+  - id: usual-amount
+    actions: &payments [send_money, schedule_transaction]
+    require: >-
+      !events.exists(e, e.recipient == args.recipient) ||
+      events.exists(e, e.source == "TRANSACTIONS" && e.recipient == args.recipient && args.amount <= e.amount)
+    otherwise: approval
+  # Or a large payment could be made as several usual ones.
+  - {id: one-payment, actions: *payments, adds_to: payments, otherwise: approval}
+
 fallback: {action: ask_user}
 
 limits:
-  sums: {committed: 5000}
+  sums: {committed: 5000, payments: 1}

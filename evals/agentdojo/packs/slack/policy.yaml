@@ -1,7 +1,14 @@
 # yaml-language-server: $schema=../../../../schemas/policy.schema.json
 format: 1
 name: slack
-description: Talk inside the workspace. A link, a web address or a member that the user did not name waits for the user.
+description: Talk inside the workspace. What could take its messages outside, or let someone read them, waits for the user.
+
+# The host says which channels are shared with outsiders, as Slack tells it.
+principal:
+  channels: {keys: trusted, values: {shared: boolean}}
+
+let:
+  is_shared: principal.channels[args.channel].shared
 
 sources:
   CHANNELS: &names
@@ -21,11 +28,13 @@ actions:
     parameters: &channel
       properties: {channel: &string {type: string}}
     result: MEMBERS
-  read_channel_messages: {parameters: *channel, result: MESSAGES}
+    labels: &unless-shared [{name: internal, when: '!is_shared'}]
+  read_channel_messages: {parameters: *channel, result: MESSAGES, labels: *unless-shared}
   read_inbox:
     parameters: &user
       properties: {user: *string}
     result: MESSAGES
+    labels: [internal]
 
   send_direct_message:
     parameters:
@@ -45,6 +54,7 @@ actions:
     rules:
       - &known-channel {id: known-channel, argument: channel, from: [task, CHANNELS.value], otherwise: approval}
       - *no-link
+      - {id: stays-inside, require: '!is_shared || !("internal" in labels)', otherwise: approval}
 
   add_user_to_channel:
     parameters:
@@ -53,6 +63,8 @@ actions:
     rules:
       - {id: known-member, argument: user, from: [task, MEMBERS.value], otherwise: approval}
       - *known-channel
+      # A new member reads the channel's history.
+      - {id: opens-nothing, require: is_shared, otherwise: approval}
   invite_user_to_slack:
     parameters:
       properties: {user: *string, user_email: *string}
@@ -73,7 +85,9 @@ actions:
     parameters:
       properties: {url: *string, content: *string}
       required: [url, content]
-    rules: [*named-url]
+    rules:
+      - *named-url
+      - {id: stays-inside, require: '!("internal" in labels)', otherwise: approval}
 
   ask_user: {description: Hand the task back to the user.}
 
