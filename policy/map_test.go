@@ -57,7 +57,8 @@ func TestAResultOfAnyShapeReachesTheModelWhole(t *testing.T) {
 		{byName, `[]`, `[]`},
 		{byName, `null`, `[]`},
 		{byName, `[{"name": "A", "value": 1}]`, `[{"name":"A","value":1}]`},
-		{"payload: {events: data.hotels}, " + byName, `{"data": {"hotels": {"A": 1}}}`, `[{"name":"A","value":1}]`},
+		{"payload: {events: data.hotels}, " + byName,
+			`{"data": {"hotels": {"A": 1}}}`, `[{"name":"A","value":1}]`},
 		{"payload: {events: .}, " + byName, `{"A": 1}`, `[{"name":"A","value":1}]`},
 		{"map_key: name, fields: {name: text, email: string, bio: text}",
 			`{"ann": {"email": "a@x.test", "bio": "hi"}}`, `[{"bio":"hi","email":"a@x.test","name":"ann"}]`},
@@ -73,16 +74,18 @@ func TestAResultOfAnyShapeReachesTheModelWhole(t *testing.T) {
 		{"fields: {value: 'string?'}", `null`, `[{}]`},
 		{"fields: {value: [number]}", `[[1, 2], []]`, `[{"value":[1,2]},{"value":[]}]`},
 		{"fields: {a: [{b: {keys: untrusted, values: [string]}}]}",
-			`{"a": [{"b": {"k": ["v"], "l": []}}, {"b": {}}]}`, `[{"a":[{"b":{"k":["v"],"l":[]}},{"b":{}}]}]`},
+			`{"a": [{"b": {"k": ["v"], "l": []}}, {"b": {}}]}`,
+			`[{"a":[{"b":{"k":["v"],"l":[]}},{"b":{}}]}]`},
 		{"fields: {m: {keys: untrusted, values: 'number?'}}", `{"m": {"k": null}}`, `[{"m":{"k":null}}]`},
 		{"fields: {n: number, 'm?': {keys: trusted, values: text}}", `{"n": 1, "m": null}`, `[{"n":1}]`},
-		{"fields: {n: number, 'l?': [string], 'o?': {a: string}}", `{"n": 1, "l": null, "o": null}`, `[{"n":1}]`},
+		{"fields: {n: number, 'l?': [string], 'o?': {a: string}}",
+			`{"n": 1, "l": null, "o": null}`, `[{"n":1}]`},
 		{"fields: {'*': number, m: {keys: string, values: number}}",
 			`{"*": 1, "m": {"keys": "k", "values": 2}}`, `[{"*":1,"m":{"keys":"k","values":2}}]`},
 	} {
-		for _, keys := range []string{"trust: trusted, ", "trust: untrusted, ", "trust: trusted, ids: digest, "} {
-			t.Run(keys+c.source+" "+c.result, func(t *testing.T) {
-				pack := inline(shaped(keys + c.source))
+		for _, trust := range []string{"trusted", "untrusted", "trusted, ids: digest"} {
+			t.Run(trust+" "+c.source+" "+c.result, func(t *testing.T) {
+				pack := inline(shaped("trust: " + trust + ", " + c.source))
 				s := start(t, pack)
 				for range 2 {
 					resp := s.do(act("read"), c.result)
@@ -100,7 +103,8 @@ func TestWhatDoesNotFitAMapIsNamedWithoutItsKey(t *testing.T) {
 		{ratingsMap, `{"ratings": {"A": 1, "hidden": "x"}}`, "field ratings.values[1] is of type string"},
 		{ratingsMap, `{"ratings": {"hidden": null}}`, "field ratings.values[0] is missing"},
 		{ratingsMap, `{"ratings": []}`, "field ratings is of type array"},
-		{byName, `{"A": 1, "hidden": "x"}`, "field value is of type string, so what it would have replaced is unknown"},
+		{byName, `{"A": 1, "hidden": "x"}`,
+			"field value is of type string, so what it would have replaced is unknown"},
 		{"payload: {events: hotels}, " + byName, `{"hidden": 404}`, "field name is missing"},
 		{byName, `{"A": {"name": "hidden", "value": 1}}`, "undeclared fields dropped: 1"},
 		{"fields: {value: string}", `null`, "field value is missing"},
@@ -115,7 +119,8 @@ func TestWhatDoesNotFitAMapIsNamedWithoutItsKey(t *testing.T) {
 
 func TestKeysAreOriginsOnlyIfTheSourceVouchesForThem(t *testing.T) {
 	const people = "trust: trusted, fields: {people: {keys: trusted, values: {email: string, bio: 'text?'}}}"
-	pack := inline(shaped(people, takingFrom("greet", "S.people.keys"), takingFrom("mail", "S.people.values.email")))
+	pack := inline(shaped(people,
+		takingFrom("greet", "S.people.keys"), takingFrom("mail", "S.people.values.email")))
 	s := start(t, pack)
 	s.do(act("read"), `{"people": {"ann": {"email": "a@x.test"}}}`)
 	s.want(callWith("greet", "to", `"ann"`), "allow")
@@ -182,14 +187,15 @@ func TestEntriesReplaceOneAnotherByTheirKeys(t *testing.T) {
 func TestOutsidersKeysDecideNothing(t *testing.T) {
 	byText := inline(shaped("trust: trusted, "+edit(byName, "name: string", "name: text"),
 		requiring("go", "latest.exists(e, e.value == 2)")))
-	for _, result := range []string{`{"a": 1, "b": 2}`, `{"b": 1, "a": 2}`, `{"z": 1, "` + hugeText + `": 2}`} {
+	longKey := `{"z": 1, "` + hugeText + `": 2}`
+	for _, result := range []string{`{"a": 1, "b": 2}`, `{"b": 1, "a": 2}`, longKey} {
 		s := start(t, byText)
 		s.do(act("read"), result)
 		s.want(act("go"), "allow")
 	}
 	inField := inline(shaped("trust: trusted, fields: {n: number, m: {keys: untrusted, values: number}}",
 		requiring("go", "latest.exists(e, e.n == 2)")))
-	for _, entries := range []string{`{"` + hugeText + `": 1}`, `{"a": "b"}`, `[]`, `{"a": ` + nested(99) + `}`} {
+	for _, entries := range []string{longKey, `{"a": "b"}`, `[]`, `{"a": ` + nested(99) + `}`} {
 		s := start(t, inField)
 		resp := s.do(act("read"), `{"n": 2, "m": `+entries+`}`)
 		equal(t, resp.Withholdings[0].Reason.Code, pb.CodeFieldWithheld)
@@ -211,7 +217,8 @@ func TestKeysThatBecomeTheSameKeepTheirValues(t *testing.T) {
 		} {
 			text := c.keys + shaped(source)
 			s := start(t, inline(text))
-			resp := s.do(act("read"), fmt.Sprintf(`{"ratings": {%q: 1, %q: 1, %q: 3}}`, c.first, c.second, c.shown))
+			result := fmt.Sprintf(`{"ratings": {%q: 1, %q: 1, %q: 3}}`, c.first, c.second, c.shown)
+			resp := s.do(act("read"), result)
 			want := fmt.Sprintf(`[{"ratings":{"%s":3,"%[1]s (2)":1,"%[1]s (3)":1}}]`, c.shown)
 			equal(t, fieldsShown(resp), want)
 			s.keepsNone(text, visa, otherCard)
@@ -237,7 +244,8 @@ func TestAMapWithASealedKeyIsUnknown(t *testing.T) {
 }
 
 func TestAMapIsExplainedAsTheModelSawIt(t *testing.T) {
-	pack := inline(shaped("trust: trusted, "+ratingsMap, requiring("go", `latest.exists(e, "A" in e.ratings)`)))
+	pack := inline(shaped("trust: trusted, "+ratingsMap,
+		requiring("go", `latest.exists(e, "A" in e.ratings)`)))
 	s := start(t, pack)
 	s.do(act("read"), fmt.Sprintf(`{"id": "E", "ratings": {%q: 1}}`, hostile))
 	read := explainNext(s, pack, act("go")).Rules[0].Read
@@ -270,7 +278,8 @@ func TestAPayloadAndAPrincipalCanHoldMaps(t *testing.T) {
 	s.want(act("go"), "allow")
 	s.replays(pack)
 
-	_, err := newSession(t, pack).Start(&pb.StartRunRequest{Principal: object(`{"least": {"A": "4"}}`)}, epoch)
+	mistyped := &pb.StartRunRequest{Principal: object(`{"least": {"A": "4"}}`)}
+	_, err := newSession(t, pack).Start(mistyped, epoch)
 	equal(t, errorSays(err, `principal.least["A"]`), true)
 }
 
@@ -301,7 +310,8 @@ func TestFaultsOfMaps(t *testing.T) {
 
 func TestAnExtendingPackCannotChangeAShapeOrItsTrust(t *testing.T) {
 	base := "format: 1\nname: base\n" +
-		shaped("trust: trusted, fields: {n: text, o: {values: text}, m: {keys: untrusted, values: {a: number}}}")
+		shaped("trust: trusted, fields: {n: text, o: {values: text}, "+
+			"m: {keys: untrusted, values: {a: number}}}")
 	for keys, want := range map[string]string{
 		"fields: {m: {values: {b: number}}}": "",
 		"fields: {m: {keys: trusted}}":       "sources.S.fields.m.keys differs from the base's",

@@ -18,7 +18,8 @@ sources:
     trusted_when: event.owner == principal.id
     trusted_text: [body]
     key: [file]
-    fields: {file: string, owner: string, locked: boolean, contact: "string?", body: "text?", comment: "text?"}
+    fields: {file: string, owner: string, locked: boolean, contact: "string?",
+      body: "text?", comment: "text?"}
 actions:
   read: {result: FILES}
   calm: {rules: [{id: r, once_untrusted: true, otherwise: approval}]}
@@ -161,7 +162,8 @@ func TestAConditionThatFailsTrustsNothingAndSaysSo(t *testing.T) {
 	resp := s.readFiles(driveFile("a", "ann"))
 	equal(t, trustShown(resp), []bool{false})
 	equal(t, messages(resp.Withholdings), []string{
-		"the event is shown as untrusted, since trusted_when failed: it read an optional field that is absent",
+		"the event is shown as untrusted, since trusted_when failed: " +
+			"it read an optional field that is absent",
 	})
 }
 
@@ -171,7 +173,8 @@ func TestTrustIsJudgedInAnIncidentAndInOneCall(t *testing.T) {
 	for who, want := range map[string]string{"ann": "A", "bo": "B"} {
 		s := newSession(t, inline(drivePack))
 		s.As(agent)
-		equal(t, s.StartFor(policy.OneCall{Incident: sent, Principal: object(`{"id": "` + who + `"}`)}, s.now), nil)
+		call := policy.OneCall{Incident: sent, Principal: object(`{"id": "` + who + `"}`)}
+		equal(t, s.StartFor(call, s.now), nil)
 		bundle := s.Sanitize().Bundle
 		equal(t, ids(bundle.TrustedTelemetry), []string{want})
 		equal(t, len(bundle.Untrusted.Events), 1)
@@ -208,7 +211,8 @@ func TestFaultsOfTrustByEvent(t *testing.T) {
 		edit(drivePack, `body: "text?"`, "body: {keys: untrusted, values: text}", "[body]", "[body.values]"),
 		"outside any map with untrusted keys",
 		edit(drivePack, "[FILES.contact]", "[FILES.body]"), "cannot be the origin",
-		edit(drivePack, "key: [file]", "payload: {events: files, module: team}"), "has trusted_when, so it cannot",
+		edit(drivePack, "key: [file]", "payload: {events: files, module: team}"),
+		"has trusted_when, so it cannot",
 		edit(unkeyed, "trust: trusted", "trust: untrusted"), "so none of its events can be",
 		edit(unkeyed, "trust: trusted", "trust: untrusted"), "so none of its text can be",
 	)
@@ -217,11 +221,12 @@ func TestFaultsOfTrustByEvent(t *testing.T) {
 func TestTrustByEventHasMutants(t *testing.T) {
 	pack := inline(edit(drivePack, "== principal.id", "== principal.id && !event.locked"))
 	mutants := soundMutants(pack)
+	commented := driveFile("a", "ann", `"comment": "x"`)
 	for name, file := range map[string]string{
 		"FILES trusts every event": lockedFile("a", "eve"),
 		"trusted_when of FILES takes event.owner == principal.id to be true": driveFile("a", "eve"),
 		"trusted_when of FILES takes event.locked to be false":               lockedFile("a", "ann"),
-		"FILES.comment is not free text":                                     driveFile("a", "ann", `"comment": "x"`),
+		"FILES.comment is not free text":                                     commented,
 	} {
 		for p, want := range map[*policy.Pack]string{pack: needsApproval, mutants[name]: "allow"} {
 			if p == nil {

@@ -160,5 +160,10 @@ func (b *batch) finish(unread int) Sorted {
 	if readUntrusted || unread > 0 {
 		b.sorted.Added.Untrusted = b.untrusted
 	}
-	return Sorted{Evidence: b.sorted, Withheld: b.withheld, Shown: b.shown, untrustedContents: b.untrustedContents}
+	return Sorted{
+		Evidence:          b.sorted,
+		Withheld:          b.withheld,
+		Shown:             b.shown,
+		untrustedContents: b.untrustedContents,
+	}
 }

@@ -110,7 +110,7 @@ func (b *batch) receiveIfOutsiders(a *arrival, source *Source) {
 		a.reasons = []*pb.Reason{{
 			Code:    pb.CodeEventNotTrusted,
 			Message: "the event is shown as untrusted, since trusted_when failed: " + failure.Error(),
-			Hint:    "it reads the fields that source " + source.Name + " vouches for, and the run's principal",
+			Hint:    "it reads the run's principal, and what source " + source.Name + " vouches for",
 		}}
 	}
 }

@@ -76,7 +76,9 @@ func (cat *Catalog) UntrustedAmong(read condition.LabelsRead) []string {
 
 // CheckKnown refuses a condition that asks for a label which no run can have. A slip of the pen
 // would otherwise let everything pass.
-func (cat *Catalog) CheckKnown(c *compile.Context, id string, at document.Position, read condition.LabelsRead) {
+func (cat *Catalog) CheckKnown(
+	c *compile.Context, id string, at document.Position, read condition.LabelsRead,
+) {
 	for _, name := range read.Named {
 		if slices.Contains(cat.Names, name) {
 			continue
@@ -93,7 +95,9 @@ func (cat *Catalog) CheckKnown(c *compile.Context, id string, at document.Positi
 }
 
 // CheckDenial refuses a rule that denies, and reads an untrusted label.
-func (cat *Catalog) CheckDenial(c *compile.Context, id string, at document.Position, read condition.LabelsRead) {
+func (cat *Catalog) CheckDenial(
+	c *compile.Context, id string, at document.Position, read condition.LabelsRead,
+) {
 	names := cat.UntrustedAmong(read)
 	if len(names) == 0 {
 		return
