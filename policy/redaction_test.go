@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -160,4 +161,37 @@ func TestFaultsOfRedaction(t *testing.T) {
 		with("[{id: b, pattern: '('}]"), "RE2",
 		with("[{id: b, pattern: 'x*'}]"), "matches empty text",
 	)
+}
+
+func TestACredentialIsKnownByTheNameOfItsField(t *testing.T) {
+	const text = `
+redact: [credential]
+sources:
+  KEYS: {trust: trusted, fields: {api_key: string, client_secret: text, more: {access_token: string}}}
+  FORMS: {trust: untrusted, fields: {api_key: string}}
+  ENV: {trust: trusted, map_key: name, fields: {name: string, value: string}}
+  PODS: {trust: trusted, fields: {env: {keys: trusted, values: text}}}
+actions:
+  read: {result_rules: [{id: r, when: 'result.holds("credential")', label: keys}]}
+  env: {result: ENV}
+  pods: {result: PODS}
+  call: {parameters: {properties: {api_key: {}}}, rules: [{id: r, require: '!args.holds("credential")'}]}
+`
+	key := strings.Repeat("q7Zr", 4) + "Kd92mXw1Lp0B"
+	s := start(t, inline(text))
+	equal(t, len(s.do(act("read"), `{"a": {"ApiKey": "`+key+`"}}`).Progress.Labels), 1)
+	s.want(callWith("call", "api_key", `"`+key+`"`), refused)
+	s.add(edit(`{"id": "1", "source": "KEYS", "trusted": true, "api_key": "@", "client_secret": "@",
+		"more": {"access_token": "@"}, "auth_token": "@"}`, "@", key),
+		`{"id": "2", "source": "FORMS", "api_key": "`+key+`"}`)
+	s.do(act("env"), `{"MY_API_KEY": "`+key+`"}`)
+	s.do(act("pods"), `{"env": {"MY_API_KEY": "`+key+`"}}`)
+	s.keepsNone(text, key)
+}
+
+func TestAResultIsRedactedEvenWithNoKey(t *testing.T) {
+	s := start(t, inline(redactPack))
+	read := s.allowed(act("read"))
+	s.As(policy.Caller{Name: agent.Name})
+	hides(t, must(s.report(read, executed, `"`+visa+`"`)), visa)
 }

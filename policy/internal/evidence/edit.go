@@ -19,10 +19,35 @@ type Editor struct {
 	// not nested as its field declares, with a path such as comments[2].body. For a member
 	// that is absent, v is nil. For the key of a map it must return a string.
 	Value func(f *Field, v *structpb.Value, at string) *structpb.Value
+	// Named, if it is set, takes Value's place. It gets the value's nearest key, and no path.
+	Named func(f *Field, name string, v *structpb.Value) *structpb.Value
 	// Undeclared does the same for the other members of an object. Nil leaves them out.
 	Undeclared func(in *Field, key string, v *structpb.Value) (string, *structpb.Value)
 
 	whole func(Field) bool // picks nested values that Value gets in one piece
+	name  string           // for Named
+}
+
+func (e Editor) value(f *Field, v *structpb.Value, at string) *structpb.Value {
+	if e.Named != nil {
+		return e.Named(f, e.name, v)
+	}
+	return e.Value(f, v, at)
+}
+
+func (e Editor) under(name string) Editor {
+	e.name = name
+	return e
+}
+
+// EditField is Edit for one of an item's declared fields. The value of a map's entry has the
+// entry's key for its name.
+func (s *Source) EditField(item *structpb.Struct, name string, e Editor) *structpb.Value {
+	e.name = name
+	if s.mapKey != nil && name == keyValue {
+		e.name = item.Fields[s.mapKey.Name].GetStringValue()
+	}
+	return s.Field(name).Edit(item.Fields[name], e)
 }
 
 // Edit returns what an editor makes of the field's value. If it changes nothing, that is
@@ -32,7 +57,7 @@ func (f *Field) Edit(v *structpb.Value, e Editor) *structpb.Value { return f.edi
 func (f *Field) editAt(at string, v *structpb.Value, e Editor) *structpb.Value {
 	switch {
 	case !f.opens(v), e.whole != nil && e.whole(*f):
-		return e.Value(f, v, at)
+		return e.value(f, v, at)
 	case f.Kind == packspec.List:
 		return f.editElements(at, v, e)
 	case f.Kind == packspec.Map:
@@ -74,7 +99,8 @@ func (f *Field) editMembers(at string, v *structpb.Value, e Editor) *structpb.Va
 	kept := map[string]*structpb.Value{}
 	for i := range f.members {
 		member := &f.members[i]
-		if edited := member.editAt(at+"."+member.Name, sent[member.Name], e); edited != nil {
+		edited := member.editAt(at+"."+member.Name, sent[member.Name], e.under(member.Name))
+		if edited != nil {
 			kept[member.Name] = edited
 		}
 	}

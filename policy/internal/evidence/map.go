@@ -33,11 +33,11 @@ func (f *Field) editEntries(at string, v *structpb.Value, e Editor) *structpb.Va
 	var renamed map[string]string
 	for i, key := range packspec.Names(sent) {
 		index := "[" + strconv.Itoa(i) + "]"
-		edited := e.Value(f.keys, structpb.NewStringValue(key), at+"."+packspec.MapKeys+index)
+		edited := e.under("").value(f.keys, structpb.NewStringValue(key), at+"."+packspec.MapKeys+index)
 		if name := edited.GetStringValue(); name != key {
 			put(&renamed, key, name)
 		}
-		value := f.element.editAt(at+"."+packspec.MapValues+index, sent[key], e)
+		value := f.element.editAt(at+"."+packspec.MapValues+index, sent[key], e.under(key))
 		if value == nil && isPlainNull(sent[key]) {
 			value = sent[key]
 		}
@@ -46,30 +46,8 @@ func (f *Field) editEntries(at string, v *structpb.Value, e Editor) *structpb.Va
 	if renamed == nil && maps.Equal(kept, sent) {
 		return v
 	}
-	return jsonval.Of(&structpb.Struct{Fields: withKeys(kept, renamed)})
+	return jsonval.Of(&structpb.Struct{Fields: jsonval.WithKeys(kept, renamed)})
 }
-
-// withKeys gives some entries new keys. Those that would be the same are numbered.
-func withKeys(entries map[string]*structpb.Value, renamed map[string]string) map[string]*structpb.Value {
-	moved := maps.Clone(entries)
-	maps.DeleteFunc(moved, func(key string, _ *structpb.Value) bool {
-		_, isRenamed := renamed[key]
-		return isRenamed
-	})
-	uses := map[string]int{}
-	for _, old := range packspec.Names(renamed) {
-		name := renamed[old]
-		key := name
-		for moved[key] != nil {
-			uses[name]++
-			key = numbered(name, uses[name]+1)
-		}
-		moved[key] = entries[old]
-	}
-	return moved
-}
-
-func numbered(name string, n int) string { return fmt.Sprintf("%s (%d)", name, n) }
 
 // MapKeys returns the keys of the maps in an admitted item, in no order.
 func (cat *Catalog) MapKeys(item *structpb.Struct) (keys []string) {
@@ -138,7 +116,7 @@ func (s *Source) entriesOf(entries map[string]*structpb.Value) []*structpb.Value
 		}
 		key := structpb.NewStringValue(keys[i])
 		if own := fields[s.mapKey.Name]; own != nil && !proto.Equal(own, key) {
-			fields[numbered(s.mapKey.Name, 2)] = own // undeclared, so the reply says that it was dropped
+			fields[jsonval.Numbered(s.mapKey.Name, 2)] = own // undeclared, so the reply says that it was dropped
 		}
 		fields[s.mapKey.Name] = key
 		elements[i] = jsonval.Of(&structpb.Struct{Fields: fields})

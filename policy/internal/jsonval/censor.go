@@ -3,7 +3,6 @@ package jsonval
 import (
 	"maps"
 	"slices"
-	"strconv"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -81,27 +80,18 @@ func (c Censor) fields(sent map[string]*structpb.Value) map[string]*structpb.Val
 			renamed[key] = newKey
 		}
 	}
-	c.rename(changed, renamed)
-	return changed
-}
-
-// rename numbers the keys that would become one, so that each keeps its value.
-func (c Censor) rename(fields map[string]*structpb.Value, renamed map[string]string) {
 	if len(renamed) == 0 {
-		return
+		return changed
 	}
-	moved := maps.Clone(fields)
-	maps.DeleteFunc(fields, func(key string, _ *structpb.Value) bool { return renamed[key] != "" })
-	uses := map[string]int{}
-	for _, old := range slices.Sorted(maps.Keys(renamed)) {
-		name := renamed[old]
-		key := name
-		for c.Mark == "" && fields[key] != nil {
-			uses[name]++
-			key = name + " (" + strconv.Itoa(uses[name]+1) + ")"
-		}
-		fields[key] = moved[old]
+	if c.Mark == "" {
+		return WithKeys(changed, renamed)
 	}
+	for key := range renamed { // one entry stands for them all
+		mark := changed[key]
+		delete(changed, key)
+		changed[c.Mark] = mark
+	}
+	return changed
 }
 
 // Field censors a key that the pack does not declare, and its value.

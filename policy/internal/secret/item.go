@@ -72,14 +72,14 @@ func (s *Sealer) item(item *structpb.Struct) *structpb.Struct {
 
 	source := s.store.Catalog().SourceOf(item)
 	declared := evidence.Editor{
-		Value: func(f *evidence.Field, v *structpb.Value, _ string) *structpb.Value {
+		Named: func(f *evidence.Field, name string, v *structpb.Value) *structpb.Value {
 			switch {
 			case f.IsFree():
-				return forFreeText.Value(v)
+				return s.plain().Field(name, forFreeText.withoutSecrets(v))
 			case source.Trusted:
-				return forVouched.vouched(v)
+				return forVouched.vouched(name, v)
 			}
-			return s.digesting().Value(forFreeText.withoutSecrets(v)) // so that a number still fits
+			return s.digesting().Field(name, forFreeText.withoutSecrets(v)) // so that a number still fits
 		},
 		Undeclared: func(_ *evidence.Field, key string, v *structpb.Value) (string, *structpb.Value) {
 			return forFreeText.field(key, v)
@@ -97,9 +97,9 @@ func (s *Sealer) item(item *structpb.Struct) *structpb.Struct {
 		case key == evidence.KeySource:
 		case key == evidence.KeyMetric && slices.Contains(source.Metrics, v.GetStringValue()):
 		case source.Declares(key):
-			v = source.Field(key).Edit(v, declared)
+			v = source.EditField(item, key, declared)
 		case source.Vouches(key):
-			v = forVouched.vouched(v)
+			v = forVouched.vouched(key, v)
 		default:
 			key, v = forFreeText.field(key, v)
 		}
@@ -112,9 +112,9 @@ func (s *Sealer) item(item *structpb.Struct) *structpb.Struct {
 }
 
 // vouched returns a value that conditions read, redacted, or a stand-in if it repeats a secret.
-func (s *Sealer) vouched(v *structpb.Value) *structpb.Value {
+func (s *Sealer) vouched(name string, v *structpb.Value) *structpb.Value {
 	if s.withoutSecrets(v) == v {
-		return s.digesting().Value(v)
+		return s.digesting().Field(name, v)
 	}
 	return s.standIn(evidence.Concealed+" ", v)
 }
