@@ -20,6 +20,7 @@ const webhookSecret = "a secret of some length"
 type delivery struct {
 	Text, Event, URL string
 	ApprovalID       string `json:"approval_id"`
+	Labels           []map[string]string
 	id               string
 	status           chan int
 }
