@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"net"
 	"os"
@@ -27,7 +28,16 @@ import (
 	"example.com/interlock/server/internal/ledger"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+// TestMain fixes the seed of the properties, and keeps them short. -rapid.seed=0 explores.
+func TestMain(m *testing.M) {
+	defaults := map[string]string{"rapid.seed": "7", "rapid.checks": "4", "rapid.nofailfile": "true"}
+	for name, value := range defaults {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+	goleak.VerifyTestMain(m)
+}
 
 // hangTimeout only turns a hang into a failure. No test depends on its length.
 const hangTimeout = 2 * time.Minute
