@@ -41,7 +41,8 @@ tools:
 
 func TestLabelsArePrintedAndWithheldResultsReachNoModel(t *testing.T) {
 	act := func(action string) string {
-		return fmt.Sprintf(`{"action": %q, "rationale": "Why not.", "finished": %t}`, action, action == "file")
+		const reply = `{"action": %q, "rationale": "Why not.", "finished": %t}`
+		return fmt.Sprintf(reply, action, action == "file")
 	}
 	f := newFixture(t, recordsPack, script(act("read_customer"), act("list_staff"), act("post"), act("file")))
 	f.mustEndAs(complete)
@@ -51,7 +52,8 @@ func TestLabelsArePrintedAndWithheldResultsReachNoModel(t *testing.T) {
 	f.wantPrinted(0, `nothing was found|events\[0\]`)
 
 	sent := f.sent()
-	for _, want := range []string{"[REDACTED:card]", "rule closed keeps it", `"labels":[{"name":"private"}]`} {
+	const labels = `"labels":[{"name":"private"}]`
+	for _, want := range []string{"[REDACTED:card]", "rule closed keeps it", labels} {
 		if !strings.Contains(sent, want) {
 			t.Errorf("the model was not sent %s:\n%s", want, sent)
 		}

@@ -73,7 +73,8 @@ var labelSources = map[string]labelSource{
 	},
 	"a source": {
 		give: func(f *fixture, runID, _ string) {
-			f.addEvidence(runID, object(map[string]any{"id": "H", "source": "HR", "trusted": true, "name": "Ada"}))
+			item := map[string]any{"id": "H", "source": "HR", "trusted": true, "name": "Ada"}
+			f.addEvidence(runID, object(item))
 		},
 		is:       func(e *pb.Event) bool { return e.GetEvidence() != nil },
 		free:     "fetch",

@@ -133,12 +133,14 @@ func (r *plantedRun) sendProposals() {
 
 func (r *plantedRun) sendRawReplies() {
 	asJSON := func(v any) string { return string(must(json.Marshal(v))) }
+	arguments := r.plant.nested("a raw reply")
 	for _, reply := range []string{
-		asJSON(map[string]any{"action": "note", "rationale": "r", "arguments": r.plant.nested("a raw reply")}),
+		asJSON(map[string]any{"action": "note", "rationale": "r", "arguments": arguments}),
 		asJSON(r.plant.nested("a raw reply of the wrong form")),
 		r.plant.text("a raw reply that is no JSON"),
 	} {
-		r.authorize(&pb.AuthorizeRequest{RunId: r.id, Input: &pb.AuthorizeRequest_ModelReply{ModelReply: reply}})
+		input := &pb.AuthorizeRequest_ModelReply{ModelReply: reply}
+		r.authorize(&pb.AuthorizeRequest{RunId: r.id, Input: input})
 	}
 	key := asJSON(r.plant.text("a key that a tool call repeats"))
 	for _, call := range []*pb.ToolCall{

@@ -62,14 +62,15 @@ func (p *planter) text(input string) string {
 			"\n-----END PRIVATE KEY-----",
 		"EMP-" + digits,
 	}).Draw(p.t, input)
-	around := rapid.SampledFrom([]string{"%s", "It is %s.", "first\n%s\nlast", `"%s", (more)`, hostile + " %s"})
-	return fmt.Sprintf(around.Draw(p.t, "surroundings"), value)
+	around := []string{"%s", "It is %s.", "first\n%s\nlast", `"%s", (more)`, hostile + " %s"}
+	return fmt.Sprintf(rapid.SampledFrom(around).Draw(p.t, "surroundings"), value)
 }
 
 // name returns a value that has the form of an id or a name.
 func (p *planter) name(input string) string {
 	digits := p.newTracer(input)
-	return rapid.SampledFrom([]string{withLuhnDigit(digits), ibanOf(digits), "EMP-" + digits}).Draw(p.t, input)
+	names := []string{withLuhnDigit(digits), ibanOf(digits), "EMP-" + digits}
+	return rapid.SampledFrom(names).Draw(p.t, input)
 }
 
 func (p *planter) number(input string) float64 {
@@ -92,7 +93,7 @@ func inFours(text, separator string) string {
 	return strings.Join(groups, separator)
 }
 
-// withLuhnDigit makes a card's number of 15 digits.
+// withLuhnDigit makes a card's number from 15 digits.
 func withLuhnDigit(digits string) string {
 	sum := 0
 	for i, c := range digits {
@@ -102,7 +103,7 @@ func withLuhnDigit(digits string) string {
 	return digits + strconv.Itoa((10-sum%10)%10)
 }
 
-// ibanOf makes a German IBAN of 15 digits.
+// ibanOf makes a German IBAN from 15 digits.
 func ibanOf(digits string) string {
 	account := "370" + digits
 	n, _ := new(big.Int).SetString(account+"131400", 10) // D is 13, and E is 14

@@ -48,7 +48,8 @@ func TestPropertyAValueThatIsNotRedactedIsFound(t *testing.T) {
 		rapid.Check(t, func(t *rapid.T) {
 			clear(s.plant.inputs)
 			places := s.playRun(t)
-			for _, place := range []string{"replies and errors", "webhooks", "explanations", "search results"} {
+			shown := []string{"replies and errors", "webhooks", "explanations", "search results"}
+			for _, place := range shown {
 				if s.plant.foundIn(places[place]) == nil {
 					t.Errorf("nothing is found in the %s", place)
 				}
@@ -187,8 +188,8 @@ func (s *watchedServer) readStore() string {
 			cells = append(cells, s.query(fmt.Sprint("SELECT * FROM ", table))...)
 		}
 	}
-	calls := s.query(`SELECT position, request, body FROM calls WHERE position > $1 ORDER BY position`, s.position)
-	for row := range slices.Chunk(calls, 3) {
+	const calls = `SELECT position, request, body FROM calls WHERE position > $1 ORDER BY position`
+	for row := range slices.Chunk(s.query(calls, s.position), 3) {
 		s.position = row[0].(int64)
 		call := must(stored.Decode([]byte(row[2].(string))))
 		cells = append(cells, row[1], string(must(proto.Marshal(call))))
