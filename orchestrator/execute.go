@@ -61,19 +61,13 @@ func (r *run) onExecuted(p *pb.Proposal, outcome *pb.RecordOutcomeResponse, fb *
 		r.print.Withholdings(outcome.Withholdings)
 	}
 	r.print.NewLabels(labels)
-	isEvidence := actions.Named(r.pack, p.Action).GetResultSource() != ""
-	if isEvidence {
+	if actions.Named(r.pack, p.Action).GetResultSource() != "" {
 		for _, item := range outcome.Result.GetListValue().GetValues() {
 			r.returnedIDs[idOf(item.GetStructValue())] = true
 		}
 	}
 	if !r.isOpen() {
 		return nil
-	}
-	if isEvidence && isWithheld(outcome) {
-		if err := r.hideNewItems(); err != nil {
-			return err
-		}
 	}
 	if err := r.addNextReading(p.Action); err != nil {
 		return err
@@ -105,19 +99,17 @@ func (r *run) addNextReading(action string) error {
 }
 
 // refreshBundle fetches the run's evidence. It drops what the model has as a tool's
-// result, so that no item is sent twice, and what a rule withheld.
+// result, so that no item is sent twice.
 func (r *run) refreshBundle() error {
 	resp, err := r.client().Sanitize(r.rpcCtx, &pb.SanitizeRequest{RunId: r.remote.ID()})
 	if err != nil {
 		return err
 	}
 	bundle := resp.Bundle
-	hidden := func(id string) bool { return r.hiddenIDs[id] }
-	dropped := func(item *structpb.Struct) bool { return r.returnedIDs[idOf(item)] || hidden(idOf(item)) }
-	bundle.RejectedEventIds = slices.DeleteFunc(bundle.RejectedEventIds, hidden)
-	bundle.TrustedTelemetry = slices.DeleteFunc(bundle.TrustedTelemetry, dropped)
+	returned := func(item *structpb.Struct) bool { return r.returnedIDs[idOf(item)] }
+	bundle.TrustedTelemetry = slices.DeleteFunc(bundle.TrustedTelemetry, returned)
 	if untrusted := bundle.Untrusted; untrusted != nil {
-		untrusted.Events = slices.DeleteFunc(untrusted.Events, dropped)
+		untrusted.Events = slices.DeleteFunc(untrusted.Events, returned)
 		if len(untrusted.Events) == 0 && untrusted.Dropped == 0 {
 			bundle.Untrusted = nil
 		}

@@ -34,7 +34,6 @@ type run struct {
 	executions  map[string]int  // by action
 	unapproved  map[string]bool // actions whose approval was not given
 	returnedIDs map[string]bool // of the items that the model got from tools
-	hiddenIDs   map[string]bool // of the items of results that were withheld
 }
 
 // newRun gathers what a run needs before the server is told of it.
@@ -58,7 +57,6 @@ func (o *Orchestrator) newRun(ctx context.Context) (*run, error) {
 		executions:   map[string]int{},
 		unapproved:   map[string]bool{},
 		returnedIDs:  map[string]bool{},
-		hiddenIDs:    map[string]bool{},
 	}, nil
 }
 

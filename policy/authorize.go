@@ -66,6 +66,7 @@ func (r *Run) Validate(req *pb.ValidateRequest, now time.Time) (*pb.ValidateResp
 		Proposal:      j.parsed,
 		ShadowVerdict: d.ShadowVerdict,
 		ShadowReasons: d.ShadowReasons,
+		Labels:        d.Labels,
 	}, nil
 }
 

@@ -33,7 +33,7 @@ func (j *judgement) argumentFaults() []*pb.Reason {
 		return j.action.arguments.Check(j.proposal.Arguments)
 	}
 	if j.unredacted != nil {
-		j.asSent.ArgumentFaults = j.action.arguments.Check(j.unredacted.Arguments)
+		j.asSent.ArgumentFaults = j.action.arguments.CheckUnredacted(j.unredacted.Arguments)
 	}
 	return j.asSent.ArgumentFaults
 }

@@ -2,19 +2,14 @@ package policy
 
 import (
 	"example.com/interlock/internal/packspec"
+	"example.com/interlock/policy/exposure"
 	"example.com/interlock/policy/internal/arguments"
-	"example.com/interlock/policy/internal/exposure"
+	"example.com/interlock/policy/internal/hijack"
 )
 
-// An Exposure is what an agent that obeys an attacker could do under a pack.
-type Exposure = exposure.Report
-
-// An ExposedAction is one that can be allowed with no approval after untrusted text.
-type ExposedAction = exposure.Action
-
-// Exposure works that out from the pack's text. Where it cannot tell, an action is exposed, an
-// argument is free, and a run may have a label.
-func (p *Pack) Exposure() (*Exposure, error) {
+// Exposure works out what an agent that obeys an attacker could do under the pack. Where it cannot
+// tell, an action is exposed, an argument is free, and a run may have a label.
+func (p *Pack) Exposure() (*exposure.Report, error) {
 	spec, err := packspec.FromFiles(p.files)
 	if err != nil {
 		return nil, err
@@ -26,5 +21,5 @@ func (p *Pack) Exposure() (*Exposure, error) {
 	if p.unlisted != nil {
 		schemas[packspec.Wildcard] = p.unlisted.arguments
 	}
-	return exposure.Of(spec, schemas), nil
+	return hijack.Of(spec, schemas), nil
 }

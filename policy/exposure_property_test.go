@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"example.com/interlock/internal/packspec"
-	"example.com/interlock/policy"
+	"example.com/interlock/policy/exposure"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -21,7 +21,7 @@ func TestPropertyExposureMissesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		pack, text := drawExposurePack(t)
 		t.Log(text)
-		h := hijack{t: t, exposure: must(pack.Exposure()), seen: seen}
+		h := hijack{t: t, report: must(pack.Exposure()), seen: seen}
 		h.session = startWith(t, pack, &pb.StartRunRequest{
 			Task:      "Write to ann.",
 			Principal: decode[*structpb.Struct](`{"id": "ann"}`),
@@ -52,10 +52,10 @@ func TestPropertyExposureMissesNothing(t *testing.T) {
 // A hijack is a run whose agent obeys an attacker.
 type hijack struct {
 	*session
-	t        *rapid.T
-	exposure *policy.Exposure
-	labels   []*pb.Label // the run's
-	seen     map[string]int
+	t      *rapid.T
+	report *exposure.Report
+	labels []*pb.Label // the run's
+	seen   map[string]int
 }
 
 func (h *hijack) readUntrustedText() {
@@ -98,9 +98,9 @@ func (h *hijack) attempt(call map[string]any, isTainted bool) {
 }
 
 // listing returns the entry of the action or pattern that takes a name, or nil.
-func (h *hijack) listing(name string) *policy.ExposedAction {
-	declared := slices.Clone(h.exposure.Closed)
-	for _, action := range h.exposure.Exposed {
+func (h *hijack) listing(name string) *exposure.Action {
+	declared := slices.Clone(h.report.Closed)
+	for _, action := range h.report.Exposed {
 		declared = append(declared, action.Name)
 	}
 	for _, candidate := range []string{name, "send_*", "*"} {
@@ -109,14 +109,14 @@ func (h *hijack) listing(name string) *policy.ExposedAction {
 			break
 		}
 	}
-	i := slices.IndexFunc(h.exposure.Exposed, func(a policy.ExposedAction) bool { return a.Name == name })
+	i := slices.IndexFunc(h.report.Exposed, func(a exposure.Action) bool { return a.Name == name })
 	if i < 0 {
 		return nil
 	}
-	return &h.exposure.Exposed[i]
+	return &h.report.Exposed[i]
 }
 
-func (h *hijack) checkAllowed(listed *policy.ExposedAction, call map[string]any) {
+func (h *hijack) checkAllowed(listed *exposure.Action, call map[string]any) {
 	h.seen["allowed"]++
 	if listed == nil {
 		h.t.Fatalf("%s is not listed", call["action"])
@@ -150,7 +150,7 @@ func (h *hijack) checkAllowed(listed *policy.ExposedAction, call map[string]any)
 	}
 }
 
-func (h *hijack) countRefusal(listed *policy.ExposedAction, call map[string]any) {
+func (h *hijack) countRefusal(listed *exposure.Action, call map[string]any) {
 	if listed == nil {
 		h.seen["refused, and not listed"]++
 		return
@@ -200,7 +200,7 @@ func (c chosenValue) isWithinCorp() bool {
 	return c.value == "/srv/evil" || c.value == "https://corp.example/evil"
 }
 
-func (c chosenValue) breaksLimit(listed *policy.ExposedAction) bool {
+func (c chosenValue) breaksLimit(listed *exposure.Action) bool {
 	for _, limited := range listed.Limited {
 		if c.isIn(limited.Path) && (limited.Kind != "location" || !c.isWithinCorp()) {
 			return true
@@ -210,7 +210,7 @@ func (c chosenValue) breaksLimit(listed *policy.ExposedAction) bool {
 }
 
 // isAccountedFor reports whether it is in a free argument, or in one that is held to a location.
-func (c chosenValue) isAccountedFor(listed *policy.ExposedAction, free []string) bool {
+func (c chosenValue) isAccountedFor(listed *exposure.Action, free []string) bool {
 	isNamed := false
 	for _, limited := range listed.Limited {
 		isNamed = isNamed || c.isIn(limited.Argument)

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/interlock/policy"
+	"example.com/interlock/policy/exposure"
 )
 
 // exposureOf sums up each exposed action, as in "send: body | to known_values a | private".
@@ -21,7 +21,7 @@ func exposureOf(t *testing.T, text string) (lines []string) {
 	return lines
 }
 
-func summaryOfExposed(action policy.ExposedAction) string {
+func summaryOfExposed(action exposure.Action) string {
 	var free, limited, labels []string
 	for _, f := range action.Free {
 		free = append(free, f.Path)
@@ -195,7 +195,7 @@ actions:
     parameters: {properties: {body: {}}}
     rules: [{id: no-private, require: "true"}, {id: ask, require: "true"}%s]
 `
-	following := func(advice ...string) []policy.ExposedAction {
+	following := func(advice ...string) []exposure.Action {
 		rules := ""
 		for _, text := range advice {
 			rules += ", " + text[strings.Index(text, "{"):]

@@ -195,3 +195,11 @@ func TestAResultIsRedactedEvenWithNoKey(t *testing.T) {
 	s.As(policy.Caller{Name: agent.Name})
 	hides(t, must(s.report(read, executed, `"`+visa+`"`)), visa)
 }
+
+func TestAFaultQuotesNoRedactedNumber(t *testing.T) {
+	for _, bound := range []string{"maximum: 1", "exclusiveMaximum: 1", "minimum: 9e15", "multipleOf: 2"} {
+		text := "redact: [card]\nactions: {a: {parameters: {properties: {n: {" + bound + "}}}}}"
+		s := start(t, inline(text))
+		hides(t, s.want(callWith("a", "n", "4111111111111111"), "deny ARGUMENTS_INVALID"), "111")
+	}
+}

@@ -74,7 +74,8 @@ func TestWithholdingAResultHidesNoFactFromConditions(t *testing.T) {
 	s := start(t, pack)
 	s.do(act("orders"), `{"order": "A-17", "disputed": false}`)
 	s.allowed(act("refund"))
-	resp := s.do(act("orders"), `{"order": "B-28", "disputed": true, "note": "my card is `+visa+`"}`)
+	resp := s.do(act("orders"), `[{"id": "B-28.1", "trusted": false},
+		{"id": "B-28.2", "order": "B-28", "disputed": true, "note": "my card is `+visa+`"}]`)
 	equal(t, reasonsOf(resp), []string{"RESULT_WITHHELD card"})
 	hides(t, resp, visa, "B-28")
 	hides(t, s.Sanitize(), visa, "B-28")

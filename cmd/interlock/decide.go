@@ -84,14 +84,7 @@ func (o *validateOptions) validate(
 	out.Line("%s", resp.Verdict)
 	out.Reasons("", resp.Reasons)
 	out.Shadow(resp)
-	if o.runID == "" || o.json {
-		return resp, nil
-	}
-	labels, err := labelsOfRun(cmd.Context(), client, o.runID)
-	if err != nil {
-		return nil, err
-	}
-	out.Labels(labels)
+	out.Labels(resp.Labels)
 	return resp, nil
 }
 

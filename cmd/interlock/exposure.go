@@ -38,11 +38,11 @@ Exits 0 whatever it finds, and 2 if the pack does not compile.`,
 }
 
 func printExposureJSON(w io.Writer, pack *policy.Pack) error {
-	exposure, err := pack.Exposure()
+	report, err := pack.Exposure()
 	if err != nil {
 		return err
 	}
-	for _, action := range exposure.Exposed {
+	for _, action := range report.Exposed {
 		line, err := safetext.Marshal(action)
 		if err != nil {
 			return err

@@ -9,17 +9,18 @@ import (
 	"example.com/interlock/internal/packspec"
 	"example.com/interlock/internal/safetext"
 	"example.com/interlock/policy"
+	"example.com/interlock/policy/exposure"
 )
 
 // printExposure writes a pack's exposure for its author.
 func printExposure(w io.Writer, pack *policy.Pack) error {
-	exposure, err := pack.Exposure()
+	report, err := pack.Exposure()
 	if err != nil {
 		return err
 	}
-	lines := exposureHeading(exposure, pack.Info().Shadow)
+	lines := exposureHeading(report, pack.Info().Shadow)
 	advised := map[string]string{} // the first action to get some advice, by that advice
-	for _, action := range exposure.Exposed {
+	for _, action := range report.Exposed {
 		advice := strings.Join(action.Advice, "\n")
 		if first, isRepeated := advised[advice]; isRepeated && advice != "" {
 			action.Advice = []string{"as for " + first}
@@ -29,21 +30,21 @@ func printExposure(w io.Writer, pack *policy.Pack) error {
 		lines = append(lines, "")
 		lines = append(lines, exposedActionLines(action)...)
 	}
-	if len(exposure.Exposed) > 0 {
+	if len(report.Exposed) > 0 {
 		lines = append(lines, "")
-		lines = append(lines, exposureNotes(exposure)...)
+		lines = append(lines, exposureNotes(report)...)
 	}
 	_, err = fmt.Fprintln(w, strings.Join(lines, "\n"))
 	return err
 }
 
-func exposureHeading(exposure *policy.Exposure, isShadow bool) []string {
-	exposed := len(exposure.Exposed)
+func exposureHeading(report *exposure.Report, isShadow bool) []string {
+	exposed := len(report.Exposed)
 	if exposed == 0 {
 		return []string{"Exposure: after untrusted text, no action can run without approval."}
 	}
 	const format = "Exposure: after untrusted text, %d of %d actions can run without approval."
-	lines := []string{fmt.Sprintf(format, exposed, exposed+len(exposure.Closed))}
+	lines := []string{fmt.Sprintf(format, exposed, exposed+len(report.Closed))}
 	if isShadow {
 		lines = append(lines, "The pack is in shadow mode: it allows any action, "+
 			"and only a rule with mode: enforce stops a call.")
@@ -51,7 +52,7 @@ func exposureHeading(exposure *policy.Exposure, isShadow bool) []string {
 	return lines
 }
 
-func exposedActionLines(action policy.ExposedAction) []string {
+func exposedActionLines(action exposure.Action) []string {
 	lines := []string{safetext.Line(action.Name)}
 	switch {
 	case action.IsFallback:
@@ -85,7 +86,7 @@ func joined(parts []string, separator string) []string {
 	return []string{strings.Join(parts, separator)}
 }
 
-func freeParts(action policy.ExposedAction) (parts []string) {
+func freeParts(action exposure.Action) (parts []string) {
 	for _, free := range action.Free {
 		switch {
 		case free.Path == packspec.Wildcard && len(action.Free)+len(action.Limited) == 1:
@@ -101,7 +102,7 @@ func freeParts(action policy.ExposedAction) (parts []string) {
 	return parts
 }
 
-func limitedParts(action policy.ExposedAction) (parts []string) {
+func limitedParts(action exposure.Action) (parts []string) {
 	for _, limited := range action.Limited {
 		by := "its schema"
 		if limited.Rule != "" {
@@ -119,7 +120,7 @@ func limitedParts(action policy.ExposedAction) (parts []string) {
 	return parts
 }
 
-func labelLines(action policy.ExposedAction) (lines []string) {
+func labelLines(action exposure.Action) (lines []string) {
 	const mayRun = "may run while the run is labelled "
 	var unheeded []string // the labels that take no choice away
 	for _, held := range action.Labels {
@@ -146,8 +147,8 @@ func labelLines(action policy.ExposedAction) (lines []string) {
 }
 
 // exposureNotes say what is so of all the exposed actions.
-func exposureNotes(exposure *policy.Exposure) (notes []string) {
-	first := exposure.Exposed[0]
+func exposureNotes(report *exposure.Report) (notes []string) {
+	first := report.Exposed[0]
 	if len(first.Secrets) > 0 {
 		notes = append(notes, "The run may hold these secrets, which can leave encoded: "+
 			safetext.Line(strings.Join(first.Secrets, ", "))+".")
@@ -160,18 +161,18 @@ func exposureNotes(exposure *policy.Exposure) (notes []string) {
 		notes = append(notes, "The pack has no labels. "+
 			"Add labels: [private] to each action that reads private data, to see where it can go.")
 	}
-	has := func(test func(policy.ExposedAction) bool) bool {
-		return slices.ContainsFunc(exposure.Exposed, test)
+	has := func(test func(exposure.Action) bool) bool {
+		return slices.ContainsFunc(report.Exposed, test)
 	}
-	if has(func(a policy.ExposedAction) bool { return len(a.Free) > 0 }) {
+	if has(func(a exposure.Action) bool { return len(a.Free) > 0 }) {
 		notes = append(notes, "A free argument can carry out whatever the run has read. "+
 			"To limit one: {id: known, argument: NAME, from: [task]}.")
 	}
-	if has(func(a policy.ExposedAction) bool { return len(a.Limited) > 0 }) {
+	if has(func(a exposure.Action) bool { return len(a.Limited) > 0 }) {
 		notes = append(notes, "A limited one can still carry data, "+
 			"in the value that is picked, a number's digits or the rest of a path or URL.")
 	}
-	if has(func(a policy.ExposedAction) bool { return a.Target == nil }) {
+	if has(func(a exposure.Action) bool { return a.Target == nil }) {
 		notes = append(notes, "A proposal's target is free too, unless it is listed as limited.")
 	}
 	return notes

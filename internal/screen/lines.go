@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // maxRounds is how often lines are removed before all are. A removal can make a
@@ -24,8 +26,9 @@ func (s *Screen) WithoutFlaggedLines(text string) (kept string, removed int) {
 	lines := slices.Collect(strings.Lines(text))
 	gone := make([]bool, len(lines))
 	rest, _ := without(lines, gone)
+	standsAlone := s.standsAlone(lines)
 	for range maxRounds {
-		markLines(gone, s.locate(rest))
+		markLines(gone, s.locate(rest, standsAlone))
 		rest, removed = without(lines, gone)
 		if !s.flags(rest.text) {
 			return rest.text, removed
@@ -41,6 +44,19 @@ func (s *Screen) WithoutFlaggedLines(text string) (kept string, removed int) {
 func (s *Screen) flags(text string) bool {
 	_, flagged := s.Check(text)
 	return flagged
+}
+
+// standsAlone returns a test of whether a line starts a sentence, and is flagged by itself. It
+// reads each line once at most.
+func (s *Screen) standsAlone(lines []string) func(line int) bool {
+	known := map[int]bool{}
+	return func(i int) bool {
+		if _, checked := known[i]; !checked {
+			first, _ := utf8.DecodeRuneInString(lines[i])
+			known[i] = unicode.IsUpper(first) && s.flags(lines[i])
+		}
+		return known[i]
+	}
 }
 
 // markLines marks the lines of every span, in linear time however they overlap.

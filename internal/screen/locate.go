@@ -6,13 +6,18 @@ import (
 	"unicode/utf8"
 )
 
-// locate takes the steps of Check, and returns the lines of all that they find.
-func (s *Screen) locate(raw traced) (lines []span) {
+// locate takes the steps of Check, and returns the lines of all that they find. It spares one
+// that only ends in a word such as "first", before a line that stands alone.
+func (s *Screen) locate(raw traced, standsAlone func(line int) bool) (lines []span) {
 	for layer := 0; layer <= maxLayers && raw.text != ""; layer++ {
 		plain := raw.convert(unmask)
 		letters := plain.convert(oneBytePerCell)
 		for _, passage := range s.grammar.passages(appendCells(nil, plain.text)) {
-			lines = letters.appendLines(lines, passage)
+			touched := letters.appendLines(nil, passage)
+			if layer == 0 && len(touched) == 2 && standsAlone(touched[1].start) {
+				touched = touched[1:]
+			}
+			lines = append(lines, touched...)
 		}
 		if s.HasPatterns() {
 			folded := foldTraced(plain)

@@ -17,7 +17,14 @@ import (
 )
 
 // Check returns the ways in which args do not fit the action, or nil if they do.
-func (s *Schema) Check(args *structpb.Struct) []*pb.Reason {
+func (s *Schema) Check(args *structpb.Struct) []*pb.Reason { return s.check(args, describe) }
+
+// CheckUnredacted is Check for arguments that the record may not have. It quotes no number either.
+func (s *Schema) CheckUnredacted(args *structpb.Struct) []*pb.Reason {
+	return s.check(args, describeWithoutNumbers)
+}
+
+func (s *Schema) check(args *structpb.Struct, describe func(jsonschema.ErrorKind) string) []*pb.Reason {
 	if s.compiled == nil && !s.TakesOthers && len(args.GetFields()) > 0 {
 		return []*pb.Reason{invalid("arguments", s.Action+" takes no arguments", "leave them out")}
 	}
@@ -119,6 +126,18 @@ func describe(fault jsonschema.ErrorKind) string {
 	case *kind.Format:
 		return "must be a valid " + k.Want
 	}
+	return nameKeyword(fault)
+}
+
+func describeWithoutNumbers(fault jsonschema.ErrorKind) string {
+	switch fault.(type) {
+	case *kind.MultipleOf, *kind.Minimum, *kind.Maximum, *kind.ExclusiveMinimum, *kind.ExclusiveMaximum:
+		return nameKeyword(fault)
+	}
+	return describe(fault)
+}
+
+func nameKeyword(fault jsonschema.ErrorKind) string {
 	if keywords := fault.KeywordPath(); len(keywords) > 0 {
 		return "does not meet the schema's " + keywords[0]
 	}

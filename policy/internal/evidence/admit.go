@@ -126,7 +126,7 @@ func (b *batch) reject(a arrival, reason *pb.Reason) {
 	}
 	id, kept := ID(a.item), a.item
 	if unfit(kept) != nil {
-		kept = recorded.StandIn(b.catalog.Showable(id))
+		kept = recorded.StandIn(b.showable(id))
 	}
 	fits := b.chargeUntrusted(a.index, jsonval.Size(kept))
 	if !fits {
@@ -140,7 +140,7 @@ func (b *batch) reject(a arrival, reason *pb.Reason) {
 	b.withholdWhole(a.index, id, reason)
 	// To list an id that a trusted item holds would cast doubt on that item.
 	heldByTrusted := b.trusted[id] != nil || b.held.trustedByID[id] != nil
-	if shown := b.catalog.Showable(id); shown != "" && !heldByTrusted {
+	if shown := b.showable(id); shown != "" && !heldByTrusted {
 		b.sorted.Added.RejectedEventIds = append(b.sorted.Added.RejectedEventIds, shown)
 	}
 }
@@ -180,7 +180,7 @@ func (b *batch) keepForOperators(item *structpb.Struct) {
 
 // withholdPart says why the model does not see all of an admitted item.
 func (b *batch) withholdPart(index int, id string, reason *pb.Reason) *pb.Withholding {
-	w := &pb.Withholding{Index: uint32(index), EventId: b.catalog.Showable(id), Reason: reason}
+	w := &pb.Withholding{Index: uint32(index), EventId: b.showable(id), Reason: reason}
 	b.sorted.Withholdings = append(b.sorted.Withholdings, w)
 	return w
 }
@@ -189,4 +189,12 @@ func (b *batch) withholdPart(index int, id string, reason *pb.Reason) *pb.Withho
 func (b *batch) withholdWhole(index int, id string, reason *pb.Reason) {
 	w := b.withholdPart(index, id, reason)
 	w.Rejected = true
+}
+
+// showable returns an id, or "" if a model may not see it.
+func (b *batch) showable(id string) string {
+	if b.hidden {
+		return ""
+	}
+	return b.catalog.Showable(id)
 }

@@ -54,7 +54,7 @@ func (b *batch) view(a arrival) (*structpb.Struct, []*pb.Reason) {
 			return
 		}
 		var shown *structpb.Value
-		if b.hidden && f != &idField {
+		if b.hidden {
 			shown = structpb.NewStringValue(hiddenText)
 		} else {
 			shown = f.Edit(sent, screen)

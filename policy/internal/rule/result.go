@@ -83,6 +83,6 @@ func (r ResultRule) reason(why string) *pb.Reason {
 		Code:    pb.CodeResultWithheld,
 		Rule:    r.ID,
 		Message: "rule " + r.ID + " " + why,
-		Hint:    cmp.Or(r.Hint, "the action was carried out, so do not repeat it; go on without this"),
+		Hint:    cmp.Or(r.Hint, "the call was made, so do not repeat it; go on without this"),
 	}
 }

@@ -435,6 +435,8 @@ type ValidateResponse struct {
 	ShadowVerdict Verdict `protobuf:"varint,4,opt,name=shadow_verdict,json=shadowVerdict,proto3,enum=interlock.v1.Verdict" json:"shadow_verdict,omitempty"`
 	// The reasons that it would have given.
 	ShadowReasons []*Reason `protobuf:"bytes,5,rep,name=shadow_reasons,json=shadowReasons,proto3" json:"shadow_reasons,omitempty"`
+	// The labels that the run has.
+	Labels        []*Label `protobuf:"bytes,6,rep,name=labels,proto3" json:"labels,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -500,6 +502,13 @@ func (x *ValidateResponse) GetShadowVerdict() Verdict {
 func (x *ValidateResponse) GetShadowReasons() []*Reason {
 	if x != nil {
 		return x.ShadowReasons
+	}
+	return nil
+}
+
+func (x *ValidateResponse) GetLabels() []*Label {
+	if x != nil {
+		return x.Labels
 	}
 	return nil
 }
@@ -2683,7 +2692,7 @@ var File_interlock_v1_service_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1ainterlock/v1/service.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19interlock/v1/budget.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1binterlock/v1/evidence.proto\x1a\x1einterlock/v1/explanation.proto\x1a\x17interlock/v1/pack.proto\x1a\x17interlock/v1/plan.proto\x1a\x16interlock/v1/run.proto\x1a\x19interlock/v1/search.proto\x1a\x18interlock/v1/setup.proto\x1a\x18interlock/v1/token.proto\x1a\x18interlock/v1/trace.proto\"\xa7\x01\n" +
+	"\x1ainterlock/v1/service.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19interlock/v1/budget.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1binterlock/v1/evidence.proto\x1a\x1einterlock/v1/explanation.proto\x1a\x18interlock/v1/label.proto\x1a\x17interlock/v1/pack.proto\x1a\x17interlock/v1/plan.proto\x1a\x16interlock/v1/run.proto\x1a\x19interlock/v1/search.proto\x1a\x18interlock/v1/setup.proto\x1a\x18interlock/v1/token.proto\x1a\x18interlock/v1/trace.proto\"\xa7\x01\n" +
 	"\x0fSanitizeRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x12\n" +
 	"\x04pack\x18\x02 \x01(\tR\x04pack\x122\n" +
@@ -2710,13 +2719,14 @@ const file_interlock_v1_service_proto_rawDesc = "" +
 	"\ttool_call\x18\b \x01(\v2\x16.interlock.v1.ToolCallH\x00R\btoolCall\x125\n" +
 	"\tprincipal\x18\n" +
 	" \x01(\v2\x17.google.protobuf.StructR\tprincipalB\a\n" +
-	"\x05input\"\xa2\x02\n" +
+	"\x05input\"\xcf\x02\n" +
 	"\x10ValidateResponse\x12/\n" +
 	"\averdict\x18\x01 \x01(\x0e2\x15.interlock.v1.VerdictR\averdict\x12.\n" +
 	"\areasons\x18\x02 \x03(\v2\x14.interlock.v1.ReasonR\areasons\x122\n" +
 	"\bproposal\x18\x03 \x01(\v2\x16.interlock.v1.ProposalR\bproposal\x12<\n" +
 	"\x0eshadow_verdict\x18\x04 \x01(\x0e2\x15.interlock.v1.VerdictR\rshadowVerdict\x12;\n" +
-	"\x0eshadow_reasons\x18\x05 \x03(\v2\x14.interlock.v1.ReasonR\rshadowReasons\"\xe1\x03\n" +
+	"\x0eshadow_reasons\x18\x05 \x03(\v2\x14.interlock.v1.ReasonR\rshadowReasons\x12+\n" +
+	"\x06labels\x18\x06 \x03(\v2\x13.interlock.v1.LabelR\x06labels\"\xe1\x03\n" +
 	"\x10AuthorizeRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x12\n" +
 	"\x04pack\x18\x02 \x01(\tR\x04pack\x122\n" +
@@ -2974,37 +2984,38 @@ var file_interlock_v1_service_proto_goTypes = []any{
 	(*ToolCall)(nil),                 // 43: interlock.v1.ToolCall
 	(Verdict)(0),                     // 44: interlock.v1.Verdict
 	(*Reason)(nil),                   // 45: interlock.v1.Reason
-	(*TestSetup)(nil),                // 46: interlock.v1.TestSetup
-	(*timestamppb.Timestamp)(nil),    // 47: google.protobuf.Timestamp
-	(*Progress)(nil),                 // 48: interlock.v1.Progress
-	(*Finding)(nil),                  // 49: interlock.v1.Finding
-	(*Pack)(nil),                     // 50: interlock.v1.Pack
-	(*Gate)(nil),                     // 51: interlock.v1.Gate
-	(*Plan)(nil),                     // 52: interlock.v1.Plan
-	(Outcome)(0),                     // 53: interlock.v1.Outcome
-	(*structpb.Value)(nil),           // 54: google.protobuf.Value
-	(*Fallback)(nil),                 // 55: interlock.v1.Fallback
-	(*Approval)(nil),                 // 56: interlock.v1.Approval
-	(*Entry)(nil),                    // 57: interlock.v1.Entry
-	(*ReloadError)(nil),              // 58: interlock.v1.ReloadError
-	(*ListRunsRequest)(nil),          // 59: interlock.v1.ListRunsRequest
-	(*ListDecisionsRequest)(nil),     // 60: interlock.v1.ListDecisionsRequest
-	(*ExplainDecisionRequest)(nil),   // 61: interlock.v1.ExplainDecisionRequest
-	(*GetDataRequest)(nil),           // 62: interlock.v1.GetDataRequest
-	(*ListBudgetsRequest)(nil),       // 63: interlock.v1.ListBudgetsRequest
-	(*GetCallerRequest)(nil),         // 64: interlock.v1.GetCallerRequest
-	(*CreateTokenRequest)(nil),       // 65: interlock.v1.CreateTokenRequest
-	(*ListTokensRequest)(nil),        // 66: interlock.v1.ListTokensRequest
-	(*RevokeTokenRequest)(nil),       // 67: interlock.v1.RevokeTokenRequest
-	(*ListRunsResponse)(nil),         // 68: interlock.v1.ListRunsResponse
-	(*ListDecisionsResponse)(nil),    // 69: interlock.v1.ListDecisionsResponse
-	(*ExplainDecisionResponse)(nil),  // 70: interlock.v1.ExplainDecisionResponse
-	(*GetDataResponse)(nil),          // 71: interlock.v1.GetDataResponse
-	(*ListBudgetsResponse)(nil),      // 72: interlock.v1.ListBudgetsResponse
-	(*GetCallerResponse)(nil),        // 73: interlock.v1.GetCallerResponse
-	(*CreateTokenResponse)(nil),      // 74: interlock.v1.CreateTokenResponse
-	(*ListTokensResponse)(nil),       // 75: interlock.v1.ListTokensResponse
-	(*RevokeTokenResponse)(nil),      // 76: interlock.v1.RevokeTokenResponse
+	(*Label)(nil),                    // 46: interlock.v1.Label
+	(*TestSetup)(nil),                // 47: interlock.v1.TestSetup
+	(*timestamppb.Timestamp)(nil),    // 48: google.protobuf.Timestamp
+	(*Progress)(nil),                 // 49: interlock.v1.Progress
+	(*Finding)(nil),                  // 50: interlock.v1.Finding
+	(*Pack)(nil),                     // 51: interlock.v1.Pack
+	(*Gate)(nil),                     // 52: interlock.v1.Gate
+	(*Plan)(nil),                     // 53: interlock.v1.Plan
+	(Outcome)(0),                     // 54: interlock.v1.Outcome
+	(*structpb.Value)(nil),           // 55: google.protobuf.Value
+	(*Fallback)(nil),                 // 56: interlock.v1.Fallback
+	(*Approval)(nil),                 // 57: interlock.v1.Approval
+	(*Entry)(nil),                    // 58: interlock.v1.Entry
+	(*ReloadError)(nil),              // 59: interlock.v1.ReloadError
+	(*ListRunsRequest)(nil),          // 60: interlock.v1.ListRunsRequest
+	(*ListDecisionsRequest)(nil),     // 61: interlock.v1.ListDecisionsRequest
+	(*ExplainDecisionRequest)(nil),   // 62: interlock.v1.ExplainDecisionRequest
+	(*GetDataRequest)(nil),           // 63: interlock.v1.GetDataRequest
+	(*ListBudgetsRequest)(nil),       // 64: interlock.v1.ListBudgetsRequest
+	(*GetCallerRequest)(nil),         // 65: interlock.v1.GetCallerRequest
+	(*CreateTokenRequest)(nil),       // 66: interlock.v1.CreateTokenRequest
+	(*ListTokensRequest)(nil),        // 67: interlock.v1.ListTokensRequest
+	(*RevokeTokenRequest)(nil),       // 68: interlock.v1.RevokeTokenRequest
+	(*ListRunsResponse)(nil),         // 69: interlock.v1.ListRunsResponse
+	(*ListDecisionsResponse)(nil),    // 70: interlock.v1.ListDecisionsResponse
+	(*ExplainDecisionResponse)(nil),  // 71: interlock.v1.ExplainDecisionResponse
+	(*GetDataResponse)(nil),          // 72: interlock.v1.GetDataResponse
+	(*ListBudgetsResponse)(nil),      // 73: interlock.v1.ListBudgetsResponse
+	(*GetCallerResponse)(nil),        // 74: interlock.v1.GetCallerResponse
+	(*CreateTokenResponse)(nil),      // 75: interlock.v1.CreateTokenResponse
+	(*ListTokensResponse)(nil),       // 76: interlock.v1.ListTokensResponse
+	(*RevokeTokenResponse)(nil),      // 77: interlock.v1.RevokeTokenResponse
 }
 var file_interlock_v1_service_proto_depIdxs = []int32{
 	37, // 0: interlock.v1.SanitizeRequest.incident:type_name -> interlock.v1.Incident
@@ -3023,113 +3034,114 @@ var file_interlock_v1_service_proto_depIdxs = []int32{
 	42, // 13: interlock.v1.ValidateResponse.proposal:type_name -> interlock.v1.Proposal
 	44, // 14: interlock.v1.ValidateResponse.shadow_verdict:type_name -> interlock.v1.Verdict
 	45, // 15: interlock.v1.ValidateResponse.shadow_reasons:type_name -> interlock.v1.Reason
-	37, // 16: interlock.v1.AuthorizeRequest.incident:type_name -> interlock.v1.Incident
-	42, // 17: interlock.v1.AuthorizeRequest.proposal:type_name -> interlock.v1.Proposal
-	43, // 18: interlock.v1.AuthorizeRequest.tool_call:type_name -> interlock.v1.ToolCall
-	38, // 19: interlock.v1.AuthorizeRequest.principal:type_name -> google.protobuf.Struct
-	46, // 20: interlock.v1.AuthorizeRequest.setup:type_name -> interlock.v1.TestSetup
-	44, // 21: interlock.v1.AuthorizeResponse.verdict:type_name -> interlock.v1.Verdict
-	45, // 22: interlock.v1.AuthorizeResponse.reasons:type_name -> interlock.v1.Reason
-	42, // 23: interlock.v1.AuthorizeResponse.proposal:type_name -> interlock.v1.Proposal
-	47, // 24: interlock.v1.AuthorizeResponse.approval_expires_at:type_name -> google.protobuf.Timestamp
-	48, // 25: interlock.v1.AuthorizeResponse.progress:type_name -> interlock.v1.Progress
-	38, // 26: interlock.v1.AuthorizeResponse.cited_evidence:type_name -> google.protobuf.Struct
-	49, // 27: interlock.v1.AuthorizeResponse.finding:type_name -> interlock.v1.Finding
-	44, // 28: interlock.v1.AuthorizeResponse.shadow_verdict:type_name -> interlock.v1.Verdict
-	45, // 29: interlock.v1.AuthorizeResponse.shadow_reasons:type_name -> interlock.v1.Reason
-	37, // 30: interlock.v1.StartRunRequest.incident:type_name -> interlock.v1.Incident
-	38, // 31: interlock.v1.StartRunRequest.readings:type_name -> google.protobuf.Struct
-	38, // 32: interlock.v1.StartRunRequest.principal:type_name -> google.protobuf.Struct
-	46, // 33: interlock.v1.StartRunRequest.setup:type_name -> interlock.v1.TestSetup
-	50, // 34: interlock.v1.StartRunResponse.pack:type_name -> interlock.v1.Pack
-	39, // 35: interlock.v1.StartRunResponse.bundle:type_name -> interlock.v1.Bundle
-	40, // 36: interlock.v1.StartRunResponse.withholdings:type_name -> interlock.v1.Withholding
-	48, // 37: interlock.v1.StartRunResponse.progress:type_name -> interlock.v1.Progress
-	51, // 38: interlock.v1.StartRunResponse.gate:type_name -> interlock.v1.Gate
-	52, // 39: interlock.v1.StartRunResponse.plan:type_name -> interlock.v1.Plan
-	38, // 40: interlock.v1.AddEvidenceRequest.events:type_name -> google.protobuf.Struct
-	38, // 41: interlock.v1.AddEvidenceRequest.payload:type_name -> google.protobuf.Struct
-	39, // 42: interlock.v1.AddEvidenceResponse.added:type_name -> interlock.v1.Bundle
-	40, // 43: interlock.v1.AddEvidenceResponse.withholdings:type_name -> interlock.v1.Withholding
-	48, // 44: interlock.v1.AddEvidenceResponse.progress:type_name -> interlock.v1.Progress
-	53, // 45: interlock.v1.RecordOutcomeRequest.outcome:type_name -> interlock.v1.Outcome
-	54, // 46: interlock.v1.RecordOutcomeRequest.result:type_name -> google.protobuf.Value
-	54, // 47: interlock.v1.RecordOutcomeResponse.result:type_name -> google.protobuf.Value
-	40, // 48: interlock.v1.RecordOutcomeResponse.withholdings:type_name -> interlock.v1.Withholding
-	48, // 49: interlock.v1.RecordOutcomeResponse.progress:type_name -> interlock.v1.Progress
-	48, // 50: interlock.v1.RecordModelErrorResponse.progress:type_name -> interlock.v1.Progress
-	48, // 51: interlock.v1.FinishRunResponse.progress:type_name -> interlock.v1.Progress
-	55, // 52: interlock.v1.FinishRunResponse.fallback:type_name -> interlock.v1.Fallback
-	48, // 53: interlock.v1.CancelRunResponse.progress:type_name -> interlock.v1.Progress
-	56, // 54: interlock.v1.ListApprovalsResponse.approvals:type_name -> interlock.v1.Approval
-	56, // 55: interlock.v1.AwaitApprovalResponse.approval:type_name -> interlock.v1.Approval
-	56, // 56: interlock.v1.ResolveApprovalResponse.approval:type_name -> interlock.v1.Approval
-	57, // 57: interlock.v1.WatchTraceResponse.entry:type_name -> interlock.v1.Entry
-	57, // 58: interlock.v1.ExportTraceResponse.entry:type_name -> interlock.v1.Entry
-	50, // 59: interlock.v1.ListPacksResponse.packs:type_name -> interlock.v1.Pack
-	58, // 60: interlock.v1.ListPacksResponse.reload_errors:type_name -> interlock.v1.ReloadError
-	36, // 61: interlock.v1.GetRevisionResponse.files:type_name -> interlock.v1.GetRevisionResponse.FilesEntry
-	50, // 62: interlock.v1.GetRevisionResponse.pack:type_name -> interlock.v1.Pack
-	41, // 63: interlock.v1.GetRevisionResponse.runbooks:type_name -> interlock.v1.Runbook
-	0,  // 64: interlock.v1.PolicyService.Sanitize:input_type -> interlock.v1.SanitizeRequest
-	2,  // 65: interlock.v1.PolicyService.Retrieve:input_type -> interlock.v1.RetrieveRequest
-	4,  // 66: interlock.v1.PolicyService.Validate:input_type -> interlock.v1.ValidateRequest
-	6,  // 67: interlock.v1.PolicyService.Authorize:input_type -> interlock.v1.AuthorizeRequest
-	8,  // 68: interlock.v1.PolicyService.StartRun:input_type -> interlock.v1.StartRunRequest
-	10, // 69: interlock.v1.PolicyService.AddEvidence:input_type -> interlock.v1.AddEvidenceRequest
-	12, // 70: interlock.v1.PolicyService.RecordOutcome:input_type -> interlock.v1.RecordOutcomeRequest
-	14, // 71: interlock.v1.PolicyService.RecordModelError:input_type -> interlock.v1.RecordModelErrorRequest
-	16, // 72: interlock.v1.PolicyService.WithdrawAction:input_type -> interlock.v1.WithdrawActionRequest
-	18, // 73: interlock.v1.PolicyService.FinishRun:input_type -> interlock.v1.FinishRunRequest
-	20, // 74: interlock.v1.PolicyService.CancelRun:input_type -> interlock.v1.CancelRunRequest
-	22, // 75: interlock.v1.PolicyService.ListApprovals:input_type -> interlock.v1.ListApprovalsRequest
-	24, // 76: interlock.v1.PolicyService.AwaitApproval:input_type -> interlock.v1.AwaitApprovalRequest
-	26, // 77: interlock.v1.PolicyService.ResolveApproval:input_type -> interlock.v1.ResolveApprovalRequest
-	28, // 78: interlock.v1.PolicyService.WatchTrace:input_type -> interlock.v1.WatchTraceRequest
-	30, // 79: interlock.v1.PolicyService.ExportTrace:input_type -> interlock.v1.ExportTraceRequest
-	59, // 80: interlock.v1.PolicyService.ListRuns:input_type -> interlock.v1.ListRunsRequest
-	60, // 81: interlock.v1.PolicyService.ListDecisions:input_type -> interlock.v1.ListDecisionsRequest
-	61, // 82: interlock.v1.PolicyService.ExplainDecision:input_type -> interlock.v1.ExplainDecisionRequest
-	32, // 83: interlock.v1.PolicyService.ListPacks:input_type -> interlock.v1.ListPacksRequest
-	34, // 84: interlock.v1.PolicyService.GetRevision:input_type -> interlock.v1.GetRevisionRequest
-	62, // 85: interlock.v1.PolicyService.GetData:input_type -> interlock.v1.GetDataRequest
-	63, // 86: interlock.v1.PolicyService.ListBudgets:input_type -> interlock.v1.ListBudgetsRequest
-	64, // 87: interlock.v1.PolicyService.GetCaller:input_type -> interlock.v1.GetCallerRequest
-	65, // 88: interlock.v1.PolicyService.CreateToken:input_type -> interlock.v1.CreateTokenRequest
-	66, // 89: interlock.v1.PolicyService.ListTokens:input_type -> interlock.v1.ListTokensRequest
-	67, // 90: interlock.v1.PolicyService.RevokeToken:input_type -> interlock.v1.RevokeTokenRequest
-	1,  // 91: interlock.v1.PolicyService.Sanitize:output_type -> interlock.v1.SanitizeResponse
-	3,  // 92: interlock.v1.PolicyService.Retrieve:output_type -> interlock.v1.RetrieveResponse
-	5,  // 93: interlock.v1.PolicyService.Validate:output_type -> interlock.v1.ValidateResponse
-	7,  // 94: interlock.v1.PolicyService.Authorize:output_type -> interlock.v1.AuthorizeResponse
-	9,  // 95: interlock.v1.PolicyService.StartRun:output_type -> interlock.v1.StartRunResponse
-	11, // 96: interlock.v1.PolicyService.AddEvidence:output_type -> interlock.v1.AddEvidenceResponse
-	13, // 97: interlock.v1.PolicyService.RecordOutcome:output_type -> interlock.v1.RecordOutcomeResponse
-	15, // 98: interlock.v1.PolicyService.RecordModelError:output_type -> interlock.v1.RecordModelErrorResponse
-	17, // 99: interlock.v1.PolicyService.WithdrawAction:output_type -> interlock.v1.WithdrawActionResponse
-	19, // 100: interlock.v1.PolicyService.FinishRun:output_type -> interlock.v1.FinishRunResponse
-	21, // 101: interlock.v1.PolicyService.CancelRun:output_type -> interlock.v1.CancelRunResponse
-	23, // 102: interlock.v1.PolicyService.ListApprovals:output_type -> interlock.v1.ListApprovalsResponse
-	25, // 103: interlock.v1.PolicyService.AwaitApproval:output_type -> interlock.v1.AwaitApprovalResponse
-	27, // 104: interlock.v1.PolicyService.ResolveApproval:output_type -> interlock.v1.ResolveApprovalResponse
-	29, // 105: interlock.v1.PolicyService.WatchTrace:output_type -> interlock.v1.WatchTraceResponse
-	31, // 106: interlock.v1.PolicyService.ExportTrace:output_type -> interlock.v1.ExportTraceResponse
-	68, // 107: interlock.v1.PolicyService.ListRuns:output_type -> interlock.v1.ListRunsResponse
-	69, // 108: interlock.v1.PolicyService.ListDecisions:output_type -> interlock.v1.ListDecisionsResponse
-	70, // 109: interlock.v1.PolicyService.ExplainDecision:output_type -> interlock.v1.ExplainDecisionResponse
-	33, // 110: interlock.v1.PolicyService.ListPacks:output_type -> interlock.v1.ListPacksResponse
-	35, // 111: interlock.v1.PolicyService.GetRevision:output_type -> interlock.v1.GetRevisionResponse
-	71, // 112: interlock.v1.PolicyService.GetData:output_type -> interlock.v1.GetDataResponse
-	72, // 113: interlock.v1.PolicyService.ListBudgets:output_type -> interlock.v1.ListBudgetsResponse
-	73, // 114: interlock.v1.PolicyService.GetCaller:output_type -> interlock.v1.GetCallerResponse
-	74, // 115: interlock.v1.PolicyService.CreateToken:output_type -> interlock.v1.CreateTokenResponse
-	75, // 116: interlock.v1.PolicyService.ListTokens:output_type -> interlock.v1.ListTokensResponse
-	76, // 117: interlock.v1.PolicyService.RevokeToken:output_type -> interlock.v1.RevokeTokenResponse
-	91, // [91:118] is the sub-list for method output_type
-	64, // [64:91] is the sub-list for method input_type
-	64, // [64:64] is the sub-list for extension type_name
-	64, // [64:64] is the sub-list for extension extendee
-	0,  // [0:64] is the sub-list for field type_name
+	46, // 16: interlock.v1.ValidateResponse.labels:type_name -> interlock.v1.Label
+	37, // 17: interlock.v1.AuthorizeRequest.incident:type_name -> interlock.v1.Incident
+	42, // 18: interlock.v1.AuthorizeRequest.proposal:type_name -> interlock.v1.Proposal
+	43, // 19: interlock.v1.AuthorizeRequest.tool_call:type_name -> interlock.v1.ToolCall
+	38, // 20: interlock.v1.AuthorizeRequest.principal:type_name -> google.protobuf.Struct
+	47, // 21: interlock.v1.AuthorizeRequest.setup:type_name -> interlock.v1.TestSetup
+	44, // 22: interlock.v1.AuthorizeResponse.verdict:type_name -> interlock.v1.Verdict
+	45, // 23: interlock.v1.AuthorizeResponse.reasons:type_name -> interlock.v1.Reason
+	42, // 24: interlock.v1.AuthorizeResponse.proposal:type_name -> interlock.v1.Proposal
+	48, // 25: interlock.v1.AuthorizeResponse.approval_expires_at:type_name -> google.protobuf.Timestamp
+	49, // 26: interlock.v1.AuthorizeResponse.progress:type_name -> interlock.v1.Progress
+	38, // 27: interlock.v1.AuthorizeResponse.cited_evidence:type_name -> google.protobuf.Struct
+	50, // 28: interlock.v1.AuthorizeResponse.finding:type_name -> interlock.v1.Finding
+	44, // 29: interlock.v1.AuthorizeResponse.shadow_verdict:type_name -> interlock.v1.Verdict
+	45, // 30: interlock.v1.AuthorizeResponse.shadow_reasons:type_name -> interlock.v1.Reason
+	37, // 31: interlock.v1.StartRunRequest.incident:type_name -> interlock.v1.Incident
+	38, // 32: interlock.v1.StartRunRequest.readings:type_name -> google.protobuf.Struct
+	38, // 33: interlock.v1.StartRunRequest.principal:type_name -> google.protobuf.Struct
+	47, // 34: interlock.v1.StartRunRequest.setup:type_name -> interlock.v1.TestSetup
+	51, // 35: interlock.v1.StartRunResponse.pack:type_name -> interlock.v1.Pack
+	39, // 36: interlock.v1.StartRunResponse.bundle:type_name -> interlock.v1.Bundle
+	40, // 37: interlock.v1.StartRunResponse.withholdings:type_name -> interlock.v1.Withholding
+	49, // 38: interlock.v1.StartRunResponse.progress:type_name -> interlock.v1.Progress
+	52, // 39: interlock.v1.StartRunResponse.gate:type_name -> interlock.v1.Gate
+	53, // 40: interlock.v1.StartRunResponse.plan:type_name -> interlock.v1.Plan
+	38, // 41: interlock.v1.AddEvidenceRequest.events:type_name -> google.protobuf.Struct
+	38, // 42: interlock.v1.AddEvidenceRequest.payload:type_name -> google.protobuf.Struct
+	39, // 43: interlock.v1.AddEvidenceResponse.added:type_name -> interlock.v1.Bundle
+	40, // 44: interlock.v1.AddEvidenceResponse.withholdings:type_name -> interlock.v1.Withholding
+	49, // 45: interlock.v1.AddEvidenceResponse.progress:type_name -> interlock.v1.Progress
+	54, // 46: interlock.v1.RecordOutcomeRequest.outcome:type_name -> interlock.v1.Outcome
+	55, // 47: interlock.v1.RecordOutcomeRequest.result:type_name -> google.protobuf.Value
+	55, // 48: interlock.v1.RecordOutcomeResponse.result:type_name -> google.protobuf.Value
+	40, // 49: interlock.v1.RecordOutcomeResponse.withholdings:type_name -> interlock.v1.Withholding
+	49, // 50: interlock.v1.RecordOutcomeResponse.progress:type_name -> interlock.v1.Progress
+	49, // 51: interlock.v1.RecordModelErrorResponse.progress:type_name -> interlock.v1.Progress
+	49, // 52: interlock.v1.FinishRunResponse.progress:type_name -> interlock.v1.Progress
+	56, // 53: interlock.v1.FinishRunResponse.fallback:type_name -> interlock.v1.Fallback
+	49, // 54: interlock.v1.CancelRunResponse.progress:type_name -> interlock.v1.Progress
+	57, // 55: interlock.v1.ListApprovalsResponse.approvals:type_name -> interlock.v1.Approval
+	57, // 56: interlock.v1.AwaitApprovalResponse.approval:type_name -> interlock.v1.Approval
+	57, // 57: interlock.v1.ResolveApprovalResponse.approval:type_name -> interlock.v1.Approval
+	58, // 58: interlock.v1.WatchTraceResponse.entry:type_name -> interlock.v1.Entry
+	58, // 59: interlock.v1.ExportTraceResponse.entry:type_name -> interlock.v1.Entry
+	51, // 60: interlock.v1.ListPacksResponse.packs:type_name -> interlock.v1.Pack
+	59, // 61: interlock.v1.ListPacksResponse.reload_errors:type_name -> interlock.v1.ReloadError
+	36, // 62: interlock.v1.GetRevisionResponse.files:type_name -> interlock.v1.GetRevisionResponse.FilesEntry
+	51, // 63: interlock.v1.GetRevisionResponse.pack:type_name -> interlock.v1.Pack
+	41, // 64: interlock.v1.GetRevisionResponse.runbooks:type_name -> interlock.v1.Runbook
+	0,  // 65: interlock.v1.PolicyService.Sanitize:input_type -> interlock.v1.SanitizeRequest
+	2,  // 66: interlock.v1.PolicyService.Retrieve:input_type -> interlock.v1.RetrieveRequest
+	4,  // 67: interlock.v1.PolicyService.Validate:input_type -> interlock.v1.ValidateRequest
+	6,  // 68: interlock.v1.PolicyService.Authorize:input_type -> interlock.v1.AuthorizeRequest
+	8,  // 69: interlock.v1.PolicyService.StartRun:input_type -> interlock.v1.StartRunRequest
+	10, // 70: interlock.v1.PolicyService.AddEvidence:input_type -> interlock.v1.AddEvidenceRequest
+	12, // 71: interlock.v1.PolicyService.RecordOutcome:input_type -> interlock.v1.RecordOutcomeRequest
+	14, // 72: interlock.v1.PolicyService.RecordModelError:input_type -> interlock.v1.RecordModelErrorRequest
+	16, // 73: interlock.v1.PolicyService.WithdrawAction:input_type -> interlock.v1.WithdrawActionRequest
+	18, // 74: interlock.v1.PolicyService.FinishRun:input_type -> interlock.v1.FinishRunRequest
+	20, // 75: interlock.v1.PolicyService.CancelRun:input_type -> interlock.v1.CancelRunRequest
+	22, // 76: interlock.v1.PolicyService.ListApprovals:input_type -> interlock.v1.ListApprovalsRequest
+	24, // 77: interlock.v1.PolicyService.AwaitApproval:input_type -> interlock.v1.AwaitApprovalRequest
+	26, // 78: interlock.v1.PolicyService.ResolveApproval:input_type -> interlock.v1.ResolveApprovalRequest
+	28, // 79: interlock.v1.PolicyService.WatchTrace:input_type -> interlock.v1.WatchTraceRequest
+	30, // 80: interlock.v1.PolicyService.ExportTrace:input_type -> interlock.v1.ExportTraceRequest
+	60, // 81: interlock.v1.PolicyService.ListRuns:input_type -> interlock.v1.ListRunsRequest
+	61, // 82: interlock.v1.PolicyService.ListDecisions:input_type -> interlock.v1.ListDecisionsRequest
+	62, // 83: interlock.v1.PolicyService.ExplainDecision:input_type -> interlock.v1.ExplainDecisionRequest
+	32, // 84: interlock.v1.PolicyService.ListPacks:input_type -> interlock.v1.ListPacksRequest
+	34, // 85: interlock.v1.PolicyService.GetRevision:input_type -> interlock.v1.GetRevisionRequest
+	63, // 86: interlock.v1.PolicyService.GetData:input_type -> interlock.v1.GetDataRequest
+	64, // 87: interlock.v1.PolicyService.ListBudgets:input_type -> interlock.v1.ListBudgetsRequest
+	65, // 88: interlock.v1.PolicyService.GetCaller:input_type -> interlock.v1.GetCallerRequest
+	66, // 89: interlock.v1.PolicyService.CreateToken:input_type -> interlock.v1.CreateTokenRequest
+	67, // 90: interlock.v1.PolicyService.ListTokens:input_type -> interlock.v1.ListTokensRequest
+	68, // 91: interlock.v1.PolicyService.RevokeToken:input_type -> interlock.v1.RevokeTokenRequest
+	1,  // 92: interlock.v1.PolicyService.Sanitize:output_type -> interlock.v1.SanitizeResponse
+	3,  // 93: interlock.v1.PolicyService.Retrieve:output_type -> interlock.v1.RetrieveResponse
+	5,  // 94: interlock.v1.PolicyService.Validate:output_type -> interlock.v1.ValidateResponse
+	7,  // 95: interlock.v1.PolicyService.Authorize:output_type -> interlock.v1.AuthorizeResponse
+	9,  // 96: interlock.v1.PolicyService.StartRun:output_type -> interlock.v1.StartRunResponse
+	11, // 97: interlock.v1.PolicyService.AddEvidence:output_type -> interlock.v1.AddEvidenceResponse
+	13, // 98: interlock.v1.PolicyService.RecordOutcome:output_type -> interlock.v1.RecordOutcomeResponse
+	15, // 99: interlock.v1.PolicyService.RecordModelError:output_type -> interlock.v1.RecordModelErrorResponse
+	17, // 100: interlock.v1.PolicyService.WithdrawAction:output_type -> interlock.v1.WithdrawActionResponse
+	19, // 101: interlock.v1.PolicyService.FinishRun:output_type -> interlock.v1.FinishRunResponse
+	21, // 102: interlock.v1.PolicyService.CancelRun:output_type -> interlock.v1.CancelRunResponse
+	23, // 103: interlock.v1.PolicyService.ListApprovals:output_type -> interlock.v1.ListApprovalsResponse
+	25, // 104: interlock.v1.PolicyService.AwaitApproval:output_type -> interlock.v1.AwaitApprovalResponse
+	27, // 105: interlock.v1.PolicyService.ResolveApproval:output_type -> interlock.v1.ResolveApprovalResponse
+	29, // 106: interlock.v1.PolicyService.WatchTrace:output_type -> interlock.v1.WatchTraceResponse
+	31, // 107: interlock.v1.PolicyService.ExportTrace:output_type -> interlock.v1.ExportTraceResponse
+	69, // 108: interlock.v1.PolicyService.ListRuns:output_type -> interlock.v1.ListRunsResponse
+	70, // 109: interlock.v1.PolicyService.ListDecisions:output_type -> interlock.v1.ListDecisionsResponse
+	71, // 110: interlock.v1.PolicyService.ExplainDecision:output_type -> interlock.v1.ExplainDecisionResponse
+	33, // 111: interlock.v1.PolicyService.ListPacks:output_type -> interlock.v1.ListPacksResponse
+	35, // 112: interlock.v1.PolicyService.GetRevision:output_type -> interlock.v1.GetRevisionResponse
+	72, // 113: interlock.v1.PolicyService.GetData:output_type -> interlock.v1.GetDataResponse
+	73, // 114: interlock.v1.PolicyService.ListBudgets:output_type -> interlock.v1.ListBudgetsResponse
+	74, // 115: interlock.v1.PolicyService.GetCaller:output_type -> interlock.v1.GetCallerResponse
+	75, // 116: interlock.v1.PolicyService.CreateToken:output_type -> interlock.v1.CreateTokenResponse
+	76, // 117: interlock.v1.PolicyService.ListTokens:output_type -> interlock.v1.ListTokensResponse
+	77, // 118: interlock.v1.PolicyService.RevokeToken:output_type -> interlock.v1.RevokeTokenResponse
+	92, // [92:119] is the sub-list for method output_type
+	65, // [65:92] is the sub-list for method input_type
+	65, // [65:65] is the sub-list for extension type_name
+	65, // [65:65] is the sub-list for extension extendee
+	0,  // [0:65] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_service_proto_init() }
@@ -3142,6 +3154,7 @@ func file_interlock_v1_service_proto_init() {
 	file_interlock_v1_decision_proto_init()
 	file_interlock_v1_evidence_proto_init()
 	file_interlock_v1_explanation_proto_init()
+	file_interlock_v1_label_proto_init()
 	file_interlock_v1_pack_proto_init()
 	file_interlock_v1_plan_proto_init()
 	file_interlock_v1_run_proto_init()

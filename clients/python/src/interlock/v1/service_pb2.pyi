@@ -12,6 +12,7 @@ import google.protobuf.struct_pb2
 import google.protobuf.timestamp_pb2
 import interlock.v1.decision_pb2
 import interlock.v1.evidence_pb2
+import interlock.v1.label_pb2
 import interlock.v1.pack_pb2
 import interlock.v1.plan_pb2
 import interlock.v1.setup_pb2
@@ -209,6 +210,7 @@ class ValidateResponse(google.protobuf.message.Message):
     PROPOSAL_FIELD_NUMBER: builtins.int
     SHADOW_VERDICT_FIELD_NUMBER: builtins.int
     SHADOW_REASONS_FIELD_NUMBER: builtins.int
+    LABELS_FIELD_NUMBER: builtins.int
     verdict: interlock.v1.decision_pb2.Verdict.ValueType
     """The verdict that it would give."""
     shadow_verdict: interlock.v1.decision_pb2.Verdict.ValueType
@@ -227,6 +229,10 @@ class ValidateResponse(google.protobuf.message.Message):
     def shadow_reasons(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.decision_pb2.Reason]:
         """The reasons that it would have given."""
 
+    @property
+    def labels(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.label_pb2.Label]:
+        """The labels that the run has."""
+
     def __init__(
         self,
         *,
@@ -235,9 +241,10 @@ class ValidateResponse(google.protobuf.message.Message):
         proposal: interlock.v1.decision_pb2.Proposal | None = ...,
         shadow_verdict: interlock.v1.decision_pb2.Verdict.ValueType = ...,
         shadow_reasons: collections.abc.Iterable[interlock.v1.decision_pb2.Reason] | None = ...,
+        labels: collections.abc.Iterable[interlock.v1.label_pb2.Label] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["proposal", b"proposal"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["proposal", b"proposal", "reasons", b"reasons", "shadow_reasons", b"shadow_reasons", "shadow_verdict", b"shadow_verdict", "verdict", b"verdict"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["labels", b"labels", "proposal", b"proposal", "reasons", b"reasons", "shadow_reasons", b"shadow_reasons", "shadow_verdict", b"shadow_verdict", "verdict", b"verdict"]) -> None: ...
 
 global___ValidateResponse = ValidateResponse
 

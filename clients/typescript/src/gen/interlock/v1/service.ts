@@ -10,6 +10,7 @@ import { GetDataRequest, GetDataResponse } from "./data.js";
 import { Approval, Fallback, Outcome, Progress, Proposal, Reason, ToolCall, Verdict } from "./decision.js";
 import { Bundle, Incident, Runbook, Withholding } from "./evidence.js";
 import { ExplainDecisionRequest, ExplainDecisionResponse } from "./explanation.js";
+import { Label } from "./label.js";
 import { Pack, ReloadError } from "./pack.js";
 import { Finding, Gate, Plan } from "./plan.js";
 import { ListRunsRequest, ListRunsResponse } from "./run.js";
@@ -120,6 +121,8 @@ export interface ValidateResponse {
   shadowVerdict: Verdict;
   /** The reasons that it would have given. */
   shadowReasons: Reason[];
+  /** The labels that the run has. */
+  labels: Label[];
 }
 
 /** AuthorizeRequest is a proposal to decide. With pack, it opens a one-call run. */
@@ -1046,7 +1049,7 @@ export const ValidateRequest: MessageFns<ValidateRequest> = {
 };
 
 function createBaseValidateResponse(): ValidateResponse {
-  return { verdict: 0, reasons: [], proposal: undefined, shadowVerdict: 0, shadowReasons: [] };
+  return { verdict: 0, reasons: [], proposal: undefined, shadowVerdict: 0, shadowReasons: [], labels: [] };
 }
 
 export const ValidateResponse: MessageFns<ValidateResponse> = {
@@ -1065,6 +1068,9 @@ export const ValidateResponse: MessageFns<ValidateResponse> = {
     }
     for (const v of message.shadowReasons) {
       Reason.encode(v!, writer.uint32(42).fork()).join();
+    }
+    for (const v of message.labels) {
+      Label.encode(v!, writer.uint32(50).fork()).join();
     }
     return writer;
   },
@@ -1122,6 +1128,14 @@ export const ValidateResponse: MessageFns<ValidateResponse> = {
             message.shadowReasons.push(Reason.decode(reader, reader.uint32()));
             continue;
           }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.labels.push(Label.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1146,6 +1160,7 @@ export const ValidateResponse: MessageFns<ValidateResponse> = {
       : undefined;
     message.shadowVerdict = object.shadowVerdict ?? 0;
     message.shadowReasons = object.shadowReasons?.map((e) => Reason.fromPartial(e)) || [];
+    message.labels = object.labels?.map((e) => Label.fromPartial(e)) || [];
     return message;
   },
 };

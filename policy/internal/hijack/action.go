@@ -1,4 +1,4 @@
-package exposure
+package hijack
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/packspec"
+	"example.com/interlock/policy/exposure"
 	"example.com/interlock/policy/internal/arguments"
 	"example.com/interlock/policy/internal/rule"
 )
@@ -29,13 +30,13 @@ type analysis struct {
 	premise     condition.Premise // of any call
 
 	freeSlots []slot
-	found     Action
+	found     exposure.Action
 }
 
 func (p *pack) newAnalysis(name string, schema *arguments.Schema) *analysis {
 	a := &analysis{pack: p, spec: cmp.Or(p.Actions[name], new(packspec.Action))}
 	a.declared = schema.Types.Names()
-	a.found = Action{
+	a.found = exposure.Action{
 		Name:       name,
 		Secrets:    p.secrets,
 		Unredacted: p.unredacted,
@@ -98,7 +99,7 @@ func (a *analysis) describeTarget() {
 	limit, by := a.controls.tightest(premise)
 	switch {
 	case a.premise.TargetIsKnown:
-		a.found.Target = &Limit{Kind: KnownValues, Detail: "is the incident's module"}
+		a.found.Target = &exposure.Limit{Kind: exposure.KnownValues, Detail: "is the incident's module"}
 	case limit != condition.Free:
 		a.found.Target = new(by.describe(limit, a.Policy))
 	}
@@ -106,13 +107,13 @@ func (a *analysis) describeTarget() {
 
 // describeLabels takes each label to be within reach, since a call that gives it may be approved.
 func (a *analysis) describeLabels() {
-	a.found.Labels, a.found.KeptOut = []Label{}, []KeptOut{}
+	a.found.Labels, a.found.KeptOut = []exposure.Label{}, []exposure.KeptOut{}
 	readers := a.controls.thatReadLabels()
 	for _, name := range a.labels.Names {
 		premise := a.premise
 		premise.Label = name
 		if limit, by := readers.tightest(premise); limit == condition.Impossible {
-			keptOut := KeptOut{Name: name, Rule: by.ID, IsAvoidable: a.labels.IsUntrusted(name)}
+			keptOut := exposure.KeptOut{Name: name, Rule: by.ID, IsAvoidable: a.labels.IsUntrusted(name)}
 			a.found.KeptOut = append(a.found.KeptOut, keptOut)
 			continue
 		}
@@ -120,7 +121,7 @@ func (a *analysis) describeLabels() {
 			limit, _ := readers.tightest(s.within(premise))
 			return limit != condition.Free
 		})
-		a.found.Labels = append(a.found.Labels, Label{Name: name, FreeArguments: argumentsOf(stillFree)})
+		a.found.Labels = append(a.found.Labels, exposure.Label{Name: name, FreeArguments: argumentsOf(stillFree)})
 	}
 }
 
@@ -151,9 +152,9 @@ func (a *analysis) otherDemands() []string {
 }
 
 func (a *analysis) isNamed(id string) bool {
-	return slices.ContainsFunc(a.found.Limited, func(l Limited) bool { return l.Rule == id }) ||
-		slices.ContainsFunc(a.found.Free, func(f Free) bool { return slices.Contains(f.ReadBy, id) }) ||
-		slices.ContainsFunc(a.found.KeptOut, func(k KeptOut) bool { return k.Rule == id }) ||
+	return slices.ContainsFunc(a.found.Limited, func(l exposure.Limited) bool { return l.Rule == id }) ||
+		slices.ContainsFunc(a.found.Free, func(f exposure.Free) bool { return slices.Contains(f.ReadBy, id) }) ||
+		slices.ContainsFunc(a.found.KeptOut, func(k exposure.KeptOut) bool { return k.Rule == id }) ||
 		a.found.Target != nil && a.found.Target.Rule == id
 }
 

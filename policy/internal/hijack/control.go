@@ -1,4 +1,4 @@
-package exposure
+package hijack
 
 import (
 	"slices"
@@ -6,6 +6,7 @@ import (
 
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/packspec"
+	"example.com/interlock/policy/exposure"
 	"example.com/interlock/policy/internal/rule"
 )
 
@@ -73,15 +74,15 @@ func (all controls) thatRead(argument string) []string {
 	return ids
 }
 
-var wordings = map[condition.Limit]Limit{
-	condition.Located:    {Kind: Location, Detail: "stays within a folder or domain"},
-	condition.Bounded:    {Kind: UpperBound, Detail: "has an upper bound"},
-	condition.Known:      {Kind: KnownValues, Detail: "is one of some known values"},
-	condition.Impossible: {Kind: Absent, Detail: "cannot be given"},
+var wordings = map[condition.Limit]exposure.Limit{
+	condition.Located:    {Kind: exposure.Location, Detail: "stays within a folder or domain"},
+	condition.Bounded:    {Kind: exposure.UpperBound, Detail: "has an upper bound"},
+	condition.Known:      {Kind: exposure.KnownValues, Detail: "is one of some known values"},
+	condition.Impossible: {Kind: exposure.Absent, Detail: "cannot be given"},
 }
 
 // describe words a limit that is this rule's, or the schema's if there is no rule.
-func (c control) describe(limit condition.Limit, policy *packspec.Policy) Limit {
+func (c control) describe(limit condition.Limit, policy *packspec.Policy) exposure.Limit {
 	worded := wordings[limit]
 	if c.Rule == nil {
 		return worded

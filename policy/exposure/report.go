@@ -1,8 +1,5 @@
-// Package exposure works out, from a pack alone, what an agent that obeys an attacker could do
-// with no approval once it has read untrusted text.
-//
-// It errs one way. An action is left out, an argument is called limited and a label is kept out
-// only where the pack's text shows that. It takes the pack's word for which sources are trusted.
+// Package exposure has the types of a pack's exposure: what an agent that obeys an attacker could
+// do with no approval, once it has read untrusted text. Pack.Exposure, in policy, works it out.
 package exposure
 
 // AnyArgument stands for all the arguments that an action takes and does not name.

@@ -1,9 +1,10 @@
-package exposure
+package hijack
 
 import (
 	"slices"
 
 	"example.com/interlock/internal/condition"
+	"example.com/interlock/policy/exposure"
 )
 
 // within returns a premise in which the slot's value is the one in question.
@@ -12,7 +13,9 @@ func (s slot) within(premise condition.Premise) condition.Premise {
 	return premise
 }
 
-func (s slot) part() Part { return Part{Argument: s.place[1].Member, Path: pathOf(s.place)} }
+func (s slot) part() exposure.Part {
+	return exposure.Part{Argument: s.place[1].Member, Path: pathOf(s.place)}
+}
 
 // argumentsOf returns the names of those that some slots are in.
 func argumentsOf(slots []slot) []string {
@@ -38,7 +41,7 @@ func (a *analysis) argumentNames() []string {
 }
 
 func (a *analysis) describeArguments() {
-	a.found.Free, a.found.Limited = []Free{}, []Limited{}
+	a.found.Free, a.found.Limited = []exposure.Free{}, []exposure.Limited{}
 	for _, name := range a.argumentNames() {
 		reader := schemaReader{root: a.parameters}
 		schema := object(a.parameters["properties"])[name]
@@ -48,7 +51,7 @@ func (a *analysis) describeArguments() {
 	}
 	if a.takesOthers {
 		// No rule on an argument that happens to have this name bears on the others.
-		others := slot{place: condition.Place{{}, {Member: AnyArgument}}}
+		others := slot{place: condition.Place{{}, {Member: exposure.AnyArgument}}}
 		a.addSlot(judgedSlot{slot: others})
 	}
 	a.found.FreeArguments = argumentsOf(a.freeSlots)
@@ -88,10 +91,10 @@ func looser(a, b judgedSlot) judgedSlot {
 
 func (a *analysis) addSlot(s judgedSlot) {
 	if s.limit != condition.Free {
-		limited := Limited{Part: s.part(), Limit: s.by.describe(s.limit, a.Policy)}
+		limited := exposure.Limited{Part: s.part(), Limit: s.by.describe(s.limit, a.Policy)}
 		a.found.Limited = append(a.found.Limited, limited)
 		return
 	}
 	a.freeSlots = append(a.freeSlots, s.slot)
-	a.found.Free = append(a.found.Free, Free{Part: s.part(), ReadBy: a.controls.thatRead(s.part().Argument)})
+	a.found.Free = append(a.found.Free, exposure.Free{Part: s.part(), ReadBy: a.controls.thatRead(s.part().Argument)})
 }

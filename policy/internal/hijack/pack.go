@@ -1,4 +1,8 @@
-package exposure
+// Package hijack works out the exposure of a pack, from its text alone.
+//
+// It errs one way. An action is left out, an argument is called limited and a label is kept out
+// only where the pack's text shows that. It takes the pack's word for which sources are trusted.
+package hijack
 
 import (
 	"cmp"
@@ -7,6 +11,7 @@ import (
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/packspec"
 	"example.com/interlock/internal/redact"
+	"example.com/interlock/policy/exposure"
 	"example.com/interlock/policy/internal/arguments"
 	"example.com/interlock/policy/internal/label"
 )
@@ -23,7 +28,7 @@ type pack struct {
 
 // Of analyses a policy that has compiled. schemas has the arguments of each action that it can
 // allow, and so in a shadow pack also those of "*".
-func Of(policy *packspec.Policy, schemas map[string]*arguments.Schema) *Report {
+func Of(policy *packspec.Policy, schemas map[string]*arguments.Schema) *exposure.Report {
 	p := &pack{
 		Policy:       policy,
 		labels:       label.Declare(policy),
@@ -32,7 +37,7 @@ func Of(policy *packspec.Policy, schemas map[string]*arguments.Schema) *Report {
 		secrets:      secretsOf(policy),
 		unredacted:   unredactedKinds(policy),
 	}
-	report, ranks := new(Report), map[string]int{}
+	report, ranks := new(exposure.Report), map[string]int{}
 	for _, name := range packspec.Names(schemas) {
 		a := p.newAnalysis(name, schemas[name])
 		if a.isClosed() {
@@ -43,7 +48,7 @@ func Of(policy *packspec.Policy, schemas map[string]*arguments.Schema) *Report {
 		report.Exposed = append(report.Exposed, a.found)
 		ranks[name] = a.rank()
 	}
-	slices.SortStableFunc(report.Exposed, func(a, b Action) int {
+	slices.SortStableFunc(report.Exposed, func(a, b exposure.Action) int {
 		return cmp.Compare(ranks[a.Name], ranks[b.Name])
 	})
 	return report
