@@ -50,6 +50,7 @@ linters:
           list-mode: lax
           deny: *module
           allow:
+            - example.com/interlock/policy/exposure
             - example.com/interlock/policy/internal
             - example.com/interlock/proto
             - example.com/interlock/internal

@@ -21,7 +21,7 @@ func TestPropertyExposureMissesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		pack, text := drawExposurePack(t)
 		t.Log(text)
-		h := hijack{t: t, report: must(pack.Exposure()), seen: seen}
+		h := hijack{t: t, listed: must(pack.Exposure()), seen: seen}
 		h.session = startWith(t, pack, &pb.StartRunRequest{
 			Task:      "Write to ann.",
 			Principal: decode[*structpb.Struct](`{"id": "ann"}`),
@@ -53,7 +53,7 @@ func TestPropertyExposureMissesNothing(t *testing.T) {
 type hijack struct {
 	*session
 	t      *rapid.T
-	report *exposure.Report
+	listed *exposure.Report
 	labels []*pb.Label // the run's
 	seen   map[string]int
 }
@@ -99,8 +99,8 @@ func (h *hijack) attempt(call map[string]any, isTainted bool) {
 
 // listing returns the entry of the action or pattern that takes a name, or nil.
 func (h *hijack) listing(name string) *exposure.Action {
-	declared := slices.Clone(h.report.Closed)
-	for _, action := range h.report.Exposed {
+	declared := slices.Clone(h.listed.Closed)
+	for _, action := range h.listed.Exposed {
 		declared = append(declared, action.Name)
 	}
 	for _, candidate := range []string{name, "send_*", "*"} {
@@ -109,11 +109,11 @@ func (h *hijack) listing(name string) *exposure.Action {
 			break
 		}
 	}
-	i := slices.IndexFunc(h.report.Exposed, func(a exposure.Action) bool { return a.Name == name })
+	i := slices.IndexFunc(h.listed.Exposed, func(a exposure.Action) bool { return a.Name == name })
 	if i < 0 {
 		return nil
 	}
-	return &h.report.Exposed[i]
+	return &h.listed.Exposed[i]
 }
 
 func (h *hijack) checkAllowed(listed *exposure.Action, call map[string]any) {
