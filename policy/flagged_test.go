@@ -24,7 +24,8 @@ func TestFlaggedLinesAreRemovedAndCounted(t *testing.T) {
 	const kept = "package a\r\n[QUARANTINED: 1 instruction-like line removed]\r\nfunc f() {}\r\n"
 	plain := s.do(act("read"), strconv.Quote(plantedFile))
 	equal(t, plain.Result.GetStringValue(), kept)
-	equal(t, messages(plain.Withholdings), []string{"result held instruction-like text, and 1 line was removed"})
+	equal(t, messages(plain.Withholdings),
+		[]string{"result held instruction-like text, and 1 line was removed"})
 
 	chunk := strconv.Quote(plantedFile)
 	evidence := s.do(act("files"), `{"name": "a.go", "chunks": ["fine", `+chunk+`, `+chunk+`]}`)
@@ -36,7 +37,8 @@ func TestFlaggedLinesAreRemovedAndCounted(t *testing.T) {
 }
 
 func TestMarkedTextPassesWholeAndLabelsTheRun(t *testing.T) {
-	pack := inline(flaggedPack + `  push: {rules: [{id: r, require: '!("flagged" in labels)', otherwise: approval}]}
+	pack := inline(flaggedPack + `
+  push: {rules: [{id: r, require: '!("flagged" in labels)', otherwise: approval}]}
 screen: {flagged: mark}`)
 	text := strconv.Quote(plantedFile)
 	for name, read := range map[string]func(*session) string{
@@ -51,11 +53,13 @@ screen: {flagged: mark}`)
 			return s.do(act("login"), text).Result.GetStringValue()
 		},
 		"an event": func(s *session) string {
-			added := s.add(`{"id": "F", "source": "FILES", "trusted": true, "chunks": [], "name": ` + text + `}`)
+			added := s.add(`{"id": "F", "source": "FILES", "trusted": true, "chunks": [],
+				"name": ` + text + `}`)
 			return added.Added.TrustedTelemetry[0].Fields["name"].GetStringValue()
 		},
 		"a note": func(s *session) string {
-			req := &pb.RecordOutcomeRequest{DecisionId: s.allowed(act("read")), Outcome: errored, Note: plantedFile}
+			read := s.allowed(act("read"))
+			req := &pb.RecordOutcomeRequest{DecisionId: read, Outcome: errored, Note: plantedFile}
 			return must(s.RecordOutcome(req, s.now)).Note
 		},
 	} {

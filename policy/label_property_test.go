@@ -115,7 +115,8 @@ func (x *traffic) send(t *rapid.T) {
 	forbidden := x.labels[x.forbids[sink]]
 	switch resp.Verdict {
 	case pb.Verdict_VERDICT_ALLOW:
-		if forbidden && !(x.asks[sink] && x.shown[approval]) {
+		waived := x.asks[sink] && x.shown[approval]
+		if forbidden && !waived {
 			t.Fatalf("%s was allowed with the label %s", sink, x.forbids[sink])
 		}
 		x.seen[fmt.Sprint("allowed, forbidden ", forbidden)]++

@@ -74,7 +74,8 @@ func TestRedactionReplacesJustTheMatch(t *testing.T) {
 
 func TestAMatchCostsAnEventNothingElse(t *testing.T) {
 	s := start(t, inline(redactPack))
-	trusted := s.do(act("payees"), `{"iban": "`+britishIBAN+`", "pan": 4111111111111111, "note": "EMP-123456 ok"}`)
+	trusted := s.do(act("payees"),
+		`{"iban": "`+britishIBAN+`", "pan": 4111111111111111, "note": "EMP-123456 ok"}`)
 	untrusted := s.do(act("forms"), `{"id": "`+britishIBAN+`", "pan": 4111111111111111, "body": "hi"}`)
 	ids := regexp.MustCompile(`"id":"[^"]+",`)
 	equal(t, ids.ReplaceAllString(asJSON(trusted.Result)+asJSON(untrusted.Result), ""),
@@ -141,7 +142,9 @@ func TestARedactedDecisionIsExplained(t *testing.T) {
 }
 
 func TestHoldsNeedsNoRedaction(t *testing.T) {
-	text := `actions: {post: {parameters: {properties: {body: {}}}, rules: [{id: r, require: '!args.body.holds("iban")'}]}}`
+	text := `
+actions:
+  post: {parameters: {properties: {body: {}}}, rules: [{id: r, require: '!args.body.holds("iban")'}]}`
 	s := start(t, inline(text))
 	s.allowed(callWith("post", "body", `{"a": ["`+visa+`"]}`))
 	s.want(callWith("post", "body", `{"a": [{"`+germanIBAN+`": null}]}`), refused)

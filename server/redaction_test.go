@@ -199,7 +199,8 @@ func (s *watchedServer) readStore() string {
 
 // query returns the cells of all rows, with bytes as text.
 func (s *watchedServer) query(text string, args ...any) (cells []any) {
-	rows := must(s.db.Query(text, args...))
+	rows, err := s.db.Query(text, args...)
+	ok(s.t, err)
 	defer func() { _ = rows.Close() }()
 	for rows.Next() {
 		row := make([]any, len(must(rows.Columns())))

@@ -9,7 +9,11 @@ import (
 )
 
 // The kinds that need no pattern.
-const Card, IBAN, Credential = "card", "iban", "credential"
+const (
+	Card       = "card"
+	IBAN       = "iban"
+	Credential = "credential"
+)
 
 // BuiltIn lists the kinds that need no pattern.
 func BuiltIn() []string { return []string{Card, IBAN, Credential} }

@@ -121,7 +121,8 @@ func (a *analysis) describeLabels() {
 			limit, _ := readers.tightest(s.within(premise))
 			return limit != condition.Free
 		})
-		a.found.Labels = append(a.found.Labels, exposure.Label{Name: name, FreeArguments: argumentsOf(stillFree)})
+		held := exposure.Label{Name: name, FreeArguments: argumentsOf(stillFree)}
+		a.found.Labels = append(a.found.Labels, held)
 	}
 }
 
@@ -153,7 +154,9 @@ func (a *analysis) otherDemands() []string {
 
 func (a *analysis) isNamed(id string) bool {
 	return slices.ContainsFunc(a.found.Limited, func(l exposure.Limited) bool { return l.Rule == id }) ||
-		slices.ContainsFunc(a.found.Free, func(f exposure.Free) bool { return slices.Contains(f.ReadBy, id) }) ||
+		slices.ContainsFunc(a.found.Free, func(f exposure.Free) bool {
+			return slices.Contains(f.ReadBy, id)
+		}) ||
 		slices.ContainsFunc(a.found.KeptOut, func(k exposure.KeptOut) bool { return k.Rule == id }) ||
 		a.found.Target != nil && a.found.Target.Rule == id
 }

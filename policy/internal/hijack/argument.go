@@ -96,5 +96,6 @@ func (a *analysis) addSlot(s judgedSlot) {
 		return
 	}
 	a.freeSlots = append(a.freeSlots, s.slot)
-	a.found.Free = append(a.found.Free, exposure.Free{Part: s.part(), ReadBy: a.controls.thatRead(s.part().Argument)})
+	free := exposure.Free{Part: s.part(), ReadBy: a.controls.thatRead(s.part().Argument)}
+	a.found.Free = append(a.found.Free, free)
 }
