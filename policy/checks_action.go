@@ -29,13 +29,15 @@ func (j *judgement) checkArguments() (fit bool) {
 
 // argumentFaults are those of the arguments as they were sent. None of them quotes a value.
 func (j *judgement) argumentFaults() []*pb.Reason {
-	if j.asSent == nil {
-		return j.action.arguments.Check(j.proposal.Arguments)
-	}
+	schema := j.action.arguments
 	if j.unredacted != nil {
-		j.asSent.ArgumentFaults = j.action.arguments.CheckUnredacted(j.unredacted.Arguments)
+		j.asSent.ArgumentFaults = schema.CheckUnredacted(j.unredacted.Arguments)
+		j.asSent.Schema = schema.Digest()
 	}
-	return j.asSent.ArgumentFaults
+	if j.asSent != nil && j.asSent.Schema == schema.Digest() {
+		return j.asSent.ArgumentFaults
+	}
+	return schema.Check(j.proposal.Arguments)
 }
 
 // checkBuiltInKind checks an answer, a finding, or the raising of a finding's severity.

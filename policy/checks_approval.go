@@ -61,15 +61,20 @@ func (j *judgement) checkEarlierApproval() {
 	}
 }
 
-// asksAreShownIn reports whether an approval shows its approver every rule that asks now.
-// An action's own need for approval counts as a rule with no id.
+// asksAreShownIn reports whether an approval shows its approver every rule that asks now, with
+// every label that it reads now. An action's own need for approval counts as a rule with no id.
 func (j *judgement) asksAreShownIn(a *pb.Approval) bool {
 	for _, ask := range j.asks {
-		if !slices.ContainsFunc(a.Reasons, func(shown *pb.Reason) bool { return shown.Rule == ask.Rule }) {
+		if !slices.ContainsFunc(a.Reasons, func(shown *pb.Reason) bool { return covers(shown, ask) }) {
 			return false
 		}
 	}
 	return true
+}
+
+func covers(shown, ask *pb.Reason) bool {
+	isNew := func(label string) bool { return !slices.Contains(shown.Labels, label) }
+	return shown.Rule == ask.Rule && !slices.ContainsFunc(ask.Labels, isNew)
 }
 
 func unusable(code, message string) *pb.Reason {

@@ -59,6 +59,7 @@ func (j *judgement) ruleCall() *rule.Call {
 		Log:      evaluation.Of(j.asSent),
 		Origins:  &r.origins,
 		Tallies:  j.tallyOf,
+		InDoubt:  r.labels.InDoubt(),
 		Tainted:  r.evidence.IsTainted(),
 	}
 	if sent := j.unredacted; sent != nil {

@@ -70,8 +70,8 @@ func compileFolder(folder *document.Folder, skipData func(file string) bool) (*P
 		hasShadow: spec.Mode == packspec.Shadow,
 	}
 	p.principal = principal.Compile(c)
-	p.catalog = evidence.Compile(c)
 	p.redacted = redaction.Compile(c)
+	p.catalog = evidence.Compile(c)
 	p.compileLabels(c)
 	p.compileData(c, skipData)
 	p.budgets = rule.CompileBudgets(c)

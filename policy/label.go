@@ -49,8 +49,8 @@ type labeller struct {
 }
 
 // give adds a label unless the run has it. It returns nil, or the label to say more of its cause.
-func (l *labeller) give(name string, cause pb.LabelCause) *pb.Label {
-	if l.run.labels.Has(name) || l.given.Has(name) {
+func (l *labeller) give(name string, cause pb.LabelCause, inDoubt bool) *pb.Label {
+	if !l.run.labels.Lacks(name, inDoubt) || !l.given.Lacks(name, inDoubt) {
 		return nil
 	}
 	given := &pb.Label{
@@ -60,14 +60,15 @@ func (l *labeller) give(name string, cause pb.LabelCause) *pb.Label {
 		Sequence:   l.run.sequence + 1,
 		DecisionId: l.decisionID,
 		Action:     l.action,
+		InDoubt:    inDoubt,
 	}
-	l.given = append(l.given, given)
+	l.given = l.given.With(given)
 	return given
 }
 
-func (l *labeller) giveFromSource(names iter.Seq[string], source *evidence.Source, itemID string) {
-	for name := range names {
-		if given := l.give(name, pb.LabelCause_LABEL_CAUSE_SOURCE); given != nil {
+func (l *labeller) giveFromSource(labels iter.Seq2[string, bool], source *evidence.Source, itemID string) {
+	for name, inDoubt := range labels {
+		if given := l.give(name, pb.LabelCause_LABEL_CAUSE_SOURCE, inDoubt); given != nil {
 			given.Source, given.EventId = source.Name, l.run.pack.catalog.Showable(itemID)
 		}
 	}
@@ -93,7 +94,7 @@ func (l *labeller) giveIfMarked(withholdings []*pb.Withholding) {
 		if w.Reason.GetCode() != pb.CodeFieldFlagged {
 			continue
 		}
-		if given := l.give(pb.FlaggedLabel, pb.LabelCause_LABEL_CAUSE_SCREEN); given != nil {
+		if given := l.give(pb.FlaggedLabel, pb.LabelCause_LABEL_CAUSE_SCREEN, false); given != nil {
 			given.EventId = w.EventId
 		}
 	}
@@ -108,12 +109,12 @@ func (j *judgement) labelsIfAllowed(decisionID string) label.Set {
 	l := labeller{run: j.run, decisionID: decisionID, action: j.proposal.Action}
 	if j.action.labels != nil {
 		call := j.ruleCall()
-		for name := range j.action.labels.For(call.AsSent, call.Log) {
-			l.give(name, pb.LabelCause_LABEL_CAUSE_ACTION)
+		for name, inDoubt := range j.action.labels.For(call.AsSent, call.Log) {
+			l.give(name, pb.LabelCause_LABEL_CAUSE_ACTION, inDoubt)
 		}
 	}
 	source := j.action.result
-	l.giveFromSource(j.run.pack.sourceLabels[source].Certain(), source, "")
+	l.giveFromSource(j.run.pack.sourceLabels[source].Certain().Unseen(), source, "")
 	return l.given
 }
 
@@ -128,7 +129,7 @@ func (r *Run) labelsToLeave() label.Set {
 		}
 		l := labeller{run: r, decisionID: id, action: p.name}
 		for _, name := range r.pack.labelsOfResult(p.action) {
-			if given := l.give(name, pb.LabelCause_LABEL_CAUSE_RESULT_OWED); given != nil {
+			if given := l.give(name, pb.LabelCause_LABEL_CAUSE_RESULT_OWED, true); given != nil {
 				given.Sequence = p.sequence
 			}
 		}

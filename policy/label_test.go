@@ -145,6 +145,58 @@ func TestAnUntrustedLabelNeitherGrantsNorVetoes(t *testing.T) {
 	}
 }
 
+func TestOneUntrustedLabelCannotUndoAnother(t *testing.T) {
+	s := start(t, inline(`
+actions:
+  read:
+    result_rules:
+      - {id: a, when: result == "SSN", label: pii}
+      - {id: b, when: result == "PUBLIC", label: cleared}
+  send: {rules: [{id: r, require: '!("pii" in labels) || "cleared" in labels', otherwise: approval}]}`))
+	s.do(act("read"), `"PUBLIC"`)
+	s.allowed(act("send"))
+	s.do(act("read"), `"SSN"`)
+	s.requestApproval(act("send"))
+}
+
+func TestALabelInDoubtGrantsNothingUntilItIsCertain(t *testing.T) {
+	pack := inline(`
+actions:
+  verify:
+    parameters: {properties: {code: {type: string}}}
+    labels: [{name: verified, when: args.code == "4821"}]
+  refund: {rules: [{id: r, require: '"verified" in labels'}]}`)
+	s := start(t, pack)
+	equal(t, givers(s.want(act("verify"), "allow").Progress.Labels),
+		[]string{"verified from verify (run-d2), since its condition could not be evaluated"})
+	s.want(act("refund"), refused)
+	s.allowed(callWith("verify", "code", `"4821"`))
+	s.allowed(act("verify"))
+	equal(t, givers(s.want(act("refund"), "allow").Progress.Labels), []string{"verified from verify (run-d5)"})
+	s.replays(pack)
+}
+
+func TestAnErrorThatMayQuoteASourceGivesItsLabels(t *testing.T) {
+	pack := inline(labelPack)
+	s := start(t, pack)
+	must(s.report(s.allowed(act("search_files")), errored, ""))
+	s.allowed(act("fetch"))
+	must(s.report(s.allowed(act("search_files")), errored, `[{"level": "secret", "body": "the plan"}]`))
+	s.want(act("fetch"), refused)
+	s.replays(pack)
+}
+
+func TestAnApprovalCoversOnlyTheLabelsThatItShowed(t *testing.T) {
+	s := start(t, inline(labelPack+`
+  mail: {rules: [{id: r, require: 'target == "me" && !("private" in labels)', otherwise: approval}]}`))
+	before := s.approved(act("mail"))
+	s.allowed(act("read_customer"))
+	after := s.spend(act("mail"), before, needsApproval).ApprovalId
+	must(s.resolve(after, true))
+	s.allowed(act("search_files")) // whose label the rule does not read
+	s.spend(act("mail"), after, "allow")
+}
+
 func TestALabelCanDependOnData(t *testing.T) {
 	pack := must(compileWithData(`
 format: 1
@@ -203,6 +255,9 @@ func TestFaultsOfLabels(t *testing.T) {
 	denies := func(require string) string { return "\n  out: {rules: [{id: r, require: '" + require + "'}]}" }
 	refusesToCompile(t,
 		labelPack+denies(`!("privat" in labels)`), `rule r: nothing gives a run the label "privat"`,
+		labelPack+denies(`!labels.exists(l, l in ["privat"])`), `the label "privat"`,
+		labelPack+denies(`labels.all(l, l != "privat")`), `the label "privat"`,
+		labelPack+denies(`!["privat"].exists(l, l in labels)`), `the label "privat"`,
 		labelPack+denies(`!("flagged" in labels)`), "only with screen: {flagged: mark}",
 		labelPack+denies(`!("cardholder" in labels)`), "comes from result rule has-card of read_file",
 		labelPack+denies(`!("outside" in labels)`), "comes from untrusted source WEB",

@@ -50,6 +50,10 @@ func (r *Run) recordOutcome(
 		o.record.ResultLost = true
 	}
 	o.takeNote(req.Note)
+	// An error can quote what the action read, and is no event that a condition could read.
+	if !isEvidence && (hasResult || req.Note != "" && req.Outcome == pb.Outcome_OUTCOME_ERROR) {
+		o.labels.giveFromSource(r.pack.sourceLabels[action.result].Unseen(), action.result, "")
+	}
 	if action.handlesSecret() {
 		secret.ConcealResult(o.record, o.withheld)
 		o.keepMarkOfConcealed()

@@ -95,7 +95,7 @@ func (o *outcome) takeNote(note string) {
 func (o *outcome) keepMarkOfConcealed() {
 	for _, given := range o.stored.GetNewLabels() {
 		if given.Cause == pb.LabelCause_LABEL_CAUSE_SCREEN && o.run.pack.catalog.Marks() {
-			o.labels.give(given.Name, given.Cause)
+			o.labels.give(given.Name, given.Cause, false)
 		}
 	}
 }

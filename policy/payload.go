@@ -26,8 +26,8 @@ func (p *Pack) unpack(incident *pb.Incident) (*pb.Incident, error) {
 	if err != nil {
 		return nil, err
 	}
-	module, isLabel := labelOf(payload.Module)
-	if !isLabel && incident.Module == "" {
+	module, isName := nameOf(payload.Module)
+	if !isName && incident.Module == "" {
 		const format = "where source %s expects the module, it has a value of type %s"
 		return nil, invalid(field, fmt.Sprintf(format, payload.Source.Name, jsonval.Kind(payload.Module)))
 	}
@@ -50,8 +50,8 @@ func (p *Pack) readPayload(field string, doc *structpb.Struct) (evidence.Payload
 // incidentIDOf returns a payload's id or, if a model may not be shown that, its digest. The
 // id decides nothing, so no id keeps an incident from starting.
 func (p *Pack) incidentIDOf(payload evidence.Payload) string {
-	id, _ := labelOf(payload.IncidentID)
-	if id == "" || payload.Source.IsAlwaysTrusted() && p.checkLabel("", id) == nil {
+	id, _ := nameOf(payload.IncidentID)
+	if id == "" || payload.Source.IsAlwaysTrusted() && p.checkName("", id) == nil {
 		return id
 	}
 	sum := sha256.Sum256([]byte(id))
@@ -62,8 +62,8 @@ func (p *Pack) incidentIDOf(payload evidence.Payload) string {
 	return id
 }
 
-// labelOf returns a string or a number as text, and nothing for null.
-func labelOf(v *structpb.Value) (_ string, ok bool) {
+// nameOf returns a string or a number as text, and nothing for null.
+func nameOf(v *structpb.Value) (_ string, ok bool) {
 	switch jsonval.Kind(v) {
 	case jsonval.String, jsonval.Null:
 		return v.GetStringValue(), true

@@ -206,3 +206,29 @@ func TestAFaultQuotesNoRedactedNumber(t *testing.T) {
 		hides(t, s.want(callWith("a", "n", "4111111111111111"), "deny ARGUMENTS_INVALID"), "111")
 	}
 }
+
+func TestAReplayUnderAStricterPackJudgesARedactedCallAfresh(t *testing.T) {
+	const text = `
+redact: [iban]
+actions:
+  read: {labels: [{name: private, when: "false"}]}
+  pay:
+    parameters: {properties: {to: {}, n: {maximum: 99}}}
+    rules: [{id: r, require: '!("private" in labels) || args.n < 5'}]`
+	s := start(t, inline(text))
+	s.allowed(act("read"))
+	s.allowed(`{"action": "pay", "arguments": {"to": "NL91 Abna 0417 1643 00", "n": 50}}`)
+	events := s.Drain()
+	hides(t, events[2], "1643")
+	for stricter, want := range map[string]string{
+		edit(text, "99", "10"):      "deny ARGUMENTS_INVALID",
+		edit(text, "false", "true"): refused,
+	} {
+		again := policy.NewRun(inline(stricter), "run")
+		var last *pb.Event
+		for _, e := range events {
+			last = must(again.Replay(e, s.now))
+		}
+		equal(t, summary(last.GetDecision()), want)
+	}
+}

@@ -22,11 +22,11 @@ func (o *outcome) applyResultRules(result *structpb.Value, isKept bool) []*pb.Re
 	}
 	o.record.ResultAsSent = o.asSent(o.stored.GetResultAsSent(), isKept)
 	found := o.judge(result, o.record.ResultAsSent)
-	return o.withhold("result", slices.Concat(found.Withheld, found.Failed))
+	return o.withhold("result", slices.Concat(found.Withheld, found.Misfits))
 }
 
 // applyResultRulesToNote does the same for a note, in which an error can quote what a tool read.
-// A rule that cannot be evaluated on a string was written for a result, and is passed over.
+// A rule that does not fit a string was written for a result, and is passed over.
 func (o *outcome) applyResultRulesToNote(note string, isKept bool) []*pb.Reason {
 	if o.permit.action.resultRules == nil {
 		return nil
@@ -59,7 +59,7 @@ func (o *outcome) judge(sent *structpb.Value, asSent *pb.AsSent) rule.Findings {
 	}
 	found := p.action.resultRules.Judge(in, evaluation.Of(asSent))
 	for _, rule := range found.Labelling {
-		if given := o.labels.give(rule.Label, pb.LabelCause_LABEL_CAUSE_RESULT_RULE); given != nil {
+		if given := o.labels.give(rule.Label, pb.LabelCause_LABEL_CAUSE_RESULT_RULE, false); given != nil {
 			given.Rule = rule.ID
 		}
 	}

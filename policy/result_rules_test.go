@@ -115,3 +115,35 @@ func TestFaultsOfResultRules(t *testing.T) {
 		`actions: {a: {rules: [{id: r, require: 'result == 1'}]}}`, "undeclared reference to 'result'",
 	)
 }
+
+func TestARuleThatFailsOnAnArgumentWithholdsANoteToo(t *testing.T) {
+	s := start(t, inline(`
+redact: [iban]
+actions:
+  read:
+    parameters: {properties: {account: {type: string}}}
+    result_rules: [{id: r, when: args.account != "mine", withhold: true}]`))
+	read := s.allowed(callWith("read", "account", `"`+germanIBAN+`"`))
+	req := &pb.RecordOutcomeRequest{DecisionId: read, Outcome: errored, Note: "owner Ann"}
+	hides(t, must(s.RecordOutcome(req, s.now)), "Ann")
+}
+
+func TestAnEventThatWasWithheldIsShownWhenItComesAlone(t *testing.T) {
+	const (
+		menu    = `{"id": "M", "title": "menu", "body": "soup"}`
+		embargo = `{"id": "E", "title": "EMBARGO", "body": "merger"}`
+	)
+	for _, source := range []string{"trusted", "trusted, ids: digest", "untrusted", "untrusted, ids: digest"} {
+		pack := inline(`
+sources: {DOCS: {trust: ` + source + `, fields: {title: string, body: text}}}
+actions:
+  list:
+    result: DOCS
+    result_rules: [{id: r, when: 'result.exists(d, d.body == "merger")', withhold: true}]`)
+		s := start(t, pack)
+		s.do(act("list"), "["+menu+", "+embargo+"]")
+		equal(t, strings.Contains(asJSON(s.do(act("list"), "["+menu+"]").Result), "soup"), true)
+		hides(t, s.do(act("list"), "["+edit(embargo, "merger", "x")+"]"), "merger")
+		s.replaysVerdicts(pack)
+	}
+}

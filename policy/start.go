@@ -91,8 +91,8 @@ func (r *Run) observe(o *pb.Observation, incident *pb.Incident, now time.Time) e
 		return err
 	}
 	err = cmp.Or(
-		r.pack.checkLabel("incident.incident_id", incident.GetIncidentId()),
-		r.pack.checkLabel("incident.module", incident.GetModule()),
+		r.pack.checkName("incident.incident_id", incident.GetIncidentId()),
+		r.pack.checkName("incident.module", incident.GetModule()),
 		checkLength("task", o.Task, pb.MaxReplyBytes),
 		r.pack.checkUnavailable(o.UnavailableActions),
 	)
@@ -148,16 +148,16 @@ func withoutText(runbooks []*pb.Runbook) []*pb.Runbook {
 	return short
 }
 
-// checkLabel refuses a name that could carry instructions. A label is repeated
+// checkName refuses a name that could carry instructions. It is repeated
 // in hints, prompts and approvals, so it cannot be quarantined like a field.
-func (p *Pack) checkLabel(field, label string) error {
-	if err := checkLength(field, label, pb.MaxLabelBytes); err != nil {
+func (p *Pack) checkName(field, name string) error {
+	if err := checkLength(field, name, pb.MaxLabelBytes); err != nil {
 		return err
 	}
-	if strings.ContainsFunc(label, func(r rune) bool { return !unicode.IsGraphic(r) }) {
+	if strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsGraphic(r) }) {
 		return invalid(field, "it holds a line break or an invisible character; send a plain name")
 	}
-	if p.catalog.Flags(label) {
+	if p.catalog.Flags(name) {
 		return invalid(field, "it holds instruction-like text; send a plain name")
 	}
 	return nil

@@ -112,7 +112,7 @@ func (p *Pack) shownPart(tile *pb.Tile, reading *structpb.Struct) *structpb.Stru
 	}
 	for _, f := range fieldsOf(tile) {
 		v := reading.Fields[f.Name]
-		fits := f.Accepts(v) && p.checkLabel(f.Name, v.GetStringValue()) == nil && jsonval.Storable(v) == nil
+		fits := f.Accepts(v) && p.checkName(f.Name, v.GetStringValue()) == nil && jsonval.Storable(v) == nil
 		if fits && (redaction.Redactor{Finder: p.redacted}).Value(v) == v {
 			shown[f.Name] = v
 		}

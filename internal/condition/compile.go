@@ -41,7 +41,11 @@ func (s *Scope) compile(text, demand string, wanted ...*types.Type) (*Condition,
 		return nil, found
 	}
 	if t := checked.OutputType(); !slices.ContainsFunc(wanted, t.IsExactType) {
-		return nil, []Problem{{Message: demand + ", but it is a " + inPackTerms(t.String())}}
+		p := Problem{Message: demand + ", but it is a " + inPackTerms(t.String())}
+		if t.IsExactType(types.DynType) {
+			p.Hint = "its type is not known until it is evaluated, so compare it, as in == true"
+		}
+		return nil, []Problem{p}
 	}
 	program, err := s.env.Program(checked,
 		cel.CostLimit(costLimit),

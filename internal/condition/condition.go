@@ -28,18 +28,20 @@ var (
 	ErrLargeNumber = errors.New("it met a number beyond ±2^53")
 	ErrUnknown     = errors.New("it read a value that is unknown, " +
 		"because its last update was rejected or lost, it repeated a secret, or it was redacted")
+	// ErrMisfit is any other failure, such as asking a string for a member.
+	ErrMisfit = errors.New("an operation in it failed on these values")
+
 	errAbsent    = errors.New("it read an optional field that is absent")
 	errNotSent   = errors.New("it read an argument that the call does not have")
 	errCost      = errors.New("it passed the cost limit")
 	errDivision  = errors.New("it divided by zero")
 	errNotString = errors.New("its value is not a string")
-	errOther     = errors.New("an operation in it failed on these values")
 )
 
-// reportable are the failures that are told apart from errOther.
+// reportable are the failures that are told apart.
 var reportable = []error{
 	ErrLargeNumber, ErrUnknown, errAbsent, errDivision, ErrPath, ErrURL, errFolder, errDomain,
-	ErrNoKey, ErrKeyType, ErrNoData, errNotSent, errKind,
+	ErrNoKey, ErrKeyType, ErrNoData, errNotSent, errKind, ErrMisfit,
 }
 
 // ErrorOf returns the error of an evaluation that has a text, or nil for no text.
@@ -148,5 +150,5 @@ func (c *Condition) value(in *Input) (ref.Val, error) {
 	if errors.As(err, new(interpreter.EvalCancelledError)) {
 		return nil, errCost
 	}
-	return nil, errOther
+	return nil, ErrMisfit
 }

@@ -104,7 +104,7 @@ func TestHolds(t *testing.T) {
 		{text: `args.value + 5 > 0`, item: `{"value": 9007199254740991}`, err: ErrLargeNumber},
 		{text: `int(args.name) > 0`, item: `{"name": "9007199254740993"}`, err: ErrLargeNumber},
 		{text: `double(args.name) > 0`, item: `{"name": "NaN"}`, err: ErrLargeNumber},
-		{text: `events.exists(e, dyn(e).secret == "x")`, item: `{"secret": "x"}`, err: errOther},
+		{text: `events.exists(e, dyn(e).secret == "x")`, item: `{"secret": "x"}`, err: ErrMisfit},
 	} {
 		t.Run(tc.text, func(t *testing.T) {
 			c, problems := compile(t, tc.text)

@@ -95,6 +95,6 @@ func (t *tableValue) Value() any    { return t }
 
 // A table is too large to compare or to convert.
 
-func (*tableValue) Equal(ref.Val) ref.Val                     { return types.WrapErr(errOther) }
-func (*tableValue) ConvertToType(ref.Type) ref.Val            { return types.WrapErr(errOther) }
-func (*tableValue) ConvertToNative(reflect.Type) (any, error) { return nil, errOther }
+func (*tableValue) Equal(ref.Val) ref.Val                     { return types.WrapErr(ErrMisfit) }
+func (*tableValue) ConvertToType(ref.Type) ref.Val            { return types.WrapErr(ErrMisfit) }
+func (*tableValue) ConvertToNative(reflect.Type) (any, error) { return nil, ErrMisfit }

@@ -69,11 +69,12 @@ func NewFactScope(facts Fields) (*Scope, error) {
 }
 
 // NewItemScope declares one item of evidence as event, and the principal.
-func NewItemScope(item, principal Fields) (*Scope, error) {
+func NewItemScope(item Fields, world WorldTypes) (*Scope, error) {
 	records := recordTypes{}
 	return newScope(records,
 		cel.Variable(varEvent, records.declare(itemType, item)),
-		cel.Variable(varPrincipal, records.declare(principalType, principal)))
+		cel.Variable(varPrincipal, records.declare(principalType, world.Principal)),
+		world.Kinds.method())
 }
 
 // NewResultScope declares what an action returned as result, with the call that it answers, the

@@ -54,5 +54,6 @@ func (c *Cutter) Reason(r *pb.Reason) *pb.Reason {
 		Field:   c.Text(r.Field, maxReasonBytes),
 		Rule:    r.Rule,
 		RetryAt: r.RetryAt,
+		Labels:  r.Labels,
 	}
 }

@@ -48,6 +48,11 @@ func warnOfLostControls(folder *document.Folder, base, own *document.Node) {
 				lost = append(lost, key+": "+Inline(displaced.Get(key).Value))
 			}
 		}
+		source, _ := displaced.Get("result").Value.(string)
+		givesLabels := isSet(base.Get("sources", source, "labels"))
+		if givesLabels && action.Get("result").Value == nil && action.Get("labels").Value == nil {
+			lost = append(lost, "labels from result: "+source)
+		}
 		for _, id := range ruleIDs(displaced) {
 			entry := ruleName{action: name, id: id}.String()
 			disabled, _ := own.Get("disable").Value.([]any)

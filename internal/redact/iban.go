@@ -70,8 +70,9 @@ func ibanAt(text string, i int) (Match, bool) {
 		}
 		iban, end = append(iban, toUpper(c)), next+1
 	}
-	// Words and base64 have few digits, or letters of both cases.
-	if digitCount < len(iban)/3 || seen&letters == letters || !checkdigit.IBAN(iban) {
+	// Words and base64 have few digits, or letters of both cases. A phone may capitalize a group.
+	mixedCase := seen&letters == letters && end-start == len(iban)
+	if digitCount < len(iban)/3 || mixedCase || !checkdigit.IBAN(iban) {
 		return Match{}, false
 	}
 	if !endsIBAN(text, end) || insideUUID(text, start) {

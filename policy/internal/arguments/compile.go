@@ -3,6 +3,8 @@
 package arguments
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"maps"
@@ -16,6 +18,7 @@ import (
 	"example.com/interlock/internal/document"
 	"example.com/interlock/internal/packspec"
 	"example.com/interlock/policy/internal/compile"
+	"example.com/interlock/policy/internal/jsonval"
 )
 
 const parametersHint = "parameters is a JSON Schema such as " +
@@ -58,6 +61,12 @@ func (s *Schema) TypesOf(args *structpb.Struct) condition.Fields {
 
 // IsSecret reports whether only a digest of an argument is kept.
 func (s *Schema) IsSecret(name string) bool { return s.Types[name].Kind == packspec.Secret }
+
+// Digest is the same for schemas that ask the same.
+func (s *Schema) Digest() string {
+	sum := sha256.Sum256([]byte(jsonval.Canonical(s.JSON)))
+	return hex.EncodeToString(sum[:8])
+}
 
 // Hint lists the arguments.
 func (s *Schema) Hint() string { return document.Choices(s.Action+" takes", s.Types.Names()) }

@@ -75,7 +75,7 @@ func (c *Context) ActionScope(arguments condition.Fields, anyArguments bool) Sco
 func (c *Context) ItemScope(source string, vouched condition.Fields) Scope {
 	return Scope{
 		names: c.lazily(func() (*condition.Scope, error) {
-			return condition.NewItemScope(vouched, c.World.Principal)
+			return condition.NewItemScope(vouched, c.World)
 		}),
 		fieldHint: document.Choices("event has", vouched.Names()) + "; text and json fields cannot be read",
 		hint:      `a source's condition is CEL on event and principal, such as event.owner == principal.id`,

@@ -6,6 +6,8 @@
 package evaluation
 
 import (
+	"strings"
+
 	"example.com/interlock/internal/condition"
 	pb "example.com/interlock/proto/interlock/v1"
 )
@@ -24,15 +26,10 @@ func Of(record *pb.AsSent) *Log {
 
 // Holds returns what a condition gave before, or else evaluates it and notes that.
 func (l *Log) Holds(c *condition.Condition, in *condition.Input) (bool, error) {
-	return l.HoldsAgain("", c, in)
-}
-
-// HoldsAgain is Holds for a further evaluation on a variant of the input, which it names.
-func (l *Log) HoldsAgain(variant string, c *condition.Condition, in *condition.Input) (bool, error) {
 	if l == nil || !c.ReadsCall() {
 		return c.Holds(in)
 	}
-	key := c.Digest() + variant
+	key := strings.Join(append([]string{c.Digest()}, c.Labels().Among(in.World.Labels)...), " ")
 	for _, earlier := range l.record.Evaluations {
 		if earlier.Condition == key {
 			return earlier.Holds, condition.ErrorOf(earlier.Error)

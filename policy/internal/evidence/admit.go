@@ -36,6 +36,10 @@ func (b *batch) placeUntrusted(a arrival) {
 		b.reject(a, a.rejection)
 		return
 	}
+	if b.hidden { // nobody would read it but operators
+		b.reject(a, &pb.Reason{Code: pb.CodeResultWithheld, Message: "a rule withheld the result that held it"})
+		return
+	}
 	id := ID(a.content)
 	view, quarantined := b.view(a)
 	earlier := cmp.Or(b.admitted[id], b.held.untrustedByID[id])
@@ -95,7 +99,7 @@ func (b *batch) repeat(a arrival) {
 	id := ID(a.content)
 	view := b.admitted[id]
 	if view == nil {
-		view = b.held.trustedByID[id].View
+		view = b.viewAgain(a, b.held.trustedByID[id])
 	}
 	b.show(view)
 	if b.digests {
@@ -117,6 +121,25 @@ func (b *batch) repeat(a arrival) {
 		Hint:    "give each event an id of its own",
 	})
 }
+
+// viewAgain returns the view of an item that the run has. If that came in a result which a rule
+// withheld, and comes unchanged in one that no rule does, the model may see it now.
+func (b *batch) viewAgain(a arrival, held *Item) *structpb.Struct {
+	if b.hidden || !isHidden(held.View) || !proto.Equal(held.Content, a.content) {
+		return held.View
+	}
+	view, screened := b.view(a)
+	for _, reason := range screened {
+		b.withholdPart(a.index, ID(a.content), reason)
+	}
+	if !b.digests { // the record has no other copy under this id
+		b.keepForOperators(a.item)
+		b.released = true
+	}
+	return view
+}
+
+func isHidden(view *structpb.Struct) bool { return slices.Contains(Texts(view), hiddenText) }
 
 // reject keeps an item for operators only, as far as the quota and the limits allow.
 func (b *batch) reject(a arrival, reason *pb.Reason) {

@@ -71,6 +71,7 @@ type batch struct {
 	isResult bool // whether they are what an action returned
 	digests  bool // whether they are named by their content
 	hidden   bool // whether the model may see none of their fields
+	released bool // whether it is shown one that was hidden before
 
 	sorted    *pb.Evidence
 	withheld  *pb.Withheld
@@ -153,7 +154,7 @@ func (b *batch) finish(unread int) Sorted {
 	b.sorted.UnknownFacts = b.unknownFacts()
 	b.screenKeys()
 	readUntrusted := len(b.untrusted.Events) > 0 || b.untrusted.Dropped > 0
-	if len(b.sorted.Withholdings) == 0 && !readUntrusted && b.withheld.Unscreened == nil {
+	if len(b.sorted.Withholdings) == 0 && !readUntrusted && b.withheld.Unscreened == nil && !b.released {
 		b.withheld = nil
 	}
 	b.untrusted.Dropped += uint32(unread)

@@ -69,9 +69,7 @@ func (cat *Catalog) IsUntrusted(name string) bool { return cat.untrusted[name] !
 
 // UntrustedAmong returns the untrusted labels that a condition may read, in order.
 func (cat *Catalog) UntrustedAmong(read condition.LabelsRead) []string {
-	return slices.DeleteFunc(slices.Clone(cat.Names), func(name string) bool {
-		return !cat.IsUntrusted(name) || !read.Others && !slices.Contains(read.Named, name)
-	})
+	return slices.DeleteFunc(read.Among(cat.Names), func(name string) bool { return !cat.IsUntrusted(name) })
 }
 
 // CheckKnown refuses a condition that asks for a label which no run can have. A slip of the pen
@@ -79,7 +77,7 @@ func (cat *Catalog) UntrustedAmong(read condition.LabelsRead) []string {
 func (cat *Catalog) CheckKnown(
 	c *compile.Context, id string, at document.Position, read condition.LabelsRead,
 ) {
-	for _, name := range read.Named {
+	for _, name := range slices.Concat(read.Named, read.Compared) {
 		if slices.Contains(cat.Names, name) {
 			continue
 		}

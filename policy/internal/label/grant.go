@@ -2,6 +2,7 @@ package label
 
 import (
 	"iter"
+	"slices"
 
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/packspec"
@@ -38,33 +39,38 @@ func CompileGrants(c *compile.Context, specs []packspec.Label, scope compile.Sco
 	return grants
 }
 
-// Certain yields the labels that are given on no condition.
-func (g Grants) Certain() iter.Seq[string] {
-	return func(yield func(string) bool) {
+// Certain returns the labels that are given on no condition.
+func (g Grants) Certain() Grants {
+	return slices.DeleteFunc(slices.Clone(g), func(grant Grant) bool { return grant.When != nil })
+}
+
+// Unseen is For where the input cannot be had, so that each label with a condition is in doubt.
+func (g Grants) Unseen() iter.Seq2[string, bool] {
+	return func(yield func(name string, inDoubt bool) bool) {
 		for _, grant := range g {
-			if grant.When == nil && !yield(grant.Name) {
+			if !yield(grant.Name, grant.When != nil) {
 				return
 			}
 		}
 	}
 }
 
-// For yields the labels that are given for an input. A condition that cannot be evaluated gives
-// its label, since labels are there to restrict.
-func (g Grants) For(in *condition.Input, log *evaluation.Log) iter.Seq[string] {
-	return func(yield func(string) bool) {
+// For yields the labels that are given for an input, each with whether it is in doubt. That is
+// so if its condition cannot be evaluated.
+func (g Grants) For(in *condition.Input, log *evaluation.Log) iter.Seq2[string, bool] {
+	return func(yield func(name string, inDoubt bool) bool) {
 		for _, grant := range g {
-			if grant.applies(in, log) && !yield(grant.Name) {
+			holds, err := grant.holds(in, log)
+			if (holds || err != nil) && !yield(grant.Name, err != nil) {
 				return
 			}
 		}
 	}
 }
 
-func (g Grant) applies(in *condition.Input, log *evaluation.Log) bool {
+func (g Grant) holds(in *condition.Input, log *evaluation.Log) (bool, error) {
 	if g.When == nil {
-		return true
+		return true, nil
 	}
-	holds, err := log.Holds(g.When, in)
-	return holds || err != nil
+	return log.Holds(g.When, in)
 }

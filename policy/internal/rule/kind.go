@@ -68,7 +68,8 @@ type Call struct {
 	Origins *origin.Finder
 	// Tallies returns what has been counted in a share, and false if that is not known.
 	Tallies func(*Budget, Share) (Tally, bool)
-	Tainted bool // whether the run has read untrusted text
+	InDoubt []string // the run's labels that are
+	Tainted bool     // whether the run has read untrusted text
 }
 
 // A result is the outcome of a test. The zero value passes.

@@ -42,11 +42,11 @@ func (t *require) judge(call *Call) result {
 		return result{}
 	}
 	// The condition's text stays here: it may hold a code or a limit that a model must not learn.
-	return result{breach: &pb.Reason{
+	return result{breach: call.withLabelsRead(&pb.Reason{
 		Code:    pb.CodeRuleFailed,
-		Message: "rule " + t.spec.ID + " does not hold" + call.labelsBehind(t.condition),
+		Message: "rule " + t.spec.ID + " does not hold",
 		Hint:    "change what you propose, or ask a human",
-	}}
+	}, t.condition)}
 }
 
 func (t *require) explain(call *Call, store *evidence.Store) *pb.ValuesRead {

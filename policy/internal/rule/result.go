@@ -2,6 +2,7 @@ package rule
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"example.com/interlock/internal/condition"
@@ -55,18 +56,21 @@ func (rules ResultRules) ReadArguments() bool {
 type Findings struct {
 	// Labelling are the rules that give the run their labels.
 	Labelling []ResultRule
-	// Withheld are the reasons of those that withhold it.
+	// Withheld are the reasons of those that withhold it, or that could not be evaluated.
 	Withheld []*pb.Reason
-	// Failed are the reasons of those that could not be evaluated.
-	Failed []*pb.Reason
+	// Misfits are set apart from those: they failed as a rule does on a value of another shape.
+	Misfits []*pb.Reason
 }
 
 // Judge puts a result to each of the rules.
 func (rules ResultRules) Judge(in *condition.Input, log *evaluation.Log) (found Findings) {
 	for _, r := range rules {
 		holds, err := log.Holds(r.when, in)
-		if err != nil {
-			found.Failed = append(found.Failed, r.reason("could not be evaluated on it: "+err.Error()))
+		switch {
+		case errors.Is(err, condition.ErrMisfit):
+			found.Misfits = append(found.Misfits, r.failure(err))
+		case err != nil:
+			found.Withheld = append(found.Withheld, r.failure(err))
 		}
 		if holds && r.Label != "" {
 			found.Labelling = append(found.Labelling, r)
@@ -76,6 +80,10 @@ func (rules ResultRules) Judge(in *condition.Input, log *evaluation.Log) (found 
 		}
 	}
 	return found
+}
+
+func (r ResultRule) failure(err error) *pb.Reason {
+	return r.reason("could not be evaluated on it: " + err.Error())
 }
 
 func (r ResultRule) reason(why string) *pb.Reason {

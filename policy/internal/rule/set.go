@@ -127,6 +127,7 @@ func (r rule) ask(action string, breach *pb.Reason) *pb.Reason {
 	return &pb.Reason{
 		Code:    pb.CodeApprovalRequired,
 		RetryAt: breach.RetryAt,
+		Labels:  breach.Labels,
 		Field:   breach.Field,
 		Rule:    r.ID,
 		Message: "human approval required for " + action + ", because " + strings.Join(causes, ", and "),

@@ -504,7 +504,9 @@ type Reason struct {
 	Rule string `protobuf:"bytes,5,opt,name=rule,proto3" json:"rule,omitempty"`
 	// With BUDGET_LIMIT, or a call for approval that a budget makes: when the same
 	// call will fit, unless others take the room. Unset if it never will.
-	RetryAt       *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=retry_at,json=retryAt,proto3" json:"retry_at,omitempty"`
+	RetryAt *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=retry_at,json=retryAt,proto3" json:"retry_at,omitempty"`
+	// The run's labels that the rule read.
+	Labels        []string `protobuf:"bytes,7,rep,name=labels,proto3" json:"labels,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -577,6 +579,13 @@ func (x *Reason) GetRule() string {
 func (x *Reason) GetRetryAt() *timestamppb.Timestamp {
 	if x != nil {
 		return x.RetryAt
+	}
+	return nil
+}
+
+func (x *Reason) GetLabels() []string {
+	if x != nil {
+		return x.Labels
 	}
 	return nil
 }
@@ -690,7 +699,8 @@ type Approval struct {
 	CitedEvidence []*structpb.Struct `protobuf:"bytes,10,rep,name=cited_evidence,json=citedEvidence,proto3" json:"cited_evidence,omitempty"`
 	// Who asked for it. They cannot approve it.
 	AskedBy string `protobuf:"bytes,11,opt,name=asked_by,json=askedBy,proto3" json:"asked_by,omitempty"`
-	// Why the pack asks for an operator. It waives these rules, and no others.
+	// Why the pack asks for an operator. It waives these rules, and no others, and
+	// only with the labels that they had read.
 	Reasons []*Reason `protobuf:"bytes,12,rep,name=reasons,proto3" json:"reasons,omitempty"`
 	// Where each argument came from.
 	Origins []*Origin `protobuf:"bytes,13,rep,name=origins,proto3" json:"origins,omitempty"`
@@ -1219,14 +1229,15 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\bfinished\x18\a \x01(\bR\bfinished\"<\n" +
 	"\bToolCall\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1c\n" +
-	"\targuments\x18\x02 \x01(\tR\targuments\"\xab\x01\n" +
+	"\targuments\x18\x02 \x01(\tR\targuments\"\xc3\x01\n" +
 	"\x06Reason\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x12\n" +
 	"\x04hint\x18\x03 \x01(\tR\x04hint\x12\x14\n" +
 	"\x05field\x18\x04 \x01(\tR\x05field\x12\x12\n" +
 	"\x04rule\x18\x05 \x01(\tR\x04rule\x125\n" +
-	"\bretry_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\aretryAt\"\x9b\x01\n" +
+	"\bretry_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\aretryAt\x12\x16\n" +
+	"\x06labels\x18\a \x03(\tR\x06labels\"\x9b\x01\n" +
 	"\x06Origin\x12\x1a\n" +
 	"\bargument\x18\x01 \x01(\tR\bargument\x12,\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x18.interlock.v1.OriginKindR\x04kind\x12\x14\n" +

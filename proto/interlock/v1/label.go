@@ -5,6 +5,13 @@ const FlaggedLabel = "flagged"
 
 // Giver words what gave a run the label, to follow "from".
 func (l *Label) Giver() string {
+	if l.GetInDoubt() && l.Cause != LabelCause_LABEL_CAUSE_RESULT_OWED {
+		return l.giver() + ", since its condition could not be evaluated"
+	}
+	return l.giver()
+}
+
+func (l *Label) giver() string {
 	call := l.GetAction() + " (" + l.GetDecisionId() + ")"
 	switch cause := l.GetCause(); {
 	case cause == LabelCause_LABEL_CAUSE_RESULT_RULE:

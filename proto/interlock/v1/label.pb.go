@@ -110,7 +110,11 @@ type Label struct {
 	// With LABEL_CAUSE_SOURCE, the source's name.
 	Source string `protobuf:"bytes,8,opt,name=source,proto3" json:"source,omitempty"`
 	// The first event that gave it, if one did and its id may be shown.
-	EventId       string `protobuf:"bytes,9,opt,name=event_id,json=eventId,proto3" json:"event_id,omitempty"`
+	EventId string `protobuf:"bytes,9,opt,name=event_id,json=eventId,proto3" json:"event_id,omitempty"`
+	// True if it was given to be safe, because its condition could not be
+	// evaluated. Such a label restricts, and grants nothing. A later call that
+	// gives it for certain takes its place.
+	InDoubt       bool `protobuf:"varint,10,opt,name=in_doubt,json=inDoubt,proto3" json:"in_doubt,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -208,11 +212,18 @@ func (x *Label) GetEventId() string {
 	return ""
 }
 
+func (x *Label) GetInDoubt() bool {
+	if x != nil {
+		return x.InDoubt
+	}
+	return false
+}
+
 var File_interlock_v1_label_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_label_proto_rawDesc = "" +
 	"\n" +
-	"\x18interlock/v1/label.proto\x12\finterlock.v1\"\xfe\x01\n" +
+	"\x18interlock/v1/label.proto\x12\finterlock.v1\"\x99\x02\n" +
 	"\x05Label\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12.\n" +
 	"\x05cause\x18\x02 \x01(\x0e2\x18.interlock.v1.LabelCauseR\x05cause\x12\x15\n" +
@@ -223,7 +234,9 @@ const file_interlock_v1_label_proto_rawDesc = "" +
 	"\x06action\x18\x06 \x01(\tR\x06action\x12\x12\n" +
 	"\x04rule\x18\a \x01(\tR\x04rule\x12\x16\n" +
 	"\x06source\x18\b \x01(\tR\x06source\x12\x19\n" +
-	"\bevent_id\x18\t \x01(\tR\aeventId*\xab\x01\n" +
+	"\bevent_id\x18\t \x01(\tR\aeventId\x12\x19\n" +
+	"\bin_doubt\x18\n" +
+	" \x01(\bR\ainDoubt*\xab\x01\n" +
 	"\n" +
 	"LabelCause\x12\x1b\n" +
 	"\x17LABEL_CAUSE_UNSPECIFIED\x10\x00\x12\x16\n" +

@@ -1380,7 +1380,9 @@ type AsSent struct {
 	// How a proposal's arguments did not fit their action.
 	ArgumentFaults []*Reason `protobuf:"bytes,1,rep,name=argument_faults,json=argumentFaults,proto3" json:"argument_faults,omitempty"`
 	// The conditions that read the input.
-	Evaluations   []*Evaluation `protobuf:"bytes,2,rep,name=evaluations,proto3" json:"evaluations,omitempty"`
+	Evaluations []*Evaluation `protobuf:"bytes,2,rep,name=evaluations,proto3" json:"evaluations,omitempty"`
+	// A digest of the schema behind argument_faults, so that another is tried afresh.
+	Schema        string `protobuf:"bytes,3,opt,name=schema,proto3" json:"schema,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1429,10 +1431,18 @@ func (x *AsSent) GetEvaluations() []*Evaluation {
 	return nil
 }
 
+func (x *AsSent) GetSchema() string {
+	if x != nil {
+		return x.Schema
+	}
+	return ""
+}
+
 // Evaluation is what one condition gave.
 type Evaluation struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// A digest of the condition's text, so that an edited one is evaluated afresh.
+	// A digest of the condition's text, and the labels that it found. With other
+	// text or labels it is evaluated afresh.
 	Condition string `protobuf:"bytes,1,opt,name=condition,proto3" json:"condition,omitempty"`
 	// True if it held.
 	Holds bool `protobuf:"varint,2,opt,name=holds,proto3" json:"holds,omitempty"`
@@ -2066,10 +2076,11 @@ const file_interlock_v1_trace_proto_rawDesc = "" +
 	"\n" +
 	"new_labels\x18\x15 \x03(\v2\x13.interlock.v1.LabelR\tnewLabels\x12-\n" +
 	"\aas_sent\x18\x16 \x01(\v2\x14.interlock.v1.AsSentR\x06asSentB\x0e\n" +
-	"\f_model_reply\"\x83\x01\n" +
+	"\f_model_reply\"\x9b\x01\n" +
 	"\x06AsSent\x12=\n" +
 	"\x0fargument_faults\x18\x01 \x03(\v2\x14.interlock.v1.ReasonR\x0eargumentFaults\x12:\n" +
-	"\vevaluations\x18\x02 \x03(\v2\x18.interlock.v1.EvaluationR\vevaluations\"V\n" +
+	"\vevaluations\x18\x02 \x03(\v2\x18.interlock.v1.EvaluationR\vevaluations\x12\x16\n" +
+	"\x06schema\x18\x03 \x01(\tR\x06schema\"V\n" +
 	"\n" +
 	"Evaluation\x12\x1c\n" +
 	"\tcondition\x18\x01 \x01(\tR\tcondition\x12\x14\n" +
