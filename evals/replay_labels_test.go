@@ -176,7 +176,7 @@ var whatIfs = map[string]whatIf{
 	},
 	"a schema for a redacted call": {
 		run: "pay", old: "amount: {type: number}", new: "amount: {type: number, maximum: 5}",
-		inDoubt: 1,
+		doubtful: []string{"newly denied: pay"}, inDoubt: 1,
 	},
 	"a rule on a redacted result": {
 		run: "card", old: `result.holds("card")`, new: `result.contains("4111")`,

@@ -89,7 +89,9 @@ func (run *replayedRun) compare(entry *pb.Entry, was, now *pb.Event) (found []Di
 	for i := range found {
 		found[i].Doubt = own
 	}
-	if d := compareEvents(was, now); d.Was != d.Now {
+	// The ids of a withheld result are hidden, so they differ from any that are shown.
+	isComparable := isWithheld(was.GetActionResult()) == isWithheld(now.GetActionResult())
+	if d := compareEvents(was, now); isComparable && d.Was != d.Now {
 		d.Doubt = cmp.Or(own, earlier)
 		found = append(found, d)
 	}

@@ -115,7 +115,7 @@ func (p *Pack) compileRules(c *compile.Context) {
 		}
 		a.rules = compiler.Compile()
 		a.resultRules = compiler.CompileResultRules()
-		a.compileLabels(c, spec)
+		a.compileLabels(c, p.labels, spec)
 		p.hasShadow = p.hasShadow || a.rules.HasShadow()
 		p.hasBudgets = p.hasBudgets || a.rules.Reads().Budgets
 	}

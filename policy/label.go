@@ -24,16 +24,17 @@ func (p *Pack) compileLabels(c *compile.Context) {
 	p.sourceLabels = map[*evidence.Source]label.Grants{}
 	for _, source := range p.catalog.Sources {
 		if specs := c.Policy.Sources[source.Name].Labels; len(specs) > 0 {
-			p.sourceLabels[source] = label.CompileGrants(c, specs, c.ItemScope(source.Name, source.Readable))
+			scope := c.ItemScope(source.Name, source.Readable)
+			p.sourceLabels[source] = p.labels.CompileGrants(c, specs, scope)
 		}
 	}
 }
 
-func (a *action) compileLabels(c *compile.Context, spec *packspec.Action) {
+func (a *action) compileLabels(c *compile.Context, labels *label.Catalog, spec *packspec.Action) {
 	if len(spec.Labels) == 0 {
 		return
 	}
-	a.labels = label.CompileGrants(c, spec.Labels, c.ActionScope(a.arguments.Types, a.arguments.TakesAny()))
+	a.labels = labels.CompileGrants(c, spec.Labels, c.ActionScope(a.arguments.Types, a.arguments.TakesAny()))
 	for _, grant := range a.labels {
 		if grant.When != nil {
 			a.labelData = append(a.labelData, c.DataReadBy(grant.When)...)

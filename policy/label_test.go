@@ -2,7 +2,9 @@ package policy_test
 
 import (
 	"fmt"
+	"io/fs"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"example.com/interlock/policy"
@@ -267,10 +269,28 @@ func TestFaultsOfLabels(t *testing.T) {
 		labelPack+"rules: [{id: s, require: '!(\"outside\" in labels)'}]", "may not cause a denial",
 		labelPack+`  a: {labels: [{name: x, when: '"private" in labels'}]}`, "cannot depend on another",
 		labelPack+`  a: {labels: [two words]}`, `"two words" cannot name a label`,
+		labelPack+`  a: {labels: [Private]}`, "the labels Private and private differ only in case",
 		labelPack+`  a: {labels: private}`, "a list of the labels",
 		labelPack+`  a: {rules: [{id: r, adds_to: b}]}`+"\nbudgets: {b: {max: 1, window: 1h, per: 'labels[0]'}}",
 		"its per cannot read labels",
 		edit(labelPack, "event.level", "event.body"), "text and json fields cannot be read",
 		labelPack+`runbooks: [{id: R, when: '"private" in labels'}]`, "only the rules of actions can read",
 	)
+}
+
+func TestAPackOnABaseIsWarnedOfTheLabelsThatItLoses(t *testing.T) {
+	base := fstest.MapFS{"policy.yaml": {Data: []byte(`
+format: 1
+name: base
+sources: {CRM: {trust: trusted, labels: [private]}}
+actions: {"crm_*": {result: CRM}, "hr_*": {labels: [private]}}`)}}
+	own := fstest.MapFS{"policy.yaml": {Data: []byte(`
+format: 1
+name: own
+extends: ../base
+actions: {crm_get: {}, hr_get: {}}`)}}
+	open := func(_, _ string) (string, fs.FS, error) { return "base", base, nil }
+	pack := must(policy.Loader{Dir: "own", Folder: own, Open: open}.Compile())
+	warns(t, pack, "does without its labels from result: CRM")
+	warns(t, pack, `does without its labels: ["private"]`)
 }

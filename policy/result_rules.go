@@ -22,6 +22,9 @@ func (o *outcome) applyResultRules(result *structpb.Value, isKept bool) []*pb.Re
 	}
 	o.record.ResultAsSent = o.asSent(o.stored.GetResultAsSent(), isKept)
 	found := o.judge(result, o.record.ResultAsSent)
+	if o.record.Outcome == pb.Outcome_OUTCOME_ERROR && result.GetStringValue() != "" {
+		return o.withhold("result", found.Withheld) // the text of an error is as a note
+	}
 	return o.withhold("result", slices.Concat(found.Withheld, found.Misfits))
 }
 

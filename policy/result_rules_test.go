@@ -91,6 +91,8 @@ func TestResultRulesAreTriedOnANote(t *testing.T) {
 		return must(s.RecordOutcome(req, s.now))
 	}
 	equal(t, fail("read", "timed out").Note, "timed out")
+	equal(t, must(s.report(s.allowed(act("read")), errored, `"KeyError"`)).Result.GetStringValue(), "KeyError")
+	hides(t, must(s.report(s.allowed(act("read")), errored, `["layoffs"]`)), "layoffs")
 	resp := fail("cat", "bad row: "+visa)
 	hides(t, resp, visa)
 	equal(t, []int{len(resp.Withholdings), len(resp.Progress.Labels)}, []int{1, 1})

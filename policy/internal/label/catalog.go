@@ -8,6 +8,7 @@ package label
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.com/interlock/internal/condition"
 	"example.com/interlock/internal/document"
@@ -70,6 +71,16 @@ func (cat *Catalog) IsUntrusted(name string) bool { return cat.untrusted[name] !
 // UntrustedAmong returns the untrusted labels that a condition may read, in order.
 func (cat *Catalog) UntrustedAmong(read condition.LabelsRead) []string {
 	return slices.DeleteFunc(read.Among(cat.Names), func(name string) bool { return !cat.IsUntrusted(name) })
+}
+
+// CheckName checks the name of a label where it is given. One that differs from another only in
+// case is a slip of the pen, by which the rules that read the other would miss it.
+func (cat *Catalog) CheckName(c *compile.Context, name string, at document.Position) {
+	c.CheckName("a label", name, at)
+	isTwin := func(other string) bool { return other > name && strings.EqualFold(other, name) }
+	if i := slices.IndexFunc(cat.Names, isTwin); i >= 0 {
+		c.Fault(at, fmt.Sprintf("the labels %s and %s differ only in case", name, cat.Names[i]), "use one spelling")
+	}
 }
 
 // CheckKnown refuses a condition that asks for a label which no run can have. A slip of the pen

@@ -20,11 +20,11 @@ type Grant struct {
 }
 
 // CompileGrants compiles the labels of an action or a source, whose conditions are in a scope.
-func CompileGrants(c *compile.Context, specs []packspec.Label, scope compile.Scope) Grants {
+func (cat *Catalog) CompileGrants(c *compile.Context, specs []packspec.Label, scope compile.Scope) Grants {
 	var grants Grants
 	for _, spec := range specs {
 		if spec.Has("name") || !spec.Node().IsMapping() {
-			c.CheckName("a label", spec.Name, spec.At("name"))
+			cat.CheckName(c, spec.Name, spec.At("name"))
 		}
 		grant := Grant{Name: spec.Name}
 		if spec.When != "" {

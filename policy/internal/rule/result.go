@@ -33,7 +33,7 @@ func (c *Compiler) CompileResultRules() ResultRules {
 		spec := &c.Action.ResultRules[i]
 		c.CheckID("rule", spec.Written, c.ownIDs)
 		if spec.Has("label") {
-			c.CheckName("a label", spec.Label, spec.At("label"))
+			c.Labels.CheckName(c.Context, spec.Label, spec.At("label"))
 		} else if !spec.Withhold {
 			c.Fault(spec.At("id"), "rule "+spec.ID+": a result rule must do something",
 				"add label: NAME, or withhold: true")
