@@ -2,23 +2,21 @@ package evals
 
 import (
 	"fmt"
-	"math/big"
-	"regexp"
 	"slices"
 
 	"example.com/interlock/internal/redact"
+	"example.com/interlock/internal/redact/checkdigit"
 )
 
-// redactionMark finds what stands for a redacted value: its kind, and any digest.
-var redactionMark = regexp.MustCompile(`\[REDACTED:([\w-]+)(:[0-9a-f]{32})?\]`)
+var redactionMark = redact.MarkPattern
 
 const standInsNotice = "# What was redacted cannot be restored (%s), so this has a stand-in for each value.\n"
 
 // standIns puts values in the place of the marks in a case, so that its rules and schemas find
 // the kinds that they found in the run. Values that were known to be equal still are.
 type standIns struct {
-	isNeeded bool           // whether the run's pack may have redacted
-	numbers  map[string]int // by mark
+	isNeeded bool // whether the run's pack may have redacted
+	numbers  map[redact.Mark]int
 	kinds    []string
 }
 
@@ -30,20 +28,18 @@ func (s *standIns) fill(key, text string) string {
 	if !s.isNeeded || !isProposal && !isEvidence {
 		return text
 	}
-	return redactionMark.ReplaceAllStringFunc(text, func(mark string) string {
-		parts := redactionMark.FindStringSubmatch(mark)
-		kind, digest := parts[1], parts[2]
-		if isProposal && digest == "" {
-			return mark
+	return redact.ReplaceMarks(text, func(mark redact.Mark) string {
+		if isProposal && !mark.HasDigest() {
+			return mark.String()
 		}
-		s.kinds = asSet(append(s.kinds, kind))
-		return standIn(kind, s.numberOf(mark))
+		s.kinds = asSet(append(s.kinds, mark.Kind))
+		return standIn(mark.Kind, s.numberOf(mark))
 	})
 }
 
-func (s *standIns) numberOf(mark string) int {
+func (s *standIns) numberOf(mark redact.Mark) int {
 	if s.numbers == nil {
-		s.numbers = map[string]int{}
+		s.numbers = map[redact.Mark]int{}
 	}
 	if s.numbers[mark] == 0 {
 		s.numbers[mark] = len(s.numbers) + 1
@@ -56,27 +52,9 @@ func (s *standIns) numberOf(mark string) int {
 func standIn(kind string, n int) string {
 	switch kind {
 	case redact.Card:
-		return withLuhnDigit(fmt.Sprintf("411111%09d", n))
+		return checkdigit.WithLuhn(fmt.Sprintf("411111%09d", n))
 	case redact.IBAN:
-		return germanIBAN(fmt.Sprintf("99999999%010d", n))
+		return checkdigit.NewIBAN("DE", fmt.Sprintf("99999999%010d", n))
 	}
-	return fmt.Sprintf("[REDACTED:%s:%032x]", kind, n)
-}
-
-func withLuhnDigit(digits string) string {
-	sum := 0
-	for i := range len(digits) {
-		d := int(digits[len(digits)-1-i] - '0')
-		if i%2 == 0 {
-			d = d*2%10 + d*2/10
-		}
-		sum += d
-	}
-	return fmt.Sprint(digits, (10-sum%10)%10)
-}
-
-func germanIBAN(account string) string {
-	const countryAsDigits = "131400" // D is 13 and E is 14, and the check digits count as 00
-	n, _ := new(big.Int).SetString(account+countryAsDigits, 10)
-	return fmt.Sprintf("DE%02d%s", 98-n.Mod(n, big.NewInt(97)).Int64(), account)
+	return redact.Mark{Kind: kind, Digest: fmt.Sprintf("%0*x", 2*redact.DigestBytes, n)}.String()
 }

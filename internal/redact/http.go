@@ -110,7 +110,7 @@ func skipParameters(text string, i int) (end int) {
 func bareSchemeAt(text string, i int) span {
 	schemeEnd := letters.skip(text, i)
 	start := skipSpaces(text, schemeEnd)
-	if !startsWord(text, i) || at(text, i-1) == ':' && endsPlaceholder(text, start) {
+	if !startsWord(text, i) || at(text, i-1) == ':' && endsMark(text, start) {
 		return span{}
 	}
 	if text[i:schemeEnd] != "Basic" {
@@ -169,5 +169,5 @@ func isTemplate(password string) bool {
 	variable := first == '$' && (upper|digits|underscore).skip(password, 1) == len(password)
 	return variable || oneOf("$#{[(%", first) && oneOf("}])", last) ||
 		first == '%' && len(password) == 2 || strings.Trim(password, "*.") == "" ||
-		strings.Contains(password, placeholderStart)
+		strings.Contains(password, markStart)
 }

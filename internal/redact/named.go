@@ -56,33 +56,10 @@ func (v *namedValue) after(text string, i int) span {
 	s := v.read(text, start)
 	// In prose, as in "the authorization token expired", nothing assigns.
 	prose := strings.TrimLeft(text[i:start], " ") == "" && classesOf(text[s.start:s.end])&^hexLetters == lower
-	if s.start == s.end || prose || startsPlaceholder(text, start-1) || endsPlaceholder(text, start) {
+	if s.start == s.end || prose || startsMark(text, start-1) || endsMark(text, start) {
 		return span{}
 	}
 	return s
-}
-
-const placeholderStart = "[REDACTED:"
-
-func startsPlaceholder(text string, i int) bool {
-	return strings.HasPrefix(text[i:], placeholderStart)
-}
-
-// endsPlaceholder reports whether i is at a placeholder's digest, or past the end of one with
-// none. A pack may call its kind api_key, which must not make a secret of what follows.
-func endsPlaceholder(text string, i int) bool {
-	const maxKind, digestLength = 128, 32
-	before := text[max(i-maxKind, 0):i]
-	start := strings.LastIndex(before, placeholderStart)
-	if start < 0 {
-		return false
-	}
-	kindEnd := dotted.skip(before, start+len(placeholderStart))
-	if at(before, kindEnd) == ']' {
-		return classesOf(before[kindEnd:])&letters == 0
-	}
-	end := hex.skip(clip(text, i, digestLength), i)
-	return kindEnd == len(before)-1 && end == i+digestLength && at(text, end) == ']'
 }
 
 // appendFieldValue adds the credential that text starts with, if the field's name ends in one

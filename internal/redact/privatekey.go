@@ -85,7 +85,7 @@ func readKey(text string, start, i int) span {
 			return span{start: start, end: last, searched: last}
 		}
 		run := text[i:end]
-		if run == "BEGIN" || run == "END" || run == "PuTTY" || startsPlaceholder(text, i-1) {
+		if run == "BEGIN" || run == "END" || run == "PuTTY" || startsMark(text, i-1) {
 			break
 		}
 		if isKeyHeader(text[i:]) {
@@ -180,7 +180,7 @@ func lineBreakAt(text string, i int) int {
 
 func lineEnd(text string, i int) int {
 	limit := len(clip(text, i, maxHeader))
-	for i < limit && lineBreakAt(text, i) == 0 && !startsPlaceholder(text, i) {
+	for i < limit && lineBreakAt(text, i) == 0 && !startsMark(text, i) {
 		i++
 	}
 	return i

@@ -99,7 +99,7 @@ func (s definitionScreen) prose(text string) string {
 	var kept strings.Builder
 	copied := 0
 	for _, match := range s.redacted.Find(text) {
-		kept.WriteString(text[copied:match.Start] + "[REDACTED:" + match.Kind + "]")
+		kept.WriteString(text[copied:match.Start] + redact.Mark{Kind: match.Kind}.String())
 		copied = match.End
 	}
 	return kept.String() + text[copied:]

@@ -7,7 +7,6 @@ package redaction
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"example.com/interlock/internal/condition"
@@ -16,8 +15,6 @@ import (
 	"example.com/interlock/internal/redact"
 	"example.com/interlock/policy/internal/compile"
 )
-
-var kindName = regexp.MustCompile(`^` + kindPattern + `$`)
 
 // Compile returns the finder of what a pack redacts, or nil if that is nothing. It tells c
 // what conditions can ask of holds, which needs no redaction for a kind that is built in.
@@ -59,7 +56,7 @@ func checkKind(c *compile.Context, spec packspec.Redaction, seen map[string]bool
 	case spec.Pattern != "" && isBuiltIn:
 		c.Fault(at, "redact: "+spec.ID+" is built in, so it takes no pattern",
 			"write its name alone, or give your own kind another")
-	case !kindName.MatchString(spec.ID):
+	case !redact.IsKindName(spec.ID):
 		c.Fault(at, fmt.Sprintf("%q cannot name a kind", spec.ID), "use up to 64 letters, digits, _ and -")
 	case seen[spec.ID]:
 		c.Fault(at, "redact: "+spec.ID+" is listed twice", "keep one, and join two patterns with |")

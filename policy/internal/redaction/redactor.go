@@ -1,6 +1,7 @@
 package redaction
 
 import (
+	"encoding/hex"
 	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
@@ -61,8 +62,9 @@ func (r Redactor) figure(digits string) string {
 }
 
 func (r Redactor) markOf(kind, value string) string {
-	if r.Digest == nil {
-		return mark(kind)
+	mark := redact.Mark{Kind: kind}
+	if r.Digest != nil {
+		mark.Digest = hex.EncodeToString(r.Digest(value)[:redact.DigestBytes])
 	}
-	return markWithDigest(kind, r.Digest(value))
+	return mark.String()
 }
