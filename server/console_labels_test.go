@@ -63,7 +63,7 @@ func TestAnApproverIsToldWhatGaveEachLabel(t *testing.T) {
 
 	operator := f.asOperator()
 	private, fromMail := "private from read ("+read+")", "mail from source INBOX, in event mail of run "+run
-	const redacted = "holds a redacted value (iban), which the tool gets as it was sent"
+	const redacted = "holds a redaction mark (iban): the tool gets what was sent there"
 	card := operator.visit("GET", "/").shows(t, 200, "The run’s labels "+private+" "+fromMail, redacted)
 	card.shows(t, 200, "from the user's task").lacks(t, iban)
 	for _, step := range []string{earlier + "?page=1#step-2", run + "?page=1#step-2"} {

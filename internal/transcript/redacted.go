@@ -2,39 +2,36 @@ package transcript
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"example.com/interlock/internal/redact"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-var (
-	redactionMark = regexp.MustCompile(`\[REDACTED:([\w-]+)(:[0-9a-f]{32})?\]`)
-	digestMark    = regexp.MustCompile(`\[REDACTED:([\w-]+):[0-9a-f]{32}\]`)
-)
-
 // RedactedKinds returns the kinds of value that were redacted from m.
-func RedactedKinds(m proto.Message) []string { return kindsIn(m, redactionMark) }
+func RedactedKinds(m proto.Message) []string { return kindsOf(redact.MarksIn(compact(m))) }
 
 // RedactionNote tells an approver what the marks in a target or an argument stand for. It is
 // empty if there are none. A mark with no digest is text like any other: the tool gets that.
+// The record does not say whether one with a digest was typed, so the note allows for both.
 func RedactionNote(v *structpb.Value) string {
-	kinds := kindsIn(v, digestMark)
+	isPlain := func(m redact.Mark) bool { return !m.HasDigest() }
+	kinds := kindsOf(slices.DeleteFunc(redact.MarksIn(compact(v)), isPlain))
 	if kinds == nil {
 		return ""
 	}
-	return "a redacted value (" + strings.Join(kinds, ", ") + "), which the tool gets as it was sent; " +
-		"in this run, equal marks are equal values"
+	return "a redaction mark (" + strings.Join(kinds, ", ") + "): the tool gets what was sent there, " +
+		"a value that was redacted or the mark itself; in this run, equal marks are equal values"
 }
 
-func kindsIn(m proto.Message, mark *regexp.Regexp) []string {
+func kindsOf(marks []redact.Mark) []string {
 	kinds := map[string]bool{}
-	for _, found := range mark.FindAllStringSubmatch(compact(m), -1) {
-		kinds[found[1]] = true
+	for _, mark := range marks {
+		kinds[mark.Kind] = true
 	}
 	return slices.Sorted(maps.Keys(kinds))
 }
