@@ -133,14 +133,15 @@ func (p *Pack) compileAction(c *compile.Context, name string, spec *packspec.Act
 	}
 	a := &action{
 		Action: &pb.Action{
-			Name:          name,
-			Description:   spec.Description,
-			ResultSource:  spec.Result,
-			McpPin:        spec.MCP.Pin,
-			McpUnscreened: spec.MCP.Unscreened,
-			NeedsRunbook:  spec.NeedsRunbook(),
-			NeedsApproval: spec.NeedsApproval(),
-			Gathers:       slices.Contains(c.Policy.Report.Gather, name),
+			Name:           name,
+			Description:    spec.Description,
+			ResultSource:   spec.Result,
+			McpPin:         spec.MCP.Pin,
+			McpUnscreened:  spec.MCP.Unscreened,
+			NeedsRunbook:   spec.NeedsRunbook(),
+			NeedsApproval:  spec.NeedsApproval(),
+			HasResultRules: len(spec.ResultRules) > 0,
+			Gathers:        slices.Contains(c.Policy.Report.Gather, name),
 		},
 		isPattern: packspec.IsPattern(name),
 		maxPerRun: spec.MaxPerRun,

@@ -511,8 +511,11 @@ type Action struct {
 	// The kinds of MCP content that may pass although they cannot be screened:
 	// "image", "audio" and "blob".
 	McpUnscreened []string `protobuf:"bytes,10,rep,name=mcp_unscreened,json=mcpUnscreened,proto3" json:"mcp_unscreened,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// True if rules judge its result. A host that cannot report all of a result
+	// must then show the model none of it.
+	HasResultRules bool `protobuf:"varint,11,opt,name=has_result_rules,json=hasResultRules,proto3" json:"has_result_rules,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Action) Reset() {
@@ -615,6 +618,13 @@ func (x *Action) GetMcpUnscreened() []string {
 	return nil
 }
 
+func (x *Action) GetHasResultRules() bool {
+	if x != nil {
+		return x.HasResultRules
+	}
+	return false
+}
+
 var File_interlock_v1_pack_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_pack_proto_rawDesc = "" +
@@ -651,7 +661,7 @@ const file_interlock_v1_pack_proto_rawDesc = "" +
 	"\x06folder\x18\x01 \x01(\tR\x06folder\x12\x12\n" +
 	"\x04pack\x18\x02 \x01(\tR\x04pack\x12\x18\n" +
 	"\amessage\x18\x03 \x01(\tR\amessage\x120\n" +
-	"\x05since\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\"\xf0\x02\n" +
+	"\x05since\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\"\x9a\x03\n" +
 	"\x06Action\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x127\n" +
@@ -665,7 +675,8 @@ const file_interlock_v1_pack_proto_rawDesc = "" +
 	"\agathers\x18\b \x01(\bR\agathers\x12\x17\n" +
 	"\amcp_pin\x18\t \x01(\tR\x06mcpPin\x12%\n" +
 	"\x0emcp_unscreened\x18\n" +
-	" \x03(\tR\rmcpUnscreened*c\n" +
+	" \x03(\tR\rmcpUnscreened\x12(\n" +
+	"\x10has_result_rules\x18\v \x01(\bR\x0ehasResultRules*c\n" +
 	"\aDialect\x12\x17\n" +
 	"\x13DIALECT_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10DIALECT_PROPOSAL\x10\x01\x12\x11\n" +

@@ -273,6 +273,7 @@ class Reason(google.protobuf.message.Message):
     FIELD_FIELD_NUMBER: builtins.int
     RULE_FIELD_NUMBER: builtins.int
     RETRY_AT_FIELD_NUMBER: builtins.int
+    LABELS_FIELD_NUMBER: builtins.int
     code: builtins.str
     """A stable code such as "TARGET_MISMATCH". New codes may be added."""
     message: builtins.str
@@ -289,6 +290,10 @@ class Reason(google.protobuf.message.Message):
         call will fit, unless others take the room. Unset if it never will.
         """
 
+    @property
+    def labels(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The run's labels that the rule read."""
+
     def __init__(
         self,
         *,
@@ -298,9 +303,10 @@ class Reason(google.protobuf.message.Message):
         field: builtins.str = ...,
         rule: builtins.str = ...,
         retry_at: google.protobuf.timestamp_pb2.Timestamp | None = ...,
+        labels: collections.abc.Iterable[builtins.str] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["retry_at", b"retry_at"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["code", b"code", "field", b"field", "hint", b"hint", "message", b"message", "retry_at", b"retry_at", "rule", b"rule"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["code", b"code", "field", b"field", "hint", b"hint", "labels", b"labels", "message", b"message", "retry_at", b"retry_at", "rule", b"rule"]) -> None: ...
 
 global___Reason = Reason
 
@@ -406,7 +412,9 @@ class Approval(google.protobuf.message.Message):
 
     @property
     def reasons(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Reason]:
-        """Why the pack asks for an operator. It waives these rules, and no others."""
+        """Why the pack asks for an operator. It waives these rules, and no others, and
+        only with the labels that they had read.
+        """
 
     @property
     def origins(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Origin]:

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18interlock/v1/label.proto\x12\x0cinterlock.v1\"\xb5\x01\n\x05Label\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\x05\x63\x61use\x18\x02 \x01(\x0e\x32\x18.interlock.v1.LabelCause\x12\x0e\n\x06run_id\x18\x03 \x01(\t\x12\x10\n\x08sequence\x18\x04 \x01(\r\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x05 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x06 \x01(\t\x12\x0c\n\x04rule\x18\x07 \x01(\t\x12\x0e\n\x06source\x18\x08 \x01(\t\x12\x10\n\x08\x65vent_id\x18\t \x01(\t*\xab\x01\n\nLabelCause\x12\x1b\n\x17LABEL_CAUSE_UNSPECIFIED\x10\x00\x12\x16\n\x12LABEL_CAUSE_ACTION\x10\x01\x12\x16\n\x12LABEL_CAUSE_SOURCE\x10\x02\x12\x1b\n\x17LABEL_CAUSE_RESULT_RULE\x10\x03\x12\x16\n\x12LABEL_CAUSE_SCREEN\x10\x04\x12\x1b\n\x17LABEL_CAUSE_RESULT_OWED\x10\x05\x42\x36Z4example.com/interlock/proto/interlock/v1;interlockv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18interlock/v1/label.proto\x12\x0cinterlock.v1\"\xc7\x01\n\x05Label\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\x05\x63\x61use\x18\x02 \x01(\x0e\x32\x18.interlock.v1.LabelCause\x12\x0e\n\x06run_id\x18\x03 \x01(\t\x12\x10\n\x08sequence\x18\x04 \x01(\r\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x05 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x06 \x01(\t\x12\x0c\n\x04rule\x18\x07 \x01(\t\x12\x0e\n\x06source\x18\x08 \x01(\t\x12\x10\n\x08\x65vent_id\x18\t \x01(\t\x12\x10\n\x08in_doubt\x18\n \x01(\x08*\xab\x01\n\nLabelCause\x12\x1b\n\x17LABEL_CAUSE_UNSPECIFIED\x10\x00\x12\x16\n\x12LABEL_CAUSE_ACTION\x10\x01\x12\x16\n\x12LABEL_CAUSE_SOURCE\x10\x02\x12\x1b\n\x17LABEL_CAUSE_RESULT_RULE\x10\x03\x12\x16\n\x12LABEL_CAUSE_SCREEN\x10\x04\x12\x1b\n\x17LABEL_CAUSE_RESULT_OWED\x10\x05\x42\x36Z4example.com/interlock/proto/interlock/v1;interlockv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,8 +32,8 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'interlock.v1.label_pb2', _g
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'Z4example.com/interlock/proto/interlock/v1;interlockv1'
-  _globals['_LABELCAUSE']._serialized_start=227
-  _globals['_LABELCAUSE']._serialized_end=398
+  _globals['_LABELCAUSE']._serialized_start=245
+  _globals['_LABELCAUSE']._serialized_end=416
   _globals['_LABEL']._serialized_start=43
-  _globals['_LABEL']._serialized_end=224
+  _globals['_LABEL']._serialized_end=242
 # @@protoc_insertion_point(module_scope)

@@ -78,6 +78,7 @@ class Label(google.protobuf.message.Message):
     RULE_FIELD_NUMBER: builtins.int
     SOURCE_FIELD_NUMBER: builtins.int
     EVENT_ID_FIELD_NUMBER: builtins.int
+    IN_DOUBT_FIELD_NUMBER: builtins.int
     name: builtins.str
     """The word, as the pack has it."""
     cause: global___LabelCause.ValueType
@@ -98,6 +99,11 @@ class Label(google.protobuf.message.Message):
     """With LABEL_CAUSE_SOURCE, the source's name."""
     event_id: builtins.str
     """The first event that gave it, if one did and its id may be shown."""
+    in_doubt: builtins.bool
+    """True if it was given to be safe, because its condition could not be
+    evaluated. Such a label restricts, and grants nothing. A later call that
+    gives it for certain takes its place.
+    """
     def __init__(
         self,
         *,
@@ -110,7 +116,8 @@ class Label(google.protobuf.message.Message):
         rule: builtins.str = ...,
         source: builtins.str = ...,
         event_id: builtins.str = ...,
+        in_doubt: builtins.bool = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["action", b"action", "cause", b"cause", "decision_id", b"decision_id", "event_id", b"event_id", "name", b"name", "rule", b"rule", "run_id", b"run_id", "sequence", b"sequence", "source", b"source"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["action", b"action", "cause", b"cause", "decision_id", b"decision_id", "event_id", b"event_id", "in_doubt", b"in_doubt", "name", b"name", "rule", b"rule", "run_id", b"run_id", "sequence", b"sequence", "source", b"source"]) -> None: ...
 
 global___Label = Label

@@ -262,6 +262,7 @@ class Action(google.protobuf.message.Message):
     GATHERS_FIELD_NUMBER: builtins.int
     MCP_PIN_FIELD_NUMBER: builtins.int
     MCP_UNSCREENED_FIELD_NUMBER: builtins.int
+    HAS_RESULT_RULES_FIELD_NUMBER: builtins.int
     name: builtins.str
     """The name that proposals use."""
     description: builtins.str
@@ -280,6 +281,10 @@ class Action(google.protobuf.message.Message):
     """
     mcp_pin: builtins.str
     """The digest that the tool's definition must have on an MCP server, if any."""
+    has_result_rules: builtins.bool
+    """True if rules judge its result. A host that cannot report all of a result
+    must then show the model none of it.
+    """
     @property
     def parameters(self) -> google.protobuf.struct_pb2.Struct:
         """The JSON Schema of its arguments. Unset if it takes none."""
@@ -303,8 +308,9 @@ class Action(google.protobuf.message.Message):
         gathers: builtins.bool = ...,
         mcp_pin: builtins.str = ...,
         mcp_unscreened: collections.abc.Iterable[builtins.str] | None = ...,
+        has_result_rules: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["parameters", b"parameters"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["description", b"description", "gathers", b"gathers", "kind", b"kind", "mcp_pin", b"mcp_pin", "mcp_unscreened", b"mcp_unscreened", "name", b"name", "needs_approval", b"needs_approval", "needs_runbook", b"needs_runbook", "parameters", b"parameters", "result_source", b"result_source"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["description", b"description", "gathers", b"gathers", "has_result_rules", b"has_result_rules", "kind", b"kind", "mcp_pin", b"mcp_pin", "mcp_unscreened", b"mcp_unscreened", "name", b"name", "needs_approval", b"needs_approval", "needs_runbook", b"needs_runbook", "parameters", b"parameters", "result_source", b"result_source"]) -> None: ...
 
 global___Action = Action

@@ -704,6 +704,9 @@ class AsSent(google.protobuf.message.Message):
 
     ARGUMENT_FAULTS_FIELD_NUMBER: builtins.int
     EVALUATIONS_FIELD_NUMBER: builtins.int
+    SCHEMA_FIELD_NUMBER: builtins.int
+    schema: builtins.str
+    """A digest of the schema behind argument_faults, so that another is tried afresh."""
     @property
     def argument_faults(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.decision_pb2.Reason]:
         """How a proposal's arguments did not fit their action."""
@@ -717,8 +720,9 @@ class AsSent(google.protobuf.message.Message):
         *,
         argument_faults: collections.abc.Iterable[interlock.v1.decision_pb2.Reason] | None = ...,
         evaluations: collections.abc.Iterable[global___Evaluation] | None = ...,
+        schema: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["argument_faults", b"argument_faults", "evaluations", b"evaluations"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["argument_faults", b"argument_faults", "evaluations", b"evaluations", "schema", b"schema"]) -> None: ...
 
 global___AsSent = AsSent
 
@@ -732,7 +736,9 @@ class Evaluation(google.protobuf.message.Message):
     HOLDS_FIELD_NUMBER: builtins.int
     ERROR_FIELD_NUMBER: builtins.int
     condition: builtins.str
-    """A digest of the condition's text, so that an edited one is evaluated afresh."""
+    """A digest of the condition's text, and the labels that it found. With other
+    text or labels it is evaluated afresh.
+    """
     holds: builtins.bool
     """True if it held."""
     error: builtins.str

@@ -134,7 +134,11 @@ export interface Reason {
    * With BUDGET_LIMIT, or a call for approval that a budget makes: when the same
    * call will fit, unless others take the room. Unset if it never will.
    */
-  retryAt: Date | undefined;
+  retryAt:
+    | Date
+    | undefined;
+  /** The run's labels that the rule read. */
+  labels: string[];
 }
 
 /**
@@ -185,7 +189,10 @@ export interface Approval {
   citedEvidence: { [key: string]: any }[];
   /** Who asked for it. They cannot approve it. */
   askedBy: string;
-  /** Why the pack asks for an operator. It waives these rules, and no others. */
+  /**
+   * Why the pack asks for an operator. It waives these rules, and no others, and
+   * only with the labels that they had read.
+   */
   reasons: Reason[];
   /** Where each argument came from. */
   origins: Origin[];
@@ -480,7 +487,7 @@ export const ToolCall: MessageFns<ToolCall> = {
 };
 
 function createBaseReason(): Reason {
-  return { code: "", message: "", hint: "", field: "", rule: "", retryAt: undefined };
+  return { code: "", message: "", hint: "", field: "", rule: "", retryAt: undefined, labels: [] };
 }
 
 export const Reason: MessageFns<Reason> = {
@@ -502,6 +509,9 @@ export const Reason: MessageFns<Reason> = {
     }
     if (message.retryAt !== undefined) {
       Timestamp.encode(toTimestamp(message.retryAt), writer.uint32(50).fork()).join();
+    }
+    for (const v of message.labels) {
+      writer.uint32(58).string(v!);
     }
     return writer;
   },
@@ -567,6 +577,14 @@ export const Reason: MessageFns<Reason> = {
             message.retryAt = fromTimestamp(Timestamp.decode(reader, reader.uint32()));
             continue;
           }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.labels.push(reader.string());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -590,6 +608,7 @@ export const Reason: MessageFns<Reason> = {
     message.field = object.field ?? "";
     message.rule = object.rule ?? "";
     message.retryAt = object.retryAt ?? undefined;
+    message.labels = object.labels?.map((e) => e) || [];
     return message;
   },
 };

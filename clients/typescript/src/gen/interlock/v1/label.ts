@@ -53,10 +53,27 @@ export interface Label {
   source: string;
   /** The first event that gave it, if one did and its id may be shown. */
   eventId: string;
+  /**
+   * True if it was given to be safe, because its condition could not be
+   * evaluated. Such a label restricts, and grants nothing. A later call that
+   * gives it for certain takes its place.
+   */
+  inDoubt: boolean;
 }
 
 function createBaseLabel(): Label {
-  return { name: "", cause: 0, runId: "", sequence: 0, decisionId: "", action: "", rule: "", source: "", eventId: "" };
+  return {
+    name: "",
+    cause: 0,
+    runId: "",
+    sequence: 0,
+    decisionId: "",
+    action: "",
+    rule: "",
+    source: "",
+    eventId: "",
+    inDoubt: false,
+  };
 }
 
 export const Label: MessageFns<Label> = {
@@ -87,6 +104,9 @@ export const Label: MessageFns<Label> = {
     }
     if (message.eventId !== "") {
       writer.uint32(74).string(message.eventId);
+    }
+    if (message.inDoubt !== false) {
+      writer.uint32(80).bool(message.inDoubt);
     }
     return writer;
   },
@@ -176,6 +196,14 @@ export const Label: MessageFns<Label> = {
             message.eventId = reader.string();
             continue;
           }
+          case 10: {
+            if (tag !== 80) {
+              break;
+            }
+
+            message.inDoubt = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -202,6 +230,7 @@ export const Label: MessageFns<Label> = {
     message.rule = object.rule ?? "";
     message.source = object.source ?? "";
     message.eventId = object.eventId ?? "";
+    message.inDoubt = object.inDoubt ?? false;
     return message;
   },
 };

@@ -138,6 +138,11 @@ export interface Action {
    * "image", "audio" and "blob".
    */
   mcpUnscreened: string[];
+  /**
+   * True if rules judge its result. A host that cannot report all of a result
+   * must then show the model none of it.
+   */
+  hasResultRules: boolean;
 }
 
 function createBasePack(): Pack {
@@ -617,6 +622,7 @@ function createBaseAction(): Action {
     gathers: false,
     mcpPin: "",
     mcpUnscreened: [],
+    hasResultRules: false,
   };
 }
 
@@ -651,6 +657,9 @@ export const Action: MessageFns<Action> = {
     }
     for (const v of message.mcpUnscreened) {
       writer.uint32(82).string(v!);
+    }
+    if (message.hasResultRules !== false) {
+      writer.uint32(88).bool(message.hasResultRules);
     }
     return writer;
   },
@@ -748,6 +757,14 @@ export const Action: MessageFns<Action> = {
             message.mcpUnscreened.push(reader.string());
             continue;
           }
+          case 11: {
+            if (tag !== 88) {
+              break;
+            }
+
+            message.hasResultRules = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -775,6 +792,7 @@ export const Action: MessageFns<Action> = {
     message.gathers = object.gathers ?? false;
     message.mcpPin = object.mcpPin ?? "";
     message.mcpUnscreened = object.mcpUnscreened?.map((e) => e) || [];
+    message.hasResultRules = object.hasResultRules ?? false;
     return message;
   },
 };

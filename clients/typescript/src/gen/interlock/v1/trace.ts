@@ -349,11 +349,16 @@ export interface AsSent {
   argumentFaults: Reason[];
   /** The conditions that read the input. */
   evaluations: Evaluation[];
+  /** A digest of the schema behind argument_faults, so that another is tried afresh. */
+  schema: string;
 }
 
 /** Evaluation is what one condition gave. */
 export interface Evaluation {
-  /** A digest of the condition's text, so that an edited one is evaluated afresh. */
+  /**
+   * A digest of the condition's text, and the labels that it found. With other
+   * text or labels it is evaluated afresh.
+   */
   condition: string;
   /** True if it held. */
   holds: boolean;
@@ -2184,7 +2189,7 @@ export const Decision: MessageFns<Decision> = {
 };
 
 function createBaseAsSent(): AsSent {
-  return { argumentFaults: [], evaluations: [] };
+  return { argumentFaults: [], evaluations: [], schema: "" };
 }
 
 export const AsSent: MessageFns<AsSent> = {
@@ -2194,6 +2199,9 @@ export const AsSent: MessageFns<AsSent> = {
     }
     for (const v of message.evaluations) {
       Evaluation.encode(v!, writer.uint32(18).fork()).join();
+    }
+    if (message.schema !== "") {
+      writer.uint32(26).string(message.schema);
     }
     return writer;
   },
@@ -2227,6 +2235,14 @@ export const AsSent: MessageFns<AsSent> = {
             message.evaluations.push(Evaluation.decode(reader, reader.uint32()));
             continue;
           }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.schema = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2246,6 +2262,7 @@ export const AsSent: MessageFns<AsSent> = {
     const message = createBaseAsSent();
     message.argumentFaults = object.argumentFaults?.map((e) => Reason.fromPartial(e)) || [];
     message.evaluations = object.evaluations?.map((e) => Evaluation.fromPartial(e)) || [];
+    message.schema = object.schema ?? "";
     return message;
   },
 };
