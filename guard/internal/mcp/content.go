@@ -40,6 +40,7 @@ func (p *payload) addContent(block mcp.Content) mcp.Content {
 		added = resource != nil
 	default:
 		p.leaveOut("content of a kind that has no place here is left out")
+		p.lose("content of a kind that has no place here")
 	}
 	if !added {
 		return nil

@@ -19,13 +19,6 @@ type request[R any] struct {
 	forward   func(ctx context.Context, allowed *pb.Proposal) (reply[R], error)
 }
 
-// A reply is what a tool server sent: the record to make of it, and the way from
-// Interlock's view of that record to what the agent gets.
-type reply[R any] struct {
-	record interlock.Noted
-	build  func(view *pb.RecordOutcomeResponse) (R, error)
-}
-
 // guard authorizes a request, forwards it and records the outcome, unless an identical
 // request has a result to share. Its errors are fit for a model to read.
 func guard[R any](ctx context.Context, g *gateway, req request[R]) (result R, err error) {

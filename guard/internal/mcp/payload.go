@@ -1,14 +1,13 @@
 package mcp
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-
-	"google.golang.org/protobuf/types/known/structpb"
 
 	interlock "example.com/interlock/clients/go"
 	pb "example.com/interlock/proto/interlock/v1"
@@ -27,13 +26,19 @@ const (
 // A payload gathers what a tool server's message may pass on. The message is built
 // anew, and each string in it is one of texts, which Interlock's view overwrites.
 // So whatever this package does not know of is left behind.
+//
+// What is left out could be what a result rule looks for. So where there are such rules it is
+// recorded all the same, and if it cannot be, nothing passes.
 type payload struct {
 	unscreenedKinds []string // the kinds of content that the pack passes with no screen
+	hasResultRules  bool
 
 	texts      []*string
 	structured any
 	unscreened []string // describes what passes unscreened, for the record
+	unpassed   []string // describes for result rules each image or blob that does not pass
 	notes      []string // what is left out
+	lost       string   // names the first thing that is left out of the record too
 	sawBinary  bool     // whether it passed or not
 
 	textLeft   int
@@ -43,6 +48,7 @@ type payload struct {
 func newPayload(action *pb.Action) *payload {
 	return &payload{
 		unscreenedKinds: action.GetMcpUnscreened(),
+		hasResultRules:  action.GetHasResultRules(),
 		textLeft:        maxTextBytes,
 		binaryLeft:      maxBinaryBytes,
 	}
@@ -55,20 +61,24 @@ func (p *payload) leaveOut(format string, args ...any) {
 	}
 }
 
+// lose notes that a part of the message is not in the record.
+func (p *payload) lose(part string) { p.lost = cmp.Or(p.lost, part) }
+
+// evadesRules reports whether result rules would judge less than the message had.
+func (p *payload) evadesRules() bool { return p.hasResultRules && p.lost != "" }
+
 func (p *payload) note() string { return strings.Join(p.notes, "; ") }
 
 // add takes in the strings of one item, cut to fit. It reports whether there was
 // any room for the item.
 func (p *payload) add(texts ...*string) bool {
-	const capped = "the result is capped at %d MiB of text, and the rest is left out; " +
-		"ask for less at a time"
 	if p.textLeft <= 0 {
-		p.leaveOut(capped, maxTextBytes>>20)
+		p.cutText()
 		return false
 	}
 	for _, text := range texts {
 		if len(*text) > p.textLeft {
-			p.leaveOut(capped, maxTextBytes>>20)
+			p.cutText()
 			*text = strings.ToValidUTF8((*text)[:p.textLeft], "")
 			p.textLeft = 0
 		}
@@ -81,25 +91,37 @@ func (p *payload) add(texts ...*string) bool {
 	return true
 }
 
+func (p *payload) cutText() {
+	p.leaveOut("the result is capped at %d MiB of text, and the rest is left out; ask for less at a time",
+		maxTextBytes>>20)
+	p.lose(fmt.Sprintf("text past %d MiB", maxTextBytes>>20))
+}
+
 // addBinary is add for an item that no screen can read.
 func (p *payload) addBinary(kind string, data []byte, texts ...*string) bool {
 	p.sawBinary = true
-	if !slices.Contains(p.unscreenedKinds, kind) {
+	switch {
+	case !slices.Contains(p.unscreenedKinds, kind):
 		p.leaveOut("%s content is withheld, because it cannot be screened", kind)
-		return false
-	}
-	if len(data) > p.binaryLeft {
+	case len(data) > p.binaryLeft:
 		p.leaveOut("%s content is left out, because the result is capped at %d MiB of it",
 			kind, maxBinaryBytes>>20)
-		return false
+	default:
+		added := p.add(texts...)
+		if added {
+			p.binaryLeft -= len(data)
+			p.unscreened = append(p.unscreened, describeBinary(kind, data))
+		}
+		return added
 	}
-	if !p.add(texts...) {
-		return false
+	if p.hasResultRules && p.add(texts...) {
+		p.unpassed = append(p.unpassed, describeBinary(kind, data))
 	}
-	p.binaryLeft -= len(data)
-	description := fmt.Sprintf("%s of %d bytes, sha256:%x", kind, len(data), sha256.Sum256(data))
-	p.unscreened = append(p.unscreened, description)
-	return true
+	return false
+}
+
+func describeBinary(kind string, data []byte) string {
+	return fmt.Sprintf("%s of %d bytes, sha256:%x", kind, len(data), sha256.Sum256(data))
 }
 
 // addStructured takes in a JSON value, whole or not at all. Call it last.
@@ -107,13 +129,18 @@ func (p *payload) addStructured(value any) {
 	if value == nil {
 		return
 	}
+	if p.sawBinary {
+		p.leaveOut("the structured part is left out, because it may repeat what cannot be screened")
+		if !p.hasResultRules {
+			return
+		}
+	}
 	encoded, _ := json.Marshal(value) // it has just been read from JSON
 	switch {
-	case p.sawBinary:
-		p.leaveOut("the structured part is left out, because it may repeat what cannot be screened")
 	case len(encoded) > maxTextBytes:
 		p.leaveOut("the structured part is left out, because it is past the limit of %d MiB",
 			maxTextBytes>>20)
+		p.lose(fmt.Sprintf("a structured part past %d MiB", maxTextBytes>>20))
 	case string(encoded) != "null":
 		p.structured = value
 	}
@@ -125,7 +152,8 @@ func (p *payload) record() interlock.Noted {
 		Text       []*string `json:"text,omitempty"`
 		Structured any       `json:"structured,omitempty"`
 		Unscreened []string  `json:"unscreened,omitempty"`
-	}{p.texts, p.structured, p.unscreened}
+		LeftOut    []string  `json:"left_out,omitempty"`
+	}{p.texts, p.structured, p.unscreened, p.unpassed}
 	return interlock.Noted{Result: result, Note: p.note()}
 }
 
@@ -146,32 +174,9 @@ func (p *payload) overwrite(view *pb.RecordOutcomeResponse) error {
 	for i, text := range texts {
 		*p.texts[i] = text.GetStringValue()
 	}
-	p.structured = fields["structured"].AsInterface()
-	return nil
-}
-
-// withheldByRule returns the server's notice as an error, if that is all that may pass of a result.
-func withheldByRule(view *pb.RecordOutcomeResponse) error {
-	if notice, isText := view.Result.GetKind().(*structpb.Value_StringValue); isText {
-		return errors.New(notice.StringValue)
+	p.structured = nil
+	if !p.sawBinary { // or it was recorded only for the rules
+		p.structured = fields["structured"].AsInterface()
 	}
 	return nil
-}
-
-// A builder finishes a result once its payload is screened. The note says what was
-// left out, if anything.
-type builder[R any] func(note string) R
-
-// screenedReply makes a reply of a payload.
-func screenedReply[R any](p *payload, build builder[R]) reply[R] {
-	return reply[R]{
-		record: p.record(),
-		build: func(view *pb.RecordOutcomeResponse) (R, error) {
-			if err := p.overwrite(view); err != nil {
-				var none R
-				return none, err
-			}
-			return build(view.Note), nil
-		},
-	}
 }

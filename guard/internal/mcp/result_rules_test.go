@@ -142,3 +142,58 @@ redact: [card]
 		equal(t, "the card is in "+got, strings.Contains(got, card), false)
 	}
 }
+
+func TestWhatIsLeftOutOfAResultCannotHideItFromItsRules(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, setup{policy: `
+format: 1
+name: crm
+sources: {ROWS: {trust: trusted, fields: {kind: string}}}
+actions:
+  echo:
+    parameters: &any {additionalProperties: true}
+    result_rules: &rules
+      - {id: staff, when: 'has(result.structured) && result.structured.kind == "staff"', withhold: true}
+      - {id: hr, when: 'has(result.text) && "file:///hr" in result.text', withhold: true}
+      - {id: audio, when: 'has(result.left_out) && result.left_out[0].startsWith("audio")', withhold: true}
+  look: {parameters: *any, mcp: {unscreened: [image]}, result_rules: *rules}
+  rows:
+    parameters: *any
+    result: ROWS
+    result_rules: [{id: has-card, when: 'result.holds("card")', withhold: true}]
+`})
+	const (
+		image = `, {"type": "image", "mimeType": "image/png", "data": "AQID"}`
+		audio = `, {"type": "audio", "mimeType": "audio/wav", "data": "AQID"}`
+		blob  = `, {"type": "resource", "resource": {"uri": "file:///hr", "blob": "AQID"}}`
+		other = `, {"type": "tool_use", "id": "1", "name": "x", "input": {}}`
+	)
+	reply := func(blocks, structured string) string {
+		return `"content": [{"type": "text", "text": "Ada"}` + blocks + `], "structuredContent": {` +
+			structured + `}`
+	}
+	large := reply("", `"kind": "staff", "pad": "PADDING"`)
+	for _, c := range []struct{ tool, sent, want string }{
+		{"echo", reply(image, `"kind": "staff"`), "rule staff keeps it"},
+		{"look", reply(image, `"kind": "staff"`), "rule staff keeps it"},
+		{"echo", reply(image, `"kind": "staff"`) + `, "isError": true`, "rule staff keeps it"},
+		{"echo", reply(blob, `"kind": "buyer"`), "rule hr keeps it"},
+		{"echo", reply(audio, `"kind": "buyer"`), "rule audio keeps it"},
+		{"echo", large, "cannot read a structured part past 1 MiB"},
+		{"echo", large + `, "isError": true`, "cannot read a structured part past 1 MiB"},
+		{"rows", large, "cannot read a structured part past 1 MiB"},
+		{"rows", reply(image, `"kind": "`+card+`"`), "cannot read images, audio or blobs in evidence"},
+		{"echo", reply(`, {"type": "text", "text": "PADDING"}`, ""), "cannot read text past 1 MiB"},
+		{"echo", reply(other, `"kind": "buyer"`), "cannot read content of a kind"},
+	} {
+		got := f.returns(c.tool, c.sent)
+		contains(t, got, "ERROR | ", c.want)
+		equal(t, "Ada passes in spite of: "+c.want, strings.Contains(got, "Ada"), false)
+	}
+
+	got := f.returns("echo", reply(image, `"kind": "buyer"`))
+	contains(t, got, "Ada", "the structured part is left out")
+	for _, leftOut := range []string{"ERROR", "buyer", "image/png"} {
+		equal(t, leftOut+" is in "+got, strings.Contains(got, leftOut), false)
+	}
+}

@@ -75,7 +75,11 @@ func replyOfTool(action *pb.Action, sent *mcp.CallToolResult) toolReply {
 	}
 	p.addStructured(sent.StructuredContent)
 
-	if action.GetResultSource() != "" && !sent.IsError {
+	isEvidence := action.GetResultSource() != "" && !sent.IsError
+	if isEvidence && p.sawBinary { // whatever rules read of evidence is offered to the agent too
+		p.lose("images, audio or blobs in evidence")
+	}
+	if isEvidence && !p.evadesRules() {
 		record := interlock.Noted{Result: evidenceOf(p), Note: p.note()}
 		return toolReply{record: record, build: admittedEvidence}
 	}

@@ -90,10 +90,12 @@ func (s *toolServer) addJournaled(name string, handle mcp.ToolHandler) {
 	})
 }
 
-// returnGivenResult returns its argument result, or else the text "done".
+// returnGivenResult returns its argument result, or else the text "done". It makes each
+// PADDING in that 1 MiB long, which no argument can be.
 func returnGivenResult(_ context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	in := struct{ Result *mcp.CallToolResult }{text("done")}
-	err := json.Unmarshal(req.Params.Arguments, &in)
+	padded := strings.ReplaceAll(string(req.Params.Arguments), "PADDING", strings.Repeat("a ", 1<<19))
+	err := json.Unmarshal([]byte(padded), &in)
 	return in.Result, err
 }
 
