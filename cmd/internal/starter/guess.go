@@ -29,8 +29,8 @@ var (
 	sendVerbs = strings.Fields(`send post publish share reply forward upload tweet notify invite broadcast
 		push submit transfer pay exec execute run`)
 	editVerbs   = strings.Fields(`write edit update patch replace append insert save modify`)
-	createVerbs = strings.Fields(`create add`)
-	otherVerbs  = strings.Fields(`delete remove move rename copy convert cancel set`)
+	createVerbs = strings.Fields(`create add set`)
+	otherVerbs  = strings.Fields(`delete remove move rename copy convert cancel`)
 	verbs       = slices.Concat(readVerbs, sendVerbs, editVerbs, createVerbs, otherVerbs)
 
 	privateNouns = strings.Fields(`customer patient employee contact mail email inbox message calendar
@@ -42,8 +42,12 @@ var (
 		shell bash`)
 	webWords = strings.Fields(`url uri web webpage website http browse browser navigate download
 		crawl scrape`)
-	addressees = strings.Fields(`to cc bcc recipient channel webhook command`)
-	addresses  = strings.Fields(`url uri href link endpoint`)
+	// These count in a description too, where a URL is as often something that a tool returns.
+	internetWords = strings.Fields(`web internet online website webpage`)
+	// Their makers also keep mail and files, so they count only where nothing seems private.
+	searchEngines = strings.Fields(`google bing duckduckgo brave tavily exa serp serper perplexity`)
+	addressees    = strings.Fields(`to cc bcc recipient channel webhook callback command`)
+	addresses     = strings.Fields(`url uri href link endpoint`)
 
 	wordsOfKinds = map[string][]string{
 		"card":       strings.Fields(`card pan`),
@@ -71,6 +75,8 @@ func guessAt(tool *mcp.Tool, action *packspec.Action) (g guess) {
 		!g.fetches && hasAny(description, privateNouns)
 	mayRead := reads || verb == "" && !g.delivers
 	g.readsPrivate = isPrivate && mayRead || slices.Contains(name, "sql") || slices.Contains(arguments, "sql")
+	said := slices.Concat(name, description)
+	g.fetches = g.fetches || hasAny(said, internetWords) || !isPrivate && hasAny(said, searchEngines)
 	if hints.OpenWorldHint != nil && *hints.OpenWorldHint {
 		g.fetches = true
 		g.delivers = g.delivers || !reads

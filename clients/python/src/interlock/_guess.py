@@ -19,8 +19,8 @@ _READ_VERBS = _set("""get read list search find query lookup look fetch retrieve
 _SEND_VERBS = _set("""send post publish share reply forward upload tweet notify invite broadcast push
     submit transfer pay exec execute run""")
 _EDIT_VERBS = _set("write edit update patch replace append insert save modify")
-_CREATE_VERBS = _set("create add")
-_OTHER_VERBS = _set("delete remove move rename copy convert cancel set")
+_CREATE_VERBS = _set("create add set")
+_OTHER_VERBS = _set("delete remove move rename copy convert cancel")
 _VERBS = _READ_VERBS | _SEND_VERBS | _EDIT_VERBS | _CREATE_VERBS | _OTHER_VERBS
 
 _PRIVATE_NOUNS = _set("""customer patient employee contact mail email inbox message calendar account
@@ -30,7 +30,11 @@ _PRIVATE_NOUNS = _set("""customer patient employee contact mail email inbox mess
 _PRIVATE_NAMES = _set("user event thread history table graph node env")
 _PUBLIC_NOUNS = _set("mail email sms message comment issue post gist pull review webhook shell bash")
 _WEB_WORDS = _set("url uri web webpage website http browse browser navigate download crawl scrape")
-_ADDRESSEES = _set("to cc bcc recipient channel webhook command")
+# These count in a description too, where a URL is as often something that a tool returns.
+_INTERNET_WORDS = _set("web internet online website webpage")
+# Their makers also keep mail and files, so they count only where nothing seems private.
+_SEARCH_ENGINES = _set("google bing duckduckgo brave tavily exa serp serper perplexity")
+_ADDRESSEES = _set("to cc bcc recipient channel webhook callback command")
 _ADDRESSES = _set("url uri href link endpoint")
 
 # The kinds that a draft may redact. An agent needs an IBAN in order to pay.
@@ -57,10 +61,12 @@ def guess_at(tool: str, summary: str, schema: object) -> Guess:
         _first(name, _PRIVATE_NOUNS | _PRIVATE_NAMES) or (not fetches and _first(description, _PRIVATE_NOUNS))
     )
     may_read = reads or not (verb or delivers)
+    said = name + description
+    is_online = bool(_first(said, _INTERNET_WORDS) or (not is_private and _first(said, _SEARCH_ENGINES)))
     return Guess(
         reads_private=(is_private and may_read) or "sql" in name + arguments,
         delivers=delivers,
-        fetches=fetches,
+        fetches=fetches or is_online,
         edits=verb in _EDIT_VERBS,
         takes=frozenset(kind for kind, words in WORDS_OF_KINDS.items() if _first(arguments, words)),
     )
