@@ -15,8 +15,8 @@ func (r *Run) Labels() []*pb.Label {
 	return slices.Clone(r.labels.all)
 }
 
-// knownLabels are the most that any reply has listed. Labels only grow, and the replies of
-// calls that overlap can come in any order.
+// knownLabels are those that any reply has listed. The replies of calls that overlap can come in
+// any order, but labels only grow, and only one that is in doubt gives way.
 type knownLabels struct {
 	mu  sync.Mutex
 	all []*pb.Label
@@ -25,7 +25,13 @@ type knownLabels struct {
 func (k *knownLabels) update(progress *pb.Progress) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if labels := progress.GetLabels(); len(labels) > len(k.all) {
-		k.all = labels
+	for _, label := range progress.GetLabels() {
+		i := slices.IndexFunc(k.all, func(known *pb.Label) bool { return known.Name == label.Name })
+		switch {
+		case i < 0:
+			k.all = append(k.all, label)
+		case k.all[i].InDoubt && !label.InDoubt:
+			k.all[i] = label
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
@@ -27,7 +28,11 @@ var errFailed = errors.New("the tool reported a failure")
 func (r *Run) execute(
 	ctx context.Context, decisionID string, allowed *pb.Proposal, tool Tool,
 ) (*pb.RecordOutcomeResponse, error) {
-	rec := recorder{run: r, decisionID: decisionID}
+	rec := recorder{
+		run:            r,
+		decisionID:     decisionID,
+		hasResultRules: mayHaveResultRules(r.started.Pack, allowed.Action),
+	}
 	if ctx.Err() != nil {
 		_, err := rec.record(ctx, pb.Outcome_OUTCOME_SKIPPED, nil, "the call was cancelled")
 		return nil, errors.Join(ctx.Err(), err)
@@ -56,15 +61,31 @@ func (r *Run) execute(
 	return rec.recordResult(ctx, noted)
 }
 
+// mayHaveResultRules takes a name that the pack does not list for that of any of its patterns.
+func mayHaveResultRules(pack *pb.Pack, name string) bool {
+	for _, a := range pack.GetActions() {
+		if a.Name == name {
+			return a.HasResultRules
+		}
+	}
+	return slices.ContainsFunc(pack.GetActionPatterns(), (*pb.Action).GetHasResultRules)
+}
+
 // A recorder records the outcome of one decision, even if its context is cancelled.
 type recorder struct {
 	run        *Run
 	decisionID string
+	// hasResultRules forbids cutting a text: the model would get its start, whatever the rules
+	// would have made of the rest.
+	hasResultRules bool
 }
 
 func (r recorder) record(
 	ctx context.Context, outcome pb.Outcome, result *structpb.Value, note string,
 ) (*pb.RecordOutcomeResponse, error) {
+	if r.hasResultRules && !fitsInNote(note) {
+		note = "the note is withheld, because it is too long for the pack's rules to read"
+	}
 	req := &pb.RecordOutcomeRequest{
 		RunId:      r.run.ID(),
 		DecisionId: r.decisionID,
@@ -79,7 +100,14 @@ func (r recorder) record(
 }
 
 func (r recorder) recordError(ctx context.Context, text string) (*pb.RecordOutcomeResponse, error) {
-	return r.record(ctx, pb.Outcome_OUTCOME_ERROR, structpb.NewStringValue(clip(text)), "")
+	if !r.hasResultRules {
+		text = clip(text)
+	}
+	whole, err := toValue(text)
+	if err != nil {
+		return r.record(ctx, pb.Outcome_OUTCOME_ERROR, nil, "the tool's error is withheld: "+err.Error())
+	}
+	return r.record(ctx, pb.Outcome_OUTCOME_ERROR, whole, "")
 }
 
 // recordResult records what a tool returned, and gives the answer of [Run.Do].
@@ -120,11 +148,13 @@ func unrecorded(cause error) error {
 	return fmt.Errorf("%w: %w", ErrUnrecorded, cause)
 }
 
+func fitsInNote(text string) bool { return len(strings.ToValidUTF8(text, "\ufffd")) <= pb.MaxNoteBytes }
+
 // clip makes text valid UTF-8 that fits in a note.
 func clip(text string) string {
 	const mark = "…"
 	text = strings.ToValidUTF8(text, "\ufffd")
-	if len(text) > pb.MaxNoteBytes {
+	if !fitsInNote(text) {
 		return strings.ToValidUTF8(text[:pb.MaxNoteBytes-len(mark)], "") + mark
 	}
 	return text

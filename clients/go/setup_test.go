@@ -36,9 +36,11 @@ type policyServer struct {
 }
 
 // serve starts a real server with the refunds pack.
-func serve() (_ *policyServer, stop func()) {
+func serve() (_ *policyServer, stop func()) { return servePack("testdata/refunds") }
+
+func servePack(folder string) (_ *policyServer, stop func()) {
 	data := must(os.MkdirTemp("", "interlock"))
-	pack := must(policy.Compile("refunds", os.DirFS("testdata/refunds")))
+	pack := must(policy.Compile(path.Base(folder), os.DirFS(folder)))
 	config := server.Config{DataDir: data, Packs: []*policy.Pack{pack}}
 	s := must(server.New(context.Background(), config))
 	conn := must(memconn.Dial(s.Serve))

@@ -27,6 +27,9 @@ actions:
     result: STAFF
     result_rules:
       - {id: bank, when: 'result.holds("iban")', withhold: true, hint: ask for less}
+  open:
+    parameters: {properties: {path: {type: string}}}
+    labels: [{name: hr, when: 'args.path.inFolder("/srv/hr")'}]
   charge:
     parameters: {properties: {card: {type: string}}}
     needs: [approval]

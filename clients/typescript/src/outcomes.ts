@@ -9,6 +9,7 @@ import { explain, messageOf, ServerError, ToolError, Unrecorded, Withheld } from
 import {
   Outcome,
   RecordOutcomeRequest,
+  type Pack,
   type Reason,
   type RecordOutcomeResponse,
   type Verdict,
@@ -36,6 +37,7 @@ export class Outcomes {
     private readonly caller: Caller,
     private readonly runId: string,
     private readonly labels: Labels,
+    private readonly pack: Pack | undefined,
   ) {}
 
   async execute(action: string, decisionId: string, tool: () => unknown): Promise<Result> {
@@ -43,11 +45,11 @@ export class Outcomes {
     try {
       value = await drain(await tool());
     } catch (error) {
-      const message = describe(error);
+      const message = error instanceof Error ? `${error.name}: ${error.message}` : inspect(error);
       const shown = await this.#report(action, decisionId, Outcome.OUTCOME_ERROR, message);
-      throw shown.value === message
-        ? error
-        : new ToolError(`${action} failed: ${shown.value as string}`, error);
+      const dropsCauses = hasCauses(error) && guardsContent(this.pack);
+      if (shown.value === message && !dropsCauses) throw error;
+      throw new ToolError(`${action} failed: ${shown.value as string}`, error);
     }
     return this.#report(action, decisionId, Outcome.OUTCOME_EXECUTED, value);
   }
@@ -113,16 +115,16 @@ export class Outcomes {
   }
 }
 
-/** Words an error with its causes, since frameworks show those to models too. */
-function describe(error: unknown, seen = new Set<unknown>()): string {
-  if (!(error instanceof Error)) return inspect(error);
-  seen.add(error);
-  const gathered: unknown[] = error instanceof AggregateError ? error.errors : [];
-  const lines = [`${error.name}: ${error.message}`];
-  for (const cause of [...gathered, error.cause]) {
-    if (cause !== undefined && !seen.has(cause)) lines.push(`caused by ${describe(cause, seen)}`);
-  }
-  return lines.join("\n");
+/** Whether a pack redacts, marks or has result rules. The server never sees an error's causes. */
+function guardsContent(pack: Pack | undefined): boolean {
+  if (!pack) return false;
+  const actions = [...pack.actions, ...pack.actionPatterns];
+  return pack.redacts.length > 0 || pack.labels.includes("flagged") || actions.some((a) => a.hasResultRules);
+}
+
+/** Whether it carries other errors, which frameworks show to models too. */
+function hasCauses(error: unknown): boolean {
+  return error instanceof AggregateError || (error instanceof Error && error.cause !== undefined);
 }
 
 /** A generator does its work only as it is read, so read it. */

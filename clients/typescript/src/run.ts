@@ -72,7 +72,7 @@ export class Run {
     this.id = started.runId;
     this.resumed = started.resumed;
     this.#permits = new Permits(caller, this.id, this.#labels);
-    this.#outcomes = new Outcomes(caller, this.id, this.#labels);
+    this.#outcomes = new Outcomes(caller, this.id, this.#labels, started.pack);
     this.#labels.learn(started.progress);
   }
 

@@ -106,7 +106,7 @@ def _code(error: grpc.RpcError) -> str:
 
 
 class ToolError(InterlockError):
-    """The tool raised an exception whose message, or that of a cause, a model may not see."""
+    """The tool raised an exception whose message or causes a model may not see."""
 
     original: BaseException
     """That exception. It is not chained, because frameworks show tracebacks to models."""

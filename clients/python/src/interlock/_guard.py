@@ -21,6 +21,7 @@ from interlock.v1 import decision_pb2 as decisions
 from interlock.v1 import service_pb2 as service
 from interlock.v1.evidence_pb2 import Withholding
 from interlock.v1.label_pb2 import Label
+from interlock.v1.pack_pb2 import Pack
 
 log = logging.getLogger("interlock")
 
@@ -55,8 +56,9 @@ class Result:
 class Guard:
     """Guards the calls of one run. They may overlap, in threads or tasks."""
 
-    def __init__(self, caller: Caller, run_id: str, module: str) -> None:
+    def __init__(self, caller: Caller, run_id: str, module: str, pack: Pack) -> None:
         self._caller, self._run_id, self._module = caller, run_id, module
+        self._drops_causes = _guards_content(pack)
         # Approvals that were still pending when a call stopped waiting, by exact action.
         self._pending: dict[tuple[str, str, bytes], str] = {}
         # Outcomes that the server has not acknowledged, by decision.
@@ -65,9 +67,11 @@ class Guard:
         self.labels: dict[str, Label] = {}
 
     def learn_labels(self, progress: decisions.Progress) -> None:
-        """Labels only grow, so the order in which replies come does not matter."""
+        """Replies come in any order, but labels only grow, and only one that is in doubt gives way."""
         for label in progress.labels:
-            self.labels.setdefault(label.name, label)
+            known = self.labels.setdefault(label.name, label)
+            if known.in_doubt and not label.in_doubt:
+                self.labels[label.name] = label
 
     def authorize(self, call: Call, grounds: Grounds, wait: float) -> Flow[service.AuthorizeResponse]:
         """Return the decision that allows the call, or raise."""
@@ -145,10 +149,9 @@ class Guard:
             return (yield from self._report(action, decision_id, decisions.OUTCOME_EXECUTED, value))
 
         # This is outside the handler, so that no error below has the unscreened one as its context.
-        # The message has the causes too, since a traceback would show them.
-        message = "".join(traceback.format_exception(raised, limit=0)).strip()
+        message = "".join(traceback.format_exception_only(raised)).strip()
         shown = yield from self._report(action, decision_id, decisions.OUTCOME_ERROR, message)
-        if shown.value == message:
+        if shown.value == message and not (self._drops_causes and _has_causes(raised)):
             raise raised
         screened = ToolError(f"{action} failed: {shown.value}")
         screened.original = raised
@@ -209,6 +212,17 @@ class Guard:
                     if error.code != "OUTCOME_RECORDED":
                         raise
                     self._owed.pop(decision_id, None)
+
+
+def _guards_content(pack: Pack) -> bool:
+    """Whether a pack redacts, marks or has result rules. The server never sees an error's causes."""
+    actions = (*pack.actions, *pack.action_patterns)
+    return bool(pack.redacts) or "flagged" in pack.labels or any(a.has_result_rules for a in actions)
+
+
+def _has_causes(error: Exception) -> bool:
+    """Whether a traceback would show other errors with it: a cause, a context or a group's members."""
+    return traceback.format_exception(error, limit=0) != traceback.format_exception_only(error)
 
 
 def _rejects_content(error: ServerError) -> bool:

@@ -101,7 +101,7 @@ class BaseRun:
         self.fallback: Fallback | None = None
         """Set once the run has finished, if it was not complete."""
         self._caller, self._wait, self._on_fallback = caller, wait, on_fallback
-        self._guard = Guard(caller, started.run_id, started.bundle.module)
+        self._guard = Guard(caller, started.run_id, started.bundle.module, started.pack)
         self._guard.learn_labels(started.progress)
         self._finished = False
 

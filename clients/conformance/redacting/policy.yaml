@@ -1,0 +1,6 @@
+format: 1
+name: redacting
+description: A pack that only redacts.
+
+redact: [card]
+actions: {read: {}}
