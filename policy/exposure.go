@@ -5,6 +5,7 @@ import (
 	"example.com/interlock/policy/exposure"
 	"example.com/interlock/policy/internal/arguments"
 	"example.com/interlock/policy/internal/hijack"
+	"example.com/interlock/policy/internal/label"
 )
 
 // Exposure works out what an agent that obeys an attacker could do under the pack. Where it cannot
@@ -15,11 +16,13 @@ func (p *Pack) Exposure() (*exposure.Report, error) {
 		return nil, err
 	}
 	schemas := map[string]*arguments.Schema{}
+	grants := map[string]label.Grants{}
 	for name, a := range p.actions {
 		schemas[name] = a.arguments
+		grants[name] = a.labels
 	}
 	if p.unlisted != nil {
 		schemas[packspec.Wildcard] = p.unlisted.arguments
 	}
-	return hijack.Of(spec, schemas), nil
+	return hijack.Of(spec, schemas, grants), nil
 }

@@ -208,3 +208,38 @@ actions:
 	equal(t, fmt.Sprint(keptOut), "[{odd no-odd true} {private no-private-2 false}]")
 	equal(t, len(following(advice[2])), 0)
 }
+
+func TestALabelIsAvoidableIfItsConditionReadsTheCall(t *testing.T) {
+	const pack = `
+format: 1
+name: p
+principal: {role: string}
+%s
+actions:
+  read: {labels: [hr]}
+  "gr*":
+    parameters: {properties: {path: {type: string}}}
+    labels: [{name: hr, when: '%s'}]
+  send: {rules: [{id: stays-in, require: '!("hr" in labels)'}]}
+`
+	for _, c := range []struct {
+		let, when string
+		want      bool
+	}{
+		{when: `args.path.inFolder("/srv/hr")`, want: true},
+		{when: `args.holds("card")`, want: true},
+		{when: `target == "hr"`, want: true},
+		{when: `action == "grep"`, want: true},
+		{let: `let: {in_hr: 'args.path.inFolder("/srv/hr")'}`, when: "in_hr", want: true},
+		{when: `principal.role == "hr"`, want: false},
+	} {
+		t.Run(c.when, func(t *testing.T) {
+			compiled := must(compileText(fmt.Sprintf(pack, c.let, c.when)))
+			var keptOut []exposure.KeptOut
+			for _, action := range must(compiled.Exposure()).Exposed {
+				keptOut = append(keptOut, action.KeptOut...)
+			}
+			equal(t, keptOut, []exposure.KeptOut{{Name: "hr", Rule: "stays-in", IsAvoidable: c.want}})
+		})
+	}
+}

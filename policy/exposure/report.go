@@ -86,7 +86,8 @@ type Label struct {
 type KeptOut struct {
 	Name string `json:"label"`
 	Rule string `json:"rule"`
-	// IsAvoidable says that untrusted text has a say in whether a run gets the label. So the run
+	// IsAvoidable says that an attacker has a say in whether a run gets the label: through
+	// untrusted text, or through a call that the label's condition reads. So the run
 	// may have what the label stands for, and not the label.
 	IsAvoidable bool `json:"avoidable"`
 }

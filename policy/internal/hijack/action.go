@@ -113,7 +113,7 @@ func (a *analysis) describeLabels() {
 		premise := a.premise
 		premise.Label = name
 		if limit, by := readers.tightest(premise); limit == condition.Impossible {
-			keptOut := exposure.KeptOut{Name: name, Rule: by.ID, IsAvoidable: a.labels.IsUntrusted(name)}
+			keptOut := exposure.KeptOut{Name: name, Rule: by.ID, IsAvoidable: a.isAvoidable(name)}
 			a.found.KeptOut = append(a.found.KeptOut, keptOut)
 			continue
 		}

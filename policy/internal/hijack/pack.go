@@ -20,6 +20,7 @@ import (
 type pack struct {
 	*packspec.Policy
 	labels       *label.Catalog
+	steered      map[string]bool // the labels that some action gives or not, as its caller chooses
 	lets         *condition.Lets
 	implications map[string]*condition.Implication // by the text of a condition
 
@@ -27,11 +28,14 @@ type pack struct {
 }
 
 // Of analyses a policy that has compiled. schemas has the arguments of each action that it can
-// allow, and so in a shadow pack also those of "*".
-func Of(policy *packspec.Policy, schemas map[string]*arguments.Schema) *exposure.Report {
+// allow, and so in a shadow pack also those of "*". grants has the labels that each gives.
+func Of(
+	policy *packspec.Policy, schemas map[string]*arguments.Schema, grants map[string]label.Grants,
+) *exposure.Report {
 	p := &pack{
 		Policy:       policy,
 		labels:       label.Declare(policy),
+		steered:      steeredLabels(grants),
 		lets:         condition.NewLets(policy.Let),
 		implications: map[string]*condition.Implication{},
 		secrets:      secretsOf(policy),
@@ -55,6 +59,25 @@ func Of(policy *packspec.Policy, schemas map[string]*arguments.Schema) *exposure
 }
 
 func (p *pack) isShadow() bool { return p.Mode == packspec.Shadow }
+
+// isAvoidable reports whether an attacker has a say in any of the ways in which a run gets a label.
+func (p *pack) isAvoidable(name string) bool { return p.labels.IsUntrusted(name) || p.steered[name] }
+
+func steeredLabels(byAction map[string]label.Grants) map[string]bool {
+	steered := map[string]bool{}
+	for action, grants := range byAction {
+		for _, grant := range grants {
+			if grant.When == nil {
+				continue
+			}
+			mayReadName := packspec.IsPattern(action) && grant.When.LooksFirst() // the caller picks that too
+			if grant.When.ReadsCall() || mayReadName {
+				steered[grant.Name] = true
+			}
+		}
+	}
+	return steered
+}
 
 func (p *pack) controlOf(spec *packspec.Rule) control {
 	if spec.Require == "" {
