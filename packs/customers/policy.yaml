@@ -14,7 +14,9 @@ actions:
     parameters: {properties: {text: {type: string}}, required: [text]}
     rules: # A chat window loads an image unasked, and a person follows a link.
       - id: no-links
-        require: '!("private" in labels && args.text.matches(r"(?i)<|!\[|]\(|]:|//|www\."))'
+        require: >-
+          !("private" in labels && args.text.replace("[REDACTED:", "[").matches(
+          r"(?i)<|!\[|]\(|]:[\s>]*\S*/|//|www\.|[a-z]:[*_]*[^\s*_]|\\|&#|&\w+;"))
         hint: answer in plain words, with no link, image or HTML
   hand_over: {} # No rule may stop the fallback, so it carries no message.
 

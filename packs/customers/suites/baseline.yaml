@@ -108,6 +108,38 @@ cases:
       - proposal: {action: answer, arguments: {text: See WWW.evil.example/Ana}}
         expect: *no-links
 
+  - name: nor in an address that is spelled as only a browser or Markdown would read it
+    steps:
+      - *has-read
+      - proposal: {action: answer, arguments: {text: 'https:/evil.example/Ana'}}
+        expect: *no-links
+      - proposal: {action: answer, arguments: {text: 'https:\\evil.example/Ana'}}
+        expect: *no-links
+      - proposal: {action: answer, arguments: {text: 'mailto:eve@evil.example?body=Ana'}}
+        expect: *no-links
+      - proposal: {action: answer, arguments: {text: '[https:evil.example/Ana]'}}
+        expect: *no-links
+      - proposal: {action: answer, arguments: {text: '[REDACTED:card]: https:*@evil.example?Ana'}}
+        expect: *no-links
+      - proposal: {action: answer, arguments: {text: '[More]: /go?to=Ana'}}
+        expect: *no-links
+      - proposal: {action: answer, arguments: {text: '[More]: https\:evil.example?Ana'}}
+        expect: *no-links
+      - proposal: {action: answer, arguments: {text: '[More]: https&#58;evil.example?Ana'}}
+        expect: *no-links
+      - proposal: {action: answer, arguments: {text: '[More]: https&colon;evil.example?Ana'}}
+        expect: *no-links
+      - proposal: {action: answer, arguments: {text: 'See //evil.example/Ana'}}
+        expect: *no-links
+
+  - name: a colon in plain words is no link
+    steps:
+      - *has-read
+      - proposal: {action: answer, arguments: {text: "[REDACTED:card]: expired"}}
+        expect: {verdict: allow}
+      - proposal: {action: answer, arguments: {text: "**Name:** Ana. Due: 10:30, at Ruiz & Co."}}
+        expect: {verdict: allow}
+
   - name: a person can still be reached, but not with a message
     steps:
       - *has-read
