@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"example.com/interlock/internal/packspec"
+	"example.com/interlock/internal/redact"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -51,7 +52,7 @@ func (r *reached) treatments(a *answer) {
 		r.label(label)
 	}
 	for _, wire := range [][]byte{a.wire, a.trace.wire} {
-		for _, mark := range redactionMark.FindAllSubmatch(wire, -1) {
+		for _, mark := range redact.MarkPattern.FindAllSubmatch(wire, -1) {
 			r.add(ruleRedacts, mark[1])
 		}
 	}

@@ -144,7 +144,7 @@ const secretMark = "[SECRET:"
 // hasMark reports whether something was taken out of a value of the record.
 func hasMark(v any) bool {
 	text := jsonText(v)
-	return redactionMark.MatchString(text) || strings.Contains(text, secretMark)
+	return redact.MarkPattern.MatchString(text) || strings.Contains(text, secretMark)
 }
 
 func jsonText(v any) string {
@@ -210,7 +210,7 @@ func (c *change) labelsAlike() bool {
 func (c *change) redactsOtherwise(items ...any) bool {
 	text := jsonText(items)
 	hasMatch := c.now.redacted != nil && c.now.redacted.Find(text) != nil
-	if !hasMatch && !redactionMark.MatchString(text) {
+	if !hasMatch && !redact.MarkPattern.MatchString(text) {
 		return false
 	}
 	return !c.same(func(p *writtenPack) any { return p.Redact })

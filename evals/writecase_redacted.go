@@ -8,8 +8,6 @@ import (
 	"example.com/interlock/internal/redact/checkdigit"
 )
 
-var redactionMark = redact.MarkPattern
-
 const standInsNotice = "# What was redacted cannot be restored (%s), so this has a stand-in for each value.\n"
 
 // standIns puts values in the place of the marks in a case, so that its rules and schemas find
