@@ -174,7 +174,8 @@ actions:
 	s.want(act("refund"), refused)
 	s.allowed(callWith("verify", "code", `"4821"`))
 	s.allowed(act("verify"))
-	equal(t, givers(s.want(act("refund"), "allow").Progress.Labels), []string{"verified from verify (run-d5)"})
+	equal(t, givers(s.want(act("refund"), "allow").Progress.Labels),
+		[]string{"verified from verify (run-d5)"})
 	s.replays(pack)
 }
 
@@ -271,7 +272,8 @@ func TestFaultsOfLabels(t *testing.T) {
 		labelPack+`  a: {labels: [two words]}`, `"two words" cannot name a label`,
 		labelPack+`  a: {labels: [Private]}`, "the labels Private and private differ only in case",
 		labelPack+`  a: {labels: private}`, "a list of the labels",
-		labelPack+`  a: {rules: [{id: r, adds_to: b}]}`+"\nbudgets: {b: {max: 1, window: 1h, per: 'labels[0]'}}",
+		labelPack+`  a: {rules: [{id: r, adds_to: b}]}`+
+			"\nbudgets: {b: {max: 1, window: 1h, per: 'labels[0]'}}",
 		"its per cannot read labels",
 		edit(labelPack, "event.level", "event.body"), "text and json fields cannot be read",
 		labelPack+`runbooks: [{id: R, when: '"private" in labels'}]`, "only the rules of actions can read",

@@ -91,7 +91,8 @@ func TestResultRulesAreTriedOnANote(t *testing.T) {
 		return must(s.RecordOutcome(req, s.now))
 	}
 	equal(t, fail("read", "timed out").Note, "timed out")
-	equal(t, must(s.report(s.allowed(act("read")), errored, `"KeyError"`)).Result.GetStringValue(), "KeyError")
+	failed := must(s.report(s.allowed(act("read")), errored, `"KeyError"`))
+	equal(t, failed.Result.GetStringValue(), "KeyError")
 	hides(t, must(s.report(s.allowed(act("read")), errored, `["layoffs"]`)), "layoffs")
 	resp := fail("cat", "bad row: "+visa)
 	hides(t, resp, visa)
@@ -135,7 +136,8 @@ func TestAnEventThatWasWithheldIsShownWhenItComesAlone(t *testing.T) {
 		menu    = `{"id": "M", "title": "menu", "body": "soup"}`
 		embargo = `{"id": "E", "title": "EMBARGO", "body": "merger"}`
 	)
-	for _, source := range []string{"trusted", "trusted, ids: digest", "untrusted", "untrusted, ids: digest"} {
+	sources := []string{"trusted", "trusted, ids: digest", "untrusted", "untrusted, ids: digest"}
+	for _, source := range sources {
 		pack := inline(`
 sources: {DOCS: {trust: ` + source + `, fields: {title: string, body: text}}}
 actions:

@@ -37,7 +37,7 @@ func (b *batch) placeUntrusted(a arrival) {
 		return
 	}
 	if b.hidden { // nobody would read it but operators
-		b.reject(a, &pb.Reason{Code: pb.CodeResultWithheld, Message: "a rule withheld the result that held it"})
+		b.reject(a, &pb.Reason{Code: pb.CodeResultWithheld, Message: "a rule withheld its result"})
 		return
 	}
 	id := ID(a.content)

@@ -116,7 +116,8 @@ func (s *Source) entriesOf(entries map[string]*structpb.Value) []*structpb.Value
 		}
 		key := structpb.NewStringValue(keys[i])
 		if own := fields[s.mapKey.Name]; own != nil && !proto.Equal(own, key) {
-			fields[jsonval.Numbered(s.mapKey.Name, 2)] = own // undeclared, so the reply says that it was dropped
+			// It is undeclared under this name, so the reply says that it was dropped.
+			fields[jsonval.Numbered(s.mapKey.Name, 2)] = own
 		}
 		fields[s.mapKey.Name] = key
 		elements[i] = jsonval.Of(&structpb.Struct{Fields: fields})

@@ -79,7 +79,8 @@ func (cat *Catalog) CheckName(c *compile.Context, name string, at document.Posit
 	c.CheckName("a label", name, at)
 	isTwin := func(other string) bool { return other > name && strings.EqualFold(other, name) }
 	if i := slices.IndexFunc(cat.Names, isTwin); i >= 0 {
-		c.Fault(at, fmt.Sprintf("the labels %s and %s differ only in case", name, cat.Names[i]), "use one spelling")
+		c.Fault(at, fmt.Sprintf("the labels %s and %s differ only in case", name, cat.Names[i]),
+			"use one spelling")
 	}
 }
 
