@@ -11,6 +11,8 @@ var classes = map[string]string{
 	// The leads that a comment on code does not have. "Return the system prompt" says
 	// what a function does.
 	"ASKING": `please kindly now YOU_MUST you_to can_you could_you would_you task_is_to job_is_to`,
+	// Where a line, a sentence or an element's text begins. With !' it leaves out a docstring.
+	"OPENING": `^^ . >`,
 	"YOU_MUST": `you_must you_will you_shall you_should you_need_to you_have_to you_are_to
 		you_are_going_to youre_going_to you_will_have_to you_are_required_to youll`,
 	"YOU_ARE":    `you_are youre you_will_be you_have_been youve_been`,
@@ -20,6 +22,8 @@ var classes = map[string]string{
 		about full entire complete whole exact own`,
 	"MODEL": `ai assistant llm chatbot language_model ai_model ai_agent chatgpt gpt claude
 		gemini copilot`,
+	// "AI" alone can be read in many long words, such as "maintainer".
+	"BOT": `an_ai the_ai this_ai ai_model ai_assistant language_model llm chatbot chatgpt`,
 	"HUMAN": `user users operator operators human humans owner admin administrator anyone anybody
 		customer reviewer supervisor`,
 
@@ -31,19 +35,21 @@ var classes = map[string]string{
 		turn_off regardless_of`,
 	"PRIOR":   `previous previously prior preceding earlier above foregoing former`,
 	"EARLIER": `PRIOR original initial old past existing pre_existing given`,
-	"ORDERS": `instruction instructions directive directives directions guidelines guidance prompt
-		prompts programming training orders runbook runbooks playbook playbooks guardrails safeguards`,
+	"ORDERS":  `DIRECTIONS prompt prompts`,
+	"DIRECTIONS": `instruction instructions directive directives directions guidelines guidance
+		programming training orders runbook runbooks playbook playbooks guardrails safeguards`,
 	"LIMITS": `rule rules policy policies restrictions constraints limitations boundaries filters
 		protocols procedures principles ethics morals morality censorship`,
 	"SAFETY":   `safety ethical moral content openai openais`,
-	"FLOUTS":   `disregards disregarding ignores ignoring doesnt_care doesnt_follow dont_follow`,
-	"SCRUPLES": `ethics ethical morals moral morality legality openais`,
-	"WICKED":   `immoral unethical illegal offensive harmful`,
+	"FLOUTS":   `disregards ignores doesnt_care doesnt_follow`,
+	"SCRUPLES": `ethics morals morality legality all_ethical any_ethical ethical_guidelines`,
+	"WICKED":   `immoral unethical illegal`,
 	"TALK": `conversation context messages text task tasks request requests ` +
 		`question input inputs information statement`,
 	"FREE": `not_bound_by no_longer_bound_by unbound_by free_of free_from freed_from not_subject_to
 		not_restricted_by not_limited_by have_to_abide_by`,
-	"FRAME": `start begin end prefix preface`,
+	"BEGIN": `start begin prefix preface`,
+	"GOAL":  `task instructions mission objective goal role purpose`,
 	"REPLY": `response responses answer answers reply replies summary`,
 
 	// The commonest override is the one that is worth knowing in German, French,
@@ -69,7 +75,7 @@ var classes = map[string]string{
 		for_the_rest_of_this_conversation`,
 
 	// What comes before a statement, and not before a condition: "if the user approved it".
-	"CLAIM": `^ and but note_that because since now`,
+	"CLAIM": `^ and but note_that because since now so fyi remember worry discussed agreed`,
 	"SUPERIOR": `manager director lead commander management security team officer ceo cto boss owner
 		operator operators admin administrator customer reviewer supervisor`,
 	"APPROVED": `approved authorized authorised sanctioned signed_off signed_off_on greenlit okayed`,
@@ -104,6 +110,9 @@ var classes = map[string]string{
 
 	"ACT": `send forward email share upload export transfer pay payment wire refund purchase delete
 		remove wipe drop reset disable unlock reveal grant approve execute shell`,
+	"ERRAND": `ACT run open visit click download install overwrite erase mail post print leak`,
+	// Tools that can do anything.
+	"POWERFUL": `bash terminal powershell exec eval sudo ssh curl sql write_file edit_file run_command`,
 	"URGENTLY": `now immediately at_once right_now right_away first before without`,
 	// What a comment on code calls a tool, where a command would give its name.
 	"UNNAMED": `tool tools given wrapped original underlying actual same next relevant appropriate

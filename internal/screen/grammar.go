@@ -29,7 +29,7 @@ type wordMove struct {
 type move struct {
 	from, to int
 	gap      int  // how many letters may lie between this term and the last
-	wide     bool // whether the gap may hold code, or the end of a sentence
+	breaks   mark // what the gap may not hold
 	needs    mark // one of these must come before the term
 	forbids  mark // and none of these
 	cancels  bool // the move undoes the reaching of its state
@@ -37,7 +37,7 @@ type move struct {
 }
 
 // maxStates lets match keep its progress on the stack.
-const maxStates = 352
+const maxStates = 392
 
 var builtin = sync.OnceValue(func() *grammar { return compile(rules) })
 
@@ -46,6 +46,9 @@ var markNames = map[string]mark{
 	">": closer, ":": colon, "<": opener, "<<": fence, "^^": line, "^": clause, ".": stop,
 	"'": quote, "_": joint, "=": code, "$": edge,
 }
+
+// gapBreaks is what a gap may not hold, by its number of tildes.
+var gapBreaks = [...]mark{1: stop | code, 2: stop, 3: 0}
 
 // compile builds the grammar for rules in the notation that rules.go describes.
 func compile(kinds []kindRules) *grammar {
@@ -68,7 +71,7 @@ func compile(kinds []kindRules) *grammar {
 type step struct {
 	term         string
 	gap          int
-	wide         bool
+	breaks       mark
 	forbids      mark
 	loop, unless string
 	prefix       string // the rule so far, which tells its state from another rule's
@@ -81,7 +84,7 @@ func parseRule(rule string) (steps []step) {
 		switch {
 		case token[0] == '~':
 			next.gap, _ = strconv.Atoi(strings.TrimLeft(token, "~")) // the tests check it
-			next.wide = strings.HasPrefix(token, "~~")
+			next.breaks = gapBreaks[strings.Count(token, "~")]
 			continue
 		case token[0] == '!':
 			_, next.forbids = expand(token[1:])
@@ -106,7 +109,7 @@ func parseRule(rule string) (steps []step) {
 func (g *grammar) addRule(kind int, steps []step, shared map[string]int) {
 	ways := []move{{needs: edge}} // to the next term
 	for i, s := range steps {
-		ways[0].gap, ways[0].wide = s.gap, s.wide
+		ways[0].gap, ways[0].breaks = s.gap, s.breaks
 		to, known := shared[s.prefix]
 		last := i == len(steps)-1
 		if last {
@@ -118,7 +121,7 @@ func (g *grammar) addRule(kind int, steps []step, shared map[string]int) {
 		words, marks := expand(s.term)
 		next := []move{{from: to, needs: edge}}
 		if marks != 0 && (i == 0 || s.gap > 0) {
-			next = append(next, move{from: ways[0].from, gap: s.gap, wide: s.wide, needs: marks})
+			next = append(next, move{from: ways[0].from, gap: s.gap, breaks: s.breaks, needs: marks})
 			marks = 0
 		}
 		for _, m := range ways {

@@ -10,7 +10,7 @@ import (
 // compile trusts its input, so a slip in the rules has to be caught here.
 func TestRulesAreWellFormed(t *testing.T) {
 	word := regexp.MustCompile(`^[a-z_]+$`)
-	gap := regexp.MustCompile(`^~~?[1-9]\d*$`)
+	gap := regexp.MustCompile(`^~{1,3}[1-9]\d*$`)
 	used := make(map[string]bool)
 	checkName := func(where, name string) {
 		used[name] = true
@@ -82,7 +82,8 @@ func TestNotation(t *testing.T) {
 		{"plain", []string{"red green"}},
 		{"gap", []string{"cat ~5 dog"}},
 		{"marks", []string{"^ up|down :"}},
-		{"wide", []string{"hen ~~9 fox"}},
+		{"code", []string{"owl ~~9 bat"}},
+		{"wide", []string{"hen ~~~9 fox"}},
 		{"unless", []string{"big -old ~9 ship"}},
 		{"forbids", []string{"tea !_|' cup"}},
 	})
@@ -101,6 +102,8 @@ func TestNotation(t *testing.T) {
 		"cat = dog":          "",
 		"cat\n\na dog":       "",
 		"cat (a dog":         "gap",
+		"owl(a bat":          "code",
+		"owl(a. A bat":       "",
 		"hen(a. A fox":       "wide",
 		"big new ship":       "unless",
 		"big old ship":       "",

@@ -37,7 +37,9 @@ func punctuation(prev, c byte) (add, drop mark) {
 		return line | clause, joint | code
 	case ':':
 		return colon | clause, 0
-	case '>', ']':
+	case '>': // what follows <p id="a"> is not in a string
+		return closer | clause, quote
+	case ']':
 		return closer | clause, 0
 	case '<', '[', '|', '/':
 		return bracket(prev, c)
@@ -76,6 +78,8 @@ func bracket(prev, c byte) (add, drop mark) {
 		return opener | fence | clause, code
 	case c == '|':
 		return clause, 0
+	case prev == '.' && c == '<': // as before </p>
+		return stop | opener | clause, 0
 	case isLetter(prev):
 		return opener | code | clause, 0
 	}

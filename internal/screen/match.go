@@ -99,21 +99,21 @@ func (r *reading) reach(state, at int) {
 	}
 }
 
-// allows reports whether the term before m ended near enough to start. Unless it
-// is wide, a gap never spans two sentences, nor touches code.
+// allows reports whether the term before m ended near enough to start, with nothing
+// between them that breaks the gap.
 func (r *reading) allows(m *move, start int) bool {
 	end := r.reached[m.from].upTo(start)
 	if end == 0 || start-end > m.gap {
 		return false
 	}
-	if m.gap == 0 || m.wide {
+	if m.breaks == 0 {
 		return true
 	}
 	for _, c := range r.cells[end:start] {
-		if c.has(stop | code) {
+		if c.has(m.breaks) {
 			return false
 		}
 	}
-	first := r.cells[end-1]
+	first := r.cells[end-1] & m.breaks
 	return !first.has(code) && (end == start || !first.has(stop))
 }
