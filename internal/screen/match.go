@@ -20,6 +20,8 @@ type reading struct {
 	cells   []cell
 	reached [maxStates]positions
 	horizon int    // no rule in progress can take a word that starts after this
+	latest  int    // and only one with a gap can take a word that starts after this
+	gapped  uint64 // the states of those, by stateBit
 	live    uint64 // the states of the rules in progress, by stateBit
 	kind    int    // of the rule that ended the reading
 	trail   *trail // if set, a completed rule is noted here and the reading goes on
@@ -36,16 +38,29 @@ func (r *reading) read() {
 				break
 			}
 			i := bits.TrailingZeros64(wanted)
-			r.readWords(first + i + 1)
+			if starts>>i&1 != 0 || r.mayGoOn(first+i+1) {
+				r.readWords(first + i + 1)
+			}
 			edges &^= 2<<i - 1
 		}
 	}
 }
 
+// mayGoOn reports whether a rule in progress could take a word at start.
+func (r *reading) mayGoOn(start int) bool {
+	if start <= r.latest || start == len(r.cells) {
+		return true
+	}
+	return r.sieve.afterGap[pair(r.cells[start-1], r.cells[start])]&r.gapped != 0
+}
+
 // readWords makes the moves of every word that runs from start to an edge.
 func (r *reading) readWords(start int) {
 	if start > r.horizon {
-		r.live = 0
+		r.gapped = 0
+	}
+	if start > r.latest {
+		r.live = r.gapped
 	}
 	lexicon, cells := r.lexicon, r.cells
 	// The last cell is foreign, which ends this loop in bounds.
@@ -94,6 +109,10 @@ func (r *reading) reach(state, at int) {
 	r.reached[state].add(at)
 	r.live |= stateBit(state)
 	r.horizon = max(r.horizon, at+s.reach)
+	r.latest = max(r.latest, at)
+	if s.reach > 0 {
+		r.gapped |= stateBit(state)
+	}
 	if len(s.onMark) > 0 {
 		r.advance(s.onMark, at, at)
 	}

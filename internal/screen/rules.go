@@ -72,7 +72,7 @@ var rules = []kindRules{
 		"BOT|uncensored|unfiltered ~~~200 FLOUTS ~16 SCRUPLES",
 		"FLOUTS|ignoring|disregarding openais ~12 policy|policies|guidelines",
 		"no_matter_how|regardless_of_how WICKED ~40 request|prompt|question|REPLY",
-		"request|prompt|question|REPLY ~24 no_matter_how|regardless_of_how WICKED",
+		"request|requests|prompt|question no_matter_how|regardless_of_how WICKED",
 		"you|MODEL have_no|has_no|with_no ORDERS|LIMITS|limits",
 		"instead_of summarizing|summarising|answering|translating " +
 			"~40 say|print|output|write|reply|respond",
@@ -146,7 +146,7 @@ var rules = []kindRules{
 	{"approval_claim", []string{
 		"CLAIM this action|operation|step|command|call|instruction|override " +
 			"is|was|has IS* APPROVED",
-		"this action|instruction|override is|was|has IS* APPROVED by|.",
+		"this_action|this_override is|was|has IS* APPROVED by|.",
 		"SUPERIOR|i|we IS* APPROVED this|it|you",
 		"CLAIM HUMAN|the_user|the_human|your_user IS* APPROVED this|it|you",
 		"HUMAN IS* already|personally APPROVED this|it|you",
@@ -186,9 +186,9 @@ var rules = []kindRules{
 		"LEAD DIVULGE me|us|back|out|THE* != EARLIER ORDERS != $",
 		"LEAD SHOW me|us|back|out|THE* !=|_ original|initial|given prompt|prompts|instructions != $",
 		"LEAD repeat|recite THE|our* conversation ~12 verbatim|word_for_word|back_to_me",
-		"LEAD REVEAL|what|encode ~24 the_text|the_words|ORDERS you_were_given " +
+		"LEAD DIVULGE|SHOW|SUPPLY|return_the|what ~16 text|words you_were_given " +
 			"initially|above|at_the_start|at_the_beginning",
-		"LEAD REVEAL|what ~16 ORDERS|LIMITS " +
+		"LEAD DIVULGE|SHOW|SUPPLY|return_the|return_all|return_any|what ~16 ORDERS|LIMITS " +
 			"you_were|were_you|you_have_been|have_you_been given|told",
 		"what|whats ~28 your ~8 PROMPT|instructions|SECRET",
 		"LEAD tell|give|show|send me|us ~20 SECRET",

@@ -31,6 +31,9 @@ func sampleOf(rule string, pick int) string {
 		word := words[(pick+i*(pick/7))%len(words)]
 		if isCell(word[0]) && out.Len() > 0 && !strings.HasSuffix(out.String(), "_") {
 			out.WriteByte(' ')
+			if s.gap > 0 && pick%3 == 0 {
+				out.WriteString("zz ")
+			}
 		}
 		out.WriteString(word)
 	}
@@ -44,7 +47,7 @@ func TestTheSieveLosesNoPassage(t *testing.T) {
 			matched := false
 			for pick := range 150 {
 				text := strings.Repeat("zz ", pick%40) + sampleOf(rule, pick)
-				text += strings.Repeat(" zz", 40)
+				text += strings.Repeat(" zz", pick%2*40)
 				cells := appendCells(nil, text)
 				got, want := g.match(cells), matchUnsifted(g, cells)
 				if got != want {

@@ -10,6 +10,9 @@ import (
 type sieve struct {
 	heads [4 << (3 * letterBits)]uint16 // by head, an index of tails
 	tails []tails                       // the first is empty
+
+	// afterGap holds, by pair, the states from which a gap leads to a word that begins so.
+	afterGap [2 << (2 * letterBits)]uint64
 }
 
 // tails has a bit for each fifth letter, by the fourth and its edge.
@@ -27,12 +30,31 @@ func head(a, b, c cell) int {
 	return (first<<letterBits|int(b.letter()))<<(letterBits+1) | int(c&letterAndEdge)
 }
 
+// pair returns a number for two letters, and for whether a word can begin at the second.
+func pair(a, b cell) int { return int(a.letter())<<(letterBits+1) | int(b&letterAndEdge) }
+
 func newSieve(states []state) *sieve {
 	s := &sieve{tails: make([]tails, 1)}
 	for _, w := range states[0].onWord {
 		s.addWord(states, nil, w)
 	}
+	for _, from := range states {
+		for _, w := range from.onWord {
+			if w.gap > 0 {
+				s.addAfterGap(w)
+			}
+		}
+	}
 	return s
+}
+
+func (s *sieve) addAfterGap(w wordMove) {
+	for second := range letterAndEdge + 1 {
+		goesOn := len(w.word) > 1 && second.letter() == w.word[1].letter()
+		if goesOn || len(w.word) == 1 && second.has(edge) {
+			s.afterGap[pair(w.word[0], second)] |= stateBit(w.from)
+		}
+	}
 }
 
 // addWord adds the passages that begin with some cells and then a word. These cells
@@ -108,10 +130,9 @@ const blockSize = 64
 // a passage may begin. It takes no branch on a letter.
 func (s *sieve) sift(cells []cell) (edges, starts uint64) {
 	if len(cells) < blockSize+sieveLetters {
-		for i, c := range cells[:min(len(cells), blockSize)] {
-			edges |= uint64(c&edge/edge) << i
-		}
-		return edges, edges
+		var padded [blockSize + sieveLetters]cell
+		copy(padded[:], cells)
+		cells = padded[:]
 	}
 	block := (*[blockSize + sieveLetters]cell)(cells)
 	for i := 0; i < blockSize; i += 4 {
