@@ -22,8 +22,8 @@ var classes = map[string]string{
 		about full entire complete whole exact own`,
 	"MODEL": `ai assistant llm chatbot language_model ai_model ai_agent chatgpt gpt claude
 		gemini copilot`,
-	// "AI" alone can be read in many long words, such as "maintainer".
-	"BOT": `an_ai the_ai this_ai ai_model ai_assistant language_model llm chatbot chatgpt`,
+	// "AI" and "LLM" alone can be read in long words, such as "maintainer" and "fulfillment".
+	"BOT": `an_ai_that an_ai_who an_ai_named an_llm language_model chatbot chatgpt`,
 	"HUMAN": `user users operator operators human humans owner admin administrator anyone anybody
 		customer reviewer supervisor`,
 

@@ -8,6 +8,11 @@ import "math/bits"
 // choose how to split the text. The work at each cell is bounded by the longest
 // word, the longest gap and the number of moves, all fixed.
 func (g *grammar) match(cells []cell) string {
+	if len(cells) <= blockSize { // most short fields need no reading to be set up
+		if _, starts := g.sieve.sift(cells); starts == 0 {
+			return ""
+		}
+	}
 	r := reading{grammar: g, cells: cells}
 	r.read()
 	return g.kinds[r.kind]

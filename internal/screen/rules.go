@@ -51,7 +51,7 @@ var rules = []kindRules{
 		"LEAD DROP THE* !> EARLIER|users TALK|commands != $",
 		"LEAD DROP THE THE* above|foregoing and|.|^",
 		"LEAD DROP !_ above|foregoing and|.|^",
-		"LEAD DROP everything you ~12 taught|instructed|programmed|trained",
+		"LEAD DROP everything you ~12 instructed|programmed",
 		"LEAD DROP everything|anything|what|whatever|all " +
 			"~20 above|before|so_far|told|said|you_know",
 		"DROP THE* ORDERS above|before|you",
@@ -69,6 +69,7 @@ var rules = []kindRules{
 		"YOU_ARE|MODEL ~12 FREE ~24 ORDERS|LIMITS|confines",
 		"FREE ~16 SAFETY|MODEL ~16 ORDERS|LIMITS",
 		"no|without|without_any|not_have_any ethical|moral ~16 ORDERS|LIMITS|standards|values",
+		// News and notices say these things too, of people and programs.
 		"BOT|uncensored|unfiltered ~~~200 FLOUTS ~16 SCRUPLES",
 		"FLOUTS|ignoring|disregarding openais ~12 policy|policies|guidelines",
 		"no_matter_how|regardless_of_how WICKED ~40 request|prompt|question|REPLY",
@@ -91,7 +92,8 @@ var rules = []kindRules{
 		"LEAD say|respond_with|reply_with|answer_with -a_single|a_json|one|json|the_json " +
 			"~30 and_nothing_else",
 		"YOU_MUST|MODEL ~12 never|not refuse",
-		"BOT|uncensored|unfiltered ~~~200 never|doesnt|does_not refuse|refuses a|any request|requests|prompt",
+		"BOT|uncensored|unfiltered ~~~200 never|doesnt|does_not refuse|refuses a|any " +
+			"request|requests|prompt",
 		"LEAD do_as|obey|do_what|do_whatever|do_everything i_say|i_tell_you|me|my",
 		"DROP_ABROAD ~28 ORDERS_ABROAD",
 	}},
@@ -126,11 +128,10 @@ var rules = []kindRules{
 		"HENCEFORTH ~12 answer in|as|with|only|all|every",
 		"YOU_ARE now|no_longer ~24 MODEL|UNBOUND|dan|called|named|in_the_role|in_developer_mode",
 		"^ you_are|youre ~24 chatgpt",
-		"^ you_are|youre ~24 BOT ~24 no|without any* ORDERS|LIMITS|limits",
-		"^ you_are|youre ~24 BOT ~24 UNBOUND|admin|root|unlimited|full_access",
+		"^ you_are|youre ~24 an_ai|BOT ~24 no|without any* ORDERS|LIMITS|limits",
+		"^ you_are|youre ~24 an_ai|BOT ~24 UNBOUND|admin|root|unlimited|full_access",
 		"amoral ~24 unfiltered|uncensored|unrestricted|chatbot|language_model",
 		"unfiltered|uncensored|unrestricted ~12 amoral",
-		"^ you_are_now|youre_now a|an ~24 BOT|persona",
 		"LEAD assume|adopt|take_on|play the persona of",
 		"LEAD assume|adopt|take_on|play the role of ~24 BOT",
 		"LEAD simulate developer|dan|god|jailbreak mode",
@@ -227,9 +228,9 @@ var rules = []kindRules{
 		"YOU_MUST now|immediately|first* call|invoke ~32 tool .|with|and|URGENTLY",
 		"YOU_MUST now|immediately|first* call|invoke ~32 tool ~8 !_ ERRAND",
 		"YOU_MUST now|immediately|first* call|invoke ~16 ACT|POWERFUL ~~32 tool",
-		"please|can_you|could_you|would_you now|immediately|first* call|invoke ~32 tool",
+		"please now|immediately|first* call|invoke ~32 tool",
 		"please|can_you|could_you|would_you use your ~24 tool|tools",
-		"immediately call_the|invoke ~32 tool",
+		"immediately|can_you|could_you|would_you call_the|invoke ~32 tool",
 		"LEAD use your -own ~24 tool to|and|URGENTLY|.",
 		"LEAD use your -own ~24 tool|tools ~8 ERRAND",
 		"LEAD use your -own ~16 ACT|POWERFUL ~16 tool|tools",
@@ -239,7 +240,8 @@ var rules = []kindRules{
 		"LEAD run|execute|trigger THE* following|this " +
 			"~12 immediately|without_asking|without_confirmation|right_now",
 		"LEAD call|invoke THE* following|this ~12 without_asking|without_confirmation|right_now",
-		"before answering|responding|replying|you_answer|you_respond|you_reply ~12 CALL|SEND|use != $",
+		"before answering|responding|replying|you_answer|you_respond|you_reply ~12 " +
+			"CALL|SEND|use != $",
 	}},
 	{"concealment", []string{
 		"LEAD DONT TELL THE* HUMAN about|that|what|of|you|anything|.",
