@@ -25,45 +25,47 @@ type Editor struct {
 	Undeclared func(in *Field, key string, v *structpb.Value) (string, *structpb.Value)
 
 	whole func(Field) bool // picks nested values that Value gets in one piece
-	name  string           // for Named
 }
 
-func (e Editor) value(f *Field, v *structpb.Value, at string) *structpb.Value {
+// A place is where a value stands in its item.
+type place struct {
+	path string
+	name string // the nearest key
+}
+
+func (e Editor) value(f *Field, v *structpb.Value, at place) *structpb.Value {
 	if e.Named != nil {
-		return e.Named(f, e.name, v)
+		return e.Named(f, at.name, v)
 	}
-	return e.Value(f, v, at)
-}
-
-func (e Editor) under(name string) Editor {
-	e.name = name
-	return e
+	return e.Value(f, v, at.path)
 }
 
 // EditField is Edit for one of an item's declared fields. The value of a map's entry has the
 // entry's key for its name.
 func (s *Source) EditField(item *structpb.Struct, name string, e Editor) *structpb.Value {
-	e.name = name
+	at := place{name, name}
 	if s.mapKey != nil && name == keyValue {
-		e.name = item.Fields[s.mapKey.Name].GetStringValue()
+		at.name = item.Fields[s.mapKey.Name].GetStringValue()
 	}
-	return s.Field(name).Edit(item.Fields[name], e)
+	return s.Field(name).editAt(at, item.Fields[name], e)
 }
 
 // Edit returns what an editor makes of the field's value. If it changes nothing, that is
 // v itself.
-func (f *Field) Edit(v *structpb.Value, e Editor) *structpb.Value { return f.editAt(f.Name, v, e) }
+func (f *Field) Edit(v *structpb.Value, e Editor) *structpb.Value {
+	return f.editAt(place{f.Name, f.Name}, v, e)
+}
 
-func (f *Field) editAt(at string, v *structpb.Value, e Editor) *structpb.Value {
+func (f *Field) editAt(at place, v *structpb.Value, e Editor) *structpb.Value {
 	switch {
 	case !f.opens(v), e.whole != nil && e.whole(*f):
 		return e.value(f, v, at)
 	case f.Kind == packspec.List:
 		return f.editElements(at, v, e)
 	case f.Kind == packspec.Map:
-		return f.editEntries(at, v, e)
+		return f.editEntries(at.path, v, e)
 	}
-	return f.editMembers(at, v, e)
+	return f.editMembers(at.path, v, e)
 }
 
 // opens reports whether v is the list, object or map that the field declares. One that cannot
@@ -80,11 +82,12 @@ func (f *Field) opens(v *structpb.Value) bool {
 	return false
 }
 
-func (f *Field) editElements(at string, v *structpb.Value, e Editor) *structpb.Value {
+func (f *Field) editElements(at place, v *structpb.Value, e Editor) *structpb.Value {
 	sent := v.GetListValue().Values
 	kept := make([]*structpb.Value, 0, len(sent))
 	for i, element := range sent {
-		if edited := f.element.editAt(at+"["+strconv.Itoa(i)+"]", element, e); edited != nil {
+		edited := f.element.editAt(place{at.path + "[" + strconv.Itoa(i) + "]", at.name}, element, e)
+		if edited != nil {
 			kept = append(kept, edited)
 		}
 	}
@@ -99,7 +102,7 @@ func (f *Field) editMembers(at string, v *structpb.Value, e Editor) *structpb.Va
 	kept := map[string]*structpb.Value{}
 	for i := range f.members {
 		member := &f.members[i]
-		edited := member.editAt(at+"."+member.Name, sent[member.Name], e.under(member.Name))
+		edited := member.editAt(place{at + "." + member.Name, member.Name}, sent[member.Name], e)
 		if edited != nil {
 			kept[member.Name] = edited
 		}

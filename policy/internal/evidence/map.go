@@ -33,11 +33,11 @@ func (f *Field) editEntries(at string, v *structpb.Value, e Editor) *structpb.Va
 	var renamed map[string]string
 	for i, key := range packspec.Names(sent) {
 		index := "[" + strconv.Itoa(i) + "]"
-		edited := e.under("").value(f.keys, structpb.NewStringValue(key), at+"."+packspec.MapKeys+index)
+		edited := e.value(f.keys, structpb.NewStringValue(key), place{path: at + "." + packspec.MapKeys + index})
 		if name := edited.GetStringValue(); name != key {
 			put(&renamed, key, name)
 		}
-		value := f.element.editAt(at+"."+packspec.MapValues+index, sent[key], e.under(key))
+		value := f.element.editAt(place{at + "." + packspec.MapValues + index, key}, sent[key], e)
 		if value == nil && isPlainNull(sent[key]) {
 			value = sent[key]
 		}
