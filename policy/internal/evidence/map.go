@@ -33,7 +33,8 @@ func (f *Field) editEntries(at string, v *structpb.Value, e Editor) *structpb.Va
 	var renamed map[string]string
 	for i, key := range packspec.Names(sent) {
 		index := "[" + strconv.Itoa(i) + "]"
-		edited := e.value(f.keys, structpb.NewStringValue(key), place{path: at + "." + packspec.MapKeys + index})
+		ofKey := place{path: at + "." + packspec.MapKeys + index}
+		edited := e.value(f.keys, structpb.NewStringValue(key), ofKey)
 		if name := edited.GetStringValue(); name != key {
 			put(&renamed, key, name)
 		}
