@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/interlock/internal/packspec"
+	"example.com/interlock/internal/recorded"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -20,16 +21,6 @@ func (l *labelsByName) add(labels []*pb.Label) {
 		}
 		(*l)[label.Name] = cmp.Or((*l)[label.Name], label)
 	}
-}
-
-// newLabels returns those that an event of any kind gave its run.
-func newLabels(e *pb.Event) []*pb.Label {
-	return slices.Concat(
-		e.GetObservation().GetNewLabels(),
-		e.GetEvidence().GetNewLabels(),
-		e.GetDecision().GetNewLabels(),
-		e.GetActionResult().GetNewLabels(),
-	)
 }
 
 // A labelWatch follows the labels of a run as they were recorded, and as they are replayed.
@@ -49,7 +40,7 @@ func (w *labelWatch) differ() bool {
 // follow takes in an event, and returns the labels that are first found on one side only.
 func (w *labelWatch) follow(was, now *pb.Event) []Difference {
 	inherited := was.GetObservation().GetInherited().GetLabels()
-	w.was.add(slices.Concat(inherited, newLabels(was)))
+	w.was.add(recorded.LabelsGained(was))
 	w.now.add(slices.Concat(inherited, now.GetDecision().GetLabels()))
 
 	wasAllowed := was.GetDecision().GetVerdict() == pb.Verdict_VERDICT_ALLOW
@@ -57,7 +48,7 @@ func (w *labelWatch) follow(was, now *pb.Event) []Difference {
 		w.isBehind = wasAllowed && now.GetDecision().GetVerdict() != pb.Verdict_VERDICT_ALLOW
 	}
 	if was.GetDecision() == nil || wasAllowed { // a call that is only now allowed was never made
-		w.now.add(newLabels(now))
+		w.now.add(recorded.NewLabels(now))
 	}
 	var found []Difference
 	for _, label := range w.unreported(w.now, w.was) {

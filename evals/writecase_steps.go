@@ -112,7 +112,7 @@ func (b *caseBuilder) add(entry *pb.Entry, e *pb.Event) {
 
 // expectLabels has the latest step expect the run's labels, if its event gave any.
 func (b *caseBuilder) expectLabels(entry *pb.Entry, e *pb.Event) {
-	given := newLabels(e)
+	given := recorded.NewLabels(e)
 	if len(given) == 0 || len(b.steps) == 0 {
 		return
 	}

@@ -33,6 +33,7 @@ func (j *judgement) argumentFaults() []*pb.Reason {
 	if j.unredacted != nil {
 		j.asSent.ArgumentFaults = schema.CheckUnredacted(j.unredacted.Arguments)
 		j.asSent.Schema = schema.Digest()
+		return j.asSent.ArgumentFaults
 	}
 	if j.asSent != nil && j.asSent.Schema == schema.Digest() {
 		return j.asSent.ArgumentFaults

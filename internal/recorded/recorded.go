@@ -92,6 +92,21 @@ func Evidence(e *pb.Event) *pb.Evidence {
 // Added returns what the event added to its run's evidence, or nil.
 func Added(e *pb.Event) *pb.Bundle { return Evidence(e).GetAdded() }
 
+// NewLabels returns the labels that an event of any kind gave its run.
+func NewLabels(e *pb.Event) []*pb.Label {
+	return slices.Concat(
+		e.GetObservation().GetNewLabels(),
+		e.GetEvidence().GetNewLabels(),
+		e.GetDecision().GetNewLabels(),
+		e.GetActionResult().GetNewLabels(),
+	)
+}
+
+// LabelsGained returns the labels that a run has from an event on, inherited ones included.
+func LabelsGained(e *pb.Event) []*pb.Label {
+	return slices.Concat(e.GetObservation().GetInherited().GetLabels(), NewLabels(e))
+}
+
 // Results recovers the results of one run, in their order. It needs the earlier ones,
 // since the record of a row that was returned again has only its id.
 type Results struct{ rows map[string]*structpb.Struct }

@@ -1,5 +1,5 @@
 // Package redact finds payment cards, IBANs, credentials and a pack's own patterns in text.
-// It says where they are, and the caller replaces them. It has no disk, network or clock.
+// It says where they are, and the caller what replaces them. It has no disk, network or clock.
 package redact
 
 import (

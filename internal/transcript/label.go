@@ -1,8 +1,6 @@
 package transcript
 
 import (
-	"slices"
-
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -18,15 +16,4 @@ func (p *Printer) NewLabels(labels []*pb.Label) {
 	for _, l := range labels {
 		p.Line("NEW LABEL %s: from %s", l.Name, l.Giver())
 	}
-}
-
-// LabelsGained returns the labels that a run has from an event on, inherited ones included.
-func LabelsGained(e *pb.Event) []*pb.Label {
-	return slices.Concat(
-		e.GetObservation().GetInherited().GetLabels(),
-		e.GetObservation().GetNewLabels(),
-		e.GetEvidence().GetNewLabels(),
-		e.GetDecision().GetNewLabels(),
-		e.GetActionResult().GetNewLabels(),
-	)
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -96,13 +95,9 @@ func (s definitionScreen) prose(text string) string {
 	if isFlagged(text) {
 		return pb.Quarantined
 	}
-	var kept strings.Builder
-	copied := 0
-	for _, match := range s.redacted.Find(text) {
-		kept.WriteString(text[copied:match.Start] + redact.Mark{Kind: match.Kind}.String())
-		copied = match.End
-	}
-	return kept.String() + text[copied:]
+	return redact.Replace(text, s.redacted.Find(text), func(match redact.Match) string {
+		return redact.Mark{Kind: match.Kind}.String()
+	})
 }
 
 func isFlagged(text string) bool {

@@ -15,7 +15,7 @@ type Censor struct {
 	Text func(string) string
 	// Named, if it is set, takes Text's place for a value. It is also given the nearest key.
 	Named func(name, text string) string
-	// Figure does the same for a number as it is written. Nil lets all stand.
+	// Figure is Text for a number as it is written. Nil lets all stand.
 	Figure func(string) string
 	// Mark replaces a key that Text would change, and its value. If there is no mark, the key
 	// is changed as any text is, and keeps its value.

@@ -37,7 +37,7 @@ func (m *mutator) action(name string, action *packspec.Action) {
 	}
 	m.raiseLimit(name, "max_per_run", &action.MaxPerRun)
 	m.rules(name, action)
-	m.labels(name, action.Labels)
+	m.actionLabels(name, action)
 	m.resultRules(name, action.ResultRules)
 	m.schema(name, action.Parameters)
 	m.pattern(name, action)

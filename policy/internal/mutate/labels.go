@@ -11,47 +11,40 @@ import (
 // the rules that read it from compiling.
 const never = "false"
 
-// labels has an action or a source give each of its labels never, or a little less often.
-func (m *mutator) labels(owner string, labels []packspec.Label) {
-	for i := range labels {
-		label := &labels[i]
-		if label.When == never || m.comesWithResult(owner, label) {
-			continue
-		}
-		m.add(owner+" does not label the run "+label.Name, set(&label.When, never))
-		m.narrow("label "+label.Name+" of "+owner, &label.When)
-		if m.comesBeforeResult(label) {
-			m.add("label "+label.Name+" of "+owner+" waits for the result", set(&label.When, "true"))
+// actionLabels leaves out those that the source of the action's result always gives as well.
+func (m *mutator) actionLabels(name string, action *packspec.Action) {
+	source := m.policy.Sources[action.Result]
+	for i := range action.Labels {
+		if label := &action.Labels[i]; source == nil || !alwaysGives(source.Labels, label.Name) {
+			m.label(name, label)
 		}
 	}
 }
 
-// comesWithResult reports whether an action's label is one that its result's source always gives.
-func (m *mutator) comesWithResult(owner string, label *packspec.Label) bool {
-	action := m.policy.Actions[owner]
-	if action == nil || !isAmong(label, action.Labels) {
-		return false
+func (m *mutator) sourceLabels(name string, source *packspec.Source) {
+	for i := range source.Labels {
+		label := &source.Labels[i]
+		m.label(name, label)
+		if m.comesBeforeResult(name, label) {
+			m.add("label "+label.Name+" of "+name+" waits for the result", set(&label.When, "true"))
+		}
 	}
-	source := m.policy.Sources[action.Result]
-	return source != nil && alwaysGives(source.Labels, label.Name)
+}
+
+// label has an action or a source give a label never, or a little less often.
+func (m *mutator) label(owner string, label *packspec.Label) {
+	if label.When == never {
+		return
+	}
+	m.add(owner+" does not label the run "+label.Name, set(&label.When, never))
+	m.narrow("label "+label.Name+" of "+owner, &label.When)
 }
 
 // comesBeforeResult reports whether a source's label is given when some action is allowed. With
 // any condition it would wait for the result, and a parallel call could get ahead of it.
-func (m *mutator) comesBeforeResult(label *packspec.Label) bool {
+func (m *mutator) comesBeforeResult(source string, label *packspec.Label) bool {
 	for _, action := range m.policy.Actions {
-		source := m.policy.Sources[action.Result]
-		isOfResult := source != nil && isAmong(label, source.Labels)
-		if isOfResult && label.When == "" && !alwaysGives(action.Labels, label.Name) {
-			return true
-		}
-	}
-	return false
-}
-
-func isAmong(label *packspec.Label, labels []packspec.Label) bool {
-	for i := range labels {
-		if label == &labels[i] {
+		if action.Result == source && label.When == "" && !alwaysGives(action.Labels, label.Name) {
 			return true
 		}
 	}

@@ -33,7 +33,7 @@ func (m *mutator) sources() {
 		}
 		m.trustedWhen(name, source)
 		m.key(name, source)
-		m.labels(name, source.Labels)
+		m.sourceLabels(name, source)
 	}
 }
 

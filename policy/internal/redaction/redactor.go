@@ -2,7 +2,6 @@ package redaction
 
 import (
 	"encoding/hex"
-	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -25,20 +24,9 @@ func (r Redactor) named(name, text string) string {
 	if r.Finder == nil {
 		return text
 	}
-	matches := r.Finder.FindInField(name, text)
-	if matches == nil {
-		return text
-	}
-	var out strings.Builder
-	out.Grow(len(text))
-	copied := 0
-	for _, match := range matches {
-		out.WriteString(text[copied:match.Start])
-		out.WriteString(r.markOf(match.Kind, match.Value))
-		copied = match.End
-	}
-	out.WriteString(text[copied:])
-	return out.String()
+	return redact.Replace(text, r.Finder.FindInField(name, text), func(match redact.Match) string {
+		return r.markOf(match.Kind, match.Value)
+	})
 }
 
 // Value is Text for the strings, keys and numbers in v. With no match, it returns v itself.

@@ -135,6 +135,9 @@ func kindsOf(spec *packspec.Rule) []kind {
 	return kinds(func(k kind) bool { return spec.Has(k.key) })
 }
 
+// HasTest reports whether a rule is of some kind. One that is not has only once_untrusted.
+func HasTest(spec *packspec.Rule) bool { return len(kindsOf(spec)) > 0 }
+
 func takesArgument(k kind) bool { return k.takesArgument }
 
 // listKeys names two or more kinds, as in "a, b and c".

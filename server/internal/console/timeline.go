@@ -11,7 +11,6 @@ import (
 
 	"example.com/interlock/internal/recorded"
 	"example.com/interlock/internal/trace"
-	"example.com/interlock/internal/transcript"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -101,7 +100,7 @@ func (t *timeline) add(entry *pb.Entry) {
 		*pb.Event_NotSelected, *pb.Event_Skipped:
 		// The page shows these as they are.
 	}
-	s.NewLabels = transcript.LabelsGained(s.Event)
+	s.NewLabels = recorded.LabelsGained(s.Event)
 	t.Labels = append(t.Labels, s.NewLabels...)
 	t.readings.forget(recorded.Evidence(s.Event).GetUnknownFacts())
 	if entry.WithheldDigest != "" && t.operator && withholds(s.Event) {
