@@ -54,6 +54,10 @@ const (
 	CodeApprovalRejected = "APPROVAL_REJECTED"
 	CodeApprovalExpired  = "APPROVAL_EXPIRED"
 	CodeApprovalSpent    = "APPROVAL_SPENT"
+
+	CodeCallRepeated       = "CALL_REPEATED"
+	CodeCallOutcomeUnknown = "CALL_OUTCOME_UNKNOWN"
+	CodeCallIDReused       = "CALL_ID_REUSED"
 )
 
 // Codes of a Reason that withholds an item of evidence or a part of one.

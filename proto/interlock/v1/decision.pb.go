@@ -224,6 +224,9 @@ const (
 	Outcome_OUTCOME_ERROR Outcome = 2
 	// It was not tried.
 	Outcome_OUTCOME_SKIPPED Outcome = 3
+	// The tool handed control back before it was done, and is to be entered again
+	// under the same call_id.
+	Outcome_OUTCOME_PAUSED Outcome = 4
 )
 
 // Enum value maps for Outcome.
@@ -233,12 +236,14 @@ var (
 		1: "OUTCOME_EXECUTED",
 		2: "OUTCOME_ERROR",
 		3: "OUTCOME_SKIPPED",
+		4: "OUTCOME_PAUSED",
 	}
 	Outcome_value = map[string]int32{
 		"OUTCOME_UNSPECIFIED": 0,
 		"OUTCOME_EXECUTED":    1,
 		"OUTCOME_ERROR":       2,
 		"OUTCOME_SKIPPED":     3,
+		"OUTCOME_PAUSED":      4,
 	}
 )
 
@@ -1333,12 +1338,13 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\x17APPROVAL_STATE_REJECTED\x10\x03\x12\x18\n" +
 	"\x14APPROVAL_STATE_SPENT\x10\x04\x12\x1a\n" +
 	"\x16APPROVAL_STATE_EXPIRED\x10\x05\x12\x1c\n" +
-	"\x18APPROVAL_STATE_CANCELLED\x10\x06*`\n" +
+	"\x18APPROVAL_STATE_CANCELLED\x10\x06*t\n" +
 	"\aOutcome\x12\x17\n" +
 	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10OUTCOME_EXECUTED\x10\x01\x12\x11\n" +
 	"\rOUTCOME_ERROR\x10\x02\x12\x13\n" +
-	"\x0fOUTCOME_SKIPPED\x10\x03*\xa1\x01\n" +
+	"\x0fOUTCOME_SKIPPED\x10\x03\x12\x12\n" +
+	"\x0eOUTCOME_PAUSED\x10\x04*\xa1\x01\n" +
 	"\tRunStatus\x12\x1a\n" +
 	"\x16RUN_STATUS_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fRUN_STATUS_OPEN\x10\x01\x12\x17\n" +

@@ -299,7 +299,9 @@ type ValidateRequest struct {
 	//	*ValidateRequest_ToolCall
 	Input isValidateRequest_Input `protobuf_oneof:"input"`
 	// With pack, for whom the agent acts, as in StartRun.
-	Principal     *structpb.Struct `protobuf:"bytes,10,opt,name=principal,proto3" json:"principal,omitempty"`
+	Principal *structpb.Struct `protobuf:"bytes,10,opt,name=principal,proto3" json:"principal,omitempty"`
+	// As in Authorize.
+	CallId        string `protobuf:"bytes,12,opt,name=call_id,json=callId,proto3" json:"call_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -394,6 +396,13 @@ func (x *ValidateRequest) GetPrincipal() *structpb.Struct {
 		return x.Principal
 	}
 	return nil
+}
+
+func (x *ValidateRequest) GetCallId() string {
+	if x != nil {
+		return x.CallId
+	}
+	return ""
 }
 
 type isValidateRequest_Input interface {
@@ -541,6 +550,11 @@ type AuthorizeRequest struct {
 	Principal *structpb.Struct `protobuf:"bytes,10,opt,name=principal,proto3" json:"principal,omitempty"`
 	// With test, what the rules read of the world.
 	Setup *TestSetup `protobuf:"bytes,11,opt,name=setup,proto3" json:"setup,omitempty"`
+	// With run_id, the host's own name for one call of a tool, unique in its
+	// conversation, so that a step which is run again is known. A call that waited
+	// takes its approval. One that was allowed is not allowed again, unless it was
+	// paused or skipped. Optional.
+	CallId string `protobuf:"bytes,12,opt,name=call_id,json=callId,proto3" json:"call_id,omitempty"`
 	// Optional. A retry with the same id gets the first answer.
 	RequestId     string `protobuf:"bytes,15,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -667,6 +681,13 @@ func (x *AuthorizeRequest) GetSetup() *TestSetup {
 	return nil
 }
 
+func (x *AuthorizeRequest) GetCallId() string {
+	if x != nil {
+		return x.CallId
+	}
+	return ""
+}
+
 func (x *AuthorizeRequest) GetRequestId() string {
 	if x != nil {
 		return x.RequestId
@@ -728,6 +749,12 @@ type AuthorizeResponse struct {
 	ShadowVerdict Verdict `protobuf:"varint,11,opt,name=shadow_verdict,json=shadowVerdict,proto3,enum=interlock.v1.Verdict" json:"shadow_verdict,omitempty"`
 	// The reasons that it would have given.
 	ShadowReasons []*Reason `protobuf:"bytes,12,rep,name=shadow_reasons,json=shadowReasons,proto3" json:"shadow_reasons,omitempty"`
+	// True if the approval is granted already: spend it, with no need to wait.
+	ApprovalGranted bool `protobuf:"varint,13,opt,name=approval_granted,json=approvalGranted,proto3" json:"approval_granted,omitempty"`
+	// With CALL_REPEATED or CALL_OUTCOME_UNKNOWN, what became of the call. The
+	// former is an answer from the record, and no new decision: it has no
+	// decision_id, and costs nothing.
+	Earlier *EarlierCall `protobuf:"bytes,14,opt,name=earlier,proto3" json:"earlier,omitempty"`
 	// True if this is the stored answer to an earlier call with this request_id.
 	Replayed      bool `protobuf:"varint,15,opt,name=replayed,proto3" json:"replayed,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -848,6 +875,20 @@ func (x *AuthorizeResponse) GetShadowReasons() []*Reason {
 	return nil
 }
 
+func (x *AuthorizeResponse) GetApprovalGranted() bool {
+	if x != nil {
+		return x.ApprovalGranted
+	}
+	return false
+}
+
+func (x *AuthorizeResponse) GetEarlier() *EarlierCall {
+	if x != nil {
+		return x.Earlier
+	}
+	return nil
+}
+
 func (x *AuthorizeResponse) GetReplayed() bool {
 	if x != nil {
 		return x.Replayed
@@ -887,6 +928,10 @@ type StartRunRequest struct {
 	// adds it to its task. A run that follows an expired one starts with that
 	// one's task, unless it was pruned. Past 256 KiB the oldest text is dropped.
 	AddsToTask bool `protobuf:"varint,10,opt,name=adds_to_task,json=addsToTask,proto3" json:"adds_to_task,omitempty"`
+	// With key, in place of task: the user's prompts so far, the oldest first. Each
+	// that the run's task lacks is added to it, so a host that has the whole
+	// conversation can send them every time. Past 256 KiB the oldest are left out.
+	Prompts []string `protobuf:"bytes,11,rep,name=prompts,proto3" json:"prompts,omitempty"`
 	// Optional. A retry with the same id gets the first answer.
 	RequestId     string `protobuf:"bytes,15,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -991,6 +1036,13 @@ func (x *StartRunRequest) GetAddsToTask() bool {
 		return x.AddsToTask
 	}
 	return false
+}
+
+func (x *StartRunRequest) GetPrompts() []string {
+	if x != nil {
+		return x.Prompts
+	}
+	return nil
 }
 
 func (x *StartRunRequest) GetRequestId() string {
@@ -2733,7 +2785,7 @@ var File_interlock_v1_service_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1ainterlock/v1/service.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19interlock/v1/budget.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1binterlock/v1/evidence.proto\x1a\x1einterlock/v1/explanation.proto\x1a\x18interlock/v1/label.proto\x1a\x17interlock/v1/pack.proto\x1a\x17interlock/v1/plan.proto\x1a\x16interlock/v1/run.proto\x1a\x19interlock/v1/search.proto\x1a\x18interlock/v1/setup.proto\x1a\x18interlock/v1/token.proto\x1a\x18interlock/v1/trace.proto\"\xa7\x01\n" +
+	"\x1ainterlock/v1/service.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19interlock/v1/budget.proto\x1a\x17interlock/v1/call.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1binterlock/v1/evidence.proto\x1a\x1einterlock/v1/explanation.proto\x1a\x18interlock/v1/label.proto\x1a\x17interlock/v1/pack.proto\x1a\x17interlock/v1/plan.proto\x1a\x16interlock/v1/run.proto\x1a\x19interlock/v1/search.proto\x1a\x18interlock/v1/setup.proto\x1a\x18interlock/v1/token.proto\x1a\x18interlock/v1/trace.proto\"\xa7\x01\n" +
 	"\x0fSanitizeRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x12\n" +
 	"\x04pack\x18\x02 \x01(\tR\x04pack\x122\n" +
@@ -2749,7 +2801,7 @@ const file_interlock_v1_service_proto_rawDesc = "" +
 	"\bincident\x18\x03 \x01(\v2\x16.interlock.v1.IncidentR\bincident\x125\n" +
 	"\tprincipal\x18\x04 \x01(\v2\x17.google.protobuf.StructR\tprincipal\"E\n" +
 	"\x10RetrieveResponse\x121\n" +
-	"\brunbooks\x18\x01 \x03(\v2\x15.interlock.v1.RunbookR\brunbooks\"\xc0\x02\n" +
+	"\brunbooks\x18\x01 \x03(\v2\x15.interlock.v1.RunbookR\brunbooks\"\xd9\x02\n" +
 	"\x0fValidateRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x12\n" +
 	"\x04pack\x18\x02 \x01(\tR\x04pack\x122\n" +
@@ -2759,7 +2811,8 @@ const file_interlock_v1_service_proto_rawDesc = "" +
 	"modelReply\x125\n" +
 	"\ttool_call\x18\b \x01(\v2\x16.interlock.v1.ToolCallH\x00R\btoolCall\x125\n" +
 	"\tprincipal\x18\n" +
-	" \x01(\v2\x17.google.protobuf.StructR\tprincipalB\a\n" +
+	" \x01(\v2\x17.google.protobuf.StructR\tprincipal\x12\x17\n" +
+	"\acall_id\x18\f \x01(\tR\x06callIdB\a\n" +
 	"\x05input\"\xcf\x02\n" +
 	"\x10ValidateResponse\x12/\n" +
 	"\averdict\x18\x01 \x01(\x0e2\x15.interlock.v1.VerdictR\averdict\x12.\n" +
@@ -2767,7 +2820,7 @@ const file_interlock_v1_service_proto_rawDesc = "" +
 	"\bproposal\x18\x03 \x01(\v2\x16.interlock.v1.ProposalR\bproposal\x12<\n" +
 	"\x0eshadow_verdict\x18\x04 \x01(\x0e2\x15.interlock.v1.VerdictR\rshadowVerdict\x12;\n" +
 	"\x0eshadow_reasons\x18\x05 \x03(\v2\x14.interlock.v1.ReasonR\rshadowReasons\x12+\n" +
-	"\x06labels\x18\x06 \x03(\v2\x13.interlock.v1.LabelR\x06labels\"\xe1\x03\n" +
+	"\x06labels\x18\x06 \x03(\v2\x13.interlock.v1.LabelR\x06labels\"\xfa\x03\n" +
 	"\x10AuthorizeRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x12\n" +
 	"\x04pack\x18\x02 \x01(\tR\x04pack\x122\n" +
@@ -2782,10 +2835,11 @@ const file_interlock_v1_service_proto_rawDesc = "" +
 	"\tsame_turn\x18\t \x01(\bR\bsameTurn\x125\n" +
 	"\tprincipal\x18\n" +
 	" \x01(\v2\x17.google.protobuf.StructR\tprincipal\x12-\n" +
-	"\x05setup\x18\v \x01(\v2\x17.interlock.v1.TestSetupR\x05setup\x12\x1d\n" +
+	"\x05setup\x18\v \x01(\v2\x17.interlock.v1.TestSetupR\x05setup\x12\x17\n" +
+	"\acall_id\x18\f \x01(\tR\x06callId\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x0f \x01(\tR\trequestIdB\a\n" +
-	"\x05input\"\x89\x05\n" +
+	"\x05input\"\xe9\x05\n" +
 	"\x11AuthorizeResponse\x12/\n" +
 	"\averdict\x18\x01 \x01(\x0e2\x15.interlock.v1.VerdictR\averdict\x12.\n" +
 	"\areasons\x18\x02 \x03(\v2\x14.interlock.v1.ReasonR\areasons\x122\n" +
@@ -2801,8 +2855,10 @@ const file_interlock_v1_service_proto_rawDesc = "" +
 	"\afinding\x18\n" +
 	" \x01(\v2\x15.interlock.v1.FindingR\afinding\x12<\n" +
 	"\x0eshadow_verdict\x18\v \x01(\x0e2\x15.interlock.v1.VerdictR\rshadowVerdict\x12;\n" +
-	"\x0eshadow_reasons\x18\f \x03(\v2\x14.interlock.v1.ReasonR\rshadowReasons\x12\x1a\n" +
-	"\breplayed\x18\x0f \x01(\bR\breplayed\"\xa0\x03\n" +
+	"\x0eshadow_reasons\x18\f \x03(\v2\x14.interlock.v1.ReasonR\rshadowReasons\x12)\n" +
+	"\x10approval_granted\x18\r \x01(\bR\x0fapprovalGranted\x123\n" +
+	"\aearlier\x18\x0e \x01(\v2\x19.interlock.v1.EarlierCallR\aearlier\x12\x1a\n" +
+	"\breplayed\x18\x0f \x01(\bR\breplayed\"\xba\x03\n" +
 	"\x0fStartRunRequest\x12\x12\n" +
 	"\x04pack\x18\x01 \x01(\tR\x04pack\x122\n" +
 	"\bincident\x18\x02 \x01(\v2\x16.interlock.v1.IncidentR\bincident\x12\x12\n" +
@@ -2815,7 +2871,8 @@ const file_interlock_v1_service_proto_rawDesc = "" +
 	"\x05setup\x18\t \x01(\v2\x17.interlock.v1.TestSetupR\x05setup\x12 \n" +
 	"\fadds_to_task\x18\n" +
 	" \x01(\bR\n" +
-	"addsToTask\x12\x1d\n" +
+	"addsToTask\x12\x18\n" +
+	"\aprompts\x18\v \x03(\tR\aprompts\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x0f \x01(\tR\trequestId\"\xf8\x02\n" +
 	"\x10StartRunResponse\x12\x15\n" +
@@ -3038,33 +3095,34 @@ var file_interlock_v1_service_proto_goTypes = []any{
 	(*timestamppb.Timestamp)(nil),    // 48: google.protobuf.Timestamp
 	(*Progress)(nil),                 // 49: interlock.v1.Progress
 	(*Finding)(nil),                  // 50: interlock.v1.Finding
-	(*Pack)(nil),                     // 51: interlock.v1.Pack
-	(*Gate)(nil),                     // 52: interlock.v1.Gate
-	(*Plan)(nil),                     // 53: interlock.v1.Plan
-	(Outcome)(0),                     // 54: interlock.v1.Outcome
-	(*structpb.Value)(nil),           // 55: google.protobuf.Value
-	(*Fallback)(nil),                 // 56: interlock.v1.Fallback
-	(*Approval)(nil),                 // 57: interlock.v1.Approval
-	(*Entry)(nil),                    // 58: interlock.v1.Entry
-	(*ReloadError)(nil),              // 59: interlock.v1.ReloadError
-	(*ListRunsRequest)(nil),          // 60: interlock.v1.ListRunsRequest
-	(*ListDecisionsRequest)(nil),     // 61: interlock.v1.ListDecisionsRequest
-	(*ExplainDecisionRequest)(nil),   // 62: interlock.v1.ExplainDecisionRequest
-	(*GetDataRequest)(nil),           // 63: interlock.v1.GetDataRequest
-	(*ListBudgetsRequest)(nil),       // 64: interlock.v1.ListBudgetsRequest
-	(*GetCallerRequest)(nil),         // 65: interlock.v1.GetCallerRequest
-	(*CreateTokenRequest)(nil),       // 66: interlock.v1.CreateTokenRequest
-	(*ListTokensRequest)(nil),        // 67: interlock.v1.ListTokensRequest
-	(*RevokeTokenRequest)(nil),       // 68: interlock.v1.RevokeTokenRequest
-	(*ListRunsResponse)(nil),         // 69: interlock.v1.ListRunsResponse
-	(*ListDecisionsResponse)(nil),    // 70: interlock.v1.ListDecisionsResponse
-	(*ExplainDecisionResponse)(nil),  // 71: interlock.v1.ExplainDecisionResponse
-	(*GetDataResponse)(nil),          // 72: interlock.v1.GetDataResponse
-	(*ListBudgetsResponse)(nil),      // 73: interlock.v1.ListBudgetsResponse
-	(*GetCallerResponse)(nil),        // 74: interlock.v1.GetCallerResponse
-	(*CreateTokenResponse)(nil),      // 75: interlock.v1.CreateTokenResponse
-	(*ListTokensResponse)(nil),       // 76: interlock.v1.ListTokensResponse
-	(*RevokeTokenResponse)(nil),      // 77: interlock.v1.RevokeTokenResponse
+	(*EarlierCall)(nil),              // 51: interlock.v1.EarlierCall
+	(*Pack)(nil),                     // 52: interlock.v1.Pack
+	(*Gate)(nil),                     // 53: interlock.v1.Gate
+	(*Plan)(nil),                     // 54: interlock.v1.Plan
+	(Outcome)(0),                     // 55: interlock.v1.Outcome
+	(*structpb.Value)(nil),           // 56: google.protobuf.Value
+	(*Fallback)(nil),                 // 57: interlock.v1.Fallback
+	(*Approval)(nil),                 // 58: interlock.v1.Approval
+	(*Entry)(nil),                    // 59: interlock.v1.Entry
+	(*ReloadError)(nil),              // 60: interlock.v1.ReloadError
+	(*ListRunsRequest)(nil),          // 61: interlock.v1.ListRunsRequest
+	(*ListDecisionsRequest)(nil),     // 62: interlock.v1.ListDecisionsRequest
+	(*ExplainDecisionRequest)(nil),   // 63: interlock.v1.ExplainDecisionRequest
+	(*GetDataRequest)(nil),           // 64: interlock.v1.GetDataRequest
+	(*ListBudgetsRequest)(nil),       // 65: interlock.v1.ListBudgetsRequest
+	(*GetCallerRequest)(nil),         // 66: interlock.v1.GetCallerRequest
+	(*CreateTokenRequest)(nil),       // 67: interlock.v1.CreateTokenRequest
+	(*ListTokensRequest)(nil),        // 68: interlock.v1.ListTokensRequest
+	(*RevokeTokenRequest)(nil),       // 69: interlock.v1.RevokeTokenRequest
+	(*ListRunsResponse)(nil),         // 70: interlock.v1.ListRunsResponse
+	(*ListDecisionsResponse)(nil),    // 71: interlock.v1.ListDecisionsResponse
+	(*ExplainDecisionResponse)(nil),  // 72: interlock.v1.ExplainDecisionResponse
+	(*GetDataResponse)(nil),          // 73: interlock.v1.GetDataResponse
+	(*ListBudgetsResponse)(nil),      // 74: interlock.v1.ListBudgetsResponse
+	(*GetCallerResponse)(nil),        // 75: interlock.v1.GetCallerResponse
+	(*CreateTokenResponse)(nil),      // 76: interlock.v1.CreateTokenResponse
+	(*ListTokensResponse)(nil),       // 77: interlock.v1.ListTokensResponse
+	(*RevokeTokenResponse)(nil),      // 78: interlock.v1.RevokeTokenResponse
 }
 var file_interlock_v1_service_proto_depIdxs = []int32{
 	37, // 0: interlock.v1.SanitizeRequest.incident:type_name -> interlock.v1.Incident
@@ -3098,99 +3156,100 @@ var file_interlock_v1_service_proto_depIdxs = []int32{
 	50, // 28: interlock.v1.AuthorizeResponse.finding:type_name -> interlock.v1.Finding
 	44, // 29: interlock.v1.AuthorizeResponse.shadow_verdict:type_name -> interlock.v1.Verdict
 	45, // 30: interlock.v1.AuthorizeResponse.shadow_reasons:type_name -> interlock.v1.Reason
-	37, // 31: interlock.v1.StartRunRequest.incident:type_name -> interlock.v1.Incident
-	38, // 32: interlock.v1.StartRunRequest.readings:type_name -> google.protobuf.Struct
-	38, // 33: interlock.v1.StartRunRequest.principal:type_name -> google.protobuf.Struct
-	47, // 34: interlock.v1.StartRunRequest.setup:type_name -> interlock.v1.TestSetup
-	51, // 35: interlock.v1.StartRunResponse.pack:type_name -> interlock.v1.Pack
-	39, // 36: interlock.v1.StartRunResponse.bundle:type_name -> interlock.v1.Bundle
-	40, // 37: interlock.v1.StartRunResponse.withholdings:type_name -> interlock.v1.Withholding
-	49, // 38: interlock.v1.StartRunResponse.progress:type_name -> interlock.v1.Progress
-	52, // 39: interlock.v1.StartRunResponse.gate:type_name -> interlock.v1.Gate
-	53, // 40: interlock.v1.StartRunResponse.plan:type_name -> interlock.v1.Plan
-	38, // 41: interlock.v1.AddEvidenceRequest.events:type_name -> google.protobuf.Struct
-	38, // 42: interlock.v1.AddEvidenceRequest.payload:type_name -> google.protobuf.Struct
-	39, // 43: interlock.v1.AddEvidenceResponse.added:type_name -> interlock.v1.Bundle
-	40, // 44: interlock.v1.AddEvidenceResponse.withholdings:type_name -> interlock.v1.Withholding
-	49, // 45: interlock.v1.AddEvidenceResponse.progress:type_name -> interlock.v1.Progress
-	54, // 46: interlock.v1.RecordOutcomeRequest.outcome:type_name -> interlock.v1.Outcome
-	55, // 47: interlock.v1.RecordOutcomeRequest.result:type_name -> google.protobuf.Value
-	55, // 48: interlock.v1.RecordOutcomeResponse.result:type_name -> google.protobuf.Value
-	40, // 49: interlock.v1.RecordOutcomeResponse.withholdings:type_name -> interlock.v1.Withholding
-	49, // 50: interlock.v1.RecordOutcomeResponse.progress:type_name -> interlock.v1.Progress
-	49, // 51: interlock.v1.RecordModelErrorResponse.progress:type_name -> interlock.v1.Progress
-	49, // 52: interlock.v1.FinishRunResponse.progress:type_name -> interlock.v1.Progress
-	56, // 53: interlock.v1.FinishRunResponse.fallback:type_name -> interlock.v1.Fallback
-	49, // 54: interlock.v1.CancelRunResponse.progress:type_name -> interlock.v1.Progress
-	57, // 55: interlock.v1.ListApprovalsResponse.approvals:type_name -> interlock.v1.Approval
-	57, // 56: interlock.v1.AwaitApprovalResponse.approval:type_name -> interlock.v1.Approval
-	57, // 57: interlock.v1.ResolveApprovalResponse.approval:type_name -> interlock.v1.Approval
-	58, // 58: interlock.v1.WatchTraceResponse.entry:type_name -> interlock.v1.Entry
-	58, // 59: interlock.v1.ExportTraceResponse.entry:type_name -> interlock.v1.Entry
-	51, // 60: interlock.v1.ListPacksResponse.packs:type_name -> interlock.v1.Pack
-	59, // 61: interlock.v1.ListPacksResponse.reload_errors:type_name -> interlock.v1.ReloadError
-	36, // 62: interlock.v1.GetRevisionResponse.files:type_name -> interlock.v1.GetRevisionResponse.FilesEntry
-	51, // 63: interlock.v1.GetRevisionResponse.pack:type_name -> interlock.v1.Pack
-	41, // 64: interlock.v1.GetRevisionResponse.runbooks:type_name -> interlock.v1.Runbook
-	0,  // 65: interlock.v1.PolicyService.Sanitize:input_type -> interlock.v1.SanitizeRequest
-	2,  // 66: interlock.v1.PolicyService.Retrieve:input_type -> interlock.v1.RetrieveRequest
-	4,  // 67: interlock.v1.PolicyService.Validate:input_type -> interlock.v1.ValidateRequest
-	6,  // 68: interlock.v1.PolicyService.Authorize:input_type -> interlock.v1.AuthorizeRequest
-	8,  // 69: interlock.v1.PolicyService.StartRun:input_type -> interlock.v1.StartRunRequest
-	10, // 70: interlock.v1.PolicyService.AddEvidence:input_type -> interlock.v1.AddEvidenceRequest
-	12, // 71: interlock.v1.PolicyService.RecordOutcome:input_type -> interlock.v1.RecordOutcomeRequest
-	14, // 72: interlock.v1.PolicyService.RecordModelError:input_type -> interlock.v1.RecordModelErrorRequest
-	16, // 73: interlock.v1.PolicyService.WithdrawAction:input_type -> interlock.v1.WithdrawActionRequest
-	18, // 74: interlock.v1.PolicyService.FinishRun:input_type -> interlock.v1.FinishRunRequest
-	20, // 75: interlock.v1.PolicyService.CancelRun:input_type -> interlock.v1.CancelRunRequest
-	22, // 76: interlock.v1.PolicyService.ListApprovals:input_type -> interlock.v1.ListApprovalsRequest
-	24, // 77: interlock.v1.PolicyService.AwaitApproval:input_type -> interlock.v1.AwaitApprovalRequest
-	26, // 78: interlock.v1.PolicyService.ResolveApproval:input_type -> interlock.v1.ResolveApprovalRequest
-	28, // 79: interlock.v1.PolicyService.WatchTrace:input_type -> interlock.v1.WatchTraceRequest
-	30, // 80: interlock.v1.PolicyService.ExportTrace:input_type -> interlock.v1.ExportTraceRequest
-	60, // 81: interlock.v1.PolicyService.ListRuns:input_type -> interlock.v1.ListRunsRequest
-	61, // 82: interlock.v1.PolicyService.ListDecisions:input_type -> interlock.v1.ListDecisionsRequest
-	62, // 83: interlock.v1.PolicyService.ExplainDecision:input_type -> interlock.v1.ExplainDecisionRequest
-	32, // 84: interlock.v1.PolicyService.ListPacks:input_type -> interlock.v1.ListPacksRequest
-	34, // 85: interlock.v1.PolicyService.GetRevision:input_type -> interlock.v1.GetRevisionRequest
-	63, // 86: interlock.v1.PolicyService.GetData:input_type -> interlock.v1.GetDataRequest
-	64, // 87: interlock.v1.PolicyService.ListBudgets:input_type -> interlock.v1.ListBudgetsRequest
-	65, // 88: interlock.v1.PolicyService.GetCaller:input_type -> interlock.v1.GetCallerRequest
-	66, // 89: interlock.v1.PolicyService.CreateToken:input_type -> interlock.v1.CreateTokenRequest
-	67, // 90: interlock.v1.PolicyService.ListTokens:input_type -> interlock.v1.ListTokensRequest
-	68, // 91: interlock.v1.PolicyService.RevokeToken:input_type -> interlock.v1.RevokeTokenRequest
-	1,  // 92: interlock.v1.PolicyService.Sanitize:output_type -> interlock.v1.SanitizeResponse
-	3,  // 93: interlock.v1.PolicyService.Retrieve:output_type -> interlock.v1.RetrieveResponse
-	5,  // 94: interlock.v1.PolicyService.Validate:output_type -> interlock.v1.ValidateResponse
-	7,  // 95: interlock.v1.PolicyService.Authorize:output_type -> interlock.v1.AuthorizeResponse
-	9,  // 96: interlock.v1.PolicyService.StartRun:output_type -> interlock.v1.StartRunResponse
-	11, // 97: interlock.v1.PolicyService.AddEvidence:output_type -> interlock.v1.AddEvidenceResponse
-	13, // 98: interlock.v1.PolicyService.RecordOutcome:output_type -> interlock.v1.RecordOutcomeResponse
-	15, // 99: interlock.v1.PolicyService.RecordModelError:output_type -> interlock.v1.RecordModelErrorResponse
-	17, // 100: interlock.v1.PolicyService.WithdrawAction:output_type -> interlock.v1.WithdrawActionResponse
-	19, // 101: interlock.v1.PolicyService.FinishRun:output_type -> interlock.v1.FinishRunResponse
-	21, // 102: interlock.v1.PolicyService.CancelRun:output_type -> interlock.v1.CancelRunResponse
-	23, // 103: interlock.v1.PolicyService.ListApprovals:output_type -> interlock.v1.ListApprovalsResponse
-	25, // 104: interlock.v1.PolicyService.AwaitApproval:output_type -> interlock.v1.AwaitApprovalResponse
-	27, // 105: interlock.v1.PolicyService.ResolveApproval:output_type -> interlock.v1.ResolveApprovalResponse
-	29, // 106: interlock.v1.PolicyService.WatchTrace:output_type -> interlock.v1.WatchTraceResponse
-	31, // 107: interlock.v1.PolicyService.ExportTrace:output_type -> interlock.v1.ExportTraceResponse
-	69, // 108: interlock.v1.PolicyService.ListRuns:output_type -> interlock.v1.ListRunsResponse
-	70, // 109: interlock.v1.PolicyService.ListDecisions:output_type -> interlock.v1.ListDecisionsResponse
-	71, // 110: interlock.v1.PolicyService.ExplainDecision:output_type -> interlock.v1.ExplainDecisionResponse
-	33, // 111: interlock.v1.PolicyService.ListPacks:output_type -> interlock.v1.ListPacksResponse
-	35, // 112: interlock.v1.PolicyService.GetRevision:output_type -> interlock.v1.GetRevisionResponse
-	72, // 113: interlock.v1.PolicyService.GetData:output_type -> interlock.v1.GetDataResponse
-	73, // 114: interlock.v1.PolicyService.ListBudgets:output_type -> interlock.v1.ListBudgetsResponse
-	74, // 115: interlock.v1.PolicyService.GetCaller:output_type -> interlock.v1.GetCallerResponse
-	75, // 116: interlock.v1.PolicyService.CreateToken:output_type -> interlock.v1.CreateTokenResponse
-	76, // 117: interlock.v1.PolicyService.ListTokens:output_type -> interlock.v1.ListTokensResponse
-	77, // 118: interlock.v1.PolicyService.RevokeToken:output_type -> interlock.v1.RevokeTokenResponse
-	92, // [92:119] is the sub-list for method output_type
-	65, // [65:92] is the sub-list for method input_type
-	65, // [65:65] is the sub-list for extension type_name
-	65, // [65:65] is the sub-list for extension extendee
-	0,  // [0:65] is the sub-list for field type_name
+	51, // 31: interlock.v1.AuthorizeResponse.earlier:type_name -> interlock.v1.EarlierCall
+	37, // 32: interlock.v1.StartRunRequest.incident:type_name -> interlock.v1.Incident
+	38, // 33: interlock.v1.StartRunRequest.readings:type_name -> google.protobuf.Struct
+	38, // 34: interlock.v1.StartRunRequest.principal:type_name -> google.protobuf.Struct
+	47, // 35: interlock.v1.StartRunRequest.setup:type_name -> interlock.v1.TestSetup
+	52, // 36: interlock.v1.StartRunResponse.pack:type_name -> interlock.v1.Pack
+	39, // 37: interlock.v1.StartRunResponse.bundle:type_name -> interlock.v1.Bundle
+	40, // 38: interlock.v1.StartRunResponse.withholdings:type_name -> interlock.v1.Withholding
+	49, // 39: interlock.v1.StartRunResponse.progress:type_name -> interlock.v1.Progress
+	53, // 40: interlock.v1.StartRunResponse.gate:type_name -> interlock.v1.Gate
+	54, // 41: interlock.v1.StartRunResponse.plan:type_name -> interlock.v1.Plan
+	38, // 42: interlock.v1.AddEvidenceRequest.events:type_name -> google.protobuf.Struct
+	38, // 43: interlock.v1.AddEvidenceRequest.payload:type_name -> google.protobuf.Struct
+	39, // 44: interlock.v1.AddEvidenceResponse.added:type_name -> interlock.v1.Bundle
+	40, // 45: interlock.v1.AddEvidenceResponse.withholdings:type_name -> interlock.v1.Withholding
+	49, // 46: interlock.v1.AddEvidenceResponse.progress:type_name -> interlock.v1.Progress
+	55, // 47: interlock.v1.RecordOutcomeRequest.outcome:type_name -> interlock.v1.Outcome
+	56, // 48: interlock.v1.RecordOutcomeRequest.result:type_name -> google.protobuf.Value
+	56, // 49: interlock.v1.RecordOutcomeResponse.result:type_name -> google.protobuf.Value
+	40, // 50: interlock.v1.RecordOutcomeResponse.withholdings:type_name -> interlock.v1.Withholding
+	49, // 51: interlock.v1.RecordOutcomeResponse.progress:type_name -> interlock.v1.Progress
+	49, // 52: interlock.v1.RecordModelErrorResponse.progress:type_name -> interlock.v1.Progress
+	49, // 53: interlock.v1.FinishRunResponse.progress:type_name -> interlock.v1.Progress
+	57, // 54: interlock.v1.FinishRunResponse.fallback:type_name -> interlock.v1.Fallback
+	49, // 55: interlock.v1.CancelRunResponse.progress:type_name -> interlock.v1.Progress
+	58, // 56: interlock.v1.ListApprovalsResponse.approvals:type_name -> interlock.v1.Approval
+	58, // 57: interlock.v1.AwaitApprovalResponse.approval:type_name -> interlock.v1.Approval
+	58, // 58: interlock.v1.ResolveApprovalResponse.approval:type_name -> interlock.v1.Approval
+	59, // 59: interlock.v1.WatchTraceResponse.entry:type_name -> interlock.v1.Entry
+	59, // 60: interlock.v1.ExportTraceResponse.entry:type_name -> interlock.v1.Entry
+	52, // 61: interlock.v1.ListPacksResponse.packs:type_name -> interlock.v1.Pack
+	60, // 62: interlock.v1.ListPacksResponse.reload_errors:type_name -> interlock.v1.ReloadError
+	36, // 63: interlock.v1.GetRevisionResponse.files:type_name -> interlock.v1.GetRevisionResponse.FilesEntry
+	52, // 64: interlock.v1.GetRevisionResponse.pack:type_name -> interlock.v1.Pack
+	41, // 65: interlock.v1.GetRevisionResponse.runbooks:type_name -> interlock.v1.Runbook
+	0,  // 66: interlock.v1.PolicyService.Sanitize:input_type -> interlock.v1.SanitizeRequest
+	2,  // 67: interlock.v1.PolicyService.Retrieve:input_type -> interlock.v1.RetrieveRequest
+	4,  // 68: interlock.v1.PolicyService.Validate:input_type -> interlock.v1.ValidateRequest
+	6,  // 69: interlock.v1.PolicyService.Authorize:input_type -> interlock.v1.AuthorizeRequest
+	8,  // 70: interlock.v1.PolicyService.StartRun:input_type -> interlock.v1.StartRunRequest
+	10, // 71: interlock.v1.PolicyService.AddEvidence:input_type -> interlock.v1.AddEvidenceRequest
+	12, // 72: interlock.v1.PolicyService.RecordOutcome:input_type -> interlock.v1.RecordOutcomeRequest
+	14, // 73: interlock.v1.PolicyService.RecordModelError:input_type -> interlock.v1.RecordModelErrorRequest
+	16, // 74: interlock.v1.PolicyService.WithdrawAction:input_type -> interlock.v1.WithdrawActionRequest
+	18, // 75: interlock.v1.PolicyService.FinishRun:input_type -> interlock.v1.FinishRunRequest
+	20, // 76: interlock.v1.PolicyService.CancelRun:input_type -> interlock.v1.CancelRunRequest
+	22, // 77: interlock.v1.PolicyService.ListApprovals:input_type -> interlock.v1.ListApprovalsRequest
+	24, // 78: interlock.v1.PolicyService.AwaitApproval:input_type -> interlock.v1.AwaitApprovalRequest
+	26, // 79: interlock.v1.PolicyService.ResolveApproval:input_type -> interlock.v1.ResolveApprovalRequest
+	28, // 80: interlock.v1.PolicyService.WatchTrace:input_type -> interlock.v1.WatchTraceRequest
+	30, // 81: interlock.v1.PolicyService.ExportTrace:input_type -> interlock.v1.ExportTraceRequest
+	61, // 82: interlock.v1.PolicyService.ListRuns:input_type -> interlock.v1.ListRunsRequest
+	62, // 83: interlock.v1.PolicyService.ListDecisions:input_type -> interlock.v1.ListDecisionsRequest
+	63, // 84: interlock.v1.PolicyService.ExplainDecision:input_type -> interlock.v1.ExplainDecisionRequest
+	32, // 85: interlock.v1.PolicyService.ListPacks:input_type -> interlock.v1.ListPacksRequest
+	34, // 86: interlock.v1.PolicyService.GetRevision:input_type -> interlock.v1.GetRevisionRequest
+	64, // 87: interlock.v1.PolicyService.GetData:input_type -> interlock.v1.GetDataRequest
+	65, // 88: interlock.v1.PolicyService.ListBudgets:input_type -> interlock.v1.ListBudgetsRequest
+	66, // 89: interlock.v1.PolicyService.GetCaller:input_type -> interlock.v1.GetCallerRequest
+	67, // 90: interlock.v1.PolicyService.CreateToken:input_type -> interlock.v1.CreateTokenRequest
+	68, // 91: interlock.v1.PolicyService.ListTokens:input_type -> interlock.v1.ListTokensRequest
+	69, // 92: interlock.v1.PolicyService.RevokeToken:input_type -> interlock.v1.RevokeTokenRequest
+	1,  // 93: interlock.v1.PolicyService.Sanitize:output_type -> interlock.v1.SanitizeResponse
+	3,  // 94: interlock.v1.PolicyService.Retrieve:output_type -> interlock.v1.RetrieveResponse
+	5,  // 95: interlock.v1.PolicyService.Validate:output_type -> interlock.v1.ValidateResponse
+	7,  // 96: interlock.v1.PolicyService.Authorize:output_type -> interlock.v1.AuthorizeResponse
+	9,  // 97: interlock.v1.PolicyService.StartRun:output_type -> interlock.v1.StartRunResponse
+	11, // 98: interlock.v1.PolicyService.AddEvidence:output_type -> interlock.v1.AddEvidenceResponse
+	13, // 99: interlock.v1.PolicyService.RecordOutcome:output_type -> interlock.v1.RecordOutcomeResponse
+	15, // 100: interlock.v1.PolicyService.RecordModelError:output_type -> interlock.v1.RecordModelErrorResponse
+	17, // 101: interlock.v1.PolicyService.WithdrawAction:output_type -> interlock.v1.WithdrawActionResponse
+	19, // 102: interlock.v1.PolicyService.FinishRun:output_type -> interlock.v1.FinishRunResponse
+	21, // 103: interlock.v1.PolicyService.CancelRun:output_type -> interlock.v1.CancelRunResponse
+	23, // 104: interlock.v1.PolicyService.ListApprovals:output_type -> interlock.v1.ListApprovalsResponse
+	25, // 105: interlock.v1.PolicyService.AwaitApproval:output_type -> interlock.v1.AwaitApprovalResponse
+	27, // 106: interlock.v1.PolicyService.ResolveApproval:output_type -> interlock.v1.ResolveApprovalResponse
+	29, // 107: interlock.v1.PolicyService.WatchTrace:output_type -> interlock.v1.WatchTraceResponse
+	31, // 108: interlock.v1.PolicyService.ExportTrace:output_type -> interlock.v1.ExportTraceResponse
+	70, // 109: interlock.v1.PolicyService.ListRuns:output_type -> interlock.v1.ListRunsResponse
+	71, // 110: interlock.v1.PolicyService.ListDecisions:output_type -> interlock.v1.ListDecisionsResponse
+	72, // 111: interlock.v1.PolicyService.ExplainDecision:output_type -> interlock.v1.ExplainDecisionResponse
+	33, // 112: interlock.v1.PolicyService.ListPacks:output_type -> interlock.v1.ListPacksResponse
+	35, // 113: interlock.v1.PolicyService.GetRevision:output_type -> interlock.v1.GetRevisionResponse
+	73, // 114: interlock.v1.PolicyService.GetData:output_type -> interlock.v1.GetDataResponse
+	74, // 115: interlock.v1.PolicyService.ListBudgets:output_type -> interlock.v1.ListBudgetsResponse
+	75, // 116: interlock.v1.PolicyService.GetCaller:output_type -> interlock.v1.GetCallerResponse
+	76, // 117: interlock.v1.PolicyService.CreateToken:output_type -> interlock.v1.CreateTokenResponse
+	77, // 118: interlock.v1.PolicyService.ListTokens:output_type -> interlock.v1.ListTokensResponse
+	78, // 119: interlock.v1.PolicyService.RevokeToken:output_type -> interlock.v1.RevokeTokenResponse
+	93, // [93:120] is the sub-list for method output_type
+	66, // [66:93] is the sub-list for method input_type
+	66, // [66:66] is the sub-list for extension type_name
+	66, // [66:66] is the sub-list for extension extendee
+	0,  // [0:66] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_service_proto_init() }
@@ -3199,6 +3258,7 @@ func file_interlock_v1_service_proto_init() {
 		return
 	}
 	file_interlock_v1_budget_proto_init()
+	file_interlock_v1_call_proto_init()
 	file_interlock_v1_data_proto_init()
 	file_interlock_v1_decision_proto_init()
 	file_interlock_v1_evidence_proto_init()

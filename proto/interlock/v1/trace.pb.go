@@ -801,7 +801,9 @@ type Inheritance struct {
 	// True if it had read untrusted text, or was still owed a result.
 	ReadUntrusted bool `protobuf:"varint,2,opt,name=read_untrusted,json=readUntrusted,proto3" json:"read_untrusted,omitempty"`
 	// Its labels, and those that such a result could have given it.
-	Labels        []*Label `protobuf:"bytes,3,rep,name=labels,proto3" json:"labels,omitempty"`
+	Labels []*Label `protobuf:"bytes,3,rep,name=labels,proto3" json:"labels,omitempty"`
+	// The latest calls with a call_id that it, or a run before it, allowed.
+	Calls         []*PastCall `protobuf:"bytes,4,rep,name=calls,proto3" json:"calls,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -853,6 +855,13 @@ func (x *Inheritance) GetReadUntrusted() bool {
 func (x *Inheritance) GetLabels() []*Label {
 	if x != nil {
 		return x.Labels
+	}
+	return nil
+}
+
+func (x *Inheritance) GetCalls() []*PastCall {
+	if x != nil {
+		return x.Calls
 	}
 	return nil
 }
@@ -1247,7 +1256,12 @@ type Decision struct {
 	// The labels that an ALLOW gave it.
 	NewLabels []*Label `protobuf:"bytes,21,rep,name=new_labels,json=newLabels,proto3" json:"new_labels,omitempty"`
 	// Set if redaction changed the target or the arguments.
-	AsSent        *AsSent `protobuf:"bytes,22,opt,name=as_sent,json=asSent,proto3" json:"as_sent,omitempty"`
+	AsSent *AsSent `protobuf:"bytes,22,opt,name=as_sent,json=asSent,proto3" json:"as_sent,omitempty"`
+	// The host's name for the call, or a digest of one that is long or not plain.
+	CallId string `protobuf:"bytes,23,opt,name=call_id,json=callId,proto3" json:"call_id,omitempty"`
+	// The ALLOW of the same call that this one goes on from, after a pause or a
+	// skip. That one has been counted, so this one adds to no limit or budget.
+	Continues     string `protobuf:"bytes,24,opt,name=continues,proto3" json:"continues,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1434,6 +1448,20 @@ func (x *Decision) GetAsSent() *AsSent {
 		return x.AsSent
 	}
 	return nil
+}
+
+func (x *Decision) GetCallId() string {
+	if x != nil {
+		return x.CallId
+	}
+	return ""
+}
+
+func (x *Decision) GetContinues() string {
+	if x != nil {
+		return x.Continues
+	}
+	return ""
 }
 
 // AsSent is what a pack's checks made of input that the ledger does not keep as
@@ -2029,7 +2057,7 @@ var File_interlock_v1_trace_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_trace_proto_rawDesc = "" +
 	"\n" +
-	"\x18interlock/v1/trace.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19interlock/v1/budget.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1binterlock/v1/evidence.proto\x1a\x18interlock/v1/label.proto\x1a\x17interlock/v1/plan.proto\x1a\x18interlock/v1/setup.proto\"\xa2\x02\n" +
+	"\x18interlock/v1/trace.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19interlock/v1/budget.proto\x1a\x17interlock/v1/call.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1binterlock/v1/evidence.proto\x1a\x18interlock/v1/label.proto\x1a\x17interlock/v1/plan.proto\x1a\x18interlock/v1/setup.proto\"\xa2\x02\n" +
 	"\x05Entry\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\rR\bsequence\x128\n" +
@@ -2097,11 +2125,12 @@ const file_interlock_v1_trace_proto_rawDesc = "" +
 	"\tinherited\x18\x11 \x01(\v2\x19.interlock.v1.InheritanceR\tinherited\x12-\n" +
 	"\x05setup\x18\x12 \x01(\v2\x17.interlock.v1.TestSetupR\x05setup\x122\n" +
 	"\n" +
-	"new_labels\x18\x13 \x03(\v2\x13.interlock.v1.LabelR\tnewLabels\"x\n" +
+	"new_labels\x18\x13 \x03(\v2\x13.interlock.v1.LabelR\tnewLabels\"\xa6\x01\n" +
 	"\vInheritance\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12%\n" +
 	"\x0eread_untrusted\x18\x02 \x01(\bR\rreadUntrusted\x12+\n" +
-	"\x06labels\x18\x03 \x03(\v2\x13.interlock.v1.LabelR\x06labels\"\xa1\x01\n" +
+	"\x06labels\x18\x03 \x03(\v2\x13.interlock.v1.LabelR\x06labels\x12,\n" +
+	"\x05calls\x18\x04 \x03(\v2\x16.interlock.v1.PastCallR\x05calls\"\xa1\x01\n" +
 	"\x06Legacy\x12/\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x17.interlock.v1.RunStatusR\x06status\x12)\n" +
 	"\x10principal_digest\x18\x02 \x01(\fR\x0fprincipalDigest\x12;\n" +
@@ -2124,7 +2153,7 @@ const file_interlock_v1_trace_proto_rawDesc = "" +
 	"\rtrusted_bytes\x18\x01 \x01(\rR\ftrustedBytes\x12)\n" +
 	"\x10untrusted_events\x18\x02 \x01(\rR\x0funtrustedEvents\x12'\n" +
 	"\x0funtrusted_bytes\x18\x03 \x01(\rR\x0euntrustedBytes\x12&\n" +
-	"\x0ffree_text_bytes\x18\x04 \x01(\rR\rfreeTextBytes\"\xd2\a\n" +
+	"\x0ffree_text_bytes\x18\x04 \x01(\rR\rfreeTextBytes\"\x89\b\n" +
 	"\bDecision\x12\x1f\n" +
 	"\vdecision_id\x18\x01 \x01(\tR\n" +
 	"decisionId\x12\x12\n" +
@@ -2152,7 +2181,9 @@ const file_interlock_v1_trace_proto_rawDesc = "" +
 	"\x06labels\x18\x14 \x03(\v2\x13.interlock.v1.LabelR\x06labels\x122\n" +
 	"\n" +
 	"new_labels\x18\x15 \x03(\v2\x13.interlock.v1.LabelR\tnewLabels\x12-\n" +
-	"\aas_sent\x18\x16 \x01(\v2\x14.interlock.v1.AsSentR\x06asSentB\x0e\n" +
+	"\aas_sent\x18\x16 \x01(\v2\x14.interlock.v1.AsSentR\x06asSent\x12\x17\n" +
+	"\acall_id\x18\x17 \x01(\tR\x06callId\x12\x1c\n" +
+	"\tcontinues\x18\x18 \x01(\tR\tcontinuesB\x0e\n" +
 	"\f_model_reply\"\x9b\x01\n" +
 	"\x06AsSent\x12=\n" +
 	"\x0fargument_faults\x18\x01 \x03(\v2\x14.interlock.v1.ReasonR\x0eargumentFaults\x12:\n" +
@@ -2255,16 +2286,17 @@ var file_interlock_v1_trace_proto_goTypes = []any{
 	(*Withholding)(nil),           // 30: interlock.v1.Withholding
 	(*TestSetup)(nil),             // 31: interlock.v1.TestSetup
 	(*Label)(nil),                 // 32: interlock.v1.Label
-	(RunStatus)(0),                // 33: interlock.v1.RunStatus
-	(Verdict)(0),                  // 34: interlock.v1.Verdict
-	(*Reason)(nil),                // 35: interlock.v1.Reason
-	(*Proposal)(nil),              // 36: interlock.v1.Proposal
-	(*ToolCall)(nil),              // 37: interlock.v1.ToolCall
-	(*Finding)(nil),               // 38: interlock.v1.Finding
-	(*Origin)(nil),                // 39: interlock.v1.Origin
-	(*DataVersion)(nil),           // 40: interlock.v1.DataVersion
-	(*BudgetUse)(nil),             // 41: interlock.v1.BudgetUse
-	(Outcome)(0),                  // 42: interlock.v1.Outcome
+	(*PastCall)(nil),              // 33: interlock.v1.PastCall
+	(RunStatus)(0),                // 34: interlock.v1.RunStatus
+	(Verdict)(0),                  // 35: interlock.v1.Verdict
+	(*Reason)(nil),                // 36: interlock.v1.Reason
+	(*Proposal)(nil),              // 37: interlock.v1.Proposal
+	(*ToolCall)(nil),              // 38: interlock.v1.ToolCall
+	(*Finding)(nil),               // 39: interlock.v1.Finding
+	(*Origin)(nil),                // 40: interlock.v1.Origin
+	(*DataVersion)(nil),           // 41: interlock.v1.DataVersion
+	(*BudgetUse)(nil),             // 42: interlock.v1.BudgetUse
+	(Outcome)(0),                  // 43: interlock.v1.Outcome
 }
 var file_interlock_v1_trace_proto_depIdxs = []int32{
 	20, // 0: interlock.v1.Entry.timestamp:type_name -> google.protobuf.Timestamp
@@ -2298,43 +2330,44 @@ var file_interlock_v1_trace_proto_depIdxs = []int32{
 	31, // 28: interlock.v1.Observation.setup:type_name -> interlock.v1.TestSetup
 	32, // 29: interlock.v1.Observation.new_labels:type_name -> interlock.v1.Label
 	32, // 30: interlock.v1.Inheritance.labels:type_name -> interlock.v1.Label
-	33, // 31: interlock.v1.Legacy.status:type_name -> interlock.v1.RunStatus
-	4,  // 32: interlock.v1.Legacy.inheritance:type_name -> interlock.v1.Inheritance
-	29, // 33: interlock.v1.Evidence.added:type_name -> interlock.v1.Bundle
-	30, // 34: interlock.v1.Evidence.withholdings:type_name -> interlock.v1.Withholding
-	9,  // 35: interlock.v1.Evidence.usage:type_name -> interlock.v1.Usage
-	8,  // 36: interlock.v1.Evidence.unknown_facts:type_name -> interlock.v1.UnknownFact
-	32, // 37: interlock.v1.Evidence.new_labels:type_name -> interlock.v1.Label
-	27, // 38: interlock.v1.UnknownFact.key:type_name -> google.protobuf.Struct
-	34, // 39: interlock.v1.Decision.verdict:type_name -> interlock.v1.Verdict
-	35, // 40: interlock.v1.Decision.reasons:type_name -> interlock.v1.Reason
-	36, // 41: interlock.v1.Decision.proposal:type_name -> interlock.v1.Proposal
-	37, // 42: interlock.v1.Decision.tool_call:type_name -> interlock.v1.ToolCall
-	38, // 43: interlock.v1.Decision.finding:type_name -> interlock.v1.Finding
-	39, // 44: interlock.v1.Decision.origins:type_name -> interlock.v1.Origin
-	34, // 45: interlock.v1.Decision.shadow_verdict:type_name -> interlock.v1.Verdict
-	35, // 46: interlock.v1.Decision.shadow_reasons:type_name -> interlock.v1.Reason
-	40, // 47: interlock.v1.Decision.data:type_name -> interlock.v1.DataVersion
-	41, // 48: interlock.v1.Decision.budgets:type_name -> interlock.v1.BudgetUse
-	32, // 49: interlock.v1.Decision.labels:type_name -> interlock.v1.Label
-	32, // 50: interlock.v1.Decision.new_labels:type_name -> interlock.v1.Label
-	11, // 51: interlock.v1.Decision.as_sent:type_name -> interlock.v1.AsSent
-	35, // 52: interlock.v1.AsSent.argument_faults:type_name -> interlock.v1.Reason
-	12, // 53: interlock.v1.AsSent.evaluations:type_name -> interlock.v1.Evaluation
-	42, // 54: interlock.v1.ActionResult.outcome:type_name -> interlock.v1.Outcome
-	28, // 55: interlock.v1.ActionResult.result:type_name -> google.protobuf.Value
-	7,  // 56: interlock.v1.ActionResult.evidence:type_name -> interlock.v1.Evidence
-	30, // 57: interlock.v1.ActionResult.withholdings:type_name -> interlock.v1.Withholding
-	32, // 58: interlock.v1.ActionResult.new_labels:type_name -> interlock.v1.Label
-	11, // 59: interlock.v1.ActionResult.result_as_sent:type_name -> interlock.v1.AsSent
-	11, // 60: interlock.v1.ActionResult.note_as_sent:type_name -> interlock.v1.AsSent
-	33, // 61: interlock.v1.Ending.status:type_name -> interlock.v1.RunStatus
-	27, // 62: interlock.v1.Withheld.UnscreenedEntry.value:type_name -> google.protobuf.Struct
-	63, // [63:63] is the sub-list for method output_type
-	63, // [63:63] is the sub-list for method input_type
-	63, // [63:63] is the sub-list for extension type_name
-	63, // [63:63] is the sub-list for extension extendee
-	0,  // [0:63] is the sub-list for field type_name
+	33, // 31: interlock.v1.Inheritance.calls:type_name -> interlock.v1.PastCall
+	34, // 32: interlock.v1.Legacy.status:type_name -> interlock.v1.RunStatus
+	4,  // 33: interlock.v1.Legacy.inheritance:type_name -> interlock.v1.Inheritance
+	29, // 34: interlock.v1.Evidence.added:type_name -> interlock.v1.Bundle
+	30, // 35: interlock.v1.Evidence.withholdings:type_name -> interlock.v1.Withholding
+	9,  // 36: interlock.v1.Evidence.usage:type_name -> interlock.v1.Usage
+	8,  // 37: interlock.v1.Evidence.unknown_facts:type_name -> interlock.v1.UnknownFact
+	32, // 38: interlock.v1.Evidence.new_labels:type_name -> interlock.v1.Label
+	27, // 39: interlock.v1.UnknownFact.key:type_name -> google.protobuf.Struct
+	35, // 40: interlock.v1.Decision.verdict:type_name -> interlock.v1.Verdict
+	36, // 41: interlock.v1.Decision.reasons:type_name -> interlock.v1.Reason
+	37, // 42: interlock.v1.Decision.proposal:type_name -> interlock.v1.Proposal
+	38, // 43: interlock.v1.Decision.tool_call:type_name -> interlock.v1.ToolCall
+	39, // 44: interlock.v1.Decision.finding:type_name -> interlock.v1.Finding
+	40, // 45: interlock.v1.Decision.origins:type_name -> interlock.v1.Origin
+	35, // 46: interlock.v1.Decision.shadow_verdict:type_name -> interlock.v1.Verdict
+	36, // 47: interlock.v1.Decision.shadow_reasons:type_name -> interlock.v1.Reason
+	41, // 48: interlock.v1.Decision.data:type_name -> interlock.v1.DataVersion
+	42, // 49: interlock.v1.Decision.budgets:type_name -> interlock.v1.BudgetUse
+	32, // 50: interlock.v1.Decision.labels:type_name -> interlock.v1.Label
+	32, // 51: interlock.v1.Decision.new_labels:type_name -> interlock.v1.Label
+	11, // 52: interlock.v1.Decision.as_sent:type_name -> interlock.v1.AsSent
+	36, // 53: interlock.v1.AsSent.argument_faults:type_name -> interlock.v1.Reason
+	12, // 54: interlock.v1.AsSent.evaluations:type_name -> interlock.v1.Evaluation
+	43, // 55: interlock.v1.ActionResult.outcome:type_name -> interlock.v1.Outcome
+	28, // 56: interlock.v1.ActionResult.result:type_name -> google.protobuf.Value
+	7,  // 57: interlock.v1.ActionResult.evidence:type_name -> interlock.v1.Evidence
+	30, // 58: interlock.v1.ActionResult.withholdings:type_name -> interlock.v1.Withholding
+	32, // 59: interlock.v1.ActionResult.new_labels:type_name -> interlock.v1.Label
+	11, // 60: interlock.v1.ActionResult.result_as_sent:type_name -> interlock.v1.AsSent
+	11, // 61: interlock.v1.ActionResult.note_as_sent:type_name -> interlock.v1.AsSent
+	34, // 62: interlock.v1.Ending.status:type_name -> interlock.v1.RunStatus
+	27, // 63: interlock.v1.Withheld.UnscreenedEntry.value:type_name -> google.protobuf.Struct
+	64, // [64:64] is the sub-list for method output_type
+	64, // [64:64] is the sub-list for method input_type
+	64, // [64:64] is the sub-list for extension type_name
+	64, // [64:64] is the sub-list for extension extendee
+	0,  // [0:64] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_trace_proto_init() }
@@ -2343,6 +2376,7 @@ func file_interlock_v1_trace_proto_init() {
 		return
 	}
 	file_interlock_v1_budget_proto_init()
+	file_interlock_v1_call_proto_init()
 	file_interlock_v1_data_proto_init()
 	file_interlock_v1_decision_proto_init()
 	file_interlock_v1_evidence_proto_init()

@@ -3,10 +3,11 @@
 /* eslint-disable */
 
 export * from "./interlock/v1/budget.js";
-export * from "./interlock/v1/data.js";
 export * from "./interlock/v1/label.js";
 export * from "./interlock/v1/decision.js";
 export * from "./interlock/v1/evidence.js";
+export * from "./interlock/v1/call.js";
+export * from "./interlock/v1/data.js";
 export * from "./interlock/v1/search.js";
 export * from "./interlock/v1/explanation.js";
 export * from "./interlock/v1/pack.js";

@@ -142,6 +142,10 @@ class _OutcomeEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTy
     """It was tried and failed."""
     OUTCOME_SKIPPED: _Outcome.ValueType  # 3
     """It was not tried."""
+    OUTCOME_PAUSED: _Outcome.ValueType  # 4
+    """The tool handed control back before it was done, and is to be entered again
+    under the same call_id.
+    """
 
 class Outcome(_Outcome, metaclass=_OutcomeEnumTypeWrapper):
     """Outcome is what became of an allowed action."""
@@ -154,6 +158,10 @@ OUTCOME_ERROR: Outcome.ValueType  # 2
 """It was tried and failed."""
 OUTCOME_SKIPPED: Outcome.ValueType  # 3
 """It was not tried."""
+OUTCOME_PAUSED: Outcome.ValueType  # 4
+"""The tool handed control back before it was done, and is to be entered again
+under the same call_id.
+"""
 global___Outcome = Outcome
 
 class _RunStatus:

@@ -10,6 +10,7 @@ import google.protobuf.internal.containers
 import google.protobuf.message
 import google.protobuf.struct_pb2
 import google.protobuf.timestamp_pb2
+import interlock.v1.call_pb2
 import interlock.v1.decision_pb2
 import interlock.v1.evidence_pb2
 import interlock.v1.label_pb2
@@ -160,12 +161,15 @@ class ValidateRequest(google.protobuf.message.Message):
     MODEL_REPLY_FIELD_NUMBER: builtins.int
     TOOL_CALL_FIELD_NUMBER: builtins.int
     PRINCIPAL_FIELD_NUMBER: builtins.int
+    CALL_ID_FIELD_NUMBER: builtins.int
     run_id: builtins.str
     """An open run to work on. Give either this or pack."""
     pack: builtins.str
     """The name of the pack to apply."""
     model_reply: builtins.str
     """The raw text of the model, which the server parses strictly."""
+    call_id: builtins.str
+    """As in Authorize."""
     @property
     def incident(self) -> interlock.v1.evidence_pb2.Incident:
         """The evidence to apply it to. Optional, and only with pack."""
@@ -192,9 +196,10 @@ class ValidateRequest(google.protobuf.message.Message):
         model_reply: builtins.str = ...,
         tool_call: interlock.v1.decision_pb2.ToolCall | None = ...,
         principal: google.protobuf.struct_pb2.Struct | None = ...,
+        call_id: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["incident", b"incident", "input", b"input", "model_reply", b"model_reply", "principal", b"principal", "proposal", b"proposal", "tool_call", b"tool_call"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["incident", b"incident", "input", b"input", "model_reply", b"model_reply", "pack", b"pack", "principal", b"principal", "proposal", b"proposal", "run_id", b"run_id", "tool_call", b"tool_call"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["call_id", b"call_id", "incident", b"incident", "input", b"input", "model_reply", b"model_reply", "pack", b"pack", "principal", b"principal", "proposal", b"proposal", "run_id", b"run_id", "tool_call", b"tool_call"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["input", b"input"]) -> typing.Literal["proposal", "model_reply", "tool_call"] | None: ...
 
 global___ValidateRequest = ValidateRequest
@@ -265,6 +270,7 @@ class AuthorizeRequest(google.protobuf.message.Message):
     SAME_TURN_FIELD_NUMBER: builtins.int
     PRINCIPAL_FIELD_NUMBER: builtins.int
     SETUP_FIELD_NUMBER: builtins.int
+    CALL_ID_FIELD_NUMBER: builtins.int
     REQUEST_ID_FIELD_NUMBER: builtins.int
     run_id: builtins.str
     """An open run to work on. Give either this or pack."""
@@ -279,6 +285,12 @@ class AuthorizeRequest(google.protobuf.message.Message):
     same_turn: builtins.bool
     """True for each call but the first that a model made in one reply. It counts
     with the run's latest turn, not as a new one.
+    """
+    call_id: builtins.str
+    """With run_id, the host's own name for one call of a tool, unique in its
+    conversation, so that a step which is run again is known. A call that waited
+    takes its approval. One that was allowed is not allowed again, unless it was
+    paused or skipped. Optional.
     """
     request_id: builtins.str
     """Optional. A retry with the same id gets the first answer."""
@@ -316,10 +328,11 @@ class AuthorizeRequest(google.protobuf.message.Message):
         same_turn: builtins.bool = ...,
         principal: google.protobuf.struct_pb2.Struct | None = ...,
         setup: interlock.v1.setup_pb2.TestSetup | None = ...,
+        call_id: builtins.str = ...,
         request_id: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["incident", b"incident", "input", b"input", "model_reply", b"model_reply", "principal", b"principal", "proposal", b"proposal", "setup", b"setup", "tool_call", b"tool_call"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["approval_id", b"approval_id", "incident", b"incident", "input", b"input", "model_reply", b"model_reply", "pack", b"pack", "principal", b"principal", "proposal", b"proposal", "request_id", b"request_id", "run_id", b"run_id", "same_turn", b"same_turn", "setup", b"setup", "test", b"test", "tool_call", b"tool_call"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["approval_id", b"approval_id", "call_id", b"call_id", "incident", b"incident", "input", b"input", "model_reply", b"model_reply", "pack", b"pack", "principal", b"principal", "proposal", b"proposal", "request_id", b"request_id", "run_id", b"run_id", "same_turn", b"same_turn", "setup", b"setup", "test", b"test", "tool_call", b"tool_call"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["input", b"input"]) -> typing.Literal["proposal", "model_reply", "tool_call"] | None: ...
 
 global___AuthorizeRequest = AuthorizeRequest
@@ -342,6 +355,8 @@ class AuthorizeResponse(google.protobuf.message.Message):
     FINDING_FIELD_NUMBER: builtins.int
     SHADOW_VERDICT_FIELD_NUMBER: builtins.int
     SHADOW_REASONS_FIELD_NUMBER: builtins.int
+    APPROVAL_GRANTED_FIELD_NUMBER: builtins.int
+    EARLIER_FIELD_NUMBER: builtins.int
     REPLAYED_FIELD_NUMBER: builtins.int
     verdict: interlock.v1.decision_pb2.Verdict.ValueType
     """The answer."""
@@ -355,6 +370,8 @@ class AuthorizeResponse(google.protobuf.message.Message):
     """What enforcing would have answered, if shadow mode changed the verdict. It
     is for people: act on verdict, and do not show this to the model.
     """
+    approval_granted: builtins.bool
+    """True if the approval is granted already: spend it, with no need to wait."""
     replayed: builtins.bool
     """True if this is the stored answer to an earlier call with this request_id."""
     @property
@@ -387,6 +404,13 @@ class AuthorizeResponse(google.protobuf.message.Message):
     def shadow_reasons(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.decision_pb2.Reason]:
         """The reasons that it would have given."""
 
+    @property
+    def earlier(self) -> interlock.v1.call_pb2.EarlierCall:
+        """With CALL_REPEATED or CALL_OUTCOME_UNKNOWN, what became of the call. The
+        former is an answer from the record, and no new decision: it has no
+        decision_id, and costs nothing.
+        """
+
     def __init__(
         self,
         *,
@@ -402,10 +426,12 @@ class AuthorizeResponse(google.protobuf.message.Message):
         finding: interlock.v1.plan_pb2.Finding | None = ...,
         shadow_verdict: interlock.v1.decision_pb2.Verdict.ValueType = ...,
         shadow_reasons: collections.abc.Iterable[interlock.v1.decision_pb2.Reason] | None = ...,
+        approval_granted: builtins.bool = ...,
+        earlier: interlock.v1.call_pb2.EarlierCall | None = ...,
         replayed: builtins.bool = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["approval_expires_at", b"approval_expires_at", "finding", b"finding", "progress", b"progress", "proposal", b"proposal"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["approval_expires_at", b"approval_expires_at", "approval_id", b"approval_id", "cited_evidence", b"cited_evidence", "decision_id", b"decision_id", "finding", b"finding", "progress", b"progress", "proposal", b"proposal", "reasons", b"reasons", "replayed", b"replayed", "run_id", b"run_id", "shadow_reasons", b"shadow_reasons", "shadow_verdict", b"shadow_verdict", "verdict", b"verdict"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["approval_expires_at", b"approval_expires_at", "earlier", b"earlier", "finding", b"finding", "progress", b"progress", "proposal", b"proposal"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["approval_expires_at", b"approval_expires_at", "approval_granted", b"approval_granted", "approval_id", b"approval_id", "cited_evidence", b"cited_evidence", "decision_id", b"decision_id", "earlier", b"earlier", "finding", b"finding", "progress", b"progress", "proposal", b"proposal", "reasons", b"reasons", "replayed", b"replayed", "run_id", b"run_id", "shadow_reasons", b"shadow_reasons", "shadow_verdict", b"shadow_verdict", "verdict", b"verdict"]) -> None: ...
 
 global___AuthorizeResponse = AuthorizeResponse
 
@@ -425,6 +451,7 @@ class StartRunRequest(google.protobuf.message.Message):
     KEY_FIELD_NUMBER: builtins.int
     SETUP_FIELD_NUMBER: builtins.int
     ADDS_TO_TASK_FIELD_NUMBER: builtins.int
+    PROMPTS_FIELD_NUMBER: builtins.int
     REQUEST_ID_FIELD_NUMBER: builtins.int
     pack: builtins.str
     """The name of the pack to apply."""
@@ -473,6 +500,13 @@ class StartRunRequest(google.protobuf.message.Message):
     def setup(self) -> interlock.v1.setup_pb2.TestSetup:
         """With test, what the rules read of the world."""
 
+    @property
+    def prompts(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """With key, in place of task: the user's prompts so far, the oldest first. Each
+        that the run's task lacks is added to it, so a host that has the whole
+        conversation can send them every time. Past 256 KiB the oldest are left out.
+        """
+
     def __init__(
         self,
         *,
@@ -486,10 +520,11 @@ class StartRunRequest(google.protobuf.message.Message):
         key: builtins.str = ...,
         setup: interlock.v1.setup_pb2.TestSetup | None = ...,
         adds_to_task: builtins.bool = ...,
+        prompts: collections.abc.Iterable[builtins.str] | None = ...,
         request_id: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["incident", b"incident", "principal", b"principal", "setup", b"setup"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["adds_to_task", b"adds_to_task", "incident", b"incident", "key", b"key", "pack", b"pack", "principal", b"principal", "readings", b"readings", "request_id", b"request_id", "setup", b"setup", "task", b"task", "test", b"test", "unavailable_actions", b"unavailable_actions"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["adds_to_task", b"adds_to_task", "incident", b"incident", "key", b"key", "pack", b"pack", "principal", b"principal", "prompts", b"prompts", "readings", b"readings", "request_id", b"request_id", "setup", b"setup", "task", b"task", "test", b"test", "unavailable_actions", b"unavailable_actions"]) -> None: ...
 
 global___StartRunRequest = StartRunRequest
 

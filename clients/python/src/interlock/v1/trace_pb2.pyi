@@ -11,6 +11,7 @@ import google.protobuf.message
 import google.protobuf.struct_pb2
 import google.protobuf.timestamp_pb2
 import interlock.v1.budget_pb2
+import interlock.v1.call_pb2
 import interlock.v1.data_pb2
 import interlock.v1.decision_pb2
 import interlock.v1.evidence_pb2
@@ -402,6 +403,7 @@ class Inheritance(google.protobuf.message.Message):
     RUN_ID_FIELD_NUMBER: builtins.int
     READ_UNTRUSTED_FIELD_NUMBER: builtins.int
     LABELS_FIELD_NUMBER: builtins.int
+    CALLS_FIELD_NUMBER: builtins.int
     run_id: builtins.str
     """The earlier run."""
     read_untrusted: builtins.bool
@@ -410,14 +412,19 @@ class Inheritance(google.protobuf.message.Message):
     def labels(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.label_pb2.Label]:
         """Its labels, and those that such a result could have given it."""
 
+    @property
+    def calls(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.call_pb2.PastCall]:
+        """The latest calls with a call_id that it, or a run before it, allowed."""
+
     def __init__(
         self,
         *,
         run_id: builtins.str = ...,
         read_untrusted: builtins.bool = ...,
         labels: collections.abc.Iterable[interlock.v1.label_pb2.Label] | None = ...,
+        calls: collections.abc.Iterable[interlock.v1.call_pb2.PastCall] | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["labels", b"labels", "read_untrusted", b"read_untrusted", "run_id", b"run_id"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["calls", b"calls", "labels", b"labels", "read_untrusted", b"read_untrusted", "run_id", b"run_id"]) -> None: ...
 
 global___Inheritance = Inheritance
 
@@ -612,6 +619,8 @@ class Decision(google.protobuf.message.Message):
     LABELS_FIELD_NUMBER: builtins.int
     NEW_LABELS_FIELD_NUMBER: builtins.int
     AS_SENT_FIELD_NUMBER: builtins.int
+    CALL_ID_FIELD_NUMBER: builtins.int
+    CONTINUES_FIELD_NUMBER: builtins.int
     decision_id: builtins.str
     """Unique across runs."""
     turn: builtins.int
@@ -638,6 +647,12 @@ class Decision(google.protobuf.message.Message):
     """Who made the call."""
     shadow_verdict: interlock.v1.decision_pb2.Verdict.ValueType
     """What enforcing everything would have answered, if that is another verdict."""
+    call_id: builtins.str
+    """The host's name for the call, or a digest of one that is long or not plain."""
+    continues: builtins.str
+    """The ALLOW of the same call that this one goes on from, after a pause or a
+    skip. That one has been counted, so this one adds to no limit or budget.
+    """
     @property
     def reasons(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[interlock.v1.decision_pb2.Reason]:
         """Why it is not an ALLOW."""
@@ -711,9 +726,11 @@ class Decision(google.protobuf.message.Message):
         labels: collections.abc.Iterable[interlock.v1.label_pb2.Label] | None = ...,
         new_labels: collections.abc.Iterable[interlock.v1.label_pb2.Label] | None = ...,
         as_sent: global___AsSent | None = ...,
+        call_id: builtins.str = ...,
+        continues: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_model_reply", b"_model_reply", "as_sent", b"as_sent", "finding", b"finding", "model_reply", b"model_reply", "proposal", b"proposal", "tool_call", b"tool_call"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_model_reply", b"_model_reply", "approval_id", b"approval_id", "as_sent", b"as_sent", "asked_by", b"asked_by", "budgets", b"budgets", "cited_ids", b"cited_ids", "data", b"data", "decision_id", b"decision_id", "finding", b"finding", "labels", b"labels", "model_reply", b"model_reply", "new_labels", b"new_labels", "origins", b"origins", "oversized_reply_bytes", b"oversized_reply_bytes", "plan_row", b"plan_row", "proposal", b"proposal", "reasons", b"reasons", "same_turn", b"same_turn", "shadow_reasons", b"shadow_reasons", "shadow_verdict", b"shadow_verdict", "tool_call", b"tool_call", "turn", b"turn", "verdict", b"verdict"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_model_reply", b"_model_reply", "approval_id", b"approval_id", "as_sent", b"as_sent", "asked_by", b"asked_by", "budgets", b"budgets", "call_id", b"call_id", "cited_ids", b"cited_ids", "continues", b"continues", "data", b"data", "decision_id", b"decision_id", "finding", b"finding", "labels", b"labels", "model_reply", b"model_reply", "new_labels", b"new_labels", "origins", b"origins", "oversized_reply_bytes", b"oversized_reply_bytes", "plan_row", b"plan_row", "proposal", b"proposal", "reasons", b"reasons", "same_turn", b"same_turn", "shadow_reasons", b"shadow_reasons", "shadow_verdict", b"shadow_verdict", "tool_call", b"tool_call", "turn", b"turn", "verdict", b"verdict"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_model_reply", b"_model_reply"]) -> typing.Literal["model_reply"] | None: ...
 
 global___Decision = Decision

@@ -70,6 +70,11 @@ export enum Outcome {
   OUTCOME_ERROR = 2,
   /** OUTCOME_SKIPPED - It was not tried. */
   OUTCOME_SKIPPED = 3,
+  /**
+   * OUTCOME_PAUSED - The tool handed control back before it was done, and is to be entered again
+   * under the same call_id.
+   */
+  OUTCOME_PAUSED = 4,
   UNRECOGNIZED = -1,
 }
 

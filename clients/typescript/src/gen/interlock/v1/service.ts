@@ -6,6 +6,7 @@ import { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
 import { Struct, Value } from "../../google/protobuf/struct.js";
 import { Timestamp } from "../../google/protobuf/timestamp.js";
 import { ListBudgetsRequest, ListBudgetsResponse } from "./budget.js";
+import { EarlierCall } from "./call.js";
 import { GetDataRequest, GetDataResponse } from "./data.js";
 import { Approval, Fallback, Outcome, Progress, Proposal, Reason, ToolCall, Verdict } from "./decision.js";
 import { Bundle, Incident, Runbook, Withholding } from "./evidence.js";
@@ -101,7 +102,11 @@ export interface ValidateRequest {
     | ToolCall
     | undefined;
   /** With pack, for whom the agent acts, as in StartRun. */
-  principal: { [key: string]: any } | undefined;
+  principal:
+    | { [key: string]: any }
+    | undefined;
+  /** As in Authorize. */
+  callId: string;
 }
 
 /** ValidateResponse is what Authorize would answer. */
@@ -164,6 +169,13 @@ export interface AuthorizeRequest {
   setup:
     | TestSetup
     | undefined;
+  /**
+   * With run_id, the host's own name for one call of a tool, unique in its
+   * conversation, so that a step which is run again is known. A call that waited
+   * takes its approval. One that was allowed is not allowed again, unless it was
+   * paused or skipped. Optional.
+   */
+  callId: string;
   /** Optional. A retry with the same id gets the first answer. */
   requestId: string;
 }
@@ -208,6 +220,16 @@ export interface AuthorizeResponse {
   shadowVerdict: Verdict;
   /** The reasons that it would have given. */
   shadowReasons: Reason[];
+  /** True if the approval is granted already: spend it, with no need to wait. */
+  approvalGranted: boolean;
+  /**
+   * With CALL_REPEATED or CALL_OUTCOME_UNKNOWN, what became of the call. The
+   * former is an answer from the record, and no new decision: it has no
+   * decision_id, and costs nothing.
+   */
+  earlier:
+    | EarlierCall
+    | undefined;
   /** True if this is the stored answer to an earlier call with this request_id. */
   replayed: boolean;
 }
@@ -261,6 +283,12 @@ export interface StartRunRequest {
    * one's task, unless it was pruned. Past 256 KiB the oldest text is dropped.
    */
   addsToTask: boolean;
+  /**
+   * With key, in place of task: the user's prompts so far, the oldest first. Each
+   * that the run's task lacks is added to it, so a host that has the whole
+   * conversation can send them every time. Past 256 KiB the oldest are left out.
+   */
+  prompts: string[];
   /** Optional. A retry with the same id gets the first answer. */
   requestId: string;
 }
@@ -935,6 +963,7 @@ function createBaseValidateRequest(): ValidateRequest {
     modelReply: undefined,
     toolCall: undefined,
     principal: undefined,
+    callId: "",
   };
 }
 
@@ -960,6 +989,9 @@ export const ValidateRequest: MessageFns<ValidateRequest> = {
     }
     if (message.principal !== undefined) {
       Struct.encode(Struct.wrap(message.principal), writer.uint32(82).fork()).join();
+    }
+    if (message.callId !== "") {
+      writer.uint32(98).string(message.callId);
     }
     return writer;
   },
@@ -1033,6 +1065,14 @@ export const ValidateRequest: MessageFns<ValidateRequest> = {
             message.principal = Struct.unwrap(Struct.decode(reader, reader.uint32()));
             continue;
           }
+          case 12: {
+            if (tag !== 98) {
+              break;
+            }
+
+            message.callId = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1063,6 +1103,7 @@ export const ValidateRequest: MessageFns<ValidateRequest> = {
       ? ToolCall.fromPartial(object.toolCall)
       : undefined;
     message.principal = object.principal ?? undefined;
+    message.callId = object.callId ?? "";
     return message;
   },
 };
@@ -1197,6 +1238,7 @@ function createBaseAuthorizeRequest(): AuthorizeRequest {
     sameTurn: false,
     principal: undefined,
     setup: undefined,
+    callId: "",
     requestId: "",
   };
 }
@@ -1235,6 +1277,9 @@ export const AuthorizeRequest: MessageFns<AuthorizeRequest> = {
     }
     if (message.setup !== undefined) {
       TestSetup.encode(message.setup, writer.uint32(90).fork()).join();
+    }
+    if (message.callId !== "") {
+      writer.uint32(98).string(message.callId);
     }
     if (message.requestId !== "") {
       writer.uint32(122).string(message.requestId);
@@ -1343,6 +1388,14 @@ export const AuthorizeRequest: MessageFns<AuthorizeRequest> = {
             message.setup = TestSetup.decode(reader, reader.uint32());
             continue;
           }
+          case 12: {
+            if (tag !== 98) {
+              break;
+            }
+
+            message.callId = reader.string();
+            continue;
+          }
           case 15: {
             if (tag !== 122) {
               break;
@@ -1387,6 +1440,7 @@ export const AuthorizeRequest: MessageFns<AuthorizeRequest> = {
     message.setup = (object.setup !== undefined && object.setup !== null)
       ? TestSetup.fromPartial(object.setup)
       : undefined;
+    message.callId = object.callId ?? "";
     message.requestId = object.requestId ?? "";
     return message;
   },
@@ -1406,6 +1460,8 @@ function createBaseAuthorizeResponse(): AuthorizeResponse {
     finding: undefined,
     shadowVerdict: 0,
     shadowReasons: [],
+    approvalGranted: false,
+    earlier: undefined,
     replayed: false,
   };
 }
@@ -1447,6 +1503,12 @@ export const AuthorizeResponse: MessageFns<AuthorizeResponse> = {
     }
     for (const v of message.shadowReasons) {
       Reason.encode(v!, writer.uint32(98).fork()).join();
+    }
+    if (message.approvalGranted !== false) {
+      writer.uint32(104).bool(message.approvalGranted);
+    }
+    if (message.earlier !== undefined) {
+      EarlierCall.encode(message.earlier, writer.uint32(114).fork()).join();
     }
     if (message.replayed !== false) {
       writer.uint32(120).bool(message.replayed);
@@ -1563,6 +1625,22 @@ export const AuthorizeResponse: MessageFns<AuthorizeResponse> = {
             message.shadowReasons.push(Reason.decode(reader, reader.uint32()));
             continue;
           }
+          case 13: {
+            if (tag !== 104) {
+              break;
+            }
+
+            message.approvalGranted = reader.bool();
+            continue;
+          }
+          case 14: {
+            if (tag !== 114) {
+              break;
+            }
+
+            message.earlier = EarlierCall.decode(reader, reader.uint32());
+            continue;
+          }
           case 15: {
             if (tag !== 120) {
               break;
@@ -1606,6 +1684,10 @@ export const AuthorizeResponse: MessageFns<AuthorizeResponse> = {
       : undefined;
     message.shadowVerdict = object.shadowVerdict ?? 0;
     message.shadowReasons = object.shadowReasons?.map((e) => Reason.fromPartial(e)) || [];
+    message.approvalGranted = object.approvalGranted ?? false;
+    message.earlier = (object.earlier !== undefined && object.earlier !== null)
+      ? EarlierCall.fromPartial(object.earlier)
+      : undefined;
     message.replayed = object.replayed ?? false;
     return message;
   },
@@ -1623,6 +1705,7 @@ function createBaseStartRunRequest(): StartRunRequest {
     key: "",
     setup: undefined,
     addsToTask: false,
+    prompts: [],
     requestId: "",
   };
 }
@@ -1658,6 +1741,9 @@ export const StartRunRequest: MessageFns<StartRunRequest> = {
     }
     if (message.addsToTask !== false) {
       writer.uint32(80).bool(message.addsToTask);
+    }
+    for (const v of message.prompts) {
+      writer.uint32(90).string(v!);
     }
     if (message.requestId !== "") {
       writer.uint32(122).string(message.requestId);
@@ -1758,6 +1844,14 @@ export const StartRunRequest: MessageFns<StartRunRequest> = {
             message.addsToTask = reader.bool();
             continue;
           }
+          case 11: {
+            if (tag !== 90) {
+              break;
+            }
+
+            message.prompts.push(reader.string());
+            continue;
+          }
           case 15: {
             if (tag !== 122) {
               break;
@@ -1797,6 +1891,7 @@ export const StartRunRequest: MessageFns<StartRunRequest> = {
       ? TestSetup.fromPartial(object.setup)
       : undefined;
     message.addsToTask = object.addsToTask ?? false;
+    message.prompts = object.prompts?.map((e) => e) || [];
     message.requestId = object.requestId ?? "";
     return message;
   },

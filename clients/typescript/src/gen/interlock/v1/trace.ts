@@ -6,6 +6,7 @@ import { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
 import { Struct, Value } from "../../google/protobuf/struct.js";
 import { Timestamp } from "../../google/protobuf/timestamp.js";
 import { BudgetUse } from "./budget.js";
+import { PastCall } from "./call.js";
 import { DataVersion } from "./data.js";
 import { Approval, Fallback, Origin, Outcome, Proposal, Reason, RunStatus, ToolCall, Verdict } from "./decision.js";
 import { Bundle, Withholding } from "./evidence.js";
@@ -216,6 +217,8 @@ export interface Inheritance {
   readUntrusted: boolean;
   /** Its labels, and those that such a result could have given it. */
   labels: Label[];
+  /** The latest calls with a call_id that it, or a run before it, allowed. */
+  calls: PastCall[];
 }
 
 /**
@@ -347,7 +350,16 @@ export interface Decision {
   /** The labels that an ALLOW gave it. */
   newLabels: Label[];
   /** Set if redaction changed the target or the arguments. */
-  asSent: AsSent | undefined;
+  asSent:
+    | AsSent
+    | undefined;
+  /** The host's name for the call, or a digest of one that is long or not plain. */
+  callId: string;
+  /**
+   * The ALLOW of the same call that this one goes on from, after a pause or a
+   * skip. That one has been counted, so this one adds to no limit or budget.
+   */
+  continues: string;
 }
 
 /**
@@ -1434,7 +1446,7 @@ export const Observation: MessageFns<Observation> = {
 };
 
 function createBaseInheritance(): Inheritance {
-  return { runId: "", readUntrusted: false, labels: [] };
+  return { runId: "", readUntrusted: false, labels: [], calls: [] };
 }
 
 export const Inheritance: MessageFns<Inheritance> = {
@@ -1447,6 +1459,9 @@ export const Inheritance: MessageFns<Inheritance> = {
     }
     for (const v of message.labels) {
       Label.encode(v!, writer.uint32(26).fork()).join();
+    }
+    for (const v of message.calls) {
+      PastCall.encode(v!, writer.uint32(34).fork()).join();
     }
     return writer;
   },
@@ -1488,6 +1503,14 @@ export const Inheritance: MessageFns<Inheritance> = {
             message.labels.push(Label.decode(reader, reader.uint32()));
             continue;
           }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.calls.push(PastCall.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1508,6 +1531,7 @@ export const Inheritance: MessageFns<Inheritance> = {
     message.runId = object.runId ?? "";
     message.readUntrusted = object.readUntrusted ?? false;
     message.labels = object.labels?.map((e) => Label.fromPartial(e)) || [];
+    message.calls = object.calls?.map((e) => PastCall.fromPartial(e)) || [];
     return message;
   },
 };
@@ -1959,6 +1983,8 @@ function createBaseDecision(): Decision {
     labels: [],
     newLabels: [],
     asSent: undefined,
+    callId: "",
+    continues: "",
   };
 }
 
@@ -2029,6 +2055,12 @@ export const Decision: MessageFns<Decision> = {
     }
     if (message.asSent !== undefined) {
       AsSent.encode(message.asSent, writer.uint32(178).fork()).join();
+    }
+    if (message.callId !== "") {
+      writer.uint32(186).string(message.callId);
+    }
+    if (message.continues !== "") {
+      writer.uint32(194).string(message.continues);
     }
     return writer;
   },
@@ -2222,6 +2254,22 @@ export const Decision: MessageFns<Decision> = {
             message.asSent = AsSent.decode(reader, reader.uint32());
             continue;
           }
+          case 23: {
+            if (tag !== 186) {
+              break;
+            }
+
+            message.callId = reader.string();
+            continue;
+          }
+          case 24: {
+            if (tag !== 194) {
+              break;
+            }
+
+            message.continues = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2269,6 +2317,8 @@ export const Decision: MessageFns<Decision> = {
     message.asSent = (object.asSent !== undefined && object.asSent !== null)
       ? AsSent.fromPartial(object.asSent)
       : undefined;
+    message.callId = object.callId ?? "";
+    message.continues = object.continues ?? "";
     return message;
   },
 };
