@@ -47,6 +47,7 @@ type step struct {
 	input
 	Task       string             `json:"task"`
 	SameTurn   bool               `json:"same_turn"`
+	CallID     string             `json:"call_id"`
 	Approval   string             `json:"approval"`
 	Outcome    string             `json:"outcome"`
 	Result     *structpb.Value    `json:"result"`

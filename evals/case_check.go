@@ -102,6 +102,10 @@ func (s *step) check(n *document.Node, fault faultFunc) {
 		}
 	}
 	takesTurn := s.given() && s.Approval == ""
+	if s.CallID != "" && !s.decides() {
+		fault(n.Get("call_id"), "this step makes no call that it could name",
+			"put call_id beside a tool_call, model_reply or proposal")
+	}
 	if s.SameTurn && !takesTurn {
 		fault(n.Get("same_turn"), "this step takes no turn that it could share",
 			"put same_turn beside a tool_call, model_reply or proposal")

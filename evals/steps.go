@@ -156,6 +156,7 @@ func (p *player) decide(ctx context.Context, s *step, a *answer) error {
 	req := in.request()
 	req.RunId = p.runID
 	req.SameTurn = s.SameTurn
+	req.CallId = s.CallID
 	if s.Approval == "spend" {
 		req.ApprovalId = spent.id
 	}

@@ -211,6 +211,9 @@ func (b *caseBuilder) setDecision(
 	if d.SameTurn {
 		s.set("same_turn", true)
 	}
+	if d.CallId != "" {
+		s.set("call_id", d.CallId)
+	}
 	if req.ApprovalId != "" {
 		s.set("approval", "spend")
 		s.set("of", cmp.Or(b.labels[req.ApprovalId], unknownLabel))

@@ -102,6 +102,19 @@ func (as *approvals) pending(now time.Time) (count int, until time.Time) {
 	return count, until
 }
 
+// afterGrants returns the first time from then on at which no granted approval is left to spend.
+func (as *approvals) afterGrants(then time.Time) time.Time {
+	for _, a := range slices.Backward(as.all) {
+		if !then.Before(a.ExpiresAt.AsTime()) {
+			break // they expire in order
+		}
+		if a.State == pb.ApprovalState_APPROVAL_STATE_APPROVED {
+			return a.ExpiresAt.AsTime()
+		}
+	}
+	return then
+}
+
 // isLive reports whether an approval in this state could yet be spent.
 func isLive(state pb.ApprovalState) bool {
 	return state == pb.ApprovalState_APPROVAL_STATE_PENDING ||

@@ -10,7 +10,8 @@ import (
 )
 
 // Authorize decides a proposal. A call that names an approval tries to spend
-// it, and any other costs a turn, or with same_turn shares the latest.
+// it, and any other costs a turn, or with same_turn shares the latest. One that
+// has run already is told so, and nothing is recorded.
 func (r *Run) Authorize(req *pb.AuthorizeRequest, now time.Time) (*pb.AuthorizeResponse, error) {
 	d, j, err := r.decide(req, now)
 	if err != nil {
@@ -25,6 +26,11 @@ func (r *Run) Authorize(req *pb.AuthorizeRequest, now time.Time) (*pb.AuthorizeR
 		Finding:       d.Finding,
 		ShadowVerdict: d.ShadowVerdict,
 		ShadowReasons: d.ShadowReasons,
+		Earlier:       j.earlier(),
+	}
+	if j.isAnsweredByRecord() {
+		resp.DecisionId, resp.Progress = "", r.progress()
+		return resp, nil
 	}
 
 	var followUp *pb.Event // the event after the decision's own, if there is one
@@ -39,6 +45,7 @@ func (r *Run) Authorize(req *pb.AuthorizeRequest, now time.Time) (*pb.AuthorizeR
 		}
 		resp.ApprovalId = approval.ApprovalId
 		resp.ApprovalExpiresAt = approval.ExpiresAt
+		resp.ApprovalGranted = approval.State == pb.ApprovalState_APPROVAL_STATE_APPROVED
 		// The record keeps an approval that the call named, even if a new one replaces it.
 		d.ApprovalId = cmp.Or(d.ApprovalId, approval.ApprovalId)
 	}
@@ -83,11 +90,16 @@ func (r *Run) decide(req *pb.AuthorizeRequest, now time.Time) (*pb.Decision, *ju
 	enforcing := &judgement{call: c}
 	enforcing.judge()
 	j := enforcing
-	if verdict, _ := j.verdict(); verdict != pb.Verdict_VERDICT_ALLOW && r.hasShadow() {
+	if verdict, _ := j.verdict(); verdict != pb.Verdict_VERDICT_ALLOW && r.hasShadow() && c.repeats == nil {
 		j = j.withoutShadow()
 	}
 
-	d := &pb.Decision{DecisionId: r.nextID('d'), ApprovalId: c.approvalID, AskedBy: r.caller.Name}
+	d := &pb.Decision{
+		DecisionId: r.nextID('d'),
+		ApprovalId: c.approvalID,
+		CallId:     c.callID,
+		AskedBy:    r.caller.Name,
+	}
 	c.keepRawInput(req, d)
 	j.conclude(d)
 	noteShadow(d, enforcing)

@@ -22,6 +22,10 @@ type call struct {
 	approvalID string // the one that it names, if any
 	sameTurn   bool   // whether it shares the run's latest turn
 
+	callID    string     // as it is recorded
+	repeats   *namedCall // set if the tool has been let run under that id
+	continues *namedCall // set if it was paused or skipped under that id, and so is counted already
+
 	parsed      *pb.Proposal // the model's text as it was read, secrets included
 	proposal    *pb.Proposal // what is judged and recorded; nil if there is none to read
 	unreadable  []*pb.Reason // why there is none
@@ -45,7 +49,10 @@ func (r *Run) readCall(req *pb.AuthorizeRequest, now time.Time) (call, error) {
 	if err := r.checkHasKey(); err != nil {
 		return call{}, err
 	}
-	c := call{run: r, now: now, approvalID: req.GetApprovalId()}
+	if r.oneCall && req.GetCallId() != "" {
+		return call{}, invalid("call_id", "a one-call run knows no earlier call; open a run with a key")
+	}
+	c := call{run: r, now: now, approvalID: req.GetApprovalId(), callID: recordedCallID(req.GetCallId())}
 	c.sameTurn = req.GetSameTurn() && r.inTurn > 0 && c.approvalID == ""
 	if r.status(now) != pb.RunStatus_RUN_STATUS_OPEN {
 		if size := rawSize(req) + proto.Size(req.GetProposal()); size > maxClosedInput {
@@ -57,6 +64,7 @@ func (r *Run) readCall(req *pb.AuthorizeRequest, now time.Time) (call, error) {
 		return call{}, err
 	}
 	c.sealSecrets()
+	c.recognize()
 	return c, nil
 }
 
@@ -131,7 +139,7 @@ func (c *call) keepRawInput(req *pb.AuthorizeRequest, d *pb.Decision) {
 
 // AsAuthorize returns the call that a request to validate asks about.
 func AsAuthorize(req *pb.ValidateRequest) *pb.AuthorizeRequest {
-	asked := new(pb.AuthorizeRequest)
+	asked := &pb.AuthorizeRequest{CallId: req.GetCallId()}
 	switch input := req.GetInput().(type) {
 	case *pb.ValidateRequest_Proposal:
 		asked.Input = &pb.AuthorizeRequest_Proposal{Proposal: input.Proposal}

@@ -42,6 +42,18 @@ func (j *judgement) checkPrerequisites() {
 	}
 }
 
+// checkAvailabilityAndLimits holds a call that goes on after a pause to no limit a second time.
+func (j *judgement) checkAvailabilityAndLimits() {
+	if j.continues != nil {
+		j.checkAvailability()
+		return
+	}
+	j.checkRepeats()
+	j.checkAvailability()
+	j.checkCallLimit()
+	j.checkPlanOrder()
+}
+
 func (j *judgement) checkRepeats() {
 	const hint = "go on to the next step"
 	a := j.action

@@ -12,7 +12,13 @@ import (
 )
 
 // allRules are those that bear on the call, in whatever mode.
-func (j *judgement) allRules() *rule.Set { return j.action.rules.For(j.proposal.Action) }
+func (j *judgement) allRules() *rule.Set {
+	rules := j.action.rules.For(j.proposal.Action)
+	if j.continues != nil {
+		return rules.Uncounted()
+	}
+	return rules
+}
 
 // rules are those that this judgement applies.
 func (j *judgement) rules() *rule.Set {

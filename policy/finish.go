@@ -88,7 +88,7 @@ func (r *Run) end(ending *pb.Ending, now time.Time) {
 }
 
 // expiresAt is when an open run expires if it is left alone. A run that waits
-// for an operator is not idle.
+// for an operator is not idle, and one that has an approval lasts as long as that does.
 func (r *Run) expiresAt() time.Time {
 	if r.oneCall {
 		return r.started.Add(r.pack.approvalLifetime)
@@ -97,5 +97,5 @@ func (r *Run) expiresAt() time.Time {
 	if _, until := r.approvals.pending(r.now); until.After(since) {
 		since = until
 	}
-	return since.Add(r.pack.idle)
+	return r.approvals.afterGrants(since.Add(r.pack.idle))
 }

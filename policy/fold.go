@@ -2,14 +2,9 @@ package policy
 
 import (
 	"errors"
-	"strings"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/structpb"
-
 	"example.com/interlock/internal/recorded"
-	"example.com/interlock/policy/internal/evidence"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -62,8 +57,9 @@ func (r *Run) fold(e *pb.Event, at time.Time) {
 		r.labels = r.labels.With(body.Evidence.NewLabels...)
 	case *pb.Event_Decision:
 		r.countTurn(body.Decision)
+		named := r.named.fold(body.Decision)
 		if body.Decision.Verdict == pb.Verdict_VERDICT_ALLOW {
-			r.foldAllow(body.Decision)
+			r.foldAllow(body.Decision, named)
 		}
 	case *pb.Event_ApprovalBlock:
 		r.approvals.open(body.ApprovalBlock)
@@ -107,6 +103,7 @@ func (r *Run) foldObservation(e *pb.Event, at time.Time) {
 		r.evidence.Taint()
 	}
 	r.labels = r.labels.With(o.Inherited.GetLabels()...).With(o.NewLabels...)
+	r.named.inherit(o.Inherited.GetCalls())
 	r.evidence.Module = o.Bundle.GetModule()
 	r.evidence.Permitted = o.PermittedSources
 	r.evidence.SetPrincipal(o.Principal)
@@ -124,17 +121,23 @@ func (r *Run) countTurn(d *pb.Decision) {
 	}
 }
 
-// foldAllow counts limits at the ALLOW, whatever becomes of the action.
-func (r *Run) foldAllow(d *pb.Decision) {
-	name := d.Proposal.GetAction()
-	r.calls++
+func (r *Run) foldAllow(d *pb.Decision, named *namedCall) {
 	r.labels = r.labels.With(d.NewLabels...)
-	r.addPermit(d.DecisionId, d.Proposal)
-	r.schedule.Settle(name)
+	r.addPermit(d.DecisionId, d.Proposal, named)
 	r.approvals.markSpent(d.ApprovalId)
 	if d.Finding != nil {
 		r.findings[d.Finding.Id] = d.Finding
 	}
+	if d.Continues == "" {
+		r.countAllow(d)
+	}
+}
+
+// countAllow counts limits at a call's first ALLOW, whatever becomes of the action.
+func (r *Run) countAllow(d *pb.Decision) {
+	name := d.Proposal.GetAction()
+	r.calls++
+	r.schedule.Settle(name)
 	a := r.pack.actionAllowedAs(name)
 	if a == nil { // a record that is replayed under another pack
 		return
@@ -155,59 +158,5 @@ func (r *Run) foldFallback(f *pb.Fallback) {
 	} else {
 		r.finishedLate = true
 	}
-	r.addPermit(f.DecisionId, f.Proposal)
-}
-
-// A permit is an ALLOW: leave to execute one action, once.
-type permit struct {
-	action    *action
-	name      string           // as it was proposed, which a pattern does not say
-	arguments *structpb.Struct // until it is reported, if result rules read them
-	sequence  uint32           // of its event
-	steps     []*step          // what executing it completes
-	reported  bool
-}
-
-// addPermit copies what it keeps, or that would keep the whole request in memory.
-func (r *Run) addPermit(decisionID string, p *pb.Proposal) {
-	a := r.pack.actionAllowedAs(p.GetAction())
-	if a == nil {
-		return
-	}
-	granted := &permit{
-		action:   a,
-		name:     strings.Clone(p.Action),
-		sequence: r.sequence,
-		steps:    a.completes(p.Arguments),
-	}
-	if a.resultRules.ReadArguments() {
-		granted.arguments = proto.CloneOf(p.Arguments)
-	}
-	r.permits[decisionID] = granted
-}
-
-func (r *Run) foldResult(result *pb.ActionResult, withheld *pb.Withheld) {
-	var source *evidence.Source
-	if a := r.pack.actionAllowedAs(result.Action); a != nil {
-		source = a.result
-	}
-	r.evidence.ApplyResult(source, result, withheld)
-	r.labels = r.labels.With(result.NewLabels...)
-	p := r.permits[result.DecisionId]
-	if p == nil {
-		return
-	}
-	p.reported, p.arguments = true, nil
-	if p.action.result != nil && result.Evidence != nil {
-		r.evidence.SetLost(p.action.result, result.ResultLost)
-	}
-	if len(result.EvidenceIds) > 0 {
-		r.gathered[p.action.Name] = true
-	}
-	if result.Outcome == pb.Outcome_OUTCOME_EXECUTED {
-		r.executed = true
-		for _, s := range p.steps {
-			r.done[s] = true
-		}
-	}
+	r.addPermit(f.DecisionId, f.Proposal, nil)
 }

@@ -32,6 +32,11 @@ type judgement struct {
 // are given. A denial stops no later check that can still be made, so a model hears all at
 // once. Nothing is spent here: fold.go does that, once the decision is recorded.
 func (j *judgement) judge() {
+	if j.repeats != nil {
+		j.denyRepeat()
+		return
+	}
+
 	// What the pack asks of any proposal: checks_proposal.go.
 	j.deny(j.unreadable...)
 	j.checkRunIsOpen()
@@ -47,6 +52,7 @@ func (j *judgement) judge() {
 	if j.action != nil {
 		// What its action asks: checks_action.go.
 		j.askIfActionNeedsApproval()
+		j.askIfInDoubt()
 		argumentsFit := j.checkArguments()
 		if argumentsFit {
 			j.checkBuiltInKind()
@@ -56,20 +62,27 @@ func (j *judgement) judge() {
 		// What the run has done so far: checks_history.go.
 		j.checkOneCallRunMayAct() // reads the asks: after all are made, before any is waived
 		j.checkPrerequisites()
-		j.checkRepeats()
-		j.checkAvailability()
-		j.checkCallLimit()
-		j.checkPlanOrder()
+		j.checkAvailabilityAndLimits()
 	}
 
-	// A call takes either an approval, which can waive the asks, or a turn:
-	// checks_approval.go and checks_history.go.
+	j.takeApprovalOr(j.checkTurn)
+}
+
+// takeApprovalOr ends a judgement. A call takes either an approval, which can waive the asks, or
+// a turn: checks_approval.go and checks_history.go. One that goes on after a pause has had its
+// turn, and takes another only to ask for a new approval.
+func (j *judgement) takeApprovalOr(takeTurn func()) {
 	if j.approvalID != "" {
 		j.checkNamedApproval()
-	} else {
-		j.checkTurn()
-		j.checkEarlierApproval()
+		return
 	}
+	if j.continues != nil {
+		j.keepEarlierApproval()
+	}
+	if j.continues == nil || len(j.asks) > 0 {
+		takeTurn()
+	}
+	j.checkEarlierApproval()
 }
 
 // verdict lets a denial win over a call for approval. Only a known action against which
@@ -96,6 +109,9 @@ func (j *judgement) conclude(d *pb.Decision) {
 		d.Finding = j.finding
 		d.NewLabels = j.labelsIfAllowed(d.DecisionId)
 		d.CitedIds = j.citedIDs
+		if j.continues != nil {
+			d.Continues = j.continues.decisionID
+		}
 	}
 	if j.action != nil {
 		j.noteWorld(d)

@@ -54,7 +54,7 @@ func (r *Run) Resume(req *pb.StartRunRequest, now time.Time) (*pb.StartRunRespon
 		return nil, invalid("incident.module",
 			"the run under this key is about another module; use a key of its own")
 	}
-	prompt, err := r.sealPrompt(req)
+	prompt, err := r.sealAddition(req)
 	if err != nil {
 		return nil, err
 	}
@@ -66,9 +66,7 @@ func (r *Run) Resume(req *pb.StartRunRequest, now time.Time) (*pb.StartRunRespon
 		}
 		resp.Withholdings = added.Withholdings
 	}
-	if prompt != "" {
-		r.addPrompt(prompt, now)
-	}
+	r.addPrompt(prompt, now)
 	resp.Bundle, resp.Progress = r.bundle(), r.progress()
 	resp.Gate, resp.Plan = r.schedule.Precheck, r.schedule.Plan
 	return resp, nil
@@ -91,6 +89,7 @@ func (r *Run) Legacy(now time.Time) *pb.Legacy {
 			RunId:         r.id,
 			ReadUntrusted: r.mayBeTainted(),
 			Labels:        r.labelsToLeave(),
+			Calls:         r.callsToLeave(),
 		}
 	}
 	return legacy
@@ -100,7 +99,7 @@ func (r *Run) Legacy(now time.Time) *pb.Legacy {
 // started, and the model would read it all the same.
 func (r *Run) mayBeTainted() bool {
 	for _, p := range r.permits {
-		if !p.reported {
+		if p.reportedIn == 0 {
 			return true
 		}
 	}

@@ -125,7 +125,7 @@ func (r *Run) labelsToLeave() label.Set {
 	labels := r.labels
 	for _, id := range packspec.Names(r.permits) {
 		p := r.permits[id]
-		if p.reported {
+		if p.reportedIn > 0 {
 			continue
 		}
 		l := labeller{run: r, decisionID: id, action: p.name}

@@ -98,15 +98,16 @@ func resultOf(req *pb.RecordOutcomeRequest) (*structpb.Value, error) {
 func (r *Run) permitAwaitingOutcome(req *pb.RecordOutcomeRequest) (*permit, error) {
 	permit := r.permits[req.GetDecisionId()]
 	switch {
-	case req.GetOutcome() < pb.Outcome_OUTCOME_EXECUTED, req.GetOutcome() > pb.Outcome_OUTCOME_SKIPPED:
-		return nil, invalid("outcome", "it must be OUTCOME_EXECUTED, OUTCOME_ERROR or OUTCOME_SKIPPED")
+	case req.GetOutcome() < pb.Outcome_OUTCOME_EXECUTED, req.GetOutcome() > pb.Outcome_OUTCOME_PAUSED:
+		return nil, invalid("outcome",
+			"it must be OUTCOME_EXECUTED, OUTCOME_ERROR, OUTCOME_SKIPPED or OUTCOME_PAUSED")
 	case permit == nil:
 		return nil, &Error{
 			Code:    pb.CodeDecisionNotAllowed,
 			Field:   "decision_id",
 			Message: "it does not name an allowed decision of this run",
 		}
-	case permit.reported:
+	case permit.reportedIn > 0:
 		return nil, &Error{
 			Code:    pb.CodeOutcomeRecorded,
 			Field:   "decision_id",

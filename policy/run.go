@@ -69,10 +69,11 @@ type Run struct {
 
 	// What it has been allowed.
 	turns, calls uint32
-	inTurn       uint32                      // decisions in the latest turn
-	uses         map[string]uint32           // by action
-	taken        map[binding]bool            // of distinct actions
-	permits      map[string]*permit          // by decision id
+	inTurn       uint32             // decisions in the latest turn
+	uses         map[string]uint32  // by action
+	taken        map[binding]bool   // of distinct actions
+	permits      map[string]*permit // by decision id
+	named        namedCalls
 	tallies      map[BudgetShare]tally.Tally // its sums, and a test run's budgets
 	findings     map[string]*pb.Finding
 	answered     bool

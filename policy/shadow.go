@@ -34,12 +34,7 @@ func (j *judgement) judgeInShadowPack() {
 		j.checkEnforcedRules()
 		j.checkAvailability()
 	}
-	if j.approvalID != "" {
-		j.checkNamedApproval()
-	} else {
-		j.numberTurn()
-		j.checkEarlierApproval()
-	}
+	j.takeApprovalOr(j.numberTurn)
 }
 
 // checkEnforcedRules also enforces what those rules rely on, or a call could slip past them.

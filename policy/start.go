@@ -24,7 +24,7 @@ func (r *Run) start(
 ) (*pb.StartRunResponse, error) {
 	err := cmp.Or(
 		CheckKey(req.GetKey()),
-		checkAddsToTask(req),
+		checkPrompts(req),
 		r.pack.checkSetup(req.GetSetup(), req.GetTest()),
 	)
 	if err != nil {
@@ -38,7 +38,7 @@ func (r *Run) start(
 		Key:                req.GetKey(),
 		Inherited:          inherited,
 		Setup:              req.GetSetup(),
-		Task:               req.GetTask(),
+		Task:               firstTask(req),
 		Test:               req.GetTest(),
 		UnavailableActions: req.GetUnavailableActions(),
 		Readings:           r.tileReadings(req.GetReadings()),
@@ -47,6 +47,9 @@ func (r *Run) start(
 		return nil, err
 	}
 	r.announcePlan(now)
+	if len(req.GetPrompts()) > 1 {
+		r.addPrompt(r.missingPrompts(req.Prompts), now)
+	}
 	return &pb.StartRunResponse{
 		RunId:        r.id,
 		Pack:         r.pack.info,

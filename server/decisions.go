@@ -25,7 +25,15 @@ func (s *service) Authorize(
 	decide := func(state *policy.Run, now time.Time) (*pb.AuthorizeResponse, error) {
 		return state.Authorize(req, now)
 	}
-	return write(ctx, s, req, sub, decide)
+	resp, err := write(ctx, s, req, sub, decide)
+	if resp.GetEarlier().GetOutcome() == pb.Outcome_OUTCOME_UNSPECIFIED {
+		return resp, err
+	}
+	resp.Earlier, err = s.recall(ctx, resp.Earlier)
+	if err != nil {
+		return nil, err
+	}
+	return resp, nil
 }
 
 func (s *service) Validate(

@@ -170,7 +170,7 @@ func Request(d *pb.Decision) *pb.AuthorizeRequest {
 	if d == nil {
 		return nil
 	}
-	req := &pb.AuthorizeRequest{SameTurn: d.SameTurn}
+	req := &pb.AuthorizeRequest{SameTurn: d.SameTurn, CallId: d.CallId}
 	switch {
 	case d.ModelReply != nil || d.OversizedReplyBytes > 0:
 		filler := strings.Repeat("x", int(min(d.OversizedReplyBytes, pb.MaxRequestBytes)))

@@ -52,6 +52,9 @@ func (s *Set) HasShadow() bool { return s.Enforced() != s }
 // Enforced returns the rules that are not in shadow mode.
 func (s *Set) Enforced() *Set { return s.without(func(r rule) bool { return r.isShadow }) }
 
+// Uncounted returns the rules that add to no sum or budget.
+func (s *Set) Uncounted() *Set { return s.without(func(r rule) bool { return r.AddsTo != "" }) }
+
 func (s *Set) without(isLeftOut func(rule) bool) *Set {
 	if !slices.ContainsFunc(s.rules, isLeftOut) {
 		return s

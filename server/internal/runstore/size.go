@@ -9,6 +9,8 @@ import (
 const (
 	// entryBytes is a run's own record of an entry, such as the permit of an ALLOW.
 	entryBytes = 256
+	// callBytes is its record of a call that has an id.
+	callBytes = 256
 	// printBytes is a secret's print, and its place in the run's search for secrets.
 	printBytes = 192
 	// tallyBytes is a tally of one slot, with its share's longest name and its place in a map.
@@ -48,6 +50,9 @@ func (r *Run) growth(entry *pb.Entry, event *pb.Event) int {
 func stateBytes(entry *pb.Entry, event *pb.Event) int {
 	withheld := event.Withheld
 	bytes := printBytes * len(withheld.GetSecretPrints())
+	if event.GetDecision().GetCallId() != "" {
+		bytes += callBytes
+	}
 	if stateOnlyCounts(event) {
 		return bytes
 	}
