@@ -10,6 +10,8 @@ from interlock._draft import draft_pack
 from interlock._errors import (
     ArgumentError,
     InterlockError,
+    OutcomeUnknown,
+    Paused,
     Refusal,
     Refused,
     ServerError,
@@ -17,7 +19,8 @@ from interlock._errors import (
     Unrecorded,
     Withheld,
 )
-from interlock._guard import Grounds, Result
+from interlock._outcomes import Result
+from interlock._permits import Grounds
 from interlock._run import Fallback
 from interlock._sync import Client, Run
 
@@ -30,6 +33,8 @@ __all__ = [
     "Fallback",
     "Grounds",
     "InterlockError",
+    "OutcomeUnknown",
+    "Paused",
     "Refusal",
     "Refused",
     "Result",

@@ -6,16 +6,18 @@ import asyncio
 import contextlib
 import functools
 import inspect
-from collections.abc import AsyncIterator, Callable, Collection, Coroutine, Mapping
+from collections.abc import AsyncIterator, Callable, Collection, Coroutine, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ParamSpec, cast
 
-from interlock._binding import Call, Tool
+from interlock._binding import Call, Pauses, Tool
 from interlock._channel import open_async_channel
 from interlock._connection import TLS, Connection
+from interlock._drive import drive_async
 from interlock._errors import Refused, Withheld
-from interlock._guard import Grounds, Result
+from interlock._outcomes import Result
+from interlock._permits import Grounds
 from interlock._run import BaseRun, Events, Fallback, GroundsOf, Object, start
-from interlock._steps import Caller, Execute, Flow, Send, Sleep, Step, T
+from interlock._steps import Caller, Flow, Send, T
 from interlock.v1.service_pb2 import AddEvidenceResponse, StartRunResponse
 from interlock.v1.service_pb2_grpc import PolicyServiceStub
 
@@ -49,7 +51,7 @@ class AsyncClient:
         self,
         pack: str,
         *,
-        task: str = "",
+        task: str | Sequence[str] = "",
         principal: Object | None = None,
         key: str | None = None,
         events: Events = (),
@@ -91,30 +93,10 @@ class AsyncClient:
         await self.close()
 
     async def _drive(self, flow: Flow[T]) -> T:
-        resume: Callable[[], Step] = functools.partial(flow.send, None)
-        while True:
-            try:
-                step = resume()
-            except StopIteration as end:
-                result: T = end.value
-                return result
-            try:
-                resume = functools.partial(flow.send, await self._perform(step))
-            except BaseException as error:
-                resume = functools.partial(flow.throw, error)
+        return await drive_async(flow, self._send)
 
-    async def _perform(self, step: Step) -> object:
-        match step:
-            case Send(method, request, timeout):
-                return await getattr(self.stub, method)(request, timeout=timeout)
-            case Sleep(seconds):
-                await asyncio.sleep(seconds)
-                return None
-            case Execute(function) if inspect.iscoroutinefunction(function):
-                return await function()
-            case Execute():
-                value = await asyncio.to_thread(step.now)
-                return await value if inspect.isawaitable(value) else value
+    async def _send(self, step: Send) -> object:
+        return await getattr(self.stub, step.method)(step.request, timeout=step.timeout)
 
 
 class AsyncRun(BaseRun):
@@ -162,9 +144,11 @@ class AsyncRun(BaseRun):
         *,
         grounds: Grounds | None = None,
         wait: bool | float | None = None,
+        call_id: str | None = None,
+        pauses: Pauses = (),
     ) -> Result:
-        """Guard one `function(**arguments)`, for a program: it raises `Refused` or `Withheld`."""
-        return await self._call(Call.of(action, function, arguments or {}), grounds, wait)
+        """Guard one `function(**arguments)`, for a program. See `Run.call`."""
+        return await self._call(Call.of(action, function, arguments or {}, call_id, pauses), grounds, wait)
 
     async def add_evidence(
         self, events: Events = (), *, payload: Object | None = None
@@ -178,7 +162,7 @@ class AsyncRun(BaseRun):
 
     async def _call(self, call: Call, grounds: Grounds | GroundsOf | None, wait: float | None) -> Result:
         allowed = await self._client._drive(self._authorize(call, grounds, wait))
-        execution = self._client._drive(self._guard.spend(call, allowed))
+        execution = self._client._drive(self._outcomes.spend(call, allowed))
         if inspect.iscoroutinefunction(call.invoke):
             return await execution
         # A thread cannot be cancelled, so its true outcome is awaited even if the caller leaves.

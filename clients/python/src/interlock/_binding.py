@@ -14,6 +14,9 @@ from google.protobuf.struct_pb2 import Struct
 from interlock._errors import ArgumentError
 from interlock._values import encode
 
+Pauses = tuple[type[BaseException], ...]
+"""The exceptions by which a tool hands control back, to be entered again."""
+
 
 @dataclass(frozen=True)
 class Call:
@@ -22,11 +25,23 @@ class Call:
     action: str
     arguments: Struct
     invoke: functools.partial[Any]
+    id: str = ""
+    """The host's name for the call, by which the server knows it again."""
+    pauses: Pauses = ()
 
     @classmethod
-    def of(cls, action: str, function: Callable[..., Any], arguments: Mapping[str, object]) -> Call:
+    def of(
+        cls,
+        action: str,
+        function: Callable[..., Any],
+        arguments: Mapping[str, object],
+        call_id: str | None,
+        pauses: Pauses,
+    ) -> Call:
+        if call_id == "" or (pauses and call_id is None):
+            raise ArgumentError(f"{action} did not run: it has no call id, so it could not be known again")
         copies, encoded = _freeze(action, arguments)
-        return cls(action, encoded, functools.partial(function, **copies))
+        return cls(action, encoded, functools.partial(function, **copies), call_id or "", pauses)
 
 
 class Tool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable
 from datetime import datetime, timezone
 
@@ -10,6 +11,8 @@ from google.rpc import error_details_pb2, status_pb2
 
 from interlock.v1.decision_pb2 import VERDICT_NEEDS_APPROVAL, Reason
 from interlock.v1.service_pb2 import AuthorizeResponse
+
+log = logging.getLogger("interlock")
 
 
 def explain(headline: str, reasons: Iterable[Reason]) -> str:
@@ -61,6 +64,29 @@ class Refused(InterlockError):
         self.refusal = refusal
 
 
+class Paused(Refused):
+    """The call waits for an operator. Make it again, in any process, once the approval is answered."""
+
+    @property
+    def approval_id(self) -> str:
+        """What an operator approves or rejects."""
+        return self.refusal.decision.approval_id
+
+    @property
+    def expires_at(self) -> datetime:
+        """The call must be approved and made again by then."""
+        return self.refusal.decision.approval_expires_at.ToDatetime(timezone.utc)
+
+
+class OutcomeUnknown(InterlockError):
+    """A call with this id was allowed before, and nothing says how it ended. It was not run again."""
+
+    def __init__(self, message: str, decision_id: str = "") -> None:
+        super().__init__(message)
+        self.decision_id = decision_id
+        """The ALLOW that has no outcome."""
+
+
 class ArgumentError(InterlockError, ValueError):
     """An argument, a principal or a payload cannot be shown to the server. No tool ran."""
 
@@ -106,10 +132,10 @@ def _code(error: grpc.RpcError) -> str:
 
 
 class ToolError(InterlockError):
-    """The tool raised an exception whose message or causes a model may not see."""
+    """The tool raised an exception whose message or causes a model may not see, or failed earlier."""
 
-    original: BaseException
-    """That exception. It is not chained, because frameworks show tracebacks to models."""
+    original: BaseException | None = None
+    """That exception, if it was raised here. It is not chained: frameworks show tracebacks to models."""
 
 
 class Withheld(InterlockError):

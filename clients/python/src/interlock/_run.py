@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from google.protobuf.struct_pb2 import Struct
 
 from interlock._binding import Call
-from interlock._errors import ArgumentError, ServerError, Withheld
-from interlock._guard import Grounds, Guard, log
+from interlock._errors import ArgumentError, ServerError, Withheld, log
+from interlock._labels import KnownLabels
+from interlock._outcomes import Outcomes
+from interlock._permits import Grounds, Permits
 from interlock._steps import Caller, Execute, Flow, request_id
-from interlock._values import decode_object, encode
+from interlock._values import decode_object, encode, text
 from interlock.v1 import service_pb2 as service
 from interlock.v1.evidence_pb2 import Incident
 from interlock.v1.label_pb2 import Label
@@ -40,13 +42,13 @@ def start(
     caller: Caller,
     pack: str,
     *,
-    task: str,
+    task: str | Sequence[str],
     principal: Object | None,
     key: str | None,
-    events: Events,
-    payload: Object | None,
-    module: str,
-    incident_id: str,
+    events: Events = (),
+    payload: Object | None = None,
+    module: str = "",
+    incident_id: str = "",
 ) -> Flow[service.StartRunResponse]:
     if key == "":  # most often an id that is missing, and each request would get a fresh run
         raise ArgumentError("the key is empty\nhint: give the conversation's id, or leave key out")
@@ -58,7 +60,8 @@ def start(
     )
     request = service.StartRunRequest(
         pack=pack,
-        task=task,
+        task=task if isinstance(task, str) else "",
+        prompts=() if isinstance(task, str) else [text(prompt, exact=False) for prompt in task],
         principal=_object("principal", principal, exact=True),
         key=key or "",
         incident=incident,
@@ -101,21 +104,25 @@ class BaseRun:
         self.fallback: Fallback | None = None
         """Set once the run has finished, if it was not complete."""
         self._caller, self._wait, self._on_fallback = caller, wait, on_fallback
-        self._guard = Guard(caller, started.run_id, started.bundle.module, started.pack)
-        self._guard.learn_labels(started.progress)
+        self._labels = KnownLabels()
+        self._labels.learn(started.progress)
+        self._permits = Permits(caller, started.run_id, started.bundle.module, self._labels)
+        self._outcomes = Outcomes(caller, started.run_id, started.pack, self._labels)
         self._finished = False
 
     @property
     def labels(self) -> dict[str, Label]:
         """The run's labels by name, as of the latest reply. Each says which call gave it."""
-        return self._guard.labels.copy()
+        return self._labels.by_name.copy()
 
     def _authorize(
         self, call: Call, grounds: Grounds | GroundsOf | None, wait: float | None
     ) -> Flow[service.AuthorizeResponse]:
         if callable(grounds):
             grounds = grounds(decode_object(call.arguments))
-        return self._guard.authorize(call, grounds or Grounds(), self._wait if wait is None else wait)
+        yield from self._outcomes.settle()
+        seconds = self._wait if wait is None else wait
+        return (yield from self._permits.authorize(call, grounds or Grounds(), seconds))
 
     def _add_evidence(self, events: Events, payload: Object | None) -> Flow[service.AddEvidenceResponse]:
         request = service.AddEvidenceRequest(
@@ -125,14 +132,14 @@ class BaseRun:
             request_id=request_id(),
         )
         added: service.AddEvidenceResponse = yield from self._caller.call("AddEvidence", request)
-        self._guard.learn_labels(added.progress)
+        self._labels.learn(added.progress)
         return added
 
     def _finish(self, note: str) -> Flow[Fallback | None]:
         if self._finished:
             return self.fallback
         try:
-            yield from self._guard.settle()
+            yield from self._outcomes.settle()
             request = service.FinishRunRequest(run_id=self.id, note=note, request_id=request_id())
             response: service.FinishRunResponse = yield from self._caller.call("FinishRun", request)
         except ServerError as error:
@@ -145,7 +152,7 @@ class BaseRun:
                 )
                 yield from self._hand_over(self.fallback)
             raise
-        self._guard.learn_labels(response.progress)
+        self._labels.learn(response.progress)
         self._finished, self.fallback = True, None
         if response.HasField("fallback"):
             issued = response.fallback
@@ -161,7 +168,9 @@ class BaseRun:
         handle = functools.partial(self._on_fallback, fallback)
         if fallback.decision_id:
             with contextlib.suppress(Withheld):
-                yield from self._guard.execute(fallback.action, fallback.decision_id, handle)
+                yield from self._outcomes.execute(
+                    Call(fallback.action, Struct(), handle), fallback.decision_id
+                )
         else:
             yield Execute(handle)
 
@@ -170,7 +179,7 @@ class BaseRun:
         if not keyed:
             yield from self._finish(note)
         elif not self._finished:
-            yield from self._guard.settle()
+            yield from self._outcomes.settle()
 
     def _abandon(self, keyed: bool, cause: BaseException) -> Flow[None]:
         """End the block on the way out of an exception, which no other may hide."""

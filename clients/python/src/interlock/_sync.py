@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 import functools
 import inspect
-import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, ParamSpec
 
-from interlock._binding import Call, Tool
+from interlock._binding import Call, Pauses, Tool
 from interlock._channel import open_channel
 from interlock._connection import TLS, Connection
+from interlock._drive import drive
 from interlock._errors import Refused, Withheld
-from interlock._guard import Grounds, Result
+from interlock._outcomes import Result
+from interlock._permits import Grounds
 from interlock._run import BaseRun, Events, Fallback, GroundsOf, Object, start
-from interlock._steps import Caller, Execute, Flow, Send, Sleep, Step, T
+from interlock._steps import Caller, Flow, Send, T
 from interlock.v1.service_pb2 import AddEvidenceResponse, StartRunResponse
 from interlock.v1.service_pb2_grpc import PolicyServiceStub
 
@@ -55,7 +57,7 @@ class Client:
         self,
         pack: str,
         *,
-        task: str = "",
+        task: str | Sequence[str] = "",
         principal: Object | None = None,
         key: str | None = None,
         events: Events = (),
@@ -69,7 +71,8 @@ class Client:
 
         Args:
             pack: The name of the policy.
-            task: What the user asked for, unchanged.
+            task: What the user asked for, unchanged. With a key it can be a list of all their
+                prompts so far, of which the run adds those that it lacks.
             principal: For whom the agent acts, with the fields that the pack declares.
             key: Names a conversation. Its open run is resumed, and only `Run.finish` ends it.
             events: The first evidence, with `module` and `incident_id`.
@@ -107,31 +110,27 @@ class Client:
         self.close()
 
     def _drive(self, flow: Flow[T]) -> T:
-        resume: Callable[[], Step] = functools.partial(flow.send, None)
-        while True:
-            try:
-                step = resume()
-            except StopIteration as end:
-                result: T = end.value
-                return result
-            try:
-                resume = functools.partial(flow.send, self._perform(step))
-            except BaseException as error:
-                resume = functools.partial(flow.throw, error)
+        return drive(flow, self._send)
 
-    def _perform(self, step: Step) -> object:
-        match step:
-            case Send(method, request, timeout):
-                return getattr(self.stub, method)(request, timeout=timeout)
-            case Sleep(seconds):
-                time.sleep(seconds)
-                return None
-            case Execute():
-                value = step.now()
-                if inspect.iscoroutine(value):
-                    value.close()
-                    raise TypeError("the function returned a coroutine\nhint: use interlock.AsyncClient")
-                return value
+    def _send(self, step: Send) -> object:
+        return getattr(self.stub, step.method)(step.request, timeout=step.timeout)
+
+    async def _send_async(self, step: Send) -> object:
+        """Send from any event loop, which a channel of grpc.aio cannot."""
+        loop, answered = asyncio.get_running_loop(), asyncio.Event()
+
+        def wake(_: object) -> None:
+            with contextlib.suppress(RuntimeError):  # the loop has closed
+                loop.call_soon_threadsafe(answered.set)
+
+        reply = getattr(self.stub, step.method).future(step.request, timeout=step.timeout)
+        reply.add_done_callback(wake)
+        try:
+            await answered.wait()
+        except asyncio.CancelledError:
+            reply.cancel()
+            raise
+        return reply.result()
 
 
 class Run(BaseRun):
@@ -191,9 +190,25 @@ class Run(BaseRun):
         *,
         grounds: Grounds | None = None,
         wait: bool | float | None = None,
+        call_id: str | None = None,
+        pauses: Pauses = (),
     ) -> Result:
-        """Guard one `function(**arguments)`, for a program: it raises `Refused` or `Withheld`."""
-        return self._call(Call.of(action, function, arguments or {}), grounds, wait)
+        """Guard one `function(**arguments)`, for a program: it raises `Refused` or `Withheld`.
+
+        A call that needs approval, and does not wait for it, raises `Paused`.
+
+        Args:
+            action: Its name in the pack.
+            function: The tool.
+            arguments: What the server judges, and the function is given.
+            grounds: What the proposal cites.
+            wait: Overrides the run's.
+            call_id: Names this call within the conversation, for any process. Made again, it
+                returns the first result or raises `OutcomeUnknown`, and the function does not run.
+            pauses: With `call_id`, exceptions by which the function hands control back. The
+                same call then enters it again, and is not counted twice.
+        """
+        return self._call(Call.of(action, function, arguments or {}, call_id, pauses), grounds, wait)
 
     def add_evidence(self, events: Events = (), *, payload: Object | None = None) -> AddEvidenceResponse:
         """Add events, or those in a payload, to the run, and return what a model may see of them."""
@@ -205,4 +220,4 @@ class Run(BaseRun):
 
     def _call(self, call: Call, grounds: Grounds | GroundsOf | None, wait: float | None) -> Result:
         allowed = self._client._drive(self._authorize(call, grounds, wait))
-        return self._client._drive(self._guard.spend(call, allowed))
+        return self._client._drive(self._outcomes.spend(call, allowed))

@@ -1,0 +1,205 @@
+"""What the adapters of all frameworks share: one guarded tool call in a conversation.
+
+An adapter keeps nothing that a new process would need. Each call finds its run by the
+conversation's key, and the server knows the call by its id.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypedDict, TypeVar
+
+from interlock._binding import Call, Pauses
+from interlock._drive import drive, drive_async
+from interlock._errors import ArgumentError, OutcomeUnknown, Paused, Refused, ToolError, Withheld
+from interlock._permits import Grounds
+from interlock._run import BaseRun, Object, start
+from interlock._steps import Flow
+from interlock._sync import Client
+from interlock.v1.service_pb2 import AuthorizeResponse
+
+Context = TypeVar("Context")
+"""What a framework knows of a tool call. The options that are functions are given it."""
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """A call as a framework has it."""
+
+    id: str
+    """The same when its step is run again, and that of no other call in the conversation."""
+    name: str
+    arguments: Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What a model may be told of a call."""
+
+    value: Any
+    """The sanitized result or error, or else text that says why there is none."""
+    is_notice: bool = False
+    """Whether it is such text, which has not the shape of what the tool returns."""
+    failed: bool = False
+    """Whether it is a notice of a refusal, an unknown outcome or an earlier error."""
+    repeated: bool = False
+    """Whether it is the result of an earlier execution, from the ledger."""
+
+
+class PendingApproval(TypedDict):
+    """What a paused agent tells its host. It is plain data, so that a checkpoint can hold it."""
+
+    approval_id: str
+    action: str
+    reasons: list[str]
+    expires_at: str
+
+
+def pending_approval(call: ToolCall, paused: Paused) -> PendingApproval:
+    return PendingApproval(
+        approval_id=paused.approval_id,
+        action=call.name,
+        reasons=[reason.message for reason in paused.refusal.decision.reasons],
+        expires_at=paused.expires_at.isoformat(),
+    )
+
+
+class Adapter(Generic[Context]):
+    """Guards the tool calls of any number of conversations, in any thread or event loop.
+
+    Args:
+        pack: The name of the policy.
+        principal: For whom the agent acts.
+        key: Names the conversation. By default, the framework's own id for it.
+        task: What the user asked for, or each of their prompts. By default, the user's messages.
+        grounds: What each proposal cites, for packs that ask.
+        wait: Whether, or for how many seconds, a call waits for approval before the agent pauses.
+        client: By default, one that the environment describes.
+
+    Each of `principal`, `key`, `task` and `grounds` can be a function of the call's context.
+    """
+
+    pauses: ClassVar[Pauses] = ()
+
+    def __init__(
+        self,
+        pack: str,
+        *,
+        principal: Object | Callable[[Context], Object | None] | None = None,
+        key: str | Callable[[Context], str] | None = None,
+        task: str | Sequence[str] | Callable[[Context], str | Sequence[str]] | None = None,
+        grounds: Grounds | Callable[[Context], Grounds] | None = None,
+        wait: bool | float = False,
+        client: Client | None = None,
+    ) -> None:
+        self._pack, self._wait, self._client = pack, wait, client or Client()
+        self._principal, self._grounds = principal, grounds
+        self._key = self._default_key if key is None else key
+        self._task = self._default_task if task is None else task
+        # The runs that have outcomes which the server has not acknowledged, by key.
+        self._owing: dict[str, list[BaseRun]] = {}
+
+    def _default_key(self, context: Context) -> str:
+        """The framework's id for the conversation. Raise ArgumentError if it has none."""
+        raise NotImplementedError
+
+    def _default_task(self, context: Context) -> Sequence[str]:
+        """What the user wrote so far, the oldest first. Nothing that a model or a tool wrote."""
+        raise NotImplementedError
+
+    def _guard(self, context: Context, call: ToolCall, execute: Callable[[dict[str, Any]], object]) -> Reply:
+        """Make a call. `execute` is given a copy of the arguments that were judged.
+
+        It returns the tool's result, or a `Failure`. This raises `Paused`, the tool's own error
+        or a `ToolError` in its place, and the errors that mean that the server gave no answer.
+        """
+
+        def invoke(**arguments: Any) -> object:
+            return execute(arguments)
+
+        return drive(self._flow(context, call, invoke), self._client._send)
+
+    async def _guard_async(
+        self, context: Context, call: ToolCall, execute: Callable[[dict[str, Any]], Awaitable[object]]
+    ) -> Reply:
+        async def invoke(**arguments: Any) -> object:
+            return await execute(arguments)
+
+        return await drive_async(self._flow(context, call, invoke), self._client._send_async)
+
+    async def _foresee(self, context: Context, call: ToolCall) -> Paused | None:
+        """Say whether a call must pause, for a framework that asks that before it runs the tool."""
+        return await drive_async(self._foresee_flow(context, call), self._client._send_async)
+
+    def _flow(self, context: Context, call: ToolCall, invoke: Callable[..., object]) -> Flow[Reply]:
+        try:
+            frozen = Call.of(call.name, invoke, call.arguments, call.id, self.pauses)
+        except ArgumentError as error:
+            return Reply(str(error), is_notice=True, failed=True)
+        key = _resolve(self._key, context)
+        run = yield from self._open(context, key)
+        try:
+            decision = yield from run._authorize(frozen, _resolve(self._grounds, context), None)
+        except Paused:
+            raise
+        except (Refused, OutcomeUnknown) as refusal:
+            return Reply(str(refusal), is_notice=True, failed=True)
+        try:
+            return (yield from _spend(run, frozen, decision))
+        finally:
+            self._keep_if_owing(key, [run])
+
+    def _foresee_flow(self, context: Context, call: ToolCall) -> Flow[Paused | None]:
+        try:
+            frozen = Call.of(call.name, dict, call.arguments, call.id, ())
+        except ArgumentError:
+            return None  # the model is told when the call is made
+        run = yield from self._open(context, _resolve(self._key, context))
+        grounds = _resolve(self._grounds, context) or Grounds()
+        return (yield from run._permits.foresee(frozen, grounds, self._wait))
+
+    def _open(self, context: Context, key: str) -> Flow[BaseRun]:
+        if not isinstance(key, str):  # most often a None, which would give each call a run of its own
+            raise ArgumentError(f"the key must be text, not {type(key).__name__}")
+        yield from self._settle(key)
+        task = _resolve(self._task, context)
+        started = yield from start(
+            self._client._caller,
+            self._pack,
+            task=[task] if isinstance(task, str) else task,
+            principal=_resolve(self._principal, context),
+            key=key,
+        )
+        return BaseRun(self._client._caller, started, self._wait, None)
+
+    def _settle(self, key: str) -> Flow[None]:
+        owing = self._owing.pop(key, [])
+        try:
+            for run in owing:
+                yield from run._outcomes.settle()
+        finally:
+            self._keep_if_owing(key, owing)
+
+    def _keep_if_owing(self, key: str, runs: list[BaseRun]) -> None:
+        if owing := [run for run in runs if run._outcomes.owed]:
+            self._owing.setdefault(key, []).extend(owing)
+
+
+def _spend(run: BaseRun, call: Call, decision: AuthorizeResponse) -> Flow[Reply]:
+    try:
+        result = yield from run._outcomes.spend(call, decision)
+    except Withheld as withheld:
+        return Reply(str(withheld), is_notice=True)
+    except ToolError as error:
+        if not decision.earlier.outcome:
+            raise
+        return Reply(str(error), is_notice=True, failed=True)
+    return Reply(result.value, repeated=result.repeated)
+
+
+Option = TypeVar("Option")
+
+
+def _resolve(option: Option | Callable[[Context], Option], context: Context) -> Option:
+    return option(context) if callable(option) else option
