@@ -48,6 +48,13 @@ type call struct {
 	Payload   map[string]any
 	Action    string
 	Arguments map[string]any
+	CallID    string `json:"call_id"`
+	// Dies says that the host is allowed the call, and is not heard of again.
+	Dies bool
+	// Repeated says that the call ends as it did before, and its tool does not run.
+	Repeated bool
+	// Answered is what the operator does after the call has paused: "approves" or "rejects".
+	Answered string
 	// Operator is "approves" or "rejects". With neither, the call does not wait.
 	Operator string
 	// Returns is the tool's result, unless it Fails with this text.
@@ -68,6 +75,8 @@ type answer struct {
 	Result  any
 	// Error is the tool's failure, as screened.
 	Error string
+	// Unknown says that the call may have run before. It then has no verdict.
+	Unknown bool
 	// CanRetry says that a refusal gives a time in the future at which there is room.
 	CanRetry      bool     `json:"can_retry"`
 	ShadowVerdict string   `json:"shadow_verdict"`
@@ -78,6 +87,8 @@ type answer struct {
 type host interface {
 	// call puts c to the server, and reports how often the tool ran.
 	call(c call) (got answer, ran int)
+	// dieIn gets an ALLOW for c, and records no outcome.
+	dieIn(c call)
 	addPayload(payload map[string]any)
 	resumed() bool
 	labels() []string
@@ -126,6 +137,10 @@ func playRun(t *testing.T, start starter, tc *testCase) {
 		if c.Payload != nil {
 			h.addPayload(c.Payload)
 		}
+		if c.Dies {
+			h.dieIn(c)
+			continue
+		}
 		got, ran := h.call(c)
 		if diff := cmp.Diff(c.answer, got, cmpopts.EquateEmpty()); diff != "" {
 			t.Errorf("call %d (-want +got):\n%s", i+1, diff)
@@ -134,7 +149,7 @@ func playRun(t *testing.T, start starter, tc *testCase) {
 			t.Errorf("call %d: the labels are %q, want %q", i+1, got, c.Labels)
 		}
 		wantRan := 0
-		if c.Verdict == "VERDICT_ALLOW" {
+		if c.Verdict == "VERDICT_ALLOW" && !c.Repeated {
 			wantRan = 1
 		}
 		if ran != wantRan {

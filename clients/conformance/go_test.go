@@ -19,7 +19,7 @@ import (
 func TestGo(t *testing.T) {
 	s := serve(t)
 	play(t, func(t *testing.T, tc *testCase) (host, string) {
-		h := &goHost{t: t}
+		h := &goHost{service: s, t: t}
 		askOperator := func(_ context.Context, pending *pb.Approval) (bool, error) {
 			return s.answer(t, pending.ApprovalId, h.operator), nil
 		}
@@ -51,6 +51,7 @@ func structOf(fields map[string]any) *structpb.Struct {
 }
 
 type goHost struct {
+	*service
 	t        *testing.T
 	run      *interlock.Run
 	operator string
@@ -72,8 +73,18 @@ func (h *goHost) call(c call) (got answer, ran int) {
 		return expandTags(c.Returns), nil
 	}
 	guarded := interlock.Guard(h.run, c.Action, tool)
+	if c.CallID != "" {
+		guarded = func(ctx context.Context, arguments map[string]any) (json.RawMessage, error) {
+			return interlock.GuardOnce(h.run, c.Action, tool)(ctx, c.CallID, arguments)
+		}
+	}
 	result, err := guarded(h.t.Context(), expandTags(c.Arguments).(map[string]any))
 	got = h.answerOf(result, err)
+	if refusal, ok := errors.AsType[*interlock.Refusal](err); ok {
+		if id, isPending := refusal.PendingApproval(); isPending {
+			h.answer(h.t, id, c.Answered)
+		}
+	}
 	if h.decision.ShadowVerdict != pb.Verdict_VERDICT_UNSPECIFIED {
 		got.ShadowVerdict = h.decision.ShadowVerdict.String()
 	}
@@ -84,6 +95,12 @@ func (h *goHost) call(c call) (got answer, ran int) {
 		}
 	}
 	return got, ran
+}
+
+func (h *goHost) dieIn(c call) {
+	req := interlock.Propose(&pb.Proposal{Action: c.Action, Arguments: structOf(c.Arguments)})
+	req.RunId, req.CallId = h.run.ID(), c.CallID
+	must(pb.NewPolicyServiceClient(h.conn).Authorize(h.t.Context(), req))
 }
 
 func (h *goHost) addPayload(payload map[string]any) {
@@ -101,6 +118,9 @@ func (h *goHost) labels() (labels []string) {
 
 // answerOf reads what a guarded tool returned.
 func (h *goHost) answerOf(result json.RawMessage, err error) answer {
+	if errors.Is(err, interlock.ErrOutcomeUnknown) {
+		return answer{Unknown: true}
+	}
 	if refusal, ok := errors.AsType[*interlock.Refusal](err); ok {
 		got := answer{Verdict: refusal.Decision.Verdict.String()}
 		at, ok := refusal.RetryAt()

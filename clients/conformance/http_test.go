@@ -43,9 +43,14 @@ type httpHost struct {
 
 // A reply has the keys that a host reads, of whichever call.
 type reply struct {
-	RunID         string `json:"run_id"`
-	DecisionID    string `json:"decision_id"`
-	ApprovalID    string `json:"approval_id"`
+	RunID           string `json:"run_id"`
+	DecisionID      string `json:"decision_id"`
+	ApprovalID      string `json:"approval_id"`
+	ApprovalGranted bool   `json:"approval_granted"`
+	Earlier         *struct {
+		Outcome string
+		Result  any
+	}
 	Verdict       string
 	Resumed       bool
 	Reasons       []reason
@@ -89,16 +94,33 @@ func (h *httpHost) read(method string, status int, body []byte) (r reply) {
 	return r
 }
 
-func (h *httpHost) call(c call) (got answer, ran int) {
+func (h *httpHost) requestOf(c call) object {
 	proposal := object{"action": c.Action, "arguments": expandTags(c.Arguments)}
-	request := object{"run_id": h.runID, "proposal": proposal}
+	return object{"run_id": h.runID, "proposal": proposal, "call_id": c.CallID}
+}
+
+func (h *httpHost) dieIn(c call) { h.ask("Authorize", h.requestOf(c)) }
+
+func (h *httpHost) call(c call) (got answer, ran int) {
+	request := h.requestOf(c)
 	decision := h.ask("Authorize", request)
 	if decision.Verdict == "VERDICT_NEEDS_APPROVAL" {
-		answered := h.answer(h.t, decision.ApprovalID, c.Operator)
+		answered := decision.ApprovalGranted || h.answer(h.t, decision.ApprovalID, c.Operator)
 		if answered {
 			request["approval_id"] = decision.ApprovalID
 			decision = h.ask("Authorize", request)
+		} else {
+			h.answer(h.t, decision.ApprovalID, c.Answered)
 		}
+	}
+	switch earlier := decision.Earlier; {
+	case earlier == nil:
+	case earlier.Outcome == "OUTCOME_EXECUTED":
+		return answer{Verdict: "VERDICT_ALLOW", Result: earlier.Result}, 0
+	case earlier.Outcome == "OUTCOME_ERROR":
+		return answer{Verdict: "VERDICT_ALLOW", Error: earlier.Result.(string)}, 0
+	default:
+		return answer{Unknown: true}, 0
 	}
 	got.Verdict = decision.Verdict
 	if decision.ShadowVerdict != "VERDICT_UNSPECIFIED" {

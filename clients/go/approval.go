@@ -13,16 +13,9 @@ const reconnectPause = time.Second
 
 // seekApproval returns the decision that stands once an operator has had a say.
 func (r *Run) seekApproval(
-	ctx context.Context, deadline time.Time, asked *pb.AuthorizeResponse, proposal *pb.Proposal,
+	ctx context.Context, deadline time.Time, asked *pb.AuthorizeResponse, proposal *pb.Proposal, callID string,
 ) (*pb.AuthorizeResponse, error) {
-	wait, err := r.shouldWait(ctx, asked.ApprovalId)
-	if err != nil {
-		return nil, err
-	}
-	if !wait {
-		return asked, nil
-	}
-	answered, err := r.awaitUntil(ctx, deadline, asked)
+	answered, err := r.isAnsweredBy(ctx, deadline, asked)
 	if err != nil {
 		return nil, err
 	}
@@ -31,8 +24,23 @@ func (r *Run) seekApproval(
 	}
 	// Whatever the answer, the server judges it, and words a refusal.
 	spend := Propose(proposal)
-	spend.ApprovalId = asked.ApprovalId
+	spend.CallId = callID
+	if callID == "" { // or the server knows which approval the call waits for
+		spend.ApprovalId = asked.ApprovalId
+	}
 	return r.authorize(ctx, spend)
+}
+
+// isAnsweredBy waits for an operator until the deadline, if the host wants that.
+func (r *Run) isAnsweredBy(ctx context.Context, deadline time.Time, asked *pb.AuthorizeResponse) (bool, error) {
+	if asked.ApprovalGranted {
+		return true, nil
+	}
+	wait, err := r.shouldWait(ctx, asked.ApprovalId)
+	if err != nil || !wait {
+		return false, err
+	}
+	return r.awaitUntil(ctx, deadline, asked)
 }
 
 // shouldWait puts a pending approval to the host's OnApproval, if there is one.

@@ -51,7 +51,8 @@ func modelText(text string) string {
 // is a string which says so.
 //
 // If the tool ran, an error is a [*ToolError] or wraps [ErrUnrecorded]. With any
-// other, such as a [*Refusal], it did not run.
+// other, such as a [*Refusal], it did not run. A call with a CallId can also end with
+// [ErrOutcomeUnknown] or [ErrPaused], or with a result from the ledger, marked Replayed.
 func (r *Run) Do(
 	ctx context.Context, call *pb.AuthorizeRequest, tool Tool,
 ) (*pb.RecordOutcomeResponse, error) {
@@ -77,18 +78,20 @@ func (r *Run) DoWaitingUntil(
 	sought := ""
 	for decision.Verdict == pb.Verdict_VERDICT_NEEDS_APPROVAL && decision.ApprovalId != sought {
 		sought = decision.ApprovalId
-		decision, err = r.seekApproval(ctx, deadline, decision, proposal)
+		decision, err = r.seekApproval(ctx, deadline, decision, proposal, call.CallId)
 		if err != nil {
 			return nil, err
 		}
 	}
 	switch {
+	case decision.Earlier != nil:
+		return recall(decision.Earlier)
 	case decision.Verdict != pb.Verdict_VERDICT_ALLOW:
 		return nil, &Refusal{Decision: decision}
 	case proposal == nil || decision.DecisionId == "":
 		return nil, errIncompleteAllow
 	}
-	return r.execute(ctx, decision.DecisionId, proposal, tool)
+	return r.execute(ctx, permit{decision.DecisionId, proposal, call.CallId != ""}, tool)
 }
 
 func (r *Run) authorize(
@@ -114,6 +117,14 @@ func (r *Run) authorize(
 func Guard[In, Out any](
 	r *Run, action string, fn func(context.Context, In) (Out, error),
 ) func(context.Context, In) (json.RawMessage, error) {
+	return func(ctx context.Context, in In) (json.RawMessage, error) {
+		return doTyped(ctx, r, action, "", fn, in)
+	}
+}
+
+func doTyped[In, Out any](
+	ctx context.Context, r *Run, action, callID string, fn func(context.Context, In) (Out, error), in In,
+) (json.RawMessage, error) {
 	tool := func(ctx context.Context, allowed *pb.Proposal) (any, error) {
 		var in In
 		if err := decodeArguments(allowed, &in); err != nil {
@@ -121,18 +132,18 @@ func Guard[In, Out any](
 		}
 		return fn(ctx, in)
 	}
-	return func(ctx context.Context, in In) (json.RawMessage, error) {
-		// Sent as text, a number that is too large is refused instead of rounded.
-		arguments, err := json.Marshal(in)
-		if err != nil {
-			return nil, fmt.Errorf("encode the arguments of %s: %w", action, err)
-		}
-		resp, err := r.Do(ctx, ToolCall(action, string(arguments)), tool)
-		if err != nil {
-			return nil, err
-		}
-		return json.Marshal(resp.Result.AsInterface())
+	// Sent as text, a number that is too large is refused instead of rounded.
+	arguments, err := json.Marshal(in)
+	if err != nil {
+		return nil, fmt.Errorf("encode the arguments of %s: %w", action, err)
 	}
+	call := ToolCall(action, string(arguments))
+	call.CallId = callID
+	resp, err := r.Do(ctx, call, tool)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(resp.Result.AsInterface())
 }
 
 func decodeArguments(p *pb.Proposal, into any) error {

@@ -40,6 +40,12 @@ func (r *Refusal) Error() string {
 	return text.String()
 }
 
+// PendingApproval returns the id of the approval that the call waits for, if it does. Once that
+// is granted, the same call goes through, in any process that has the run.
+func (r *Refusal) PendingApproval() (id string, ok bool) {
+	return r.Decision.GetApprovalId(), r.Decision.GetVerdict() == pb.Verdict_VERDICT_NEEDS_APPROVAL
+}
+
 // RetryAt returns when a budget will have room for the same call, unless others take it.
 // It reports false if waiting would not lift every reason.
 func (r *Refusal) RetryAt() (time.Time, bool) {

@@ -26,14 +26,20 @@ type Noted struct {
 
 var errFailed = errors.New("the tool reported a failure")
 
-// execute runs an allowed proposal once, and records what became of it.
-func (r *Run) execute(
-	ctx context.Context, decisionID string, allowed *pb.Proposal, tool Tool,
-) (*pb.RecordOutcomeResponse, error) {
+// A permit is an ALLOW.
+type permit struct {
+	decisionID string
+	proposal   *pb.Proposal
+	hasCallID  bool
+}
+
+// execute runs an allowed proposal once, and records what became of it. Of a call with an id that
+// is cut short it records nothing, so that the server says "unknown" when its step is run again.
+func (r *Run) execute(ctx context.Context, allowed permit, tool Tool) (*pb.RecordOutcomeResponse, error) {
 	rec := recorder{
 		run:            r,
-		decisionID:     decisionID,
-		hasResultRules: mayHaveResultRules(r.started.Pack, allowed.Action),
+		decisionID:     allowed.decisionID,
+		hasResultRules: mayHaveResultRules(r.started.Pack, allowed.proposal.Action),
 	}
 	if ctx.Err() != nil {
 		_, err := rec.record(ctx, pb.Outcome_OUTCOME_SKIPPED, sentResult{}, "the call was cancelled")
@@ -42,14 +48,23 @@ func (r *Run) execute(
 
 	returned := false
 	defer func() {
-		if !returned { // the panic goes on
+		if !returned && !allowed.hasCallID { // the panic goes on
 			_, _ = rec.recordError(ctx, "the tool panicked")
 		}
 	}()
-	result, failure := tool(ctx, allowed)
+	result, failure := tool(ctx, allowed.proposal)
 	returned = true
 
-	if failure != nil {
+	switch {
+	case failure == nil:
+	case allowed.hasCallID && errors.Is(failure, ErrPaused):
+		if _, err := rec.record(ctx, pb.Outcome_OUTCOME_PAUSED, sentResult{}, ""); err != nil {
+			return nil, unrecorded(err)
+		}
+		return nil, failure
+	case allowed.hasCallID && ctx.Err() != nil && errors.Is(failure, ctx.Err()):
+		return nil, fmt.Errorf("%w: %w", ErrOutcomeUnknown, ctx.Err())
+	default:
 		resp, err := rec.recordError(ctx, failure.Error())
 		if err != nil {
 			return nil, unrecorded(err)

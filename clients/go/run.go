@@ -108,6 +108,6 @@ func (r *Run) Finish(
 	if issued.GetProposal() == nil || fallback == nil {
 		return resp, nil
 	}
-	_, err = r.execute(ctx, issued.DecisionId, issued.Proposal, fallback)
+	_, err = r.execute(ctx, permit{decisionID: issued.DecisionId, proposal: issued.Proposal}, fallback)
 	return resp, err
 }

@@ -40,14 +40,17 @@ class Server:
     def outcomes(self, run_id: str) -> list[str]:
         return [r["outcome"].removeprefix("OUTCOME_") for r in self.recorded(run_id, "action_result")]
 
+    def resolve(self, approval_id: str, *, approve: bool = True) -> None:
+        with self.operator() as operator:
+            operator.stub.ResolveApproval(pb.ResolveApprovalRequest(approval_id=approval_id, approve=approve))
+
     def answer(self, run_id: str, approve: bool, first: Callable[[], object] = lambda: None) -> None:
         """Wait until the run has a pending approval, do first, and answer it."""
         with self.operator() as operator:
             for _ in operator.stub.WatchTrace(pb.WatchTraceRequest(run_id=run_id), timeout=60):
                 for approval in operator.stub.ListApprovals(pb.ListApprovalsRequest(run_id=run_id)).approvals:
                     first()
-                    answer = pb.ResolveApprovalRequest(approval_id=approval.approval_id, approve=approve)
-                    operator.stub.ResolveApproval(answer)
+                    self.resolve(approval.approval_id, approve=approve)
                     return
 
     def answer_soon(self, run_id: str, approve: bool, first: Callable[[], object] = lambda: None) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import functools
 import json
 from collections.abc import Awaitable, Callable, Iterator
 from datetime import datetime, timezone
@@ -13,7 +14,8 @@ import pytest
 from harness import PACKS, ROOT, Server, serve
 
 import interlock
-from interlock.v1.decision_pb2 import Verdict
+from interlock.v1.decision_pb2 import Proposal, Verdict
+from interlock.v1.service_pb2 import AuthorizeRequest
 
 
 def revive(value: dict[str, Any]) -> object:
@@ -47,24 +49,40 @@ async def check(server: Server, run_id: str, guard: Callable[..., Awaitable[Any]
             raise OSError(call["fails"])
         return call.get("returns")
 
+    if "dies" in call:
+        with server.operator() as host:
+            proposal = Proposal(action=call["action"], arguments=arguments)
+            host.stub.Authorize(AuthorizeRequest(run_id=run_id, proposal=proposal, call_id=call["call_id"]))
+        return
+    ask = functools.partial(guard, call["action"], tool, arguments, call_id=call.get("call_id"))
+    if "unknown" in call:
+        with pytest.raises(interlock.OutcomeUnknown, match="may have run already"):
+            await ask(wait=False)
+        assert not received
+        return
     if "operator" in call:
         server.answer_soon(run_id, call["operator"] == "approves")
     verdict, codes, result, error = "VERDICT_ALLOW", [], None, ""
-    shadowed, for_model, retry_at = None, "", None
+    shadowed, for_model, retry_at, pending = None, "", None, ""
     try:
-        shadowed = await guard(call["action"], tool, arguments, wait="operator" in call)
+        shadowed = await ask(wait="operator" in call)
+        assert shadowed.repeated == ("repeated" in call)
         result, for_model = shadowed.value, str(shadowed)
         assert not str(result).startswith("[WITHHELD")
     except interlock.Refused as refused:
         verdict, codes = Verdict.Name(refused.refusal.decision.verdict), refused.refusal.codes
         shadowed, for_model, retry_at = refused.refusal.decision, str(refused), refused.refusal.retry_at
+        pending = refused.approval_id if isinstance(refused, interlock.Paused) else ""
     except interlock.Withheld as withheld:
         result = str(withheld)
     except (OSError, interlock.ToolError) as failure:
         error = str(failure)
 
     assert (verdict, codes) == (call["verdict"], call.get("codes", []))
-    assert received == ([arguments] if verdict == "VERDICT_ALLOW" else [])
+    assert bool(pending) == (verdict == "VERDICT_NEEDS_APPROVAL")
+    if "answered" in call:
+        server.resolve(pending, approve=call["answered"] == "approves")
+    assert received == ([arguments] if verdict == "VERDICT_ALLOW" and "repeated" not in call else [])
     assert json.dumps(result) == json.dumps(call.get("result"), sort_keys=True)  # 1 is not 1.0
     assert error.endswith(call["error"]) if "error" in call else not error
     assert bool(retry_at and retry_at > datetime.now(timezone.utc)) == call.get("can_retry", False)
@@ -93,8 +111,8 @@ def play_sync(server: Server, case: Any) -> interlock.Run:
         client.run(case.get("pack", "conformance"), **options(case)) as run,
     ):
 
-        async def guard(*args: Any, wait: bool) -> interlock.Result:
-            return run.call(*args, wait=wait)
+        async def guard(*args: Any, **options: Any) -> interlock.Result:
+            return run.call(*args, **options)
 
         assert labels(run) == case.get("labels", [])
         for call in case["calls"]:

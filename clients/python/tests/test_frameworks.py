@@ -18,7 +18,6 @@ from harness import PACKS, QUARANTINED, Server, serve
 from stage import Call, Report, Stage
 
 import interlock
-from interlock.v1 import service_pb2 as pb
 
 HERE = Path(__file__).parent
 
@@ -39,14 +38,15 @@ def pay(call_id: str, to: str, amount: int) -> Call:
     return call_id, "pay", {"to": to, "amount": amount}
 
 
-def answer(server: Server, approval_id: str, *, approve: bool = True) -> None:
-    with server.operator() as operator:
-        operator.stub.ResolveApproval(pb.ResolveApprovalRequest(approval_id=approval_id, approve=approve))
-
-
 def step_until_killed(agent: Any, stage: Stage, step: str, *prompt: str) -> Report | None:
     """Take a step in a process of its own. There is no report if it died on the way."""
-    command = [sys.executable, HERE / "stage.py", agent.__name__, step, json.dumps(dataclasses.asdict(stage))]
+    command = [
+        sys.executable,
+        str(HERE / "stage.py"),
+        agent.__name__,
+        step,
+        json.dumps(dataclasses.asdict(stage)),
+    ]
     with subprocess.Popen([*command, *prompt], stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout
         line = process.stdout.readline()
@@ -99,7 +99,7 @@ def test_parallel_calls_outlive_a_killed_process(agent: Any, stage: Stage, serve
     for _ in range(2):  # a framework may show one pause of a step at a time
         if report.waiting:
             for approval_id in report.waiting:
-                answer(server, approval_id)
+                server.resolve(approval_id)
             report = agent.resume(stage)
     assert (report.waiting, stage.effects()) == ([], ["paid ada 5", "paid bob 500", "paid dan 600"])
     assert [report.heard[call_id] for call_id in "abd"] == stage.effects()
@@ -108,7 +108,7 @@ def test_parallel_calls_outlive_a_killed_process(agent: Any, stage: Stage, serve
 
 def test_a_step_that_is_resumed_twice_runs_once(agent: Any, stage: Stage, server: Server) -> None:
     stage.turns = [[pay("a", "ada", 500)]]
-    answer(server, *agent.say(stage, "Pay Ada.").waiting)
+    server.resolve(*agent.say(stage, "Pay Ada.").waiting)
     saved = shutil.copytree(stage.state, Path(stage.folder, "saved"))
     first = agent.resume(stage)
     shutil.rmtree(stage.state)
@@ -119,7 +119,7 @@ def test_a_step_that_is_resumed_twice_runs_once(agent: Any, stage: Stage, server
 
 def test_an_unknown_outcome_is_not_repeated(agent: Any, stage: Stage, server: Server) -> None:
     stage.turns = [[pay("a", "crash", 500)], [pay("b", "crash", 500)]]
-    answer(server, *agent.say(stage, "Pay.").waiting)
+    server.resolve(*agent.say(stage, "Pay.").waiting)
     assert step_until_killed(agent, stage, "resume") is None
     report = agent.resume(stage)
     assert "CALL_OUTCOME_UNKNOWN" in report.heard["a"]
@@ -137,7 +137,7 @@ def test_the_frameworks_approval_is_not_interlocks(agent: Any, stage: Stage) -> 
 def test_a_rejection_reaches_the_model(agent: Any, stage: Stage, server: Server) -> None:
     stage.turns = [[pay("a", "ada", 500)]]
     (approval_id,) = agent.say(stage, "Pay Ada.").waiting
-    answer(server, approval_id, approve=False)
+    server.resolve(approval_id, approve=False)
     report = agent.resume(stage)
     assert (report.waiting, stage.effects()) == ([], [])
     assert "APPROVAL_REJECTED" in report.heard["a"]
@@ -149,7 +149,7 @@ def test_no_tool_runs_with_the_server_down(agent: Any, stage: Stage, binary: Pat
     with serve(binary, Path(stage.folder, "data"), PACKS) as stopped:
         stage.address = stopped.address
         if amount > 100:
-            answer(stopped, *agent.say(stage, "Pay Ada.").waiting)
+            stopped.resolve(*agent.say(stage, "Pay Ada.").waiting)
     with pytest.raises(Exception, match="Interlock could not answer") as raised:
         agent.resume(stage) if amount > 100 else agent.say(stage, "Pay Ada.")
     assert isinstance(raised.value, interlock.ServerError) or isinstance(
