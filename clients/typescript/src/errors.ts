@@ -36,6 +36,25 @@ export class Refused extends InterlockError {
   }
 }
 
+/** The call waits for an operator. Make it again, in any process, once the approval is answered. */
+export class Paused extends Refused {
+  /** What an operator approves or rejects. */
+  readonly approvalId = this.decision.approvalId;
+  /** The call must be approved and made again by then. */
+  readonly expiresAt = this.decision.approvalExpiresAt ?? new Date(0);
+}
+
+/** A call with this id was allowed before, and nothing says how it ended. It was not run again. */
+export class OutcomeUnknown extends InterlockError {
+  constructor(
+    message: string,
+    /** The ALLOW that has no outcome. */
+    readonly decisionId: string,
+  ) {
+    super(message);
+  }
+}
+
 function retryAt(reasons: Reason[]): Date | undefined {
   const times = reasons.flatMap((reason) => reason.retryAt?.getTime() ?? []);
   return times.length > 0 && times.length === reasons.length ? new Date(Math.max(...times)) : undefined;
@@ -61,16 +80,16 @@ export class ServerError extends InterlockError {
   }
 }
 
-/** The tool threw an error whose message, or that of a cause, a model may not see. */
+/** The tool threw an error whose message, or that of a cause, a model may not see, or it failed earlier. */
 export class ToolError extends InterlockError {
   readonly #original: unknown;
 
-  constructor(message: string, original: unknown) {
+  constructor(message: string, original?: unknown) {
     super(message);
     this.#original = original;
   }
 
-  /** That error. It is not the cause, because frameworks show causes to models. */
+  /** That error, if it was thrown here. It is not the cause, because frameworks show causes to models. */
   get original(): unknown {
     return this.#original;
   }

@@ -12,6 +12,8 @@ export type { ConnectionOptions, Tls } from "./connection.js";
 export {
   ArgumentError,
   InterlockError,
+  OutcomeUnknown,
+  Paused,
   Refused,
   ServerError,
   ToolError,
@@ -19,7 +21,7 @@ export {
   Withheld,
 } from "./errors.js";
 export type { CallOptions, Grounds } from "./permits.js";
-export type { Result } from "./outcomes.js";
-export type { Fallback, Run, RunOptions, ToolOptions } from "./run.js";
+export type { Result } from "./results.js";
+export type { Fallback, OneCallOptions, Run, RunOptions, ToolOptions } from "./run.js";
 export type { Stub, StubOptions } from "./stub.js";
 export type { Json } from "./values.js";

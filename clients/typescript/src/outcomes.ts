@@ -5,28 +5,27 @@ import { inspect } from "node:util";
 import { status } from "@grpc/grpc-js";
 
 import type { Caller } from "./caller.js";
-import { explain, messageOf, ServerError, ToolError, Unrecorded, Withheld } from "./errors.js";
+import { messageOf, ServerError, ToolError, Unrecorded } from "./errors.js";
 import {
   Outcome,
   RecordOutcomeRequest,
   type Pack,
-  type Reason,
   type RecordOutcomeResponse,
-  type Verdict,
-  type Withholding,
 } from "./gen/index.interlock.v1.js";
 import type { Labels } from "./labels.js";
 import { requestId } from "./request-id.js";
-import { nearest, type Json } from "./values.js";
+import { shownOf, type Result } from "./results.js";
+import { nearest } from "./values.js";
 
-/** What a model may see of a tool's result, and why it may not see the rest. */
-export interface Result {
-  value: Json;
-  withholdings: Withholding[];
-  decisionId: string;
-  /** What enforcing would have said, if only shadow mode allowed the call. It is for people. */
-  shadowVerdict?: Verdict;
-  shadowReasons?: Reason[];
+/** What an adapter's function returns for an error that its framework has as a value. */
+export class Failure {
+  constructor(readonly content: unknown) {}
+}
+
+/** The errors that do not mean that a tool failed. Only a call with an id has them. */
+export interface Interruptions {
+  pauses?: (error: unknown) => boolean;
+  signal?: AbortSignal;
 }
 
 export class Outcomes {
@@ -40,17 +39,31 @@ export class Outcomes {
     private readonly pack: Pack | undefined,
   ) {}
 
-  async execute(action: string, decisionId: string, tool: () => unknown): Promise<Result> {
+  async execute(
+    action: string,
+    decisionId: string,
+    tool: () => unknown,
+    { pauses, signal }: Interruptions = {},
+  ): Promise<Result> {
     let value;
     try {
       value = await drain(await tool());
     } catch (error) {
+      if (pauses?.(error)) {
+        // If this fails the outcome is owed, and the framework still needs its error.
+        await this.#report(action, decisionId, Outcome.OUTCOME_PAUSED, null).catch(() => undefined);
+        throw error;
+      }
+      // Nobody knows how far it got, and the server says so if the call is made again.
+      if (signal?.aborted && isAbort(error, signal)) throw signal.reason;
       const message = error instanceof Error ? `${error.name}: ${error.message}` : inspect(error);
       const shown = await this.#report(action, decisionId, Outcome.OUTCOME_ERROR, message);
       const dropsCauses = hasCauses(error) && guardsContent(this.pack);
       if (shown.value === message && !dropsCauses) throw error;
       throw new ToolError(`${action} failed: ${shown.value as string}`, error);
     }
+    if (value instanceof Failure)
+      return this.#report(action, decisionId, Outcome.OUTCOME_ERROR, value.content);
     return this.#report(action, decisionId, Outcome.OUTCOME_EXECUTED, value);
   }
 
@@ -60,7 +73,8 @@ export class Outcomes {
       try {
         if (this.#owed.delete(request)) await this.#record(request);
       } catch (error) {
-        if (!(error instanceof ServerError && error.code === "OUTCOME_RECORDED")) throw error;
+        if (!(error instanceof ServerError && ["OUTCOME_RECORDED", "RUN_UNKNOWN"].includes(error.code)))
+          throw error;
         this.#owed.delete(request);
       }
     }
@@ -78,41 +92,39 @@ export class Outcomes {
     } catch (error) {
       request.note = leftOut(error);
     }
-    const { withholdings, note, ...response } = await this.#record(request).catch((cause: unknown) => {
+    const response = await this.#record(request).catch((cause: unknown) => {
       throw new Unrecorded(`${action} ran, but that is not recorded yet: ${messageOf(cause)}`, { cause });
     });
-
-    const reasons = withholdings.flatMap(({ rejected, reason }) => (rejected && reason ? [reason] : []));
-    const shown = (response.result ?? null) as Json;
-    if (reasons.some(({ code, field }) => code === "RESULT_WITHHELD" && field === "result")) {
-      if (outcome === Outcome.OUTCOME_EXECUTED) throw new Withheld(shown as string);
-      return { value: shown, withholdings, decisionId };
-    }
-    const nothing = shown === null || (Array.isArray(shown) && shown.length === 0);
-    if (request.note || (reasons.length > 0 && nothing)) {
-      const ended = outcome === Outcome.OUTCOME_EXECUTED ? "ran" : "failed";
-      throw new Withheld(explain(`${action} ${ended}, but its result is withheld. ${note}`.trim(), reasons));
-    }
-    if (reasons.length > 0) console.warn(explain(`Part of the result of ${action} is withheld.`, reasons));
-    return { value: shown, withholdings, decisionId };
+    return shownOf(action, decisionId, outcome, response);
   }
 
-  /** Records an outcome, without its result if the server will not take that. No signal stops it. */
+  /** Records an outcome, with less of its result each time that the server will not take that. */
   async #record(request: RecordOutcomeRequest): Promise<RecordOutcomeResponse> {
     try {
       const response = await this.caller.call((options) => this.caller.stub.recordOutcome(request, options));
       this.labels.learn(response.progress);
       return response;
     } catch (error) {
-      if (rejectsContent(error) && request.result !== undefined) {
-        return this.#record(
-          Object.assign(request, { result: undefined, note: leftOut(error), requestId: requestId() }),
-        );
+      if (rejectsContent(error) && (request.result !== undefined || request.resultJson)) {
+        lighten(request, error);
+        return this.#record(request);
       }
       this.#owed.add(request);
       throw error;
     }
   }
+}
+
+/** Sends a result as JSON, in which small values take less room, and failing that leaves it out. */
+function lighten(request: RecordOutcomeRequest, error: ServerError): void {
+  if (request.result !== undefined && error.code !== "REQUEST_INVALID") {
+    request.resultJson = JSON.stringify(request.result);
+  } else {
+    request.resultJson = "";
+    request.note = leftOut(error);
+  }
+  request.result = undefined;
+  request.requestId = requestId();
 }
 
 /** Whether a pack redacts, marks or has result rules. The server never sees an error's causes. */
@@ -127,6 +139,10 @@ function hasCauses(error: unknown): boolean {
   return error instanceof AggregateError || (error instanceof Error && error.cause !== undefined);
 }
 
+function isAbort(error: unknown, signal: AbortSignal): boolean {
+  return error === signal.reason || (error instanceof Error && error.name === "AbortError");
+}
+
 /** A generator does its work only as it is read, so read it. */
 async function drain(value: unknown): Promise<unknown> {
   if (!/Generator\]$/.test(Object.prototype.toString.call(value))) return value;
@@ -135,7 +151,7 @@ async function drain(value: unknown): Promise<unknown> {
   return items;
 }
 
-function rejectsContent(error: unknown): boolean {
+function rejectsContent(error: unknown): error is ServerError {
   if (!(error instanceof ServerError)) return false;
   if (error.code) return ["LIMIT_EXCEEDED", "REQUEST_INVALID"].includes(error.code);
   return error.status === status.RESOURCE_EXHAUSTED; // from gRPC itself

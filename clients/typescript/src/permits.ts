@@ -4,8 +4,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 
 import type { Caller } from "./caller.js";
-import { InterlockError, lost, Refused } from "./errors.js";
-import { Verdict, type AuthorizeResponse, type Proposal } from "./gen/index.interlock.v1.js";
+import { explain, InterlockError, lost, OutcomeUnknown, Paused, Refused } from "./errors.js";
+import {
+  Outcome,
+  Verdict,
+  type AuthorizeRequest,
+  type AuthorizeResponse,
+  type Proposal,
+} from "./gen/index.interlock.v1.js";
 import type { Labels } from "./labels.js";
 import { requestId } from "./request-id.js";
 
@@ -31,7 +37,7 @@ export interface CallOptions {
 const pollMs = 30_000;
 
 export class Permits {
-  /** Approvals that were still pending when a call stopped waiting, by id. */
+  /** Approvals that were still pending when a call with no id stopped waiting, by id. */
   readonly #pending = new Map<string, unknown>();
 
   constructor(
@@ -40,64 +46,149 @@ export class Permits {
     private readonly labels: Labels,
   ) {}
 
-  /** Returns the decision that allows the proposal, or throws. */
+  /** Returns the decision that allows the call, or the answer that it has run already. Or throws. */
   async obtain(
     proposal: Proposal,
+    callId: string,
     { wait = true, signal, onApproval = announce }: CallOptions,
   ): Promise<AuthorizeResponse> {
-    const exact = [proposal.action, proposal.target, proposal.arguments];
-    const [earlier = ""] = [...this.#pending].find(([, other]) => isDeepStrictEqual(other, exact)) ?? [];
-    this.#pending.delete(earlier);
-
-    let decision = await this.#ask(proposal, earlier, signal);
-    let leftMs = wait === true ? Infinity : Number(wait);
-    let awaited = "";
+    // The server knows which approval a call with an id waits for.
+    const ask = (approvalId: string) => this.#ask(proposal, callId, callId ? "" : approvalId, signal);
+    let decision = await ask(callId ? "" : this.#takePending(proposal));
+    let leftMs = millisecondsOf(wait);
+    let sought = "";
     // Spending an approval opens a new one if another rule has begun to ask.
-    while (wait && decision.verdict === Verdict.VERDICT_NEEDS_APPROVAL && decision.approvalId !== awaited) {
-      awaited = decision.approvalId;
-      await onApproval(decision);
-      const began = Date.now();
-      await this.#await(decision, leftMs, signal);
-      leftMs -= Date.now() - began;
-      decision = await this.#ask(proposal, awaited, signal);
-    }
-    if (decision.verdict === Verdict.VERDICT_NEEDS_APPROVAL) this.#pending.set(decision.approvalId, exact);
-    if (decision.verdict !== Verdict.VERDICT_ALLOW || !decision.decisionId) {
-      throw new Refused(proposal.action, decision);
-    }
-    return decision;
-  }
-
-  #ask(proposal: Proposal, approvalId: string, signal?: AbortSignal): Promise<AuthorizeResponse> {
-    const request = { runId: this.runId, proposal, approvalId, requestId: requestId() };
-    return this.caller.call(async (options, attempt) => {
-      const decision = await this.caller.stub.authorize(request, options);
-      if (decision.replayed && attempt === 0) {
-        throw new InterlockError("Interlock replayed a decision that this client had not asked for");
+    while (needsApproval(decision) && decision.approvalId !== sought) {
+      sought = decision.approvalId;
+      if (!decision.approvalGranted) {
+        if (!wait) break;
+        await onApproval(decision);
+        const began = Date.now();
+        await this.#await(decision, leftMs, signal);
+        leftMs -= Date.now() - began;
       }
-      this.labels.learn(decision.progress);
-      return decision;
-    }, signal);
+      decision = await ask(sought);
+    }
+
+    if (needsApproval(decision)) {
+      if (!callId) this.#pending.set(decision.approvalId, exactly(proposal));
+      throw new Paused(proposal.action, decision);
+    }
+    if (decision.earlier?.outcome || allows(decision)) return decision;
+    if (decision.earlier) {
+      const headline = `${proposal.action} may have run already, so it was not run again.`;
+      throw new OutcomeUnknown(explain(headline, decision.reasons), decision.earlier.decisionId);
+    }
+    throw new Refused(proposal.action, decision);
   }
 
-  /** Waits until the approval is answered or the time is up, even while the server restarts. */
+  /** Opens the approval that a call with an id must wait for, if it must. Nothing is let run. */
+  async foresee(
+    proposal: Proposal,
+    callId: string,
+    { wait = true, onApproval = announce }: CallOptions,
+  ): Promise<Paused | undefined> {
+    const request = { runId: this.runId, proposal, callId };
+    const foreseen = await this.caller.call((options) => this.caller.stub.validate(request, options));
+    if (!needsApproval(foreseen)) return undefined;
+    const decision = await this.#ask(proposal, callId, "");
+    await this.#skip(decision); // things may have changed since
+    if (!needsApproval(decision) || decision.approvalGranted) return undefined;
+    if (wait) {
+      await onApproval(decision);
+      if (await this.#await(decision, millisecondsOf(wait))) return undefined;
+    }
+    return new Paused(proposal.action, decision);
+  }
+
+  #takePending(proposal: Proposal): string {
+    const exact = exactly(proposal);
+    const [approvalId = ""] = [...this.#pending].find(([, other]) => isDeepStrictEqual(other, exact)) ?? [];
+    this.#pending.delete(approvalId);
+    return approvalId;
+  }
+
+  async #ask(
+    proposal: Proposal,
+    callId: string,
+    approvalId: string,
+    signal?: AbortSignal,
+  ): Promise<AuthorizeResponse> {
+    signal?.throwIfAborted();
+    const request = { runId: this.runId, proposal, callId, approvalId, requestId: requestId() };
+    let decision;
+    try {
+      decision = await this.caller.call(async (options, attempt) => {
+        const decision = await this.caller.stub.authorize(request, options);
+        if (decision.replayed && attempt === 0) {
+          throw new InterlockError("Interlock replayed a decision that this client had not asked for");
+        }
+        return decision;
+      }, signal);
+      this.labels.learn(decision.progress);
+      signal?.throwIfAborted();
+      return decision;
+    } catch (error) {
+      if (signal?.aborted) await this.#handBack(request, decision).catch(() => undefined);
+      throw error;
+    }
+  }
+
+  /** Gives back an ALLOW that an aborted caller had or was about to get, lest the call stay in doubt. */
+  async #handBack(request: Partial<AuthorizeRequest>, decision?: AuthorizeResponse): Promise<void> {
+    const { timeoutMs } = this.caller;
+    if (request.callId) decision ??= await this.caller.stub.authorize(request, { timeoutMs });
+    if (decision) await this.#skip(decision);
+  }
+
+  /** If the decision is an ALLOW, records that its tool did not run. */
+  async #skip(decision: AuthorizeResponse): Promise<void> {
+    if (!allows(decision)) return;
+    const request = {
+      runId: this.runId,
+      decisionId: decision.decisionId,
+      outcome: Outcome.OUTCOME_SKIPPED,
+      requestId: requestId(),
+    };
+    await this.caller.call((options) => this.caller.stub.recordOutcome(request, options));
+  }
+
+  /** Returns whether the approval is answered in time. The wait outlasts a restart of the server. */
   async #await(
     { approvalId, approvalExpiresAt }: AuthorizeResponse,
     ms: number,
     signal?: AbortSignal,
-  ): Promise<void> {
+  ): Promise<boolean> {
     const deadline = Math.min(Date.now() + ms, (approvalExpiresAt?.getTime() ?? 0) + this.caller.timeoutMs);
     const left = (atMost: number): number => Math.max(0, Math.min(deadline - Date.now(), atMost));
     while (Date.now() < deadline) {
       try {
         await this.caller.stub.awaitApproval({ approvalId }, { timeoutMs: left(pollMs), signal });
-        return;
+        return true;
       } catch (error) {
         if (!lost(error)) throw error;
       }
       await sleep(left(500), undefined, { signal });
     }
+    return false;
   }
+}
+
+function allows(decision: AuthorizeResponse): boolean {
+  return decision.verdict === Verdict.VERDICT_ALLOW && decision.decisionId !== "";
+}
+
+function needsApproval({ verdict }: { verdict: Verdict }): boolean {
+  return verdict === Verdict.VERDICT_NEEDS_APPROVAL;
+}
+
+/** What an approval is bound to. */
+function exactly(proposal: Proposal): unknown {
+  return [proposal.action, proposal.target, proposal.arguments];
+}
+
+function millisecondsOf(wait: boolean | number): number {
+  return wait === true ? Infinity : Number(wait);
 }
 
 function announce(decision: AuthorizeResponse): void {

@@ -1,5 +1,5 @@
 import type { Caller } from "./caller.js";
-import { ArgumentError, messageOf, Refused, ServerError, Withheld } from "./errors.js";
+import { ArgumentError, messageOf, Refused, ServerError, Withheld, type Paused } from "./errors.js";
 import {
   Proposal,
   Verdict,
@@ -8,16 +8,17 @@ import {
   type StartRunResponse,
 } from "./gen/index.interlock.v1.js";
 import { Labels } from "./labels.js";
-import { Outcomes, type Result } from "./outcomes.js";
+import { Outcomes } from "./outcomes.js";
 import { Permits, type CallOptions, type Grounds } from "./permits.js";
 import { requestId } from "./request-id.js";
+import { recall, type Result } from "./results.js";
 import { freeze, nearest, payloadOf, principalOf, type Json } from "./values.js";
 
 export interface RunOptions extends CallOptions {
   /** The name of the policy. */
   pack: string;
-  /** What the user asked for, unchanged. */
-  task?: string;
+  /** What the user asked for, unchanged. With a key, it can be all their prompts so far, the oldest first. */
+  task?: string | readonly string[];
   /** For whom the agent acts, with the fields that the pack declares. */
   principal?: object;
   /** Names a conversation. Its open run is resumed, and only {@link Run.finish} ends it. */
@@ -37,6 +38,19 @@ export interface ToolOptions<A> extends CallOptions {
   name?: string;
   /** What each proposal cites, or a function of the arguments that gives it. */
   grounds?: Grounds | ((args: A) => Grounds);
+}
+
+export interface OneCallOptions<A> extends Omit<ToolOptions<A>, "name"> {
+  /**
+   * Names this call within the conversation, for any process. Made again, it returns the first
+   * result or throws `OutcomeUnknown`, and the function does not run.
+   */
+  callId?: string;
+  /**
+   * With `callId`, tells the errors by which the function hands control back. The same call then
+   * enters it again, and is not counted twice.
+   */
+  pauses?: (error: unknown) => boolean;
 }
 
 /** The call for a human that ends an unfinished run. */
@@ -88,7 +102,8 @@ export class Run {
       throw new ArgumentError("the key is empty\nhint: give the conversation's id, or leave key out");
     const request = {
       pack,
-      task,
+      task: typeof task === "string" ? task : "",
+      prompts: typeof task === "string" ? [] : task?.map((prompt) => prompt.toWellFormed()),
       principal: principalOf(principal),
       key,
       incident: { module, incidentId, events: structs(events), payload: payloadOf(payload) },
@@ -124,40 +139,66 @@ export class Run {
     return Object.assign(guarded, fn);
   }
 
-  /** Guards one `fn(args)`, for a program: it throws {@link Refused} or {@link Withheld}. */
+  /**
+   * Guards one `fn(args)`, for a program: it throws {@link Refused} or {@link Withheld}.
+   *
+   * A call that needs approval, and does not wait for it, throws {@link Paused}.
+   */
   async call<A = undefined>(
     action: string,
     fn: (args: A) => unknown,
     args?: A,
-    options: Omit<ToolOptions<A>, "name"> = {},
+    options: OneCallOptions<A> = {},
   ): Promise<Result> {
-    const { copy, sent } = freeze(action, args as A);
     const {
-      grounds,
+      callId,
+      pauses,
       wait = this.options.wait,
       signal = this.options.signal,
       onApproval = this.options.onApproval,
     } = options;
-    const {
-      target = this.started.bundle?.module,
-      rationale,
-      evidenceIds,
-      runbookId,
-    } = (typeof grounds === "function" ? grounds(args as A) : grounds) ?? {};
-    const proposal = Proposal.create({ action, arguments: sent, target, rationale, evidenceIds, runbookId });
+    if (callId === "" || (pauses && !callId)) {
+      throw new ArgumentError(`${action} did not run: it has no call id, so it could not be known again`);
+    }
+    const { copy, proposal } = this.#propose(action, args as A, options);
 
     await this.#outcomes.settle();
-    const { decisionId, shadowVerdict, shadowReasons } = await this.#permits.obtain(proposal, {
-      wait,
-      signal,
-      onApproval,
-    });
-    const execution = this.#outcomes.execute(action, decisionId, () => fn(copy));
+    const decision = await this.#permits.obtain(proposal, callId ?? "", { wait, signal, onApproval });
+    if (decision.earlier?.outcome) return recall(action, decision.earlier);
+    const { decisionId, shadowVerdict, shadowReasons } = decision;
+    const interruptions = callId ? { pauses, signal } : {};
+    const execution = this.#outcomes.execute(action, decisionId, () => fn(copy), interruptions);
     this.#executing.add(execution);
     const result = await execution.finally(() => this.#executing.delete(execution));
     return shadowVerdict === Verdict.VERDICT_UNSPECIFIED
       ? result
       : { ...result, shadowVerdict, shadowReasons };
+  }
+
+  /**
+   * Says whether a call must pause, for a framework that asks that before it runs the tool.
+   *
+   * @internal
+   */
+  foresee<A>(
+    action: string,
+    args: A,
+    options: OneCallOptions<A> & { callId: string },
+  ): Promise<Paused | undefined> {
+    const { proposal } = this.#propose(action, args, options);
+    return this.#permits.foresee(proposal, options.callId, { ...this.options, ...options });
+  }
+
+  #propose<A>(action: string, args: A, { grounds }: OneCallOptions<A>): { copy: A; proposal: Proposal } {
+    const { copy, sent } = freeze(action, args);
+    const {
+      target = this.started.bundle?.module,
+      rationale,
+      evidenceIds,
+      runbookId,
+    } = (typeof grounds === "function" ? grounds(args) : grounds) ?? {};
+    const proposal = Proposal.create({ action, arguments: sent, target, rationale, evidenceIds, runbookId });
+    return { copy, proposal };
   }
 
   /** Adds events, and those in a payload, to the run, and returns what a model may see of them. */

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { Refused, Withheld, type Result, type Run } from "../src/index.js";
+import { OutcomeUnknown, Paused, Refused, Withheld, type Result, type Run } from "../src/index.js";
 import { Verdict } from "../src/gen/index.interlock.v1.js";
 import { pack, root, Server } from "./harness.js";
 
@@ -27,12 +27,17 @@ interface Case {
 
 interface Call {
   payload?: object;
+  call_id?: string;
   action: string;
   arguments?: object;
   operator?: "approves" | "rejects";
+  answered?: "approves" | "rejects";
+  dies?: boolean;
   returns?: unknown;
   fails?: string;
-  verdict: string;
+  verdict?: string;
+  repeated?: boolean;
+  unknown?: boolean;
   codes?: string[];
   result?: unknown;
   error?: string;
@@ -63,6 +68,7 @@ async function check(run: Run, call: Call): Promise<void> {
     return call.returns;
   };
   const options = {
+    callId: call.call_id,
     wait: call.operator !== undefined,
     onApproval: server.answering(call.operator === "approves"),
   };
@@ -71,11 +77,30 @@ async function check(run: Run, call: Call): Promise<void> {
   let retryAt: Date | undefined;
   let shadowed: Pick<Result, "shadowVerdict" | "shadowReasons"> = {};
   if (call.payload) await run.addEvidence([], { payload: call.payload });
+  if (call.dies) {
+    const proposal = { action: call.action, arguments: call.arguments };
+    const { verdict } = await server
+      .client()
+      .stub.authorize({ runId: run.id, callId: call.call_id, proposal });
+    assert.equal(verdict, Verdict.VERDICT_ALLOW);
+    return;
+  }
+  if (call.unknown) {
+    await assert.rejects(run.call(call.action, tool, call.arguments, options), OutcomeUnknown);
+    assert.deepEqual(received, []);
+    return;
+  }
   try {
     const result = await run.call(call.action, tool, call.arguments, options);
     got.result = result.value;
     shadowed = result;
+    assert.equal(result.repeated, call.repeated);
   } catch (thrown) {
+    if (thrown instanceof assert.AssertionError) throw thrown;
+    if (call.answered) {
+      assert.ok(thrown instanceof Paused);
+      await server.answering(call.answered === "approves")(thrown);
+    }
     if (thrown instanceof Refused) {
       [got.verdict, got.codes] = [Verdict[thrown.decision.verdict], thrown.codes];
       retryAt = thrown.retryAt;
@@ -95,7 +120,7 @@ async function check(run: Run, call: Call): Promise<void> {
   );
   assert.equal(retryAt !== undefined && retryAt > new Date(), call.can_retry ?? false);
   assert.deepEqual(got, { verdict: call.verdict, codes: call.codes ?? [], result: call.result ?? null });
-  assert.deepEqual(received, call.verdict === "VERDICT_ALLOW" ? [call.arguments] : []);
+  assert.deepEqual(received, call.verdict === "VERDICT_ALLOW" && !call.repeated ? [call.arguments] : []);
   assert.ok(call.error ? error.endsWith(call.error) : !error, error);
   assert.deepEqual(labels(run), call.labels ?? []);
 }
