@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"example.com/interlock/evals"
+	"example.com/interlock/internal/document"
 	"example.com/interlock/internal/tally"
 	"example.com/interlock/internal/trace"
 	"example.com/interlock/policy"
@@ -207,4 +208,42 @@ func TestACaseSaysWhatItCannotKeep(t *testing.T) {
 	counting := bank(t, manyAccounts(), "!(args.to in data.blocked)", "size(data.blocked) > 200")
 	counted := realRun(t, counting, one)
 	contains(t, caseOf(t, counting, versionsOf(counting), counted), "rows that the run does not name")
+}
+
+func TestACaseAndAReplayKeepTheCallsOfARun(t *testing.T) {
+	t.Parallel()
+	const text = "format: 1\nname: p\nactions: {pay: {max_per_run: 1, needs: [approval]}}"
+	pack, err := policy.Compile("p", document.Memory(files{"policy.yaml": text}))
+	ok(t, err)
+	now := time.Date(2030, 1, 7, 9, 0, 0, 0, time.UTC)
+	state, req := policy.NewRun(pack, "r"), proposing("pay")
+	req.CallId = "a"
+	ask := func() *pb.AuthorizeResponse {
+		resp, err := state.Authorize(req, now)
+		ok(t, err)
+		return resp
+	}
+	_, err = state.Start(new(pb.StartRunRequest), now)
+	ok(t, err)
+	_, err = state.ResolveApproval(&pb.ResolveApprovalRequest{ApprovalId: ask().ApprovalId, Approve: true}, now)
+	ok(t, err)
+	pause := &pb.RecordOutcomeRequest{DecisionId: ask().DecisionId, Outcome: pb.Outcome_OUTCOME_PAUSED}
+	_, err = state.RecordOutcome(pause, now)
+	ok(t, err)
+	equal(t, "after the pause", ask().Verdict, pb.Verdict_VERDICT_ALLOW)
+	ask()
+	var entries []*pb.Entry
+	chain := trace.Chain{RunID: "r"}
+	for _, event := range state.Drain() {
+		entry, err := chain.Seal(event, now)
+		ok(t, err)
+		entries = append(entries, entry)
+	}
+
+	equal(t, "differences", len(differences(t, replayWith(pack), entries)), 0)
+	written := caseOf(t, pack, nil, entries)
+	contains(t, written, `call_id: "a"`, `outcome: "paused"`, "CALL_OUTCOME_UNKNOWN")
+	if report := run(t, newGate(t, pack, files{"suites/s.yaml": written})); !report.Passed {
+		t.Errorf("%s\n%s", printed(report), written)
+	}
 }

@@ -108,6 +108,8 @@ func (r *Run) explain(d *pb.Decision, at time.Time) *pb.ExplainDecisionResponse 
 		Data:        d.Data,
 		Labels:      d.Labels,
 		NewLabels:   d.NewLabels,
+		CallId:      d.CallId,
+		Continues:   d.Continues,
 	}
 	if d.Proposal == nil { // so no rule or runbook was asked
 		explanation.UnreadInput = unreadInput(d)

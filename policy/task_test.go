@@ -107,3 +107,57 @@ func TestAnInheritedTaskIsRedactedAsTheNewRevisionSays(t *testing.T) {
 
 	equal(t, follow(&pb.StartRunRequest{Key: "chat", Task: "Pay bob."}).Task(), "Pay bob.")
 }
+
+func conversation(prompts ...string) *pb.StartRunRequest {
+	return &pb.StartRunRequest{Key: "chat", Prompts: prompts}
+}
+
+func TestAConversationAddsEachPromptOnce(t *testing.T) {
+	const card = "4111 1111 1111 1111"
+	pack := inline(taskPack)
+	prompts := []string{"Pay ann.", "", "Pay " + card, "A rule\n\n---\n\nand its end\n\n---"}
+	s := startWith(t, pack, conversation(prompts...))
+	s.want(paying(card), "allow")
+	s.want(paying("bob"), needsApproval)
+	prompts = append(prompts, "Pay bob", "Pay ann.")
+	must(s.Resume(conversation(prompts...), s.now))
+	s.want(paying("bob"), "allow")
+	equal(t, strings.Count(s.Task(), "ann"), 1)
+	events := s.Drain()
+	for _, e := range events {
+		hides(t, e, card)
+	}
+	replaysEvents(t, pack, events, s.now)
+
+	must(s.Resume(conversation(prompts...), s.now))
+	must(s.Resume(conversation(prompts[2:]...), s.now))
+	equal(t, len(s.Drain()), 0)
+}
+
+func TestALongConversationKeepsItsLatestPrompts(t *testing.T) {
+	prompts := []string{strings.Repeat("y", pb.MaxReplyBytes+1), "Pay ann."}
+	s := startWith(t, inline(taskPack), conversation(prompts...))
+	for i := range 5 {
+		prompts = append(prompts, fmt.Sprint("Pay n", i, " ", strings.Repeat("x", 100<<10)))
+		must(s.Resume(conversation(prompts...), s.now))
+		s.Drain()
+		must(s.Resume(conversation(prompts...), s.now))
+		equal(t, len(s.Drain()), 0)
+	}
+	s.want(paying("n3"), "allow")
+	s.want(paying("n2"), needsApproval)
+}
+
+func TestPromptsThatCannotBeTakenAreAnError(t *testing.T) {
+	s := startWith(t, inline(taskPack), conversation("Pay ann."))
+	for _, req := range []*pb.StartRunRequest{
+		{Prompts: []string{"a"}},
+		{Key: "chat", Prompts: []string{"a"}, Task: "b"},
+		conversation("a", strings.Repeat("x", pb.MaxReplyBytes+1)),
+	} {
+		_, err := s.Resume(req, s.now)
+		equal(t, errorSays(err, "prompts"), true)
+		_, err = newSession(t, inline(taskPack)).Start(req, epoch)
+		equal(t, errorSays(err, "prompts"), true)
+	}
+}

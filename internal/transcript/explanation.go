@@ -20,6 +20,12 @@ func (p *Printer) Explanation(x *pb.ExplainDecisionResponse) {
 	if x.Principal != nil {
 		p.Line("  for %s", compact(x.Principal))
 	}
+	if x.CallId != "" {
+		p.Line("  as the host's call %s", x.CallId)
+	}
+	if x.Continues != "" {
+		p.Line("  it goes on from %s, and adds to no limit or budget again", x.Continues)
+	}
 	if d.GetTest() {
 		p.Line("  its run is a test")
 	}

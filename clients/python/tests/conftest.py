@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
-from harness import PACKS, ROOT, Server, serve
+from harness import PACKS, ROOT, Proxy, Server, serve
 
 import interlock
 
@@ -37,3 +37,10 @@ def server(binary: Path, tmp_path_factory: pytest.TempPathFactory) -> Iterator[S
 def client(server: Server) -> Iterator[interlock.Client]:
     with interlock.Client(server.address, timeout=60) as opened:
         yield opened
+
+
+@pytest.fixture
+def proxy(server: Server) -> Iterator[Proxy]:
+    started = Proxy(server.address)
+    yield started
+    started.stop()

@@ -15,13 +15,6 @@ from interlock.v1 import service_pb2 as pb
 
 
 @pytest.fixture
-def proxy(server: Server) -> Iterator[Proxy]:
-    started = Proxy(server.address)
-    yield started
-    started.stop()
-
-
-@pytest.fixture
 def client(proxy: Proxy) -> Iterator[interlock.Client]:
     with interlock.Client(proxy.address, retries=1, timeout=60) as opened:
         yield opened

@@ -177,7 +177,11 @@ type ExplainDecisionResponse struct {
 	// The labels that the run had when it was asked.
 	Labels []*Label `protobuf:"bytes,15,rep,name=labels,proto3" json:"labels,omitempty"`
 	// The labels that an ALLOW gave it.
-	NewLabels     []*Label `protobuf:"bytes,16,rep,name=new_labels,json=newLabels,proto3" json:"new_labels,omitempty"`
+	NewLabels []*Label `protobuf:"bytes,16,rep,name=new_labels,json=newLabels,proto3" json:"new_labels,omitempty"`
+	// The host's name for the call, if it gave one.
+	CallId string `protobuf:"bytes,17,opt,name=call_id,json=callId,proto3" json:"call_id,omitempty"`
+	// The ALLOW that this one goes on from, as in Decision.
+	Continues     string `protobuf:"bytes,18,opt,name=continues,proto3" json:"continues,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -322,6 +326,20 @@ func (x *ExplainDecisionResponse) GetNewLabels() []*Label {
 		return x.NewLabels
 	}
 	return nil
+}
+
+func (x *ExplainDecisionResponse) GetCallId() string {
+	if x != nil {
+		return x.CallId
+	}
+	return ""
+}
+
+func (x *ExplainDecisionResponse) GetContinues() string {
+	if x != nil {
+		return x.Continues
+	}
+	return ""
 }
 
 // RuleCheck is one rule, and how a call fared under it.
@@ -1227,7 +1245,7 @@ const file_interlock_v1_explanation_proto_rawDesc = "" +
 	"\x1einterlock/v1/explanation.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19interlock/v1/budget.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x18interlock/v1/label.proto\x1a\x19interlock/v1/search.proto\"9\n" +
 	"\x16ExplainDecisionRequest\x12\x1f\n" +
 	"\vdecision_id\x18\x01 \x01(\tR\n" +
-	"decisionId\"\xf2\x05\n" +
+	"decisionId\"\xa9\x06\n" +
 	"\x17ExplainDecisionResponse\x129\n" +
 	"\bdecision\x18\x01 \x01(\v2\x1d.interlock.v1.DecisionSummaryR\bdecision\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\tR\brevision\x12\x1c\n" +
@@ -1247,7 +1265,9 @@ const file_interlock_v1_explanation_proto_rawDesc = "" +
 	"\x04data\x18\x0e \x03(\v2\x19.interlock.v1.DataVersionR\x04data\x12+\n" +
 	"\x06labels\x18\x0f \x03(\v2\x13.interlock.v1.LabelR\x06labels\x122\n" +
 	"\n" +
-	"new_labels\x18\x10 \x03(\v2\x13.interlock.v1.LabelR\tnewLabels\"\xc5\x02\n" +
+	"new_labels\x18\x10 \x03(\v2\x13.interlock.v1.LabelR\tnewLabels\x12\x17\n" +
+	"\acall_id\x18\x11 \x01(\tR\x06callId\x12\x1c\n" +
+	"\tcontinues\x18\x12 \x01(\tR\tcontinues\"\xc5\x02\n" +
 	"\tRuleCheck\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x12\n" +

@@ -108,6 +108,8 @@ class ExplainDecisionResponse(google.protobuf.message.Message):
     DATA_FIELD_NUMBER: builtins.int
     LABELS_FIELD_NUMBER: builtins.int
     NEW_LABELS_FIELD_NUMBER: builtins.int
+    CALL_ID_FIELD_NUMBER: builtins.int
+    CONTINUES_FIELD_NUMBER: builtins.int
     revision: builtins.str
     """The pack revision that decided it."""
     rationale: builtins.str
@@ -116,6 +118,10 @@ class ExplainDecisionResponse(google.protobuf.message.Message):
     """The runbook that it cites."""
     unread_input: builtins.str
     """What the model sent, if no proposal could be read from it and it was kept."""
+    call_id: builtins.str
+    """The host's name for the call, if it gave one."""
+    continues: builtins.str
+    """The ALLOW that this one goes on from, as in Decision."""
     @property
     def decision(self) -> interlock.v1.search_pb2.DecisionSummary:
         """What was asked and answered."""
@@ -191,9 +197,11 @@ class ExplainDecisionResponse(google.protobuf.message.Message):
         data: collections.abc.Iterable[interlock.v1.data_pb2.DataVersion] | None = ...,
         labels: collections.abc.Iterable[interlock.v1.label_pb2.Label] | None = ...,
         new_labels: collections.abc.Iterable[interlock.v1.label_pb2.Label] | None = ...,
+        call_id: builtins.str = ...,
+        continues: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["decision", b"decision", "disagreement", b"disagreement", "outcome", b"outcome", "principal", b"principal"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["approvals", b"approvals", "data", b"data", "decision", b"decision", "disagreement", b"disagreement", "evidence_ids", b"evidence_ids", "labels", b"labels", "left_out", b"left_out", "new_labels", b"new_labels", "outcome", b"outcome", "principal", b"principal", "rationale", b"rationale", "revision", b"revision", "rules", b"rules", "runbook_id", b"runbook_id", "runbooks", b"runbooks", "unread_input", b"unread_input"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["approvals", b"approvals", "call_id", b"call_id", "continues", b"continues", "data", b"data", "decision", b"decision", "disagreement", b"disagreement", "evidence_ids", b"evidence_ids", "labels", b"labels", "left_out", b"left_out", "new_labels", b"new_labels", "outcome", b"outcome", "principal", b"principal", "rationale", b"rationale", "revision", b"revision", "rules", b"rules", "runbook_id", b"runbook_id", "runbooks", b"runbooks", "unread_input", b"unread_input"]) -> None: ...
 
 global___ExplainDecisionResponse = ExplainDecisionResponse
 

@@ -93,6 +93,10 @@ export interface ExplainDecisionResponse {
   labels: Label[];
   /** The labels that an ALLOW gave it. */
   newLabels: Label[];
+  /** The host's name for the call, if it gave one. */
+  callId: string;
+  /** The ALLOW that this one goes on from, as in Decision. */
+  continues: string;
 }
 
 /** RuleCheck is one rule, and how a call fared under it. */
@@ -367,6 +371,8 @@ function createBaseExplainDecisionResponse(): ExplainDecisionResponse {
     data: [],
     labels: [],
     newLabels: [],
+    callId: "",
+    continues: "",
   };
 }
 
@@ -419,6 +425,12 @@ export const ExplainDecisionResponse: MessageFns<ExplainDecisionResponse> = {
     }
     for (const v of message.newLabels) {
       Label.encode(v!, writer.uint32(130).fork()).join();
+    }
+    if (message.callId !== "") {
+      writer.uint32(138).string(message.callId);
+    }
+    if (message.continues !== "") {
+      writer.uint32(146).string(message.continues);
     }
     return writer;
   },
@@ -564,6 +576,22 @@ export const ExplainDecisionResponse: MessageFns<ExplainDecisionResponse> = {
             message.newLabels.push(Label.decode(reader, reader.uint32()));
             continue;
           }
+          case 17: {
+            if (tag !== 138) {
+              break;
+            }
+
+            message.callId = reader.string();
+            continue;
+          }
+          case 18: {
+            if (tag !== 146) {
+              break;
+            }
+
+            message.continues = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -603,6 +631,8 @@ export const ExplainDecisionResponse: MessageFns<ExplainDecisionResponse> = {
     message.data = object.data?.map((e) => DataVersion.fromPartial(e)) || [];
     message.labels = object.labels?.map((e) => Label.fromPartial(e)) || [];
     message.newLabels = object.newLabels?.map((e) => Label.fromPartial(e)) || [];
+    message.callId = object.callId ?? "";
+    message.continues = object.continues ?? "";
     return message;
   },
 };
