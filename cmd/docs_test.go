@@ -20,7 +20,8 @@ import (
 //   - The lines under it must be whole lines of its output or errors, in that
 //     order. Others may come between, and "..." stands for any text.
 //   - "$ interlock serve FLAGS &" starts a server on a free port, which takes
-//     the place of 127.0.0.1:7420 in later commands.
+//     the place of 127.0.0.1:7420 in later commands. With --authzen, another takes
+//     that of 127.0.0.1:7421, and the page needs curl and jq.
 //   - A block that opens like "```yaml file=ops/excuses.yaml" writes that file.
 func TestDocs(t *testing.T) {
 	pages, _ := filepath.Glob("../docs/*.md")
@@ -50,8 +51,11 @@ func TestDocs(t *testing.T) {
 	runScripts(t, dir, fstest.MapFS{})
 }
 
-// addressInPages is that of the server in every page.
-const addressInPages = "127.0.0.1:7420"
+// These are the addresses of the server in every page.
+const (
+	addressInPages     = "127.0.0.1:7420"
+	httpAddressInPages = "127.0.0.1:7421"
+)
 
 var (
 	fenced      = regexp.MustCompile("(?ms)^```(\\w*)(?: file=(\\S+))?\n(.*?)^```$")
@@ -107,7 +111,7 @@ func commandScript(command, shown string) string {
 	run := shellLine(command)
 	checkFormat := "stdout %s\n"
 	if match := serveInPage.FindStringSubmatch(command); match != nil {
-		run = "serve" + strings.ReplaceAll(match[1], addressInPages, "127.0.0.1:0")
+		run = serveLines(match[1])
 		checkFormat = "await %s server.err\n"
 	}
 	want := outputPattern(shown)
@@ -117,6 +121,23 @@ func commandScript(command, shown string) string {
 	return run + "\n" + fmt.Sprintf(checkFormat, quote(want))
 }
 
+// serveLines start a server. A pack under examples is the repository's.
+func serveLines(flags string) string {
+	flags = strings.ReplaceAll(flags, addressInPages, "127.0.0.1:0")
+	flags = strings.ReplaceAll(flags, " examples/", " $ROOT/examples/")
+	if !strings.Contains(flags, "--authzen") {
+		return "serve" + flags
+	}
+	inLog := quote(`"serving HTTP","address":"([^"]+)"`) + " server.err"
+	return strings.Join([]string{
+		"[!exec:curl] skip",
+		"[!exec:jq] skip",
+		"serve --http 127.0.0.1:0" + flags,
+		"await " + inLog,
+		"capture HTTP " + inLog,
+	}, "\n")
+}
+
 // shellLine runs a command in sh, and checks its exit code.
 func shellLine(command string) string {
 	code := "0"
@@ -124,6 +145,7 @@ func shellLine(command string) string {
 		code = match[1]
 	}
 	quoted := quote("exec 2>&1; " + command)
+	quoted = strings.ReplaceAll(quoted, httpAddressInPages, "'${HTTP}'")
 	return "exit " + code + " sh -c " + strings.ReplaceAll(quoted, addressInPages, "'${SERVER}'")
 }
 

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"net"
 	"net/http"
@@ -15,6 +16,7 @@ import (
 
 	"example.com/interlock/internal/memconn"
 	pb "example.com/interlock/proto/interlock/v1"
+	"example.com/interlock/server/internal/authzen"
 	"example.com/interlock/server/internal/console"
 	"example.com/interlock/server/internal/notify"
 	"example.com/interlock/server/internal/web"
@@ -28,6 +30,8 @@ type HTTPConfig struct {
 	// WebhookURL, if it is set, is told when a human is needed, in messages that
 	// WebhookSecret signs.
 	WebhookURL, WebhookSecret string
+	// AuthZENPack, if it is set, names the pack that answers AuthZEN's endpoints.
+	AuthZENPack string
 }
 
 // An HTTP serves the API as JSON, and the console. It is a gRPC client of its
@@ -55,6 +59,11 @@ func (s *Server) NewHTTP(l net.Listener, cfg HTTPConfig) (*HTTP, error) {
 }
 
 func (h *HTTP) setUp(s *Server, cfg HTTPConfig) (err error) {
+	if cfg.AuthZENPack != "" {
+		if _, err := s.service.packs.named(cfg.AuthZENPack, s.service.callers.Stranger()); err != nil {
+			return fmt.Errorf("AuthZEN's pack %s: %w", cfg.AuthZENPack, err)
+		}
+	}
 	h.listener, err = s.protect(h.listener, "h2", "http/1.1")
 	if err != nil {
 		return err
@@ -69,7 +78,7 @@ func (h *HTTP) setUp(s *Server, cfg HTTPConfig) (err error) {
 	}
 	client := pb.NewPolicyServiceClient(h.conn)
 	h.console = console.New(client, h.site, s.service.keys.sessionKey, s.service.now)
-	h.routes = s.httpRoutes(client, h.console)
+	h.routes = s.httpRoutes(cfg, h.site, client, h.console)
 	if err := h.startWebhook(s.service, client, cfg); err != nil {
 		return errors.Join(err, h.conn.Close())
 	}
@@ -78,9 +87,13 @@ func (h *HTTP) setUp(s *Server, cfg HTTPConfig) (err error) {
 	for pattern, handler := range h.routes {
 		mux.Handle(pattern, handler)
 	}
+	handler := h.site.Guard(mux)
+	if cfg.AuthZENPack != "" {
+		handler = authzen.EchoRequestID(handler) // also on what the guard refuses
+	}
 	debugLog, _ := zap.NewStdLogAt(s.service.log, zap.DebugLevel) // fails only for an unknown level
 	h.server = &http.Server{
-		Handler:           h.site.Guard(mux),
+		Handler:           handler,
 		ErrorLog:          debugLog,
 		MaxHeaderBytes:    64 << 10,
 		ReadHeaderTimeout: handshakeWait,
@@ -100,9 +113,9 @@ func (s *Server) publicURL(cfg HTTPConfig, listening net.Addr) string {
 	return "http://" + listening.String()
 }
 
-// httpRoutes returns the handlers of the API, of health and metrics, and of the console.
+// httpRoutes returns the handlers of the API, of health and metrics, of AuthZEN and of the console.
 func (s *Server) httpRoutes(
-	client pb.PolicyServiceClient, pages *console.Console,
+	cfg HTTPConfig, site web.Site, client pb.PolicyServiceClient, pages *console.Console,
 ) map[string]http.Handler {
 	bodies := newBodyLimiter(s.service)
 	bodyReader := web.NewBodyReader(bodies.reserveForCall, bodies.reserveForForm, bodies.sender)
@@ -112,6 +125,9 @@ func (s *Server) httpRoutes(
 	metrics := promhttp.HandlerFor(s.service.metrics.registry, options)
 	maps.Copy(routes, web.Operations(client, s.health, metrics))
 
+	if cfg.AuthZENPack != "" {
+		maps.Copy(routes, s.service.authZENRoutes(cfg, site, client, bodyReader))
+	}
 	for pattern, page := range pages.Routes() {
 		routes[pattern] = bodyReader.Forms(page)
 	}

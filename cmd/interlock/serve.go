@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -27,6 +28,7 @@ An address that other machines can reach needs an agent's token to exist, and ei
 TLS or --behind-proxy. SIGHUP reads the packs and the certificate again.`,
 		Example: `  interlock serve
   interlock serve --packs ./packs --data /var/lib/interlock
+  interlock serve --authzen examples/authzen/todo
   interlock serve --listen :7420 --http :7421 --tls-cert server.pem --tls-key server.key`,
 		Args:        cli.Args(0, 0),
 		Annotations: map[string]string{cli.TakesHangups: "yes"},
@@ -43,6 +45,12 @@ func (o *serveOptions) run(cmd *cobra.Command, _ []string) error {
 	packs, err := cli.LoadPackSet(o.packsDir)
 	if err != nil {
 		return err
+	}
+	if o.authZEN != "" {
+		o.web.AuthZENPack, err = packs.Include(o.authZEN)
+		if err != nil {
+			return fmt.Errorf("--authzen: %w", err)
+		}
 	}
 	o.config.Packs = packs.Packs()
 	return o.serve(cmd, packs)

@@ -22,6 +22,7 @@ type serveOptions struct {
 	grpcAddress string
 	httpAddress string
 	packsDir    string
+	authZEN     string
 	logLevel    zapcore.Level
 	cpuProfile  string
 	tls         cli.ServerTLS
@@ -46,6 +47,8 @@ func (o *serveOptions) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&o.packsDir, "packs", "",
 		"serve the pack in `DIR`, or each pack in its folders, beside the shipped ones, "+
 			"and follow changes")
+	flags.StringVar(&o.authZEN, "authzen", "",
+		"answer AuthZEN 1.0 on the HTTP address with `PACK`: a served pack's name, or a folder to serve too")
 
 	limits := &o.config.Limits
 	flags.Float64Var(&limits.Rate, "max-rate", 0,
@@ -81,6 +84,9 @@ func (o *serveOptions) complete(cmd *cobra.Command) error {
 	o.web.WebhookSecret = os.Getenv("INTERLOCK_WEBHOOK_SECRET")
 	if o.httpAddress == httpOff && (o.web.PublicURL != "" || o.web.WebhookURL != "") {
 		return cli.Usage(cmd, errors.New("--public-url and a webhook need --http"))
+	}
+	if o.httpAddress == httpOff && o.authZEN != "" {
+		return cli.Usage(cmd, errors.New("--authzen needs --http"))
 	}
 	tlsConfig, err := o.tls.Config()
 	if err != nil {

@@ -20,7 +20,8 @@ import (
 // shipped packs whose names they leave free.
 type PackSet struct {
 	dir         string
-	own         bool // it is a command's own: it has no dir, and its packs keep their names
+	own         bool   // it is a command's own: it has no dir, and its packs keep their names
+	included    string // the folder of one more pack, which keeps its name, if there is one
 	shipped     []*Pack
 	good        map[string]*Pack // the last that loaded, by folder
 	failures    []*pb.ReloadError
@@ -38,12 +39,17 @@ func LoadPackSet(dir string) (*PackSet, error) {
 		}
 		s.shipped = append(s.shipped, p)
 	}
+	return s, s.loadAll()
+}
+
+// loadAll returns the failure of each pack that does not load.
+func (s *PackSet) loadAll() error {
 	s.load(true)
 	var errs []error
 	for _, failure := range s.failures {
 		errs = append(errs, errors.New(failure.Message))
 	}
-	return s, errors.Join(errs...)
+	return errors.Join(errs...)
 }
 
 // Packs returns the packs to serve, in order of name.
@@ -98,6 +104,14 @@ func (s *PackSet) dirsToLoad() ([]string, error) {
 	if s.own {
 		return slices.Sorted(maps.Keys(s.good)), nil
 	}
+	dirs, err := s.dirsInFolder()
+	if s.included != "" && !slices.Contains(dirs, s.included) {
+		dirs = append(dirs, s.included)
+	}
+	return dirs, err
+}
+
+func (s *PackSet) dirsInFolder() ([]string, error) {
 	if s.good[s.dir] != nil { // it is still one pack while its policy is away
 		return []string{s.dir}, nil
 	}
@@ -179,7 +193,8 @@ func (s *PackSet) loadPolicy(dir string, confirmed bool) (*Pack, error) {
 		return nil, err
 	}
 	last := s.good[dir]
-	if s.own && p.Info().Name != last.Info().Name {
+	keepsName := s.own || dir == s.included && last != nil
+	if keepsName && p.Info().Name != last.Info().Name {
 		return nil, fmt.Errorf("the pack in %s is now called %s, and this command uses %s\n"+
 			"hint: change the name back, or start this command again",
 			dir, p.Info().Name, last.Info().Name)
@@ -246,7 +261,8 @@ func (s *PackSet) fileState() string { return s.folderState() + s.read.now().Str
 // folderState covers which packs there are.
 func (s *PackSet) folderState() string {
 	if !s.own {
-		return fmt.Sprintln(packDirs(s.dir))
+		includedIsThere := s.included != "" && holdsPolicy(s.included)
+		return fmt.Sprintln(packDirs(s.dir)) + fmt.Sprintln(includedIsThere)
 	}
 	present := map[string]bool{}
 	for dir := range s.good {

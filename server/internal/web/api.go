@@ -40,7 +40,7 @@ func Routes(client pb.PolicyServiceClient, br *BodyReader) map[string]http.Handl
 	mux := runtime.NewServeMux(
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, marshaler),
 		runtime.WithIncomingHeaderMatcher(noHeader),
-		runtime.WithMetadata(credentials),
+		runtime.WithMetadata(Credentials),
 		runtime.WithOutgoingHeaderMatcher(onlyCursor),
 		runtime.WithForwardResponseOption(openWatch),
 		runtime.WithErrorHandler(handleError),
@@ -72,19 +72,17 @@ func onlyJSON(br *BodyReader, next http.Handler) http.Handler {
 				"every call is a POST")
 			return
 		}
-		mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
-		if mediaType != "application/json" {
+		if !IsJSON(r) {
 			refuse(w, http.StatusUnsupportedMediaType, codes.InvalidArgument, pb.CodeRequestInvalid,
 				"send the header Content-Type: application/json")
 			return
 		}
-		body, endTurn, err := br.readJSON(w, r, bodyLimit(r.URL.Path))
+		body, endTurn, err := br.ReadJSON(w, r, bodyLimit(r.URL.Path))
 		if err != nil {
 			refuseBody(w, err)
 			return
 		}
 		defer endTurn()
-		body = bytes.TrimPrefix(body, []byte("\ufeff"))
 		// Elsewhere such a number decides nothing. In a result it would reach the model changed.
 		isOutcome := r.URL.Path == pb.PolicyService_RecordOutcome_FullMethodName
 		if isOutcome && HoldsInexactInteger(body) {
@@ -95,6 +93,12 @@ func onlyJSON(br *BodyReader, next http.Handler) http.Handler {
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		next.ServeHTTP(turnWriter{w, endTurn}, r)
 	})
+}
+
+// IsJSON reports whether a request declares its body as JSON.
+func IsJSON(r *http.Request) bool {
+	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	return mediaType == "application/json"
 }
 
 func bodyLimit(path string) int {
@@ -128,9 +132,9 @@ func isInexactInteger(n json.Number) bool {
 	return err != nil || value > 1<<53 || value < -1<<53
 }
 
-// credentials passes on the Authorization header. Left to itself grpc-gateway
+// Credentials passes on the Authorization header. Left to itself grpc-gateway
 // drops one that is not ASCII, and a wrong token would pass for none.
-func credentials(_ context.Context, r *http.Request) metadata.MD {
+func Credentials(_ context.Context, r *http.Request) metadata.MD {
 	md := metadata.MD{}
 	for _, value := range r.Header.Values("Authorization") {
 		md.Append("authorization", strings.Trim(strconv.QuoteToASCII(value), `"`))

@@ -42,6 +42,12 @@ type tooLarge string
 
 func (e tooLarge) Error() string { return string(e) }
 
+// IsTooLarge reports whether err is that of a body which is past a limit.
+func IsTooLarge(err error) bool {
+	_, large := errors.AsType[tooLarge](err)
+	return large
+}
+
 var (
 	errTooManyValues = tooLarge(footprint.TooManyValues)
 	errCutShort      = errors.New("the body did not arrive whole")
@@ -114,9 +120,9 @@ func (u *upload) discard() {
 	*u = upload{}
 }
 
-// readJSON returns the body of a call once it is its turn to be decoded. Call
-// endTurn when the decoded request and its reply are no longer needed.
-func (br *BodyReader) readJSON(
+// ReadJSON returns the body of a call, with no byte-order mark, once it is its turn to be
+// decoded. Call endTurn when the decoded request and its reply are no longer needed.
+func (br *BodyReader) ReadJSON(
 	w http.ResponseWriter, r *http.Request, limit int,
 ) (body []byte, endTurn func(), err error) {
 	var u upload
@@ -141,7 +147,7 @@ func (br *BodyReader) readJSON(
 	if err != nil {
 		return nil, nil, err
 	}
-	return bytes.Join(u.parts, nil), endTurn, nil
+	return bytes.TrimPrefix(bytes.Join(u.parts, nil), []byte("\ufeff")), endTurn, nil
 }
 
 // A turnWriter ends a request's turn when its reply is ready, so that a client

@@ -2,7 +2,6 @@ package web
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"strings"
 
@@ -41,7 +40,7 @@ func writeError(w http.ResponseWriter, err error) {
 }
 
 func refuseBody(w http.ResponseWriter, err error) {
-	if _, large := errors.AsType[tooLarge](err); large {
+	if IsTooLarge(err) {
 		refuse(w, http.StatusRequestEntityTooLarge, codes.ResourceExhausted, pb.CodeLimitExceeded,
 			err.Error())
 		return

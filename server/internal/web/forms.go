@@ -37,7 +37,7 @@ func (br *BodyReader) Forms(next http.Handler) http.Handler {
 	})
 }
 
-// readForm is readJSON for a form. To look into one takes memory too, so its turn
+// readForm is ReadJSON for a form. To look into one takes memory too, so its turn
 // is for the most that a form of its size is likely to take.
 func (br *BodyReader) readForm(
 	w http.ResponseWriter, r *http.Request,

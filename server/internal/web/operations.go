@@ -40,7 +40,7 @@ func readiness(health healthpb.HealthServer) http.Handler {
 // takes such calls, as it does on loopback until agents have tokens.
 func notForAgents(client pb.PolicyServiceClient, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		md := credentials(r.Context(), r)
+		md := Credentials(r.Context(), r)
 		ctx := metadata.NewOutgoingContext(r.Context(), md)
 		who, err := client.GetCaller(ctx, new(pb.GetCallerRequest))
 		switch {

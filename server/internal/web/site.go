@@ -49,6 +49,9 @@ func isSite(u *url.URL) bool {
 
 func (s Site) String() string { return s.url.String() }
 
+// AsAsked returns the site under the name by which a request reached it.
+func (s Site) AsAsked(r *http.Request) string { return s.url.Scheme + "://" + r.Host }
+
 // Secure reports whether browsers reach the site over TLS.
 func (s Site) Secure() bool { return s.url.Scheme == "https" }
 
@@ -92,7 +95,7 @@ func (s Site) ownHost(r *http.Request) bool {
 // fromOwnSite also takes a request that no page made.
 func (s Site) fromOwnSite(r *http.Request) bool {
 	from := r.Header.Get("Origin")
-	return from == "" || from == s.String() || from == s.url.Scheme+"://"+r.Host
+	return from == "" || from == s.String() || from == s.AsAsked(r)
 }
 
 // A deadlineWriter gives up on a client that has stopped reading.

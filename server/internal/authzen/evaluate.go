@@ -1,0 +1,100 @@
+package authzen
+
+import (
+	"context"
+	"net/http"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	pb "example.com/interlock/proto/interlock/v1"
+)
+
+var (
+	errNotTokensSubject = &failure{
+		Status:  http.StatusForbidden,
+		Code:    pb.CodeRequestInvalid,
+		Message: "subject: the token acts for another principal; use a token that has none",
+	}
+	errPackChanged = &failure{
+		Status:  http.StatusInternalServerError,
+		Code:    pb.CodeInternal,
+		Message: "the pack changed while this was decided; ask again",
+	}
+)
+
+// An evaluator decides the evaluations of one request.
+type evaluator struct {
+	client         pb.PolicyServiceClient
+	tokenPrincipal *structpb.Struct
+	declared       func() (*declarations, error) // by the current revision
+}
+
+func answerOne(ctx context.Context, e *evaluator, body object) (any, error) {
+	asked, err := readEvaluation(body)
+	if err != nil {
+		return nil, err
+	}
+	d := e.evaluate(ctx, asked)
+	// A well-formed request that does not fit the pack or its approval is denied, not refused.
+	if f := d.Context.Error; f != nil && f.Status != http.StatusBadRequest {
+		return nil, f
+	}
+	return d, nil
+}
+
+func (e *evaluator) evaluate(ctx context.Context, asked *evaluation) decision {
+	resp, err := e.authorize(ctx, asked)
+	if err != nil {
+		return undecided(err)
+	}
+	return decisionOf(resp)
+}
+
+func (e *evaluator) authorize(ctx context.Context, asked *evaluation) (*pb.AuthorizeResponse, error) {
+	declared, err := e.declared()
+	if err != nil {
+		return nil, err
+	}
+	call, err := e.callFor(asked, declared)
+	if err != nil {
+		return nil, err
+	}
+	if asked.approvalID != "" {
+		return e.spend(ctx, asked, call, declared)
+	}
+	resp, err := e.client.Authorize(ctx, call)
+	if err != nil {
+		return nil, err
+	}
+	return resp, e.checkStillDeclared(asked, declared)
+}
+
+// callFor holds a token that has a principal to it. A subject may leave out what the token says.
+func (e *evaluator) callFor(asked *evaluation, declared *declarations) (*pb.AuthorizeRequest, error) {
+	call := declared.callFor(asked)
+	if e.tokenPrincipal == nil {
+		return call, nil
+	}
+	own := declaredFields(e.tokenPrincipal.AsMap(), declared.principal)
+	for name, value := range call.Principal.Fields {
+		if !proto.Equal(value, own.Fields[name]) {
+			return nil, errNotTokensSubject
+		}
+	}
+	call.Principal = own
+	return call, nil
+}
+
+// checkStillDeclared notices a reload since the call was made up. The revision that decided may
+// then read a property which was left out, and have taken it for absent.
+func (e *evaluator) checkStillDeclared(asked *evaluation, used *declarations) error {
+	current, err := e.declared()
+	if err != nil || current == used {
+		return err
+	}
+	if !proto.Equal(current.callFor(asked), used.callFor(asked)) {
+		return errPackChanged
+	}
+	return nil
+}
