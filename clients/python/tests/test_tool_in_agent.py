@@ -1,4 +1,4 @@
-"""Pydantic AI, with its own scripted model, calls wrapped tools."""
+"""Functions wrapped by `run.tool` take their originals' place in a Pydantic AI agent."""
 
 import asyncio
 from typing import Any
