@@ -7,16 +7,15 @@ import importlib
 import inspect
 import os
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
+from interlock._declared import declared_in, is_tool_object
 from interlock._draft import draft_pack
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m interlock")
-    about = "Draft a pack from tool functions. Every action needs approval until you say otherwise."
+    about = "Draft a pack from tools. Every action needs approval until you say otherwise."
     draft = parser.add_subparsers(required=True, dest="command").add_parser(
         "draft", help=about, description=about
     )
@@ -24,8 +23,8 @@ def main() -> None:
     draft.add_argument(
         "tools",
         nargs="+",
-        metavar="MODULE[:FUNCTION]",
-        help="a function, or all public ones of a module; it is imported",
+        metavar="MODULE[:NAME]",
+        help="a function, a framework's tool or a list of them, or all that a module has; it is imported",
     )
     draft.add_argument(
         "--exclude", action="append", default=[], metavar="NAME", help="a parameter that the host supplies"
@@ -34,8 +33,8 @@ def main() -> None:
 
     policy = args.dir / "policy.yaml"
     try:
-        functions = [function for spec in args.tools for function in _functions(spec)]
-        text = draft_pack(args.dir.resolve().name, functions, exclude=args.exclude)
+        tools = [tool for spec in args.tools for tool in _tools(spec)]
+        text = draft_pack(args.dir.resolve().name, tools, exclude=args.exclude)
         args.dir.mkdir(parents=True, exist_ok=True)
         with policy.open("x", encoding="utf-8") as file:
             file.write(text)
@@ -53,16 +52,25 @@ def main() -> None:
     )
 
 
-def _functions(spec: str) -> list[Callable[..., Any]]:
+def _tools(spec: str) -> list[object]:
     module_name, _, name = spec.partition(":")
     module = importlib.import_module(module_name)
     if name:
         return [getattr(module, name)]
-    return [
-        value
-        for key, value in vars(module).items()
-        if inspect.isfunction(value) and value.__module__ == module.__name__ and not key.startswith("_")
-    ]
+    public = [value for key, value in vars(module).items() if not key.startswith("_")]
+    objects = [tool for value in public for tool in _tool_objects(value)]
+    # A function that a tool object wraps is drafted once, as that tool.
+    wrapped = [tool.source for tool in declared_in(objects)]
+    functions = [f for f in public if inspect.isfunction(f) and f.__module__ == module.__name__]
+    return [*(function for function in functions if function not in wrapped), *objects]
+
+
+def _tool_objects(value: object) -> list[object]:
+    """Those that a variable holds, with any functions that are listed among them."""
+    items = value if isinstance(value, list | tuple) else [value]
+    if not any(map(is_tool_object, items)):
+        return []
+    return [item for item in items if is_tool_object(item) or inspect.isfunction(item)]
 
 
 if __name__ == "__main__":

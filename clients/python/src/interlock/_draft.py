@@ -1,17 +1,15 @@
-"""A first pack, drafted from the signatures of tool functions."""
+"""A first pack, drafted from tool functions and the frameworks' tool objects."""
 
 from __future__ import annotations
 
-import inspect
 import json
 import re
-import typing
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from pydantic import PydanticUserError, TypeAdapter
+from pydantic import PydanticUserError
 
-from interlock._binding import Tool
+from interlock._declared import Declared, declared_in, is_tool_object
 from interlock._guess import WORDS_OF_KINDS, Guess, guess_at
 
 _HEADER = """\
@@ -52,38 +50,44 @@ class _Action(NamedTuple):
     guess: Guess
 
 
-def draft_pack(name: str, functions: Iterable[Callable[..., Any]], *, exclude: Collection[str] = ()) -> str:
-    """Return the text of a policy.yaml with one action for each function, each needing approval.
+def draft_pack(name: str, functions: Iterable[object], *, exclude: Collection[str] = ()) -> str:
+    """Return the text of a policy.yaml with one action for each tool, each needing approval.
 
     One that seems to read private data gets a label, and one that seems to send gets rules.
 
     Args:
         name: The pack's name.
-        functions: The tools. Their annotations become the schemas of their arguments.
-        exclude: Parameters that the host supplies, in whichever functions have them.
+        functions: The tools: functions, the tool objects of LangChain, OpenAI Agents or Pydantic AI,
+            and toolsets. Their annotations become the schemas of their arguments.
+        exclude: Parameters that the host supplies, in whichever tools have them. A framework's
+            context need not be named.
     """
     if not re.fullmatch("[a-z0-9][a-z0-9_-]{0,63}", name):
         raise ValueError(
             f"{name!r} cannot name a pack\nhint: use up to 64 lower-case letters, digits, - and _"
         )
-    actions: dict[str, _Action] = {}
-    for function in functions:
-        tool = Tool(function, None, inspect.signature(function).parameters.keys() & set(exclude))
-        if tool.name in actions:
-            raise ValueError(f"two functions are named {tool.name}\nhint: rename one")
-        actions[tool.name] = _action(tool)
+    tools: dict[str, Declared] = {}
+    for tool in declared_in(functions if is_tool_object(functions) else list(functions)):
+        if tools.setdefault(tool.name, tool).source != tool.source:
+            raise ValueError(f"two tools are named {tool.name}\nhint: rename one")
+    actions = [_action(tool, exclude) for tool in tools.values()]
     if not actions:
         raise ValueError("a pack needs at least one action\nhint: give a function")
-    guesses = [action.guess for action in actions.values()]
+    guesses = [action.guess for action in actions]
     has_label = any(guess.reads_private for guess in guesses)
-    lines = [line for action in actions.values() for line in _lines(action, has_label)]
+    lines = [line for action in actions for line in _lines(action, has_label)]
     head = f"{_HEADER}name: {_scalar(name)}\n\n{_redaction(guesses) if has_label else ''}"
     return f"{head}actions:\n" + "".join(f"  {line}\n" for line in lines)
 
 
-def _action(tool: Tool) -> _Action:
-    summary = " ".join((inspect.getdoc(tool.function) or "").split("\n\n")[0].split())
-    schema = _schema(tool)
+def _action(tool: Declared, exclude: Collection[str]) -> _Action:
+    if not re.fullmatch("[A-Za-z0-9][A-Za-z0-9._:/#@-]{0,63}", tool.name):
+        raise ValueError(
+            f"{tool.name!r} cannot name an action\n"
+            "hint: rename the tool: up to 64 ASCII letters, digits and ._:/#@-, with a letter or digit first"
+        )
+    summary = " ".join(tool.description.split("\n\n")[0].split())
+    schema = _schema(tool, exclude)
     return _Action(tool.name, summary, schema, guess_at(tool.name, summary, schema))
 
 
@@ -130,22 +134,15 @@ def _lines(action: _Action, has_label: bool) -> Iterator[str]:
                 yield f"    {keyword}: {_flow(value)}"
 
 
-def _schema(tool: Tool) -> dict[str, Any]:
-    """The JSON Schema of the arguments as a wrapped function sends them, without empty keywords."""
-    parameters = [p for p in tool.signature.parameters.values() if p.name not in tool.exclude]
+def _schema(tool: Declared, exclude: Collection[str]) -> dict[str, Any]:
+    """The schema of a tool's arguments as a pack can hold it, without empty keywords."""
     try:
-        schemas, shared = TypeAdapter.json_schemas(
-            [(p.name, "validation", TypeAdapter(_annotation(tool, p))) for p in parameters]
-        )
+        schema = tool.schema(exclude)
     except (NameError, PydanticUserError) as error:
         raise ValueError(
             f"{tool.name} has a parameter with no JSON form: {str(error).splitlines()[0]}\n"
             "hint: if the host supplies it, exclude it"
         ) from error
-    properties = {p.name: schemas[p.name, "validation"] for p in parameters}
-    rest = next((properties.pop(p.name) or True for p in parameters if p.kind is p.VAR_KEYWORD), False)
-    required = [p.name for p in parameters if p.name in properties and p.default is p.empty]
-    schema = {"properties": properties, "required": required, "additionalProperties": rest, **shared}
     _note_unchecked(schema)
     return {keyword: value for keyword, value in schema.items() if value}
 
@@ -182,21 +179,6 @@ def _is_readable(pattern: str) -> bool:
     only_ecmascript = any(re.fullmatch(r"\\[1-9u]|\(\?<?[=!]", part) for part in found)
     neither = any(re.fullmatch(r"\\[NUZ]|\(\?(P=|[#>(aLux])|.\+", p) and p != r"\+" for p in found)
     return not (neither or (only_re2 and only_ecmascript))
-
-
-def _annotation(tool: Tool, parameter: inspect.Parameter) -> Any:
-    if parameter.annotation is parameter.empty:
-        return Any
-
-    # Resolved alone, since an excluded parameter's type may exist only for type checkers.
-    def alone() -> None: ...
-
-    alone.__annotations__ = {"it": parameter.annotation}
-    scope = getattr(inspect.unwrap(tool.function), "__globals__", {})
-    hint = typing.get_type_hints(alone, scope, include_extras=True)["it"]
-    if parameter.kind is parameter.VAR_POSITIONAL:
-        return list[hint]  # type: ignore[valid-type]
-    return hint | None if parameter.default is None else hint
 
 
 def _flow(value: object) -> str:
