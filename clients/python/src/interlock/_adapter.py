@@ -45,6 +45,8 @@ class Reply:
     """Whether it is a notice of a refusal, an unknown outcome or an earlier error."""
     repeated: bool = False
     """Whether it is the result of an earlier execution, from the ledger."""
+    note: str = ""
+    """That of a `Noted` result."""
 
 
 class PendingApproval(TypedDict):
@@ -195,7 +197,7 @@ def _spend(run: BaseRun, call: Call, decision: AuthorizeResponse) -> Flow[Reply]
         if not decision.earlier.outcome:
             raise
         return Reply(str(error), is_notice=True, failed=True)
-    return Reply(result.value, repeated=result.repeated)
+    return Reply(result.value, repeated=result.repeated, note=result.note)
 
 
 Option = TypeVar("Option")

@@ -40,6 +40,8 @@ class Result:
     shadow_reasons: Sequence[decisions.Reason] = field(default=(), repr=False)
     repeated: bool = False
     """Whether the call had run before under its id, so that this comes from the ledger."""
+    note: str = field(default="", repr=False)
+    """What an adapter recorded beside the result, screened."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,14 @@ class Failure:
     """What an adapter's function returns for an error that its framework has as a value."""
 
     content: object
+
+
+@dataclass(frozen=True)
+class Noted:
+    """What an adapter's function returns to say what a result leaves out. The ledger keeps both."""
+
+    content: object
+    note: str
 
 
 class Outcomes:
@@ -106,6 +116,9 @@ class Outcomes:
         request = service.RecordOutcomeRequest(
             run_id=self._run_id, decision_id=decision_id, outcome=outcome, request_id=request_id()
         )
+        if isinstance(value, Noted):
+            request.note = value.note
+            value = value.content
         try:
             if value is not None:
                 request.result.CopyFrom(encode(value, exact=False))
@@ -166,7 +179,7 @@ def _shown(
         raise Withheld(explain(headline.strip(), reasons))
     if reasons:
         log.warning("%s", explain(f"Part of the result of {action} is withheld.", reasons))
-    return Result(shown, view.withholdings, decision_id)
+    return Result(shown, view.withholdings, decision_id, note=view.note)
 
 
 def _ended(outcome: Outcome) -> str:
