@@ -1,0 +1,1 @@
+"""The parts of `interlock.langchain`. Only `step` touches what LangGraph keeps private."""
