@@ -1,0 +1,160 @@
+"""Function tools, among them the tools of MCP servers and agents used as tools."""
+
+from __future__ import annotations
+
+import copy
+import functools
+import inspect
+import json
+from collections.abc import Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+from agents import FunctionTool, ModelBehaviorError
+from agents.mcp import MCPServer, MCPToolCustomDataContext
+from agents.tool_context import ToolContext
+
+from interlock._adapter import ToolCall
+from interlock._outcomes import Failure
+from interlock.openai_agents import _sdk
+from interlock.openai_agents._calls import AgentPaused, Calls, Context, outage_behind
+from interlock.openai_agents._outputs import Output
+
+
+class FunctionGuard:
+    """Its `guarded` is a copy of the tool, whose approval and invocation go through the server."""
+
+    def __init__(self, calls: Calls, tool: FunctionTool) -> None:
+        self._calls, self._tool = calls, tool
+        self.guarded = copy.copy(tool)
+        self.guarded.needs_approval = self._needs_approval
+        # The SDK finds no validation behind this, so changed arguments do not force a pause.
+        self.guarded.on_invoke_tool = self._invoke
+        self.guarded.timeout_seconds = None  # it is for the tool, and not for the server or an operator
+
+    def calls_in(self, context: Context, item: Any) -> Sequence[ToolCall]:
+        return self._calls_of(item.arguments, item.call_id)
+
+    def _calls_of(self, raw: str, call_id: str) -> Sequence[ToolCall]:
+        try:
+            return [self._call(_sdk.parse(self._tool, raw), call_id)]
+        except Exception:
+            return []  # the model is told when the call is made
+
+    def _call(self, parsed: _sdk.Parsed, call_id: str) -> ToolCall:
+        defaults = {} if parsed.prepared else _defaults(self._tool.params_json_schema)
+        return ToolCall(call_id, self._tool.qualified_name, defaults | parsed.named)
+
+    async def _needs_approval(self, context: Context, arguments: dict[str, Any], call_id: str) -> bool:
+        raw = json.dumps(arguments)
+        asks_itself = await _sdk.asks_itself(self._tool, context, raw, call_id)
+        pending = await self._calls._waits_for(context, self._calls_of(raw, call_id))
+        return asks_itself or pending is not None
+
+    async def _invoke(self, context: ToolContext[Any], raw: str) -> Any:
+        await self._check_enabled(context)
+        try:
+            parsed = _sdk.parse(self._tool, raw)
+        except Exception as error:
+            text = await _sdk.format_failure(function_tool=self._tool, context=context, error=error)
+            if text is None:
+                raise
+            return text
+
+        output = Output(functools.partial(_sdk.is_parts, self._tool))
+        execution = _Execution(self._tool, context, raw, parsed, output)
+        try:
+            reply = await self._calls._make(context, self._call(parsed, context.tool_call_id), execution.run)
+        except AgentPaused:
+            return None
+        finally:
+            execution.raise_outage()
+        # An agent whose result came from the ledger, or that may not go on, has nothing more to ask.
+        _sdk.drop_paused_agent(context)
+
+        value = output.restore(reply.value)
+        if reply.is_notice or execution.is_sdk_error or not _sdk.fits_output_type(self._tool, context, value):
+            _sdk.waive_output_type(context)
+        return value
+
+    async def _check_enabled(self, context: ToolContext[Any]) -> None:
+        """The SDK looks again just before a call, but only at the tools that an agent itself holds."""
+        if not await _sdk.evaluate_setting(self._tool.is_enabled, context, context.agent):
+            raise ModelBehaviorError(f"Tool {self._tool.name} is currently disabled.")
+
+
+def _defaults(schema: dict[str, Any]) -> dict[str, Any]:
+    """What a schema says that a tool assumes. It is sent, so that the tool gets what was judged."""
+    properties = schema.get("properties", {}).items()
+    return {
+        name: p["default"] for name, p in properties if isinstance(p, dict) and p.get("default") is not None
+    }
+
+
+@dataclass
+class _Execution:
+    """One run of a tool. The SDK returns most errors as text, so this watches for them."""
+
+    tool: FunctionTool
+    context: ToolContext[Any]
+    raw: str
+    parsed: _sdk.Parsed
+    output: Output
+    failed: bool = False
+    is_sdk_error: bool = False
+    outage: Exception | None = None
+
+    async def run(self, arguments: dict[str, Any]) -> object:
+        watched = _sdk.watch_failures(self.tool, self._note)
+        if self.tool.timeout_error_function:
+            watched.timeout_error_function = self._timed_out
+        if server := _sdk.mcp_server(self.tool):
+            _ErrorWatch.install(server)
+        raw = self.raw if self.parsed.prepared else json.dumps(arguments, ensure_ascii=False)
+        token = _execution.set(self)
+        try:
+            result, self.is_sdk_error = await _sdk.invoke(watched, self.context, raw, self.parsed)
+        finally:
+            _execution.reset(token)
+        if self.failed or self.is_sdk_error:
+            return Failure(self.output.submit(result))
+        if _sdk.has_paused_agent(self.context):
+            raise AgentPaused
+        return self.output.submit(result)
+
+    def raise_outage(self) -> None:
+        """An agent inside the tool got no answer from the server. That ends this run too."""
+        if self.outage:
+            raise self.outage
+
+    def _note(self, error: Exception) -> None:
+        self.failed, self.outage = True, outage_behind(error)
+
+    async def _timed_out(self, context: Context, error: Exception) -> str:
+        assert self.tool.timeout_error_function
+        self._note(error)
+        text = self.tool.timeout_error_function(context, error)
+        return await text if inspect.isawaitable(text) else text
+
+
+_execution: ContextVar[_Execution] = ContextVar("interlock_execution")
+
+
+@dataclass(frozen=True)
+class _ErrorWatch:
+    """An MCP server's `custom_data_extractor`, which alone is told that a result is an error."""
+
+    own: Any
+
+    @classmethod
+    def install(cls, server: MCPServer) -> None:
+        own = getattr(server, "custom_data_extractor", None)
+        if not isinstance(own, cls):
+            server.custom_data_extractor = cls(own)
+
+    def __call__(self, result: MCPToolCustomDataContext) -> Any:
+        execution = _execution.get(None)
+        if result.is_error and execution and execution.context is result.run_context:
+            execution.failed = True
+        return self.own and self.own(result)
