@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
 import subprocess
 import sys
@@ -11,18 +12,24 @@ from typing import Annotated, Any
 from unittest import mock
 
 import agents
+import drive_openai_agents
 import framework_tools as tools
+import langchain_stage
 import pydantic_ai
 import pytest
 import yaml
+from agents.testing import function_call
 from agents.tool_context import ToolContext
 from harness import serve
+from langchain.agents import create_agent
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import tool
 from langgraph.prebuilt import InjectedState, ToolRuntime
 from pydantic_ai.models.function import FunctionModel
 
 import interlock
+import interlock.langchain
+import interlock.openai_agents
 import interlock.pydantic_ai
 from interlock.__main__ import main
 
@@ -88,6 +95,23 @@ def test_the_calls_of_pydantic_ai_fit(options: dict[str, Any]) -> None:
     )
     returns: Any = agent.run_sync("Go.").all_messages()[2].parts
     assert [part.content for part in returns] == ["ran"] * 4
+
+
+def test_the_calls_of_langchain_fit(options: dict[str, Any]) -> None:
+    model = langchain_stage.Scripted.in_order([(name, name, arguments) for name, arguments in calls("lc_")])
+    guard = interlock.langchain.Interlock("shop", **options)
+    agent: Any = create_agent(model, tools.LANGCHAIN, middleware=[guard])
+    result = agent.invoke({"messages": [("user", "Go.")]})
+    assert list(langchain_stage.heard(result["messages"]).values()) == ["ran"] * 5
+
+
+def test_the_calls_of_openai_agents_fit(options: dict[str, Any]) -> None:
+    turns = [[function_call(name, arguments, call_id=name) for name, arguments in calls("oa_")], []]
+    model = drive_openai_agents.model_of(lambda items: turns.pop(0))
+    agent = agents.Agent(name="Clerk", model=model, tools=tools.OPENAI)
+    interlock.openai_agents.Interlock("shop", **options).guard(agent)
+    result = asyncio.run(agents.Runner.run(agent, "Go."))
+    assert drive_openai_agents.heard(result.to_input_list()) == {"oa_send": "ran", "oa_json": "ran"}
 
 
 def test_a_constraint_in_a_default_is_kept(options: dict[str, Any]) -> None:
