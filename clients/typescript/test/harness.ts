@@ -36,6 +36,7 @@ export class Server {
   private constructor(
     readonly address: string,
     readonly data: string,
+    readonly stop: () => Promise<void>,
   ) {}
 
   /** Starts a server that lives until the file's tests end. */
@@ -52,16 +53,17 @@ export class Server {
       ...flags,
     ]);
     const exited = once(child, "exit");
-    after(async () => {
+    async function stop(): Promise<void> {
       child.kill();
       await exited;
-    });
+    }
+    after(stop);
     let log = "";
     for await (const line of createInterface(child.stderr)) {
       log += line;
       if (!line.includes('"msg":"listening"')) continue;
       child.stderr.on("data", () => undefined);
-      return new Server((JSON.parse(line) as { address: string }).address, data);
+      return new Server((JSON.parse(line) as { address: string }).address, data, stop);
     }
     throw new Error(`the server did not start: ${log}`);
   }
