@@ -247,3 +247,24 @@ func TestACaseAndAReplayKeepTheCallsOfARun(t *testing.T) {
 		t.Errorf("%s\n%s", printed(report), written)
 	}
 }
+
+func TestACaseSaysThatItLacksTheCallsOfAnEarlierRun(t *testing.T) {
+	t.Parallel()
+	const text = "format: 1\nname: p\nactions: {pay: {}}"
+	pack, err := policy.Compile("p", document.Memory(files{"policy.yaml": text}))
+	ok(t, err)
+	now := time.Date(2030, 1, 7, 9, 0, 0, 0, time.UTC)
+	last, state, req := policy.NewRun(pack, "q"), policy.NewRun(pack, "r"), proposing("pay")
+	req.CallId = "a"
+	_, err = last.Start(&pb.StartRunRequest{Key: "chat"}, now)
+	ok(t, err)
+	_, err = last.Authorize(req, now)
+	ok(t, err)
+	last.Supersede(now)
+	_, err = state.StartAfter(last.Legacy(now), &pb.StartRunRequest{Key: "chat"}, now)
+	ok(t, err)
+	chain := trace.Chain{RunID: "r"}
+	entry, err := chain.Seal(state.Drain()[0], now)
+	ok(t, err)
+	contains(t, caseOf(t, pack, nil, []*pb.Entry{entry}), "# This lacks the calls that an earlier run")
+}

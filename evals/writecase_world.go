@@ -87,6 +87,9 @@ func (b *caseBuilder) setWorld(s *recordedStep) {
 		b.lacks("the labels that an earlier run under the same key left: " +
 			strings.Join(labelNames(labels), ", "))
 	}
+	if o.Inherited.GetCalls() != nil {
+		b.lacks("the calls that an earlier run under the same key had allowed")
+	}
 	if o.Setup.GetEnforce() {
 		s.set("mode", packspec.Enforce)
 	}

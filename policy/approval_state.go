@@ -24,9 +24,11 @@ type approvals struct {
 // A binding identifies an exact action: its name, target and arguments.
 type binding [sha256.Size]byte
 
-func bindingOf(p *pb.Proposal) binding {
+func bindingOf(p *pb.Proposal) binding { return sha256.Sum256(bindingText(p)) }
+
+func bindingText(p *pb.Proposal) []byte {
 	arguments := jsonval.Canonical(p.GetArguments())
-	return sha256.Sum256(fmt.Appendf(nil, "%q %q %s", p.GetAction(), p.GetTarget(), arguments))
+	return fmt.Appendf(nil, "%q %q %s", p.GetAction(), p.GetTarget(), arguments)
 }
 
 // open adds a request, and cancels the one that it replaces: an operator who is asked
@@ -82,6 +84,23 @@ func (as *approvals) latest(p *pb.Proposal) *pb.Approval {
 		return nil
 	}
 	return as.byBinding[bindingOf(p)]
+}
+
+// standingFor returns the last request for an exact action, if that is the approval with this id
+// or has taken its place.
+func (as *approvals) standingFor(id string, p *pb.Proposal) *pb.Approval {
+	last := as.latest(p)
+	a := last
+	for range as.all { // even if a damaged record has them replace each other
+		switch {
+		case a == nil:
+			return nil
+		case a.ApprovalId == id:
+			return last
+		}
+		a = as.byID[a.Replaces]
+	}
+	return nil
 }
 
 // pending counts the approvals that wait for an operator, and returns when the

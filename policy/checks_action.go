@@ -44,6 +44,10 @@ func (j *judgement) argumentFaults() []*pb.Reason {
 // checkBuiltInKind checks an answer, a finding, or the raising of a finding's severity.
 func (j *judgement) checkBuiltInKind() {
 	r := j.run
+	if j.continues != nil && j.continues.findingID != "" { // its first ALLOW added or raised it
+		j.finding = r.findings[j.continues.findingID]
+		return
+	}
 	work := report.Work{
 		Evidence:    r.evidence,
 		Gathered:    r.gathered,

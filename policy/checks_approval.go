@@ -62,7 +62,8 @@ func (j *judgement) checkEarlierApproval() {
 }
 
 // asksAreShownIn reports whether an approval shows its approver every rule that asks now, with
-// every label that it reads now. An action's own need for approval counts as a rule with no id.
+// every label that it reads now. An action's own need for approval and an earlier call in doubt
+// count as rules with no id, and differ in their field.
 func (j *judgement) asksAreShownIn(a *pb.Approval) bool {
 	for _, ask := range j.asks {
 		if !slices.ContainsFunc(a.Reasons, func(shown *pb.Reason) bool { return covers(shown, ask) }) {
@@ -73,6 +74,9 @@ func (j *judgement) asksAreShownIn(a *pb.Approval) bool {
 }
 
 func covers(shown, ask *pb.Reason) bool {
+	if ask.Rule == "" && shown.Field != ask.Field {
+		return false
+	}
 	isNew := func(label string) bool { return !slices.Contains(shown.Labels, label) }
 	return shown.Rule == ask.Rule && !slices.ContainsFunc(ask.Labels, isNew)
 }

@@ -1,9 +1,13 @@
 package policy
 
-import pb "example.com/interlock/proto/interlock/v1"
+import (
+	"slices"
+
+	pb "example.com/interlock/proto/interlock/v1"
+)
 
 // recognize finds what the run knows of a call by its id. One that waited for an approval now
-// names it, unless another call has spent it or a new request has taken its place.
+// names it, or the request that replaced it, unless another call has spent that.
 func (c *call) recognize() {
 	known := c.run.named.find(c.callID)
 	if known == nil || c.proposal == nil {
@@ -15,12 +19,15 @@ func (c *call) recognize() {
 		return
 	case known.isSuspended() && known.isFor(c.proposal):
 		c.continues, c.sameTurn = known, false
+		if c.approvalID == known.spent { // it keeps that without spending it again
+			c.approvalID = ""
+		}
 	}
-	a := c.run.approvals.byID[known.waitsFor]
-	if c.approvalID != "" || a == nil || bindingOf(a.Proposal) != bindingOf(c.proposal) {
+	if c.approvalID != "" || known.waitsFor == "" {
 		return
 	}
-	if a.State != pb.ApprovalState_APPROVAL_STATE_SPENT && c.run.approvals.latest(c.proposal) == a {
+	a := c.run.approvals.standingFor(known.waitsFor, c.proposal)
+	if a != nil && a.State != pb.ApprovalState_APPROVAL_STATE_SPENT {
 		c.approvalID, c.sameTurn = a.ApprovalId, false
 	}
 }
@@ -51,14 +58,16 @@ func (j *judgement) denyRepeat() {
 	j.deny(reason)
 }
 
-// askIfInDoubt keeps a model from repeating, under a new id, what may have happened already.
+// askIfInDoubt keeps a model from repeating, under a new id, what may have happened already,
+// unless that calls a human.
 func (j *judgement) askIfInDoubt() {
-	if len(j.run.named.inDoubt) == 0 {
+	inDoubt := j.run.named.inDoubt
+	if len(inDoubt) == 0 || j.isFallback() {
 		return
 	}
-	earlier := j.run.named.inDoubt[bindingOf(j.proposal)]
-	if earlier != nil && earlier.outcome == pb.Outcome_OUTCOME_UNSPECIFIED {
+	if slices.ContainsFunc(inDoubt, allowedFor(j.proposal)) {
 		ask := approvalRequired(j.proposal.Action)
+		ask.Field = "action" // which tells it from the action's own need for approval
 		ask.Message += ", because the same call was started before and may have taken effect"
 		j.asks = append(j.asks, ask)
 	}

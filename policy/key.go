@@ -89,7 +89,7 @@ func (r *Run) Legacy(now time.Time) *pb.Legacy {
 			RunId:         r.id,
 			ReadUntrusted: r.mayBeTainted(),
 			Labels:        r.labelsToLeave(),
-			Calls:         r.callsToLeave(),
+			Calls:         r.named.toLeave(),
 		}
 	}
 	return legacy

@@ -16,7 +16,7 @@ func TestAnOutcomeNamesAnAllowedDecisionOnce(t *testing.T) {
 		equal(t, errorCode(s.report(id, executed, "")), pb.CodeDecisionNotAllowed)
 	}
 	equal(t, errorCode(s.report(allowed, 0, "")), pb.CodeRequestInvalid)
-	equal(t, errorCode(s.report(allowed, 4, "")), pb.CodeRequestInvalid)
+	equal(t, errorCode(s.report(allowed, paused+1, "")), pb.CodeRequestInvalid)
 	must(s.report(allowed, errored, ""))
 	equal(t, errorCode(s.report(allowed, executed, "")), pb.CodeOutcomeRecorded)
 }

@@ -53,7 +53,7 @@ func (r *Run) foldResult(result *pb.ActionResult, withheld *pb.Withheld) {
 	}
 	p.reportedIn, p.arguments = r.sequence, nil
 	if p.call != nil {
-		p.call.outcome = result.Outcome
+		r.named.foldOutcome(p.call, result.Outcome)
 	}
 	if p.action.result != nil && result.Evidence != nil {
 		r.evidence.SetLost(p.action.result, result.ResultLost)

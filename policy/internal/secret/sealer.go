@@ -10,13 +10,16 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"example.com/interlock/internal/echo"
+	"example.com/interlock/internal/lazy"
 	"example.com/interlock/internal/redact"
 	"example.com/interlock/policy/internal/evidence"
 	"example.com/interlock/policy/internal/jsonval"
+	"example.com/interlock/policy/internal/redaction"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -88,6 +91,17 @@ func (s *Sealer) digest(v *structpb.Value) *structpb.Value {
 		return structpb.NewListValue(new(structpb.ListValue))
 	}
 	return v
+}
+
+var digestPattern = lazy.Regexp(`\[SECRET: hidden, digest [0-9a-f]{32}\]`)
+
+// WithoutDigests returns sealed text as it would be in any run: its marks say that a secret or a
+// kind of value stood there, and no longer which.
+func WithoutDigests(text string) string {
+	if strings.Contains(text, "[SECRET: ") {
+		text = digestPattern().ReplaceAllLiteralString(text, evidence.Concealed)
+	}
+	return redaction.WithoutDigests(structpb.NewStringValue(text)).GetStringValue()
 }
 
 // maxParts bounds what is learned from a secret that came as a list or an object.

@@ -119,13 +119,16 @@ type PastCall struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A digest of its call_id.
 	IdDigest []byte `protobuf:"bytes,1,opt,name=id_digest,json=idDigest,proto3" json:"id_digest,omitempty"`
-	// A digest of its action, target and arguments. In a pack with secrets or
-	// redaction, whose marks differ in each run, it is of the action alone.
+	// A digest of its action, target and arguments. Of a secret or a redacted value,
+	// whose mark differs in each run, it covers only the place and the kind.
 	ProposalDigest []byte `protobuf:"bytes,2,opt,name=proposal_digest,json=proposalDigest,proto3" json:"proposal_digest,omitempty"`
 	// Its ALLOW.
 	DecisionId string `protobuf:"bytes,3,opt,name=decision_id,json=decisionId,proto3" json:"decision_id,omitempty"`
 	// What became of it, if that was known when the run was left.
-	Outcome       Outcome `protobuf:"varint,4,opt,name=outcome,proto3,enum=interlock.v1.Outcome" json:"outcome,omitempty"`
+	Outcome Outcome `protobuf:"varint,4,opt,name=outcome,proto3,enum=interlock.v1.Outcome" json:"outcome,omitempty"`
+	// True if a host was told that its outcome is unknown, so that the same action
+	// and arguments need approval.
+	InDoubt       bool `protobuf:"varint,5,opt,name=in_doubt,json=inDoubt,proto3" json:"in_doubt,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -188,6 +191,13 @@ func (x *PastCall) GetOutcome() Outcome {
 	return Outcome_OUTCOME_UNSPECIFIED
 }
 
+func (x *PastCall) GetInDoubt() bool {
+	if x != nil {
+		return x.InDoubt
+	}
+	return false
+}
+
 var File_interlock_v1_call_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_call_proto_rawDesc = "" +
@@ -201,13 +211,14 @@ const file_interlock_v1_call_proto_rawDesc = "" +
 	"\x04note\x18\x04 \x01(\tR\x04note\x12=\n" +
 	"\fwithholdings\x18\x05 \x03(\v2\x19.interlock.v1.WithholdingR\fwithholdings\x12\x1f\n" +
 	"\vresult_gone\x18\x06 \x01(\bR\n" +
-	"resultGone\"\xa2\x01\n" +
+	"resultGone\"\xbd\x01\n" +
 	"\bPastCall\x12\x1b\n" +
 	"\tid_digest\x18\x01 \x01(\fR\bidDigest\x12'\n" +
 	"\x0fproposal_digest\x18\x02 \x01(\fR\x0eproposalDigest\x12\x1f\n" +
 	"\vdecision_id\x18\x03 \x01(\tR\n" +
 	"decisionId\x12/\n" +
-	"\aoutcome\x18\x04 \x01(\x0e2\x15.interlock.v1.OutcomeR\aoutcomeB6Z4example.com/interlock/proto/interlock/v1;interlockv1b\x06proto3"
+	"\aoutcome\x18\x04 \x01(\x0e2\x15.interlock.v1.OutcomeR\aoutcome\x12\x19\n" +
+	"\bin_doubt\x18\x05 \x01(\bR\ainDoubtB6Z4example.com/interlock/proto/interlock/v1;interlockv1b\x06proto3"
 
 var (
 	file_interlock_v1_call_proto_rawDescOnce sync.Once

@@ -27,7 +27,7 @@ from interlock.v1 import decision_pb2 as interlock_dot_v1_dot_decision__pb2
 from interlock.v1 import evidence_pb2 as interlock_dot_v1_dot_evidence__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17interlock/v1/call.proto\x12\x0cinterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1binterlock/v1/evidence.proto\"\xc6\x01\n\x0b\x45\x61rlierCall\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\x12&\n\x07outcome\x18\x02 \x01(\x0e\x32\x15.interlock.v1.Outcome\x12&\n\x06result\x18\x03 \x01(\x0b\x32\x16.google.protobuf.Value\x12\x0c\n\x04note\x18\x04 \x01(\t\x12/\n\x0cwithholdings\x18\x05 \x03(\x0b\x32\x19.interlock.v1.Withholding\x12\x13\n\x0bresult_gone\x18\x06 \x01(\x08\"s\n\x08PastCall\x12\x11\n\tid_digest\x18\x01 \x01(\x0c\x12\x17\n\x0fproposal_digest\x18\x02 \x01(\x0c\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x03 \x01(\t\x12&\n\x07outcome\x18\x04 \x01(\x0e\x32\x15.interlock.v1.OutcomeB6Z4example.com/interlock/proto/interlock/v1;interlockv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17interlock/v1/call.proto\x12\x0cinterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1binterlock/v1/evidence.proto\"\xc6\x01\n\x0b\x45\x61rlierCall\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\x12&\n\x07outcome\x18\x02 \x01(\x0e\x32\x15.interlock.v1.Outcome\x12&\n\x06result\x18\x03 \x01(\x0b\x32\x16.google.protobuf.Value\x12\x0c\n\x04note\x18\x04 \x01(\t\x12/\n\x0cwithholdings\x18\x05 \x03(\x0b\x32\x19.interlock.v1.Withholding\x12\x13\n\x0bresult_gone\x18\x06 \x01(\x08\"\x85\x01\n\x08PastCall\x12\x11\n\tid_digest\x18\x01 \x01(\x0c\x12\x17\n\x0fproposal_digest\x18\x02 \x01(\x0c\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x03 \x01(\t\x12&\n\x07outcome\x18\x04 \x01(\x0e\x32\x15.interlock.v1.Outcome\x12\x10\n\x08in_doubt\x18\x05 \x01(\x08\x42\x36Z4example.com/interlock/proto/interlock/v1;interlockv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,6 +37,6 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'Z4example.com/interlock/proto/interlock/v1;interlockv1'
   _globals['_EARLIERCALL']._serialized_start=130
   _globals['_EARLIERCALL']._serialized_end=328
-  _globals['_PASTCALL']._serialized_start=330
-  _globals['_PASTCALL']._serialized_end=445
+  _globals['_PASTCALL']._serialized_start=331
+  _globals['_PASTCALL']._serialized_end=464
 # @@protoc_insertion_point(module_scope)

@@ -70,16 +70,21 @@ class PastCall(google.protobuf.message.Message):
     PROPOSAL_DIGEST_FIELD_NUMBER: builtins.int
     DECISION_ID_FIELD_NUMBER: builtins.int
     OUTCOME_FIELD_NUMBER: builtins.int
+    IN_DOUBT_FIELD_NUMBER: builtins.int
     id_digest: builtins.bytes
     """A digest of its call_id."""
     proposal_digest: builtins.bytes
-    """A digest of its action, target and arguments. In a pack with secrets or
-    redaction, whose marks differ in each run, it is of the action alone.
+    """A digest of its action, target and arguments. Of a secret or a redacted value,
+    whose mark differs in each run, it covers only the place and the kind.
     """
     decision_id: builtins.str
     """Its ALLOW."""
     outcome: interlock.v1.decision_pb2.Outcome.ValueType
     """What became of it, if that was known when the run was left."""
+    in_doubt: builtins.bool
+    """True if a host was told that its outcome is unknown, so that the same action
+    and arguments need approval.
+    """
     def __init__(
         self,
         *,
@@ -87,7 +92,8 @@ class PastCall(google.protobuf.message.Message):
         proposal_digest: builtins.bytes = ...,
         decision_id: builtins.str = ...,
         outcome: interlock.v1.decision_pb2.Outcome.ValueType = ...,
+        in_doubt: builtins.bool = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["decision_id", b"decision_id", "id_digest", b"id_digest", "outcome", b"outcome", "proposal_digest", b"proposal_digest"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["decision_id", b"decision_id", "id_digest", b"id_digest", "in_doubt", b"in_doubt", "outcome", b"outcome", "proposal_digest", b"proposal_digest"]) -> None: ...
 
 global___PastCall = PastCall

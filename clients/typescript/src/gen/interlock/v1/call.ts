@@ -33,14 +33,19 @@ export interface PastCall {
   /** A digest of its call_id. */
   idDigest: Buffer;
   /**
-   * A digest of its action, target and arguments. In a pack with secrets or
-   * redaction, whose marks differ in each run, it is of the action alone.
+   * A digest of its action, target and arguments. Of a secret or a redacted value,
+   * whose mark differs in each run, it covers only the place and the kind.
    */
   proposalDigest: Buffer;
   /** Its ALLOW. */
   decisionId: string;
   /** What became of it, if that was known when the run was left. */
   outcome: Outcome;
+  /**
+   * True if a host was told that its outcome is unknown, so that the same action
+   * and arguments need approval.
+   */
+  inDoubt: boolean;
 }
 
 function createBaseEarlierCall(): EarlierCall {
@@ -159,7 +164,7 @@ export const EarlierCall: MessageFns<EarlierCall> = {
 };
 
 function createBasePastCall(): PastCall {
-  return { idDigest: Buffer.alloc(0), proposalDigest: Buffer.alloc(0), decisionId: "", outcome: 0 };
+  return { idDigest: Buffer.alloc(0), proposalDigest: Buffer.alloc(0), decisionId: "", outcome: 0, inDoubt: false };
 }
 
 export const PastCall: MessageFns<PastCall> = {
@@ -175,6 +180,9 @@ export const PastCall: MessageFns<PastCall> = {
     }
     if (message.outcome !== 0) {
       writer.uint32(32).int32(message.outcome);
+    }
+    if (message.inDoubt !== false) {
+      writer.uint32(40).bool(message.inDoubt);
     }
     return writer;
   },
@@ -224,6 +232,14 @@ export const PastCall: MessageFns<PastCall> = {
             message.outcome = reader.int32() as any;
             continue;
           }
+          case 5: {
+            if (tag !== 40) {
+              break;
+            }
+
+            message.inDoubt = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -245,6 +261,7 @@ export const PastCall: MessageFns<PastCall> = {
     message.proposalDigest = object.proposalDigest ?? Buffer.alloc(0);
     message.decisionId = object.decisionId ?? "";
     message.outcome = object.outcome ?? 0;
+    message.inDoubt = object.inDoubt ?? false;
     return message;
   },
 };
