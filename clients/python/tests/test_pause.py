@@ -119,3 +119,15 @@ def test_a_result_of_many_small_values_is_kept(client: interlock.Client) -> None
     digits = [[0] * 1000] * 400  # 4.4 MB as protobuf values
     with client.run("conformance") as run:
         assert run.call("echo", lambda: digits).value == digits
+
+
+def test_a_task_may_be_none(client: interlock.Client) -> None:
+    with client.run("conformance", task=None) as run:  # type: ignore[arg-type]
+        assert run.call("backup", lambda: "done").value == "done"
+
+
+def test_a_huge_earlier_prompt_stops_no_later_call(client: interlock.Client, server: Server) -> None:
+    prompts = ["x" * 20_000_000, "Back up.", "Now."]
+    with client.run("conformance", key=uuid.uuid4().hex, task=prompts) as run:
+        assert run.call("backup", lambda: "done").value == "done"
+    assert len(server.recorded(run.id, "task_added")) == 1

@@ -25,6 +25,9 @@ Object = Mapping[str, object]
 Events = Iterable[Object]
 GroundsOf = Callable[[dict[str, Any]], Grounds]
 
+# The most of a task that the server keeps.
+_TASK_BYTES = 256 * 1024
+
 
 @dataclass(frozen=True)
 class Fallback:
@@ -61,7 +64,7 @@ def start(
     request = service.StartRunRequest(
         pack=pack,
         task=task if isinstance(task, str) else "",
-        prompts=() if isinstance(task, str) else [text(prompt, exact=False) for prompt in task],
+        prompts=() if isinstance(task, str) else _latest(task or ()),
         principal=_object("principal", principal, exact=True),
         key=key or "",
         incident=incident,
@@ -69,6 +72,18 @@ def start(
     )
     started: service.StartRunResponse = yield from caller.call("StartRun", request)
     return started
+
+
+def _latest(prompts: Sequence[str]) -> list[str]:
+    """Leave out the earlier prompts that no task has room for, or they could overfill every request."""
+    latest: list[str] = []
+    room = _TASK_BYTES
+    for prompt in reversed(prompts):
+        room -= len(prompt)  # which is no more than its bytes
+        if room < 0 and latest:
+            break
+        latest.append(text(prompt, exact=False))
+    return latest[::-1]
 
 
 def _structs(events: Events) -> list[Struct]:
