@@ -225,7 +225,8 @@ func TestACaseAndAReplayKeepTheCallsOfARun(t *testing.T) {
 	}
 	_, err = state.Start(new(pb.StartRunRequest), now)
 	ok(t, err)
-	_, err = state.ResolveApproval(&pb.ResolveApprovalRequest{ApprovalId: ask().ApprovalId, Approve: true}, now)
+	approve := &pb.ResolveApprovalRequest{ApprovalId: ask().ApprovalId, Approve: true}
+	_, err = state.ResolveApproval(approve, now)
 	ok(t, err)
 	pause := &pb.RecordOutcomeRequest{DecisionId: ask().DecisionId, Outcome: pb.Outcome_OUTCOME_PAUSED}
 	_, err = state.RecordOutcome(pause, now)

@@ -74,9 +74,14 @@ func (j *judgement) askIfInDoubt() {
 }
 
 // keepEarlierApproval lets a call go on with the approval that it had, unless another rule asks.
+// One that was skipped has not used it, and so must do that in time.
 func (j *judgement) keepEarlierApproval() {
 	a := j.run.approvals.byID[j.continues.spent]
-	if a != nil && j.asksAreShownIn(a) {
+	if a == nil {
+		return
+	}
+	isLate := j.continues.outcome == pb.Outcome_OUTCOME_SKIPPED && !j.now.Before(a.ExpiresAt.AsTime())
+	if !isLate && j.asksAreShownIn(a) {
 		j.asks = nil
 	}
 }

@@ -134,3 +134,14 @@ func TestACallThatGoesOnKeepsItsFinding(t *testing.T) {
 		equal(t, []string{again.Id, again.Severity}, []string{"FINDING-1", first.Finding.Severity})
 	}
 }
+
+func TestAnApprovalExpiresForACallThatWasSkipped(t *testing.T) {
+	verdicts := map[pb.Outcome]string{paused: "allow", pb.Outcome_OUTCOME_SKIPPED: needsApproval}
+	for outcome, want := range verdicts {
+		s := start(t, inline(edit(namedPack, "24h", "1m")))
+		must(s.resolve(s.named("a", amountOf(500), needsApproval).ApprovalId, true))
+		must(s.report(s.named("a", amountOf(500), "allow").DecisionId, outcome, ""))
+		s.now = s.now.Add(time.Minute)
+		s.named("a", amountOf(500), want)
+	}
+}
