@@ -27,6 +27,7 @@ func (r *Run) Authorize(req *pb.AuthorizeRequest, now time.Time) (*pb.AuthorizeR
 		ShadowVerdict: d.ShadowVerdict,
 		ShadowReasons: d.ShadowReasons,
 		Earlier:       j.earlier(),
+		Reenters:      d.Continues != "" && j.continues.outcome == pb.Outcome_OUTCOME_PAUSED,
 	}
 	if j.isAnsweredByRecord() {
 		resp.DecisionId, resp.Progress = "", r.progress()

@@ -128,7 +128,7 @@ func TestACallGoesOnAfterAPauseAndIsCountedOnce(t *testing.T) {
 		const spent = "deny SUM_LIMIT ACTION_LIMIT CALL_LIMIT TURN_LIMIT"
 		s.named("a", amountOf(1), spent)
 		s.named("b", amountOf(1), spent)
-		s.named("a", amountOf(500), "allow")
+		equal(t, s.named("a", amountOf(500), "allow").Reenters, outcome == paused)
 		s.named("a", amountOf(500), "deny CALL_OUTCOME_UNKNOWN")
 		s.replays(pack)
 	}

@@ -755,6 +755,9 @@ type AuthorizeResponse struct {
 	// former is an answer from the record, and no new decision: it has no
 	// decision_id, and costs nothing.
 	Earlier *EarlierCall `protobuf:"bytes,14,opt,name=earlier,proto3" json:"earlier,omitempty"`
+	// With an ALLOW, true if the tool was entered before under this call_id, and
+	// paused by itself.
+	Reenters bool `protobuf:"varint,16,opt,name=reenters,proto3" json:"reenters,omitempty"`
 	// True if this is the stored answer to an earlier call with this request_id.
 	Replayed      bool `protobuf:"varint,15,opt,name=replayed,proto3" json:"replayed,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -887,6 +890,13 @@ func (x *AuthorizeResponse) GetEarlier() *EarlierCall {
 		return x.Earlier
 	}
 	return nil
+}
+
+func (x *AuthorizeResponse) GetReenters() bool {
+	if x != nil {
+		return x.Reenters
+	}
+	return false
 }
 
 func (x *AuthorizeResponse) GetReplayed() bool {
@@ -2839,7 +2849,7 @@ const file_interlock_v1_service_proto_rawDesc = "" +
 	"\acall_id\x18\f \x01(\tR\x06callId\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x0f \x01(\tR\trequestIdB\a\n" +
-	"\x05input\"\xe9\x05\n" +
+	"\x05input\"\x85\x06\n" +
 	"\x11AuthorizeResponse\x12/\n" +
 	"\averdict\x18\x01 \x01(\x0e2\x15.interlock.v1.VerdictR\averdict\x12.\n" +
 	"\areasons\x18\x02 \x03(\v2\x14.interlock.v1.ReasonR\areasons\x122\n" +
@@ -2858,6 +2868,7 @@ const file_interlock_v1_service_proto_rawDesc = "" +
 	"\x0eshadow_reasons\x18\f \x03(\v2\x14.interlock.v1.ReasonR\rshadowReasons\x12)\n" +
 	"\x10approval_granted\x18\r \x01(\bR\x0fapprovalGranted\x123\n" +
 	"\aearlier\x18\x0e \x01(\v2\x19.interlock.v1.EarlierCallR\aearlier\x12\x1a\n" +
+	"\breenters\x18\x10 \x01(\bR\breenters\x12\x1a\n" +
 	"\breplayed\x18\x0f \x01(\bR\breplayed\"\xba\x03\n" +
 	"\x0fStartRunRequest\x12\x12\n" +
 	"\x04pack\x18\x01 \x01(\tR\x04pack\x122\n" +

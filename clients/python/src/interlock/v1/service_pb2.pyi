@@ -357,6 +357,7 @@ class AuthorizeResponse(google.protobuf.message.Message):
     SHADOW_REASONS_FIELD_NUMBER: builtins.int
     APPROVAL_GRANTED_FIELD_NUMBER: builtins.int
     EARLIER_FIELD_NUMBER: builtins.int
+    REENTERS_FIELD_NUMBER: builtins.int
     REPLAYED_FIELD_NUMBER: builtins.int
     verdict: interlock.v1.decision_pb2.Verdict.ValueType
     """The answer."""
@@ -372,6 +373,10 @@ class AuthorizeResponse(google.protobuf.message.Message):
     """
     approval_granted: builtins.bool
     """True if the approval is granted already: spend it, with no need to wait."""
+    reenters: builtins.bool
+    """With an ALLOW, true if the tool was entered before under this call_id, and
+    paused by itself.
+    """
     replayed: builtins.bool
     """True if this is the stored answer to an earlier call with this request_id."""
     @property
@@ -428,10 +433,11 @@ class AuthorizeResponse(google.protobuf.message.Message):
         shadow_reasons: collections.abc.Iterable[interlock.v1.decision_pb2.Reason] | None = ...,
         approval_granted: builtins.bool = ...,
         earlier: interlock.v1.call_pb2.EarlierCall | None = ...,
+        reenters: builtins.bool = ...,
         replayed: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["approval_expires_at", b"approval_expires_at", "earlier", b"earlier", "finding", b"finding", "progress", b"progress", "proposal", b"proposal"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["approval_expires_at", b"approval_expires_at", "approval_granted", b"approval_granted", "approval_id", b"approval_id", "cited_evidence", b"cited_evidence", "decision_id", b"decision_id", "earlier", b"earlier", "finding", b"finding", "progress", b"progress", "proposal", b"proposal", "reasons", b"reasons", "replayed", b"replayed", "run_id", b"run_id", "shadow_reasons", b"shadow_reasons", "shadow_verdict", b"shadow_verdict", "verdict", b"verdict"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["approval_expires_at", b"approval_expires_at", "approval_granted", b"approval_granted", "approval_id", b"approval_id", "cited_evidence", b"cited_evidence", "decision_id", b"decision_id", "earlier", b"earlier", "finding", b"finding", "progress", b"progress", "proposal", b"proposal", "reasons", b"reasons", "reenters", b"reenters", "replayed", b"replayed", "run_id", b"run_id", "shadow_reasons", b"shadow_reasons", "shadow_verdict", b"shadow_verdict", "verdict", b"verdict"]) -> None: ...
 
 global___AuthorizeResponse = AuthorizeResponse
 

@@ -230,6 +230,11 @@ export interface AuthorizeResponse {
   earlier:
     | EarlierCall
     | undefined;
+  /**
+   * With an ALLOW, true if the tool was entered before under this call_id, and
+   * paused by itself.
+   */
+  reenters: boolean;
   /** True if this is the stored answer to an earlier call with this request_id. */
   replayed: boolean;
 }
@@ -1462,6 +1467,7 @@ function createBaseAuthorizeResponse(): AuthorizeResponse {
     shadowReasons: [],
     approvalGranted: false,
     earlier: undefined,
+    reenters: false,
     replayed: false,
   };
 }
@@ -1509,6 +1515,9 @@ export const AuthorizeResponse: MessageFns<AuthorizeResponse> = {
     }
     if (message.earlier !== undefined) {
       EarlierCall.encode(message.earlier, writer.uint32(114).fork()).join();
+    }
+    if (message.reenters !== false) {
+      writer.uint32(128).bool(message.reenters);
     }
     if (message.replayed !== false) {
       writer.uint32(120).bool(message.replayed);
@@ -1641,6 +1650,14 @@ export const AuthorizeResponse: MessageFns<AuthorizeResponse> = {
             message.earlier = EarlierCall.decode(reader, reader.uint32());
             continue;
           }
+          case 16: {
+            if (tag !== 128) {
+              break;
+            }
+
+            message.reenters = reader.bool();
+            continue;
+          }
           case 15: {
             if (tag !== 120) {
               break;
@@ -1688,6 +1705,7 @@ export const AuthorizeResponse: MessageFns<AuthorizeResponse> = {
     message.earlier = (object.earlier !== undefined && object.earlier !== null)
       ? EarlierCall.fromPartial(object.earlier)
       : undefined;
+    message.reenters = object.reenters ?? false;
     message.replayed = object.replayed ?? false;
     return message;
   },
