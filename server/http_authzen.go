@@ -21,6 +21,7 @@ func (s *service) authZENRoutes(
 		Bodies:   bodies,
 		Identify: func(r *http.Request) (authzen.Access, error) { return s.accessTo(cfg.AuthZENPack, r) },
 		BaseURL:  baseURL,
+		Key:      s.keys.sessionKey,
 	})
 }
 

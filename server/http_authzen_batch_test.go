@@ -76,6 +76,7 @@ func TestAuthZENRefusesABatchWhole(t *testing.T) {
 		"400 a batch may have 1000":        batchOf("execute_all", times(1001, "{}")...),
 		"400 the defaults would take":      changed(large, thousand),
 		"400 options.evaluations_semantic": batchOf("first", "{}"),
+		"400 or permit_on_first_permit":    batchOf("", "{}"),
 		"400 options: it is a string":      changed(`"options": "all"`, thousand),
 		"400 evaluations: it is an object": changed(`"evaluations": {}`),
 		"400 subject: it is a string":      changed(`"subject": "ann"`, thousand),

@@ -78,16 +78,23 @@ func (e evaluated) String() string {
 	return text
 }
 
-// evaluates checks the answer to a request, and returns it.
-func (f *httpFixture) evaluates(path, body, want string, headers ...string) (got evaluated) {
+// evaluation returns the answer to a request.
+func (f *httpFixture) evaluation(path, body string, headers ...string) (got evaluated) {
 	f.t.Helper()
 	reply := f.send("POST", path, body, headers...)
 	if reply.status != 200 {
-		f.t.Fatalf("got %d %s, want %s", reply.status, reply.body, want)
+		f.t.Fatalf("got %d %s", reply.status, reply.body)
 	}
 	equal(f.t, "content type", reply.header.Get("Content-Type"), "application/json")
 	ok(f.t, json.Unmarshal([]byte(reply.body), &got))
-	equal(f.t, fmt.Sprintf("%.300s", reply.body), got.String(), want)
+	return got
+}
+
+// evaluates checks the answer to a request, and returns it.
+func (f *httpFixture) evaluates(path, body, want string, headers ...string) evaluated {
+	f.t.Helper()
+	got := f.evaluation(path, body, headers...)
+	equal(f.t, fmt.Sprintf("%.300s", body), got.String(), want)
 	return got
 }
 

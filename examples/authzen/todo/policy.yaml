@@ -24,11 +24,7 @@ actions:
   can_read_todos:
     parameters: &on-a-todo
       properties:
-        resource:
-          type: object
-          properties:
-            type: {const: todo}
-            properties: {type: object, properties: {ownerID: {type: string}}}
+        resource: {type: object, properties: {type: {const: todo}}}
       required: [resource]
   can_create_todo:
     parameters: *on-a-todo

@@ -3,7 +3,6 @@ package authzen
 import (
 	"context"
 	"net/http"
-	"strings"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -11,6 +10,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"example.com/interlock/internal/trace"
+	"example.com/interlock/policy"
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
@@ -26,17 +26,18 @@ var (
 	errApprovalMismatch = &failure{
 		Status: http.StatusBadRequest,
 		Code:   pb.CodeApprovalMismatch,
-		Message: "context.approval_id: the approval is for another subject or type of resource; " +
-			"leave it out to ask for a new one",
+		Message: "context.approval_id: the approval is for another subject, type of resource " +
+			"or properties; leave it out to ask for a new one",
 	}
 )
 
 // spend makes a call in the run that asked for its approval. The server holds it to the approved
-// action, target and arguments. It takes the run's principal on trust, so that is compared here.
+// action, target and arguments. It takes the run's principal and incident on trust, so they are
+// compared here.
 func (e *evaluator) spend(
 	ctx context.Context, asked *evaluation, call *pb.AuthorizeRequest, declared *declarations,
 ) (*pb.AuthorizeResponse, error) {
-	runID, _, _ := strings.Cut(asked.approvalID, "-")
+	runID := policy.RunOf(asked.approvalID)
 	opening, first, err := e.firstCall(ctx, runID)
 	if code := status.Code(err); code == codes.NotFound || code == codes.InvalidArgument {
 		return nil, errApprovalUnknown
@@ -51,7 +52,7 @@ func (e *evaluator) spend(
 	if !isSame {
 		return nil, errApprovalMismatch
 	}
-	if !declared.schemaOf(asked.action).declaresContext(timeKey) {
+	if !declared.actionNamed(asked.action).readsContext(timeKey) {
 		keepFirstTime(call.GetProposal(), first)
 	}
 	return e.client.Authorize(ctx, &pb.AuthorizeRequest{
@@ -91,10 +92,12 @@ func (e *evaluator) firstCall(ctx context.Context, runID string) (*pb.Observatio
 // keepFirstTime lets a gateway that stamps each request spend an approval.
 func keepFirstTime(again, first *pb.Proposal) {
 	stamp := contextOf(first)[timeKey]
-	if members := contextOf(again); members[timeKey] != nil && stamp != nil {
+	if members := contextOf(again); isStamp(members[timeKey]) && isStamp(stamp) {
 		members[timeKey] = stamp
 	}
 }
+
+func isStamp(v *structpb.Value) bool { return v.GetStringValue() != "" || v.GetNumberValue() != 0 }
 
 func contextOf(p *pb.Proposal) map[string]*structpb.Value {
 	return p.GetArguments().GetFields()["context"].GetStructValue().GetFields()

@@ -3,14 +3,14 @@
 // gRPC client with the caller's own token.
 //
 // request.go reads a request, mapping.go turns an evaluation into a call, evaluate.go
-// makes that call, and batch.go makes many.
+// makes that call, and batch.go makes many. declarations.go reads what the pack takes,
+// and principal.go and arguments.go leave out the rest.
 package authzen
 
 import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"sync/atomic"
 
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/types/known/structpb"
@@ -26,12 +26,6 @@ const (
 
 	requestIDHeader = "X-Request-ID"
 )
-
-// A Pack is a compiled policy, as far as it says what an evaluation may hold.
-type Pack interface {
-	Info() *pb.Pack
-	Files() map[string]string
-}
 
 // Access is what the sender of a request may ask about.
 type Access struct {
@@ -50,11 +44,13 @@ type Config struct {
 	Identify func(*http.Request) (Access, error)
 	// BaseURL returns the scheme and host that name the server to a request's sender.
 	BaseURL func(*http.Request) string
+	// Key returns a secret that all replicas share.
+	Key func() []byte
 }
 
 type decisionPoint struct {
 	Config
-	lastDeclared atomic.Pointer[declarations]
+	declarations declarationCache
 }
 
 // Routes returns the standard's handlers by pattern.
@@ -123,28 +119,16 @@ func (p *decisionPoint) evaluatorFor(r *http.Request) (*evaluator, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &evaluator{client: p.Client, tokenPrincipal: access.Principal}
-	e.declared = func() (*declarations, error) { return p.declarationsFor(access) }
+	e := &evaluator{client: p.Client, tokenPrincipal: access.Principal, key: p.Key()}
+	e.declared = func() (*declarations, error) {
+		pack, err := access.Pack()
+		if err != nil {
+			return nil, err
+		}
+		return p.declarations.of(pack)
+	}
 	_, err = e.declared() // a token that is not for the pack is refused whatever it sends
 	return e, err
-}
-
-// declarationsFor reads the pack's text once for each revision.
-func (p *decisionPoint) declarationsFor(access Access) (*declarations, error) {
-	pack, err := access.Pack()
-	if err != nil {
-		return nil, err
-	}
-	last := p.lastDeclared.Load()
-	if last != nil && last.pack.Revision == pack.Info().Revision {
-		return last, nil
-	}
-	declared, err := readDeclarations(pack)
-	if err != nil {
-		return nil, err
-	}
-	p.lastDeclared.Store(declared)
-	return declared, nil
 }
 
 func (p *decisionPoint) serveMetadata(w http.ResponseWriter, r *http.Request) {

@@ -53,7 +53,7 @@ func answerMany(ctx context.Context, e *evaluator, body object) (any, error) {
 		return nil, err
 	}
 	var decisions []decision
-	areIndependent := b.semantic == executeAll && !declared.hasBudgets
+	areIndependent := b.semantic == executeAll && len(declared.spec.Budgets) == 0
 	if areIndependent && !b.hasLargeDefault() {
 		decisions = b.sideBySide(ctx, e)
 	} else {
@@ -83,7 +83,10 @@ func readBatch(body object) (*batch, error) {
 		defaults:     body,
 		defaultBytes: defaultBytes,
 		items:        optional[[]any](&r, body, "evaluations"),
-		semantic:     cmp.Or(optional[string](&r, options, "options.evaluations_semantic"), executeAll),
+		semantic:     executeAll,
+	}
+	if options["evaluations_semantic"] != nil {
+		b.semantic = optional[string](&r, options, "options.evaluations_semantic")
 	}
 	if !slices.Contains([]string{executeAll, denyOnFirstDeny, permitOnFirstPermit}, b.semantic) {
 		r.fail("options.evaluations_semantic",

@@ -10,23 +10,17 @@ import (
 	pb "example.com/interlock/proto/interlock/v1"
 )
 
-var (
-	errNotTokensSubject = &failure{
-		Status:  http.StatusForbidden,
-		Code:    pb.CodeRequestInvalid,
-		Message: "subject: the token acts for another principal; use a token that has none",
-	}
-	errPackChanged = &failure{
-		Status:  http.StatusInternalServerError,
-		Code:    pb.CodeInternal,
-		Message: "the pack changed while this was decided; ask again",
-	}
-)
+var errPackChanged = &failure{
+	Status:  http.StatusInternalServerError,
+	Code:    pb.CodeInternal,
+	Message: "the pack changed while this was decided; ask again",
+}
 
 // An evaluator decides the evaluations of one request.
 type evaluator struct {
 	client         pb.PolicyServiceClient
 	tokenPrincipal *structpb.Struct
+	key            []byte                        // for digests
 	declared       func() (*declarations, error) // by the current revision
 }
 
@@ -67,33 +61,20 @@ func (e *evaluator) authorize(ctx context.Context, asked *evaluation) (*pb.Autho
 	if err != nil {
 		return nil, err
 	}
-	return resp, e.checkStillDeclared(asked, declared)
-}
-
-// callFor holds a token that has a principal to it. A subject may leave out what the token says.
-func (e *evaluator) callFor(asked *evaluation, declared *declarations) (*pb.AuthorizeRequest, error) {
-	call := declared.callFor(asked)
-	if e.tokenPrincipal == nil {
-		return call, nil
-	}
-	own := declaredFields(e.tokenPrincipal.AsMap(), declared.principal)
-	for name, value := range call.Principal.Fields {
-		if !proto.Equal(value, own.Fields[name]) {
-			return nil, errNotTokensSubject
-		}
-	}
-	call.Principal = own
-	return call, nil
+	return resp, e.checkStillDeclared(asked, call, declared)
 }
 
 // checkStillDeclared notices a reload since the call was made up. The revision that decided may
 // then read a property which was left out, and have taken it for absent.
-func (e *evaluator) checkStillDeclared(asked *evaluation, used *declarations) error {
+func (e *evaluator) checkStillDeclared(
+	asked *evaluation, made *pb.AuthorizeRequest, used *declarations,
+) error {
 	current, err := e.declared()
 	if err != nil || current == used {
 		return err
 	}
-	if !proto.Equal(current.callFor(asked), used.callFor(asked)) {
+	call, err := e.callFor(asked, current)
+	if err != nil || !proto.Equal(call, made) {
 		return errPackChanged
 	}
 	return nil

@@ -19,6 +19,16 @@ const approvalKey = "approval_id"
 // An object is a JSON object whose numbers are still text, as json.Number.
 type object = map[string]any
 
+func asObject(v any) object {
+	members, _ := v.(object)
+	return members
+}
+
+func asList(v any) []any {
+	elements, _ := v.([]any)
+	return elements
+}
+
 // An evaluation is one question. None of its objects is nil, and items of a batch share them.
 type evaluation struct {
 	subject, resource entity
