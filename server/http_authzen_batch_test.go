@@ -1,7 +1,10 @@
 package server
 
 import (
+	"bufio"
 	"fmt"
+	"net"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -84,6 +87,21 @@ func TestAuthZENRefusesABatchWhole(t *testing.T) {
 		refusesWith(t, f.send("POST", evaluationsPath, body), want)
 	}
 	equal(t, "entries", f.entries(), int64(0))
+}
+
+func TestAuthZENRefusalReachesAClientThatReadsOnlyAfterSending(t *testing.T) {
+	f := serveAuthZEN(t, Limits{})
+	address := f.http.listener.Addr().String()
+	body := `{"evaluations": [` + strings.Join(times(100_000, annEchoes), ",") + `]}`
+	request := must(http.NewRequest("POST", "http://"+address+evaluationsPath, strings.NewReader(body)))
+	request.Header.Set("Content-Type", "application/json")
+	conn := must(net.Dial("tcp", address))
+	defer func() { _ = conn.Close() }()
+	ok(t, request.Write(conn))
+	reply, err := http.ReadResponse(bufio.NewReader(conn), request)
+	ok(t, err)
+	defer func() { _ = reply.Body.Close() }()
+	equal(t, "status", reply.StatusCode, http.StatusRequestEntityTooLarge)
 }
 
 func TestAuthZENRateLimitInABatch(t *testing.T) {

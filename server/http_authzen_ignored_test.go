@@ -58,7 +58,7 @@ func TestAuthZENRecordsNoMoreThanItMust(t *testing.T) {
 		{actionNamed("HEAD"), `"cookie": "a"`, `{}`},
 		{actionNamed("GET"), `"cookie": "a", "tor": true`, `{"context":{"tor":true}}`},
 		{actionWith("PUT", `"a": 1`), ``, `{}`},
-		{actionWith("DELETE", `"pin": "1234"`), ``, `{}The pack ignores these properties: {"pin":"[SECRET]"}`},
+		{actionWith("DELETE", `"pin": "12"`), ``, `{}The pack ignores these properties: {"pin":"[SECRET]"}`},
 	} {
 		id := f.evaluation(evaluationPath, changed(c.action, `"context": {`+c.context+`}`)).Context.DecisionID
 		events, _ := f.events(policy.RunOf(id))

@@ -10,6 +10,7 @@ package authzen
 import (
 	"context"
 	"encoding/json"
+	"io"
 	"net/http"
 
 	"google.golang.org/grpc/metadata"
@@ -102,6 +103,9 @@ func (p *decisionPoint) serve(w http.ResponseWriter, r *http.Request, answer ans
 		return nil, malformed("send the header Content-Type: application/json")
 	}
 	text, endTurn, err := p.Bodies.ReadJSON(w, r, maxBodyBytes)
+	if web.IsTooLarge(err) { // many clients read no answer until they have sent everything
+		_, _ = io.CopyN(io.Discard, r.Body, maxDiscardedBytes)
+	}
 	if err != nil {
 		return nil, bodyFailure(err)
 	}

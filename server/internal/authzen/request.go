@@ -11,7 +11,11 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 )
 
-const maxBodyBytes = 1 << 20
+const (
+	maxBodyBytes = 1 << 20
+	// maxDiscardedBytes is how much more of a body is read, so that its sender hears the refusal.
+	maxDiscardedBytes = 64 << 20
+)
 
 // approvalKey is the member of a context that names an approval to spend.
 const approvalKey = "approval_id"
