@@ -51,7 +51,7 @@ export class Adapter<Context> {
     work: (run: Run, grounds: Grounds | undefined) => Promise<T>,
     signal?: AbortSignal,
   ): Promise<T> {
-    const { pack, principal, task = prompts, grounds, wait = false, onApproval } = this.options;
+    const { pack, principal, grounds, wait = false, onApproval } = this.options;
     const key = resolve(this.options.key, context);
     checkKey(key);
     await this.#settle(key);
@@ -59,7 +59,7 @@ export class Adapter<Context> {
       pack,
       key,
       principal: resolve(principal, context),
-      task: [resolve(task, context)].flat(),
+      task: this.taskOf(context, prompts),
       wait,
       onApproval,
       signal,
@@ -70,6 +70,10 @@ export class Adapter<Context> {
       if (error instanceof Unrecorded) owing.set(run, { client: this.#client, key });
       throw error;
     }
+  }
+
+  taskOf(context: Context, prompts: readonly string[]): string[] {
+    return [resolve(this.options.task ?? prompts, context)].flat();
   }
 
   async #settle(key: string): Promise<void> {

@@ -38,6 +38,8 @@ export class Refused extends InterlockError {
 
 /** The call waits for an operator. Make it again, in any process, once the approval is answered. */
 export class Paused extends Refused {
+  /** A program that tells refusals by name knows this one too. */
+  override readonly name: string = "Refused";
   /** What an operator approves or rejects. */
   readonly approvalId = this.decision.approvalId;
   /** The call must be approved and made again by then. */

@@ -16,21 +16,8 @@ import {
 import { z } from "zod";
 
 import { askAgain, pendingApprovals } from "../src/ai/index.js";
-import { anything, chat, large, pay, payments, returning, server, small } from "./ai-harness.js";
+import { anything, chat, large, pay, payments, respond, returning, server, small } from "./ai-harness.js";
 import { hostile } from "./ai-stage.js";
-
-/** Answers the SDK's latest request, as the application's user. */
-function respond(messages: ModelMessage[], approved: boolean): void {
-  const parts = messages.flatMap((m) =>
-    m.role === "assistant" && Array.isArray(m.content) ? m.content : [],
-  );
-  const request = parts.findLast((part) => part.type === "tool-approval-request");
-  assert.ok(request);
-  messages.push({
-    role: "tool",
-    content: [{ type: "tool-approval-response", approvalId: request.approvalId, approved }],
-  });
-}
 
 test("a pause tells the host what waits, and the model nothing", async () => {
   const { go, messages, model } = chat({ pay }, [[large]]);

@@ -3,15 +3,18 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 
+import { status } from "@grpc/grpc-js";
 import { generateText, isStepCount, tool, type ModelMessage, type Tool, type ToolSet } from "ai";
 import { z } from "zod";
 
 import { guard, type GuardOptions } from "../src/ai/index.js";
 import { heardIn, scripted, type Call } from "./ai-model.js";
-import { pack, Server } from "./harness.js";
+import { pack, Server, type Fault } from "./harness.js";
 
 export const server = await Server.start();
 export const mustNotRun = (): never => assert.fail("it ran");
+export const down: Fault = () =>
+  Promise.reject(Object.assign(new Error("injected"), { code: status.UNAVAILABLE }));
 export const anything = z.looseObject({});
 
 export const payments: string[] = [];
@@ -45,4 +48,17 @@ export function chat(tools: ToolSet, turns: Call[][], options: Partial<GuardOpti
     return server.outcomes((await server.client().start({ pack: options.pack ?? pack, key })).id);
   }
   return { key, model, settings, messages, go, outcomes };
+}
+
+/** Answers the SDK's latest request, as the application's user. */
+export function respond(messages: ModelMessage[], approved: boolean): void {
+  const parts = messages.flatMap((m) =>
+    m.role === "assistant" && Array.isArray(m.content) ? m.content : [],
+  );
+  const request = parts.findLast((part) => part.type === "tool-approval-request");
+  assert.ok(request);
+  messages.push({
+    role: "tool",
+    content: [{ type: "tool-approval-response", approvalId: request.approvalId, approved }],
+  });
 }

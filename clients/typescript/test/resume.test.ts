@@ -22,6 +22,7 @@ for (const callId of ["a", undefined]) {
     const open = conversation();
     const paused = await (await open()).call("pay", mustNotRun, large, { callId }).catch((e: unknown) => e);
     assert.ok(paused instanceof Paused && paused.needsApproval && paused.expiresAt > new Date());
+    assert.equal(paused.name, "Refused");
     const { approvalId } = paused;
     await assert.rejects((await open()).call("pay", mustNotRun, large, { callId }), { approvalId });
     await server.answering(true)(paused);

@@ -1,23 +1,28 @@
 // A tool's `execute` enforces. `toolApproval` only pauses, so nothing is lost if it is replaced.
 
-import { AsyncLocalStorage } from "node:async_hooks";
-
 import type { ModelMessage, Tool, ToolExecutionOptions } from "ai";
 
 import { Adapter, type AdapterOptions } from "../adapter.js";
-import { ArgumentError, ServerError, Unrecorded, Withheld, type Paused } from "../errors.js";
-import { callIdOf, isResumed, promptsOf, type CallContext } from "./history.js";
+import {
+  ArgumentError,
+  OutcomeUnknown,
+  Refused,
+  ServerError,
+  ToolError,
+  Unrecorded,
+  Withheld,
+  type Paused,
+} from "../errors.js";
+import { callIdOf, digestOf, isResumed, promptsOf, type CallContext } from "./history.js";
 import { hostStatus, own, type HostApproval, type Question, type Status } from "./host-approval.js";
 import { fatalOutput, finalOutput, modelOutputOf } from "./outputs.js";
-import { reasonFor } from "./pending.js";
+import { writeReason } from "./reason.js";
+import { asParent, parent, type Parent } from "./sub-agents.js";
 
 export interface Settings extends AdapterOptions<CallContext> {
   toolApproval?: HostApproval;
   unguarded?: readonly string[];
 }
-
-/** The id of the guarded call within whose tool an agent runs, if it is a sub-agent. */
-const parent = new AsyncLocalStorage<string>();
 
 export class Guard {
   readonly #adapter: Adapter<CallContext>;
@@ -31,18 +36,19 @@ export class Guard {
   }
 
   wrap(toolName: string, tool: Tool): Tool {
-    if (this.settings.unguarded?.includes(toolName)) return tool;
+    const callOf = (input: unknown, { toolCallId, messages }: ToolExecutionOptions<unknown>): CallContext => {
+      return { toolName, toolCallId, input, messages, runtimeContext: this.#runtimeContexts.get(messages) };
+    };
+    if (this.settings.unguarded?.includes(toolName)) {
+      return asParent(tool, (input, options) => this.#parentOf(callOf(input, options)));
+    }
     if (tool.isProviderExecuted) throw unguardable(toolName, "the provider runs it");
     if (!tool.execute) throw unguardable(toolName, "it has no execute");
     if ("experimental_toolCaller" in tool) throw unguardable(toolName, "the SDK replaces its execute");
     const original = tool.execute.bind(tool);
 
-    const execute = (input: unknown, options: ToolExecutionOptions<unknown>): Promise<unknown> => {
-      const { toolCallId, messages, abortSignal } = options;
-      const runtimeContext = this.#runtimeContexts.get(messages);
-      const call = { toolName, toolCallId, input, messages, runtimeContext };
-      return this.#execute(call, (judged) => original(judged, options), abortSignal);
-    };
+    const execute = (input: unknown, options: ToolExecutionOptions<unknown>): Promise<unknown> =>
+      this.#execute(callOf(input, options), (judged) => original(judged, options), options.abortSignal);
     this.#actions.set(execute, toolName);
     // The schema would refuse a stored result in which the server has replaced something.
     return { ...tool, execute, outputSchema: undefined, toModelOutput: modelOutputOf(toolName, tool) };
@@ -60,16 +66,19 @@ export class Guard {
 
     const status = await hostStatus(this.settings.toolApproval, question);
     if (!isGuarded || status.type === "denied") return status;
-    const paused = await this.#foresee({
-      toolName,
-      toolCallId,
-      input: toolCall.input,
-      messages,
-      runtimeContext,
-    });
+    const call: CallContext = { toolName, toolCallId, input: toolCall.input, messages, runtimeContext };
+    const paused = await this.#foresee(call);
     if (!paused) return status;
     const hostReason = status.type === "user-approval" ? (status.reason ?? "") : undefined;
-    return { type: "user-approval", reason: reasonFor(paused, hostReason) };
+    return {
+      type: "user-approval",
+      reason: writeReason(paused, digestOf(call, parent.getStore()?.callId), hostReason),
+    };
+  }
+
+  #parentOf(call: CallContext): Parent {
+    const { callId, prompts } = describe(call);
+    return { callId, task: () => this.#adapter.taskOf(call, prompts) };
   }
 
   async #foresee(call: CallContext): Promise<Paused | undefined> {
@@ -93,16 +102,18 @@ export class Guard {
     tool: (input: unknown) => unknown,
     signal?: AbortSignal,
   ): Promise<unknown> {
-    // Set once any error is of this call, and not of the options or the conversation.
-    let reached = false as boolean;
+    let stage = "opening" as "opening" | "asking" | "running";
     try {
       const { callId, prompts } = describe(call);
-      const invoke = (input: unknown) => parent.run(callId, finalOutput, () => tool(input));
+      const invoke = (input: unknown) => {
+        stage = "running";
+        return parent.run(this.#parentOf(call), finalOutput, () => tool(input), signal);
+      };
       const result = await this.#adapter.within(
         call,
         prompts,
         (run, grounds) => {
-          reached = true;
+          stage = "asking";
           return run.call(call.toolName, invoke, call.input, { callId, grounds });
         },
         signal,
@@ -110,16 +121,31 @@ export class Guard {
       return result.value;
     } catch (error) {
       if (error instanceof Withheld) throw sayingItRan(call.toolName, error);
-      if (signal?.aborted || (reached && !isUnanswered(error))) throw error;
-      return fatalOutput(error);
+      if (stage === "running" && isTimeoutOf(signal, error)) {
+        // The model goes on after a timeout. Asked again, the server says that the outcome is
+        // unknown, and holds the same call for an operator.
+        return this.#execute(call, () => signal?.throwIfAborted());
+      }
+      const isOfCall = stage === "running" || signal?.aborted || (stage === "asking" && isAnswer(error));
+      if (isOfCall && !isUnanswered(error)) throw error;
+      return fatalOutput(call.toolName, error);
     }
   }
 }
 
-/** A sub-agent's prompt is a model's text, so it adds nothing to the task. */
+/** A sub-agent's prompt is a model's text, so its task is its parent's. */
 function describe(call: CallContext): { callId: string; prompts: string[] } {
-  const parentId = parent.getStore();
-  return { callId: callIdOf(call, parentId), prompts: parentId ? [] : promptsOf(call.messages) };
+  const outer = parent.getStore();
+  return { callId: callIdOf(call, outer?.callId), prompts: outer?.task() ?? promptsOf(call.messages) };
+}
+
+function isTimeoutOf(signal: AbortSignal | undefined, error: unknown): boolean {
+  return error === signal?.reason && error instanceof Error && error.name === "TimeoutError";
+}
+
+/** Whether it says why a tool was not run, in text that is meant for a model. */
+function isAnswer(error: unknown): boolean {
+  return [Refused, OutcomeUnknown, ToolError, ArgumentError].some((kind) => error instanceof kind);
 }
 
 function isUnanswered(error: unknown): boolean {

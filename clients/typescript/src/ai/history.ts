@@ -4,6 +4,8 @@ import { createHash } from "node:crypto";
 
 import type { ModelMessage } from "ai";
 
+import { readReason } from "./reason.js";
+
 /** What the SDK knows of a tool call. The options that are functions are given it. */
 export interface CallContext<RUNTIME_CONTEXT = unknown> {
   toolName: string;
@@ -37,14 +39,27 @@ export function isResumed(call: CallContext): boolean {
   return messagesBefore(call).length < call.messages.length;
 }
 
+/** Names a call for the server, alike when it is first made and whenever it is resumed. */
+export function callIdOf(call: CallContext, parentId?: string): string {
+  return `${call.toolCallId}:${digestOf(call, parentId)}`;
+}
+
 /**
- * Names a call for the server, alike when it is first made and whenever it is resumed.
+ * Tells a call from others with its id, for some providers give the same ids in each turn.
  *
- * Some providers give the same ids in each turn, so the name also stands for what led to the call.
- * It leaves out results and the model's text, which change on their way through a browser.
+ * It stands for what led to the call, but for results and the model's text, which change on their
+ * way through a browser. A host may trim or edit the rest too, so a paused call goes by its request.
  */
-export function callIdOf(call: CallContext, parentId = ""): string {
+export function digestOf(call: CallContext, parentId = ""): string {
   const before = messagesBefore(call);
+  const request = call.messages
+    .slice(before.length)
+    .flatMap(partsOf)
+    .filter((part) => part.type === "tool-approval-request")
+    .find((part) => part.toolCallId === call.toolCallId);
+  // An automatic approval made no pause, so its call may have run before it had a request.
+  if (request && !request.isAutomatic) return readReason(request.reason)?.digest ?? request.approvalId;
+
   const earlierCalls = before
     .flatMap(partsOf)
     .flatMap((part) => (part.type === "tool-call" ? [part.toolCallId] : []));
@@ -52,7 +67,7 @@ export function callIdOf(call: CallContext, parentId = ""): string {
     [parentId, promptsOf(before), earlierCalls, call.toolName, call.input],
     canonical,
   );
-  return `${call.toolCallId}:${createHash("sha256").update(text).digest("hex").slice(0, 32)}`;
+  return createHash("sha256").update(text).digest("hex").slice(0, 16);
 }
 
 /** An earlier call with the same id has its result, and a call that is being resumed has none. */

@@ -10,6 +10,8 @@ import {
   type ToolSet,
 } from "ai";
 
+import { readReason } from "./reason.js";
+
 export type HostApproval = ToolApprovalConfiguration<ToolSet, unknown>;
 export type Question = Parameters<GenericToolApprovalFunction<ToolSet, Record<string, unknown>, unknown>>[0];
 export type Status = Exclude<ToolApprovalStatus, string | undefined>;
@@ -21,7 +23,10 @@ export async function hostStatus(approval: HostApproval | undefined, question: Q
     typeof approval === "function"
       ? await approval(question)
       : await byTool((approval ?? {}) as ByTool, question);
-  return typeof status === "object" ? status : { type: status ?? "not-applicable" };
+  if (typeof status !== "object") return { type: status ?? "not-applicable" };
+  // A reason may quote a model. If it passed for Interlock's, `askAgain` would answer for the user.
+  const imitates = status.type === "user-approval" && readReason(status.reason);
+  return imitates ? { ...status, reason: JSON.stringify(status.reason) } : status;
 }
 
 async function byTool(

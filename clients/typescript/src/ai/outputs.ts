@@ -2,11 +2,11 @@
 
 import type { JSONValue, Tool } from "ai";
 
-import { messageOf } from "../errors.js";
+import { messageOf, Unrecorded } from "../errors.js";
 import { Failure } from "../outcomes.js";
 
 /** Runs a tool to its end. What it yields on the way is unscreened, so only the last is kept. */
-export async function finalOutput(execute: () => unknown): Promise<unknown> {
+export async function finalOutput(execute: () => unknown, signal?: AbortSignal): Promise<unknown> {
   let output;
   try {
     const returned = execute();
@@ -16,7 +16,7 @@ export async function finalOutput(execute: () => unknown): Promise<unknown> {
       output = await returned;
     }
   } catch (error) {
-    throw screenable(error);
+    throw signal?.aborted && error === signal.reason ? error : screenable(error);
   }
   return isMcpError(output) ? new Failure(output) : output;
 }
@@ -27,7 +27,7 @@ function screenable(error: unknown): Error {
   return error.toString === Error.prototype.toString ? error : new Error(String(error), { cause: error });
 }
 
-function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
+export function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
   return typeof value === "object" && value !== null && Symbol.asyncIterator in value;
 }
 
@@ -42,10 +42,12 @@ const fatalErrors = new WeakMap<object, unknown>();
  * Returns an output that ends the generation with the error.
  *
  * The SDK makes text for the model of whatever `execute` throws, but lets an error of
- * `toModelOutput` through. So the error travels there beside an output.
+ * `toModelOutput` through. So the error travels there beside an output. A browser may be
+ * sent that output, so it has none of the error's text.
  */
-export function fatalOutput(error: unknown): object {
-  const output = { interlockError: messageOf(error) };
+export function fatalOutput(name: string, error: unknown): object {
+  const ended = error instanceof Unrecorded ? "ran, but that is not recorded yet" : "could not be guarded";
+  const output = { interlockError: `${name} ${ended}.` };
   fatalErrors.set(output, error);
   return output;
 }
@@ -61,8 +63,10 @@ export function modelOutputOf(name: string, tool: Tool): NonNullable<Tool["toMod
     try {
       if (tool.toModelOutput) return await tool.toModelOutput(options);
     } catch (error) {
-      // A pack can change a result's shape. The tool has run, and the model must hear of that.
+      // A pack can change a result's shape. The model must hear that the tool has run, but the
+      // result may hold what is only for the host.
       console.warn(`toModelOutput of ${name} failed on the sanitized result: ${messageOf(error)}`);
+      return { type: "text", value: `${name} ran, but its result cannot be shown.` };
     }
     return typeof output === "string"
       ? { type: "text", value: output }

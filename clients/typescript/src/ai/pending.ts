@@ -1,10 +1,9 @@
-// A pause as the host sees it. It is all in the request's `reason`, which the SDK keeps in its
-// messages and shows to a user, and never sends to a model.
+// The pauses that a conversation holds, as the host sees them.
 
 import type { ModelMessage, ToolApprovalResponse } from "ai";
 
-import type { Paused } from "../errors.js";
 import { partsOf } from "./history.js";
+import { readReason } from "./reason.js";
 
 /** A call that waits for an operator. */
 export interface PendingApproval {
@@ -22,39 +21,28 @@ export interface PendingApproval {
   hostAsks: boolean;
 }
 
-const hostAsks = "The application asks for approval too.";
-
-/** `hostReason` is undefined unless the host asks too. */
-export function reasonFor(paused: Paused, hostReason: string | undefined): string {
-  return [
-    `Interlock approval ${paused.approvalId} is open until ${paused.expiresAt.toISOString()}`,
-    ...(hostReason === undefined ? [] : [`${hostAsks} ${hostReason.replaceAll("\n", " ")}`.trim()]),
-    ...paused.decision.reasons.map((reason) => `- ${reason.message.replaceAll("\n", " ")}`),
-  ].join("\n");
-}
-
-/** Returns the calls that Interlock paused, and that the messages hold no response to. */
+/**
+ * Returns the calls that Interlock paused, but for those that have a result or that a user declined.
+ *
+ * A response that approves settles nothing, since the generation that had it may have failed.
+ */
 export function pendingApprovals(messages: ModelMessage[]): PendingApproval[] {
   const actions = new Map<string, string>();
-  const pending = new Map<string, PendingApproval>();
+  let pending: PendingApproval[] = [];
   for (const part of messages.flatMap(partsOf)) {
-    if (part.type === "tool-call") actions.set(part.toolCallId, part.toolName);
-    if (part.type === "tool-approval-response") pending.delete(part.approvalId);
-    if (part.type !== "tool-approval-request") continue;
-    const [headline = "", ...lines] = part.reason?.split("\n") ?? [];
-    const [, approvalId, until] = /^Interlock approval (\S+) is open until (\S+)$/.exec(headline) ?? [];
-    if (!approvalId || !until) continue;
-    pending.set(part.approvalId, {
-      approvalId,
-      action: actions.get(part.toolCallId) ?? "",
-      reasons: lines.filter((line) => line.startsWith("- ")).map((line) => line.slice(2)),
-      expiresAt: new Date(until),
-      toolCallId: part.toolCallId,
-      requestId: part.approvalId,
-      hostAsks: lines.some((line) => line.startsWith(hostAsks)),
-    });
+    if (part.type === "tool-call") {
+      actions.set(part.toolCallId, part.toolName);
+    } else if (part.type === "tool-result") {
+      pending = pending.filter((each) => each.toolCallId !== part.toolCallId);
+    } else if (part.type === "tool-approval-response" && !part.approved) {
+      pending = pending.filter((each) => each.requestId !== part.approvalId);
+    } else if (part.type === "tool-approval-request") {
+      const pause = readReason(part.reason)?.pause;
+      const { toolCallId, approvalId: requestId } = part;
+      if (pause) pending.push({ ...pause, action: actions.get(toolCallId) ?? "", toolCallId, requestId });
+    }
   }
-  return [...pending.values()];
+  return pending;
 }
 
 /**
