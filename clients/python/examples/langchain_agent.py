@@ -1,10 +1,9 @@
-"""Start it as `langchain_agent.py MODEL "Refund 500 on order A-17."`, and resume it with no prompt."""
+"""Start it with MODEL "Refund 500 on order A-17.", and resume it with MODEL alone."""
 
 import sys
+from typing import Any
 
 from langchain.agents import create_agent
-from langchain.messages import HumanMessage
-from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from interlock.langchain import Interlock
@@ -16,13 +15,12 @@ def refund(order: str, amount: float) -> str:
 
 
 model, *prompt = sys.argv[1:]
-thread: RunnableConfig = {"configurable": {"thread_id": "chat-7"}}
+given: Any = {"messages": prompt} if prompt else None
 with SqliteSaver.from_conn_string("chat.db") as saver:
     agent = create_agent(model, [refund], middleware=[Interlock("billing")], checkpointer=saver)
-    if prompt:
-        result = agent.invoke({"messages": [HumanMessage(prompt[0])]}, thread, durability="sync")
-    else:
-        result = agent.invoke(None, thread, durability="sync")
-    for pause in result.get("__interrupt__", []):
-        print("waiting for: interlock approvals approve", pause.value["approval_id"])
+    result = agent.invoke(given, {"configurable": {"thread_id": "chat-7"}}, durability="sync")
+
+for pause in result.get("__interrupt__", []):
+    print("interlock approvals approve", pause.value["approval_id"])
+if "__interrupt__" not in result:
     print(result["messages"][-1].text)

@@ -1,6 +1,5 @@
-"""Run it with a prompt. If it pauses, answer the approval and run it again with none."""
+"""Start it with MODEL "Refund 500 on order A-17.", and resume it with MODEL alone."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -15,23 +14,20 @@ def refund(order: str, amount: float) -> str:
     return f"refunded {amount} on {order}"
 
 
-agent = Agent(
-    os.environ["MODEL"],
-    tools=[refund],
-    output_type=[str, DeferredToolRequests],
-    capabilities=[Interlock("billing")],
-)
-file, state = Path("paused.json"), TypeAdapter(tuple[list[ModelMessage], DeferredToolRequests])
-if len(sys.argv) > 1:
-    result = agent.run_sync(sys.argv[1])
+model, *prompt = sys.argv[1:]
+guard = Interlock("billing")
+agent = Agent(model, tools=[refund], output_type=[str, DeferredToolRequests], capabilities=[guard])
+saved, state = Path("paused.json"), TypeAdapter(tuple[list[ModelMessage], DeferredToolRequests])
+if prompt:
+    result = agent.run_sync(prompt[0])
 else:
-    history, requests = state.validate_json(file.read_bytes())
+    history, requests = state.validate_json(saved.read_bytes())
     ask_again = requests.build_results(approve_all=True, metadata=requests.metadata)
     result = agent.run_sync(message_history=history, deferred_tool_results=ask_again)
 
 if isinstance(result.output, DeferredToolRequests):
-    file.write_bytes(state.dump_json((result.all_messages(), result.output)))
-    for waiting in result.output.metadata.values():
-        print("interlock approvals approve", waiting["interlock"]["approval_id"])
+    saved.write_bytes(state.dump_json((result.all_messages(), result.output)))
+    for pending in result.output.metadata.values():
+        print("interlock approvals approve", pending["interlock"]["approval_id"])
 else:
     print(result.output)

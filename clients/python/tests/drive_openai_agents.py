@@ -43,7 +43,7 @@ async def _step(stage: Stage, prompt: str | None) -> Report:
 
     session = SQLiteSession(stage.key, stage.state / "session.db")
     agent = Agent(name="Clerk", model=model_of(respond), tools=[function_tool(t) for t in stage.tools()])
-    Interlock("conformance", key=session.session_id, **stage.options()).guard(agent)
+    Interlock("conformance", **{"key": session.session_id, **stage.options()}).guard(agent)
     saved = stage.state / "run.json"
     try:
         if prompt is None:

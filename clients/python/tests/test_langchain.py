@@ -4,16 +4,12 @@ import asyncio
 import itertools
 import json
 import re
-import runpy
-import subprocess
-import sys
 import uuid
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Annotated, Any
 
 import pytest
-from harness import HOSTILE, QUARANTINED, ROOT, Server, serve
+from harness import HOSTILE, QUARANTINED, Server
 from langchain.agents import create_agent
 from langchain.agents.middleware import (
     HumanInTheLoopMiddleware,
@@ -35,6 +31,7 @@ from pydantic import BaseModel, Field, ValidationError, field_validator, v1
 from stage import Call
 
 import interlock
+from interlock._media import NOT_KEPT
 from interlock.langchain import Interlock
 
 SMALL: Call = ("small", "pay", {"to": "ada", "amount": 5})
@@ -367,6 +364,17 @@ def test_blocks_and_artifacts_outlast_the_pause_of_a_sibling(chat: Chat) -> None
     assert "the host" not in str(chat.recorded("action_result"))
 
 
+def test_a_file_passes_unread_and_is_said_to_be_gone_in_a_replay(chat: Chat) -> None:
+    file = {"type": "file", "mime_type": "application/pdf", "base64": "JVBE" * 100}
+    chat.add("echo")(lambda: [file])
+    chat.plain([ECHO, LARGE])
+    chat.run()
+    chat.grant()
+    chat.graph.update_state(chat.config, {"topic": "edited"}, as_node="model")
+    assert chat.run(None)["echo"] == [{"type": "text", "text": NOT_KEPT}]
+    assert "JVBE" not in str(chat.recorded("action_result"))
+
+
 def test_a_structured_result_is_judged_by_its_fields(chat: Chat) -> None:
     chat.add("count")(lambda: [{"item": "nut", "count": 3}])
     chat.add("get_plain")(lambda: {"z": 1.0, "a": [2**60]})
@@ -564,29 +572,3 @@ def test_a_providers_tool_must_be_named(chat: Chat, name: str, built_in: dict[st
         chat.run()
     chat.agent([SMALL], middleware=[chat.guard(unguarded=[name])])
     assert chat.run() == {"small": "paid 5"}
-
-
-def test_the_client_needs_no_langchain() -> None:
-    script = "import sys; sys.modules['langchain'] = None; import interlock; import interlock.langchain"
-    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
-    assert ended.stderr.endswith("hint: pip install 'interlock-client[langchain]'\n")
-
-
-def test_the_example(
-    binary: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch, capsys: pytest.CaptureFixture[str]
-) -> None:
-    examples = ROOT / "clients/python/examples"
-    model = Scripted.in_order([("a", "refund", {"order": "A-17", "amount": 500})])
-
-    def start(*prompt: str) -> str:
-        monkeypatch.setattr(sys, "argv", ["langchain_agent.py", "scripted", *prompt])
-        program = runpy.run_path(str(examples / "langchain_agent.py"))
-        return capsys.readouterr().out + str(heard(program["result"]["messages"]))
-
-    with serve(binary, tmp_path / "data", examples / "billing") as server:
-        monkeypatch.chdir(tmp_path)
-        monkeypatch.setenv("INTERLOCK_SERVER", server.address)
-        monkeypatch.setattr("langchain.agents.factory.init_chat_model", lambda name: model)
-        (approval_id,) = re.findall(r"approve (\S+)", start("Refund 500 on order A-17."))
-        server.resolve(approval_id)
-        assert start() == "Done.\n{'a': 'refunded 500.0 on A-17'}"

@@ -5,9 +5,6 @@ import dataclasses
 import itertools
 import json
 import re
-import runpy
-import subprocess
-import sys
 import time
 import uuid
 from collections.abc import Iterator
@@ -22,12 +19,13 @@ from agents.sandbox import SandboxAgent, SandboxRunConfig
 from agents.sandbox.capabilities import Shell
 from agents.testing import function_call
 from drive_openai_agents import heard, model_of
-from harness import HOSTILE, PACKS, QUARANTINED, ROOT, Server, serve
+from harness import HOSTILE, PACKS, QUARANTINED, Server, serve
 from mcp import types as mcp
 from openai.types import responses
 from pydantic import BaseModel, Field
 
 import interlock
+from interlock._media import NOT_KEPT
 from interlock.openai_agents import Interlock, pending_approval
 
 CARD = "4111 1111 1111 1111"
@@ -308,15 +306,25 @@ def test_pending_approval_says_what_it_takes(chat: Chat) -> None:
         asyncio.run(pending_approval(run(agent_of()).to_state(), paused.interruptions[0]))
 
 
-def test_an_id_that_comes_again_after_a_prompt_is_a_new_call(chat: Chat) -> None:
+@pytest.mark.parametrize("limit", [None, 0], ids=["whole session", "trimmed session"])
+def test_an_id_that_comes_again_after_a_prompt_is_a_new_call(chat: Chat, limit: int | None) -> None:
     agent = chat.guard(agent_of(call("call_0", "pay", to="ada", amount=500), tools=[chat.pay()]))
-    session = agents.SQLiteSession(chat.key)
+    session = agents.SQLiteSession(chat.key, session_settings=agents.SessionSettings(limit=limit))
     for _ in range(2):
         state = run(agent, "Pay Ada.", session=session).to_state()
         chat.grant(state)
         run(agent, approved(load(agent, state.to_string())), session=session)
     session.close()
     assert chat.effects == [("ada", 500)] * 2
+
+
+def test_a_call_that_the_sdk_paused_by_itself_runs_once(chat: Chat) -> None:
+    tool = function_tool(lambda: chat.effects.append("echo"), name_override="echo")
+    agent = chat.guard(agent_of(function_call("echo", "", call_id="a"), tools=[tool]))
+    saved = approved(run(agent).to_state()).to_string()
+    for _ in range(2):
+        run(agent, load(agent, saved))
+    assert chat.effects == ["echo"]
 
 
 # The tool's own settings, errors and results
@@ -425,7 +433,7 @@ def test_the_ledger_keeps_no_image(chat: Chat) -> None:
     saved = approved(run(agent).to_state()).to_string()
     first, again = (told(run(agent, load(agent, saved)))["a"] for _ in range(2))
     assert first == [{"type": "input_image", "image_url": IMAGE}]
-    assert again == [{"type": "input_text", "text": "[The image was not kept.]"}]
+    assert again == [{"type": "input_text", "text": NOT_KEPT}]
     assert IMAGE not in json.dumps(chat.recorded("action_result"))
 
 
@@ -480,24 +488,28 @@ def test_the_tool_itself_is_left_as_it_was(chat: Chat) -> None:
 def test_a_tool_that_cannot_be_guarded_must_be_named(chat: Chat, tool: Any) -> None:
     hint = re.escape(f"unguarded=['{tool.name}']")
     agent = agent_of(handoffs=[agent_of(name="Other", tools=[tool])])
-    guard = Interlock(chat.pack, key=chat.key, client=chat.client)
-    with pytest.raises(UserError, match=hint):
-        guard.guard(agent)
-    other = cast(Agent[Any], guard.guard(agent, unguarded=[tool.name]).handoffs[0])
+    with pytest.raises(interlock.ArgumentError, match=hint):
+        chat.guard(agent)
+    other = cast(Agent[Any], chat.guard(agent, unguarded=[tool.name]).handoffs[0])
     assert asyncio.run(other.get_all_tools(RunContextWrapper(None))) == [tool]
-    with pytest.raises(UserError, match=hint):
+    with pytest.raises(interlock.ArgumentError, match=hint):
         run(chat.guard(agent_of()).clone(tools=[tool]))
 
 
-def test_a_key_is_asked_for(client: interlock.Client) -> None:
-    with pytest.raises(interlock.ArgumentError, match="hint: pass key="):
-        Interlock("conformance", client=client).guard(agent_of())
+def test_a_key_is_asked_for(chat: Chat) -> None:
+    with pytest.raises(UserError, match="hint: pass key=") as raised:
+        run(chat.guard(agent_of(call("a", "pay", to="ada"), tools=[chat.pay()]), key=None))
+    assert isinstance(raised.value.__cause__, interlock.ArgumentError)
+    assert chat.effects == []
 
 
-def test_the_extra_is_named() -> None:
-    code = "import sys; sys.modules['agents'] = None; import interlock; import interlock.openai_agents"
-    ended = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert "interlock-client[openai-agents]" in ended.stderr.splitlines()[-1]
+def test_a_refusal_inside_an_agent_tool_ends_the_run(chat: Chat) -> None:
+    helper = agent_of(name="Helper")
+    agent = chat.guard(delegating(helper, "Search."))
+    helper.tools.append(agents.WebSearchTool())
+    with pytest.raises(UserError, match="cannot guard web_search") as raised:
+        run(agent)
+    assert isinstance(raised.value.__cause__, interlock.ArgumentError)
 
 
 def test_a_tool_that_is_loaded_late_pauses_and_resumes(chat: Chat) -> None:
@@ -588,16 +600,16 @@ def test_an_agent_that_a_handoff_chooses_is_guarded(chat: Chat) -> None:
 
     route = agents.Handoff("route", "", {}, choose, "payer")
     assert "pay at most 1000" in told(run(chat.guard(agent_of(call("a", "route"), handoffs=[route]))))["b"]
-    with pytest.raises(UserError, match="'route' is guarded already"):
+    with pytest.raises(interlock.ArgumentError, match="'route' is guarded already"):
         chat.guard(agent_of(handoffs=[route]))
 
 
 def test_an_agent_is_not_shared_by_two_conversations_unawares(chat: Chat) -> None:
     shared, own = agent_of(name="Shared"), chat.guard(agent_of(name="Own"))
     chat.guard(agent_of(handoffs=[shared, own]))
-    with pytest.raises(UserError, match="'Shared' is guarded already"):
+    with pytest.raises(interlock.ArgumentError, match="'Shared' is guarded already"):
         chat.guard(agent_of(handoffs=[shared]), key="another")
-    with pytest.raises(UserError, match="'Own' is guarded already"):
+    with pytest.raises(interlock.ArgumentError, match="'Own' is guarded already"):
         chat.guard(own, key="another")
 
 
@@ -800,27 +812,3 @@ def test_an_outage_under_a_native_tool_ends_the_run(binary: Path, native_packs: 
             with pytest.raises(interlock.ServerError):
                 run(agent, approved(state))
     assert chat.effects == []
-
-
-def test_the_example(
-    binary: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch, capsys: pytest.CaptureFixture[str]
-) -> None:
-    def respond(items: list[Any]) -> list[Any]:
-        if result := heard(items).get("a"):
-            return [agents.testing.assistant_message(result)]
-        return [call("a", "refund", order="A-17", amount=500)]
-
-    def start() -> str:
-        runpy.run_path(str(examples / "openai_agent.py"))
-        return capsys.readouterr().out
-
-    examples = ROOT / "clients/python/examples"
-    monkeypatch.setattr(agents.MultiProvider, "get_model", lambda *_: model_of(respond))
-    monkeypatch.chdir(tmp_path)
-    with serve(binary, tmp_path / "data", examples / "billing") as server:
-        monkeypatch.setenv("INTERLOCK_SERVER", server.address)
-        first = start()
-        assert start() == first
-        server.resolve(*re.findall("'approval_id': '(.*?)'", first))
-        assert start() == "refunded 500.0 on A-17\n"
-    assert not Path("paused.json").exists()

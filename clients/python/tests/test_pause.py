@@ -99,14 +99,15 @@ def test_an_adapter_sends_an_owed_outcome_before_its_next_call(proxy: Proxy) -> 
     assert guard._guard(None, backup, lambda _: "twice") == Reply("done", repeated=True)
 
 
-def test_foreseeing_opens_an_approval_and_lets_nothing_run(server: Server) -> None:
+def test_foreseeing_opens_an_approval_and_lets_nothing_run(server: Server, client: interlock.Client) -> None:
     guard = adapter(server.address)
-    assert asyncio.run(guard._foresee(None, ToolCall("b", "backup", {}))) is None
-    paused = asyncio.run(guard._foresee(None, PAY))
-    assert paused
-    server.resolve(paused.approval_id)
-    assert asyncio.run(guard._foresee(None, PAY)) is None
-    assert len(server.recorded(paused.refusal.decision.run_id, "decision")) == 1
+    assert asyncio.run(guard._pending(None, ToolCall("b", "backup", {}))) is None
+    pending = asyncio.run(guard._pending(None, PAY))
+    assert pending
+    server.resolve(pending["approval_id"])
+    assert asyncio.run(guard._pending(None, PAY)) is None
+    with client.run("conformance", key=guard._conversation(None).key) as run:
+        assert len(server.recorded(run.id, "decision")) == 1
     assert guard._guard(None, PAY, lambda _: "paid") == Reply("paid")
 
 

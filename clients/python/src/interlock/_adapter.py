@@ -2,17 +2,22 @@
 
 An adapter keeps nothing that a new process would need. Each call finds its run by the
 conversation's key, and the server knows the call by its id.
+
+Each adapter is a package with the same files: `_interlock` has its subclass of `Adapter`, `_history`
+finds a call's id and the user's prompts, `_calls` makes a call, and `_results` turns a result into
+data and back. What a framework keeps private is reached only in `_private`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypedDict, TypeVar
 
 from interlock._binding import Call, Pauses
+from interlock._conversation import Conversation, inherited, inside
 from interlock._drive import drive, drive_async
-from interlock._errors import ArgumentError, OutcomeUnknown, Paused, Refused, ToolError, Withheld
+from interlock._errors import ArgumentError, OutcomeUnknown, Paused, Refused, ToolError, Withheld, log
 from interlock._permits import Grounds
 from interlock._run import BaseRun, Object, start
 from interlock._steps import Flow
@@ -48,6 +53,12 @@ class Reply:
     note: str = ""
     """That of a `Noted` result."""
 
+    @classmethod
+    def cannot_pause(cls, call: ToolCall, paused: Paused) -> Reply:
+        """The notice for a call that needs approval where its framework has no pause."""
+        log.warning("%s could not pause for: interlock approvals approve %s", call.name, paused.approval_id)
+        return cls(str(paused), is_notice=True, failed=True)
+
 
 class PendingApproval(TypedDict):
     """What a paused agent tells its host. It is plain data, so that a checkpoint can hold it."""
@@ -67,22 +78,20 @@ def pending_approval(call: ToolCall, paused: Paused) -> PendingApproval:
     )
 
 
+def schema_defaults(properties: Mapping[str, Any]) -> dict[str, Any]:
+    """What a JSON Schema says that a tool assumes. It is sent, so that the tool gets what was judged."""
+    specs = properties.items()
+    return {name: s["default"] for name, s in specs if isinstance(s, dict) and s.get("default") is not None}
+
+
 class Adapter(Generic[Context]):
     """Guards the tool calls of any number of conversations, in any thread or event loop.
 
-    Args:
-        pack: The name of the policy.
-        principal: For whom the agent acts.
-        key: Names the conversation. By default, the framework's own id for it.
-        task: What the user asked for, or each of their prompts. By default, the user's messages.
-        grounds: What each proposal cites, for packs that ask.
-        wait: Whether, or for how many seconds, a call waits for approval before the agent pauses.
-        client: By default, one that the environment describes.
-
-    Each of `principal`, `key`, `task` and `grounds` can be a function of the call's context.
+    Its methods are for the package of each adapter. Its attributes are for it alone.
     """
 
-    pauses: ClassVar[Pauses] = ()
+    _pauses: ClassVar[Pauses] = ()
+    _key_hint: ClassVar[str] = "pass key= to Interlock"
 
     def __init__(
         self,
@@ -93,22 +102,64 @@ class Adapter(Generic[Context]):
         task: str | Sequence[str] | Callable[[Context], str | Sequence[str]] | None = None,
         grounds: Grounds | Callable[[Context], Grounds] | None = None,
         wait: bool | float = False,
+        unguarded: Collection[str] = (),
         client: Client | None = None,
     ) -> None:
+        """Each of `principal`, `key`, `task` and `grounds` can be a function of the call's context.
+
+        An agent that runs inside a guarded tool has that call's key and task by default.
+
+        Args:
+            pack: The name of the policy.
+            principal: For whom the agent acts.
+            key: Names the conversation. By default, the framework's own id for it.
+            task: What the user asked for, or each of their prompts. By default, the user's messages.
+            grounds: What each proposal cites, for packs that ask.
+            wait: Whether, or for how many seconds, a call waits for approval before the agent pauses.
+            unguarded: The names of tools that cannot be guarded, such as "web_search", and may be
+                used all the same. Any other such tool is an `ArgumentError`.
+            client: By default, one that the environment describes.
+        """
         self._pack, self._wait, self._client = pack, wait, client or Client()
-        self._principal, self._grounds = principal, grounds
-        self._key = self._default_key if key is None else key
-        self._task = self._default_task if task is None else task
+        self._principal, self._key, self._task, self._grounds = principal, key, task, grounds
+        self._unguarded = frozenset([unguarded] if isinstance(unguarded, str) else unguarded)
         # The runs that have outcomes which the server has not acknowledged, by key.
         self._owing: dict[str, list[BaseRun]] = {}
 
-    def _default_key(self, context: Context) -> str:
-        """The framework's id for the conversation. Raise ArgumentError if it has none."""
+    def _default_key(self, context: Context) -> str | None:
+        """The framework's id for the conversation, if it has one."""
         raise NotImplementedError
 
     def _default_task(self, context: Context) -> Sequence[str]:
         """What the user wrote so far, the oldest first. Nothing that a model or a tool wrote."""
         raise NotImplementedError
+
+    def _is_unguarded(self, name: str) -> bool:
+        return name in self._unguarded
+
+    def _require_unguarded(self, name: str, why: str) -> None:
+        """Refuse a tool that cannot be guarded, unless the user has named it."""
+        if not self._is_unguarded(name):
+            raise ArgumentError(
+                f"Interlock cannot guard {name}: {why}\n"
+                f"hint: use a function tool in its place, or accept that with unguarded=[{name!r}]"
+            )
+
+    def _conversation(self, context: Context) -> Conversation:
+        outer = inherited()
+        if self._key is not None:
+            key = _resolve(self._key, context)
+        else:
+            key = (outer and outer.key) or self._default_key(context) or ""
+            if not key:
+                raise ArgumentError(f"the conversation has no id\nhint: {self._key_hint}")
+        if not isinstance(key, str):  # most often a None, which would give each call a run of its own
+            raise ArgumentError(f"the key must be text, not {type(key).__name__}")
+        if self._task is not None:
+            task = _resolve(self._task, context)
+        else:
+            task = outer.task if outer else self._default_task(context)
+        return Conversation(key, [task] if isinstance(task, str) else task)
 
     def _guard(self, context: Context, call: ToolCall, execute: Callable[[dict[str, Any]], object]) -> Reply:
         """Make a call. `execute` is given a copy of the arguments that were judged.
@@ -116,31 +167,41 @@ class Adapter(Generic[Context]):
         It returns the tool's result, or a `Failure`. This raises `Paused`, the tool's own error
         or a `ToolError` in its place, and the errors that mean that the server gave no answer.
         """
+        conversation = self._conversation(context)
 
         def invoke(**arguments: Any) -> object:
-            return execute(arguments)
+            with inside(conversation):
+                return execute(arguments)
 
-        return drive(self._flow(context, call, invoke), self._client._send)
+        return drive(self._flow(context, conversation, call, invoke), self._client._send)
 
     async def _guard_async(
         self, context: Context, call: ToolCall, execute: Callable[[dict[str, Any]], Awaitable[object]]
     ) -> Reply:
+        conversation = self._conversation(context)
+
         async def invoke(**arguments: Any) -> object:
-            return await execute(arguments)
+            with inside(conversation):
+                return await execute(arguments)
 
-        return await drive_async(self._flow(context, call, invoke), self._client._send_async)
+        return await drive_async(self._flow(context, conversation, call, invoke), self._client._send_async)
 
-    async def _foresee(self, context: Context, call: ToolCall) -> Paused | None:
-        """Say whether a call must pause, for a framework that asks that before it runs the tool."""
-        return await drive_async(self._foresee_flow(context, call), self._client._send_async)
+    async def _pending(
+        self, context: Context, call: ToolCall, *, may_wait: bool = True
+    ) -> PendingApproval | None:
+        """Say what a call must pause for, to a framework that asks that before it runs the tool."""
+        flow = self._pending_flow(context, call, may_wait and self._wait)
+        paused = await drive_async(flow, self._client._send_async)
+        return pending_approval(call, paused) if paused else None
 
-    def _flow(self, context: Context, call: ToolCall, invoke: Callable[..., object]) -> Flow[Reply]:
+    def _flow(
+        self, context: Context, conversation: Conversation, call: ToolCall, invoke: Callable[..., object]
+    ) -> Flow[Reply]:
         try:
-            frozen = Call.of(call.name, invoke, call.arguments, call.id, self.pauses)
+            frozen = Call.of(call.name, invoke, call.arguments, call.id, self._pauses)
         except ArgumentError as error:
             return Reply(str(error), is_notice=True, failed=True)
-        key = _resolve(self._key, context)
-        run = yield from self._open(context, key)
+        run = yield from self._open(context, conversation)
         try:
             decision = yield from run._authorize(frozen, _resolve(self._grounds, context), None)
         except Paused:
@@ -150,28 +211,25 @@ class Adapter(Generic[Context]):
         try:
             return (yield from _spend(run, frozen, decision))
         finally:
-            self._keep_if_owing(key, [run])
+            self._keep_if_owing(conversation.key, [run])
 
-    def _foresee_flow(self, context: Context, call: ToolCall) -> Flow[Paused | None]:
+    def _pending_flow(self, context: Context, call: ToolCall, wait: float) -> Flow[Paused | None]:
         try:
             frozen = Call.of(call.name, dict, call.arguments, call.id, ())
         except ArgumentError:
             return None  # the model is told when the call is made
-        run = yield from self._open(context, _resolve(self._key, context))
+        run = yield from self._open(context, self._conversation(context))
         grounds = _resolve(self._grounds, context) or Grounds()
-        return (yield from run._permits.foresee(frozen, grounds, self._wait))
+        return (yield from run._permits.foresee(frozen, grounds, wait))
 
-    def _open(self, context: Context, key: str) -> Flow[BaseRun]:
-        if not isinstance(key, str):  # most often a None, which would give each call a run of its own
-            raise ArgumentError(f"the key must be text, not {type(key).__name__}")
-        yield from self._settle(key)
-        task = _resolve(self._task, context)
+    def _open(self, context: Context, conversation: Conversation) -> Flow[BaseRun]:
+        yield from self._settle(conversation.key)
         started = yield from start(
             self._client._caller,
             self._pack,
-            task=[task] if isinstance(task, str) else task,
+            task=conversation.task,
             principal=_resolve(self._principal, context),
-            key=key,
+            key=conversation.key,
         )
         return BaseRun(self._client._caller, started, self._wait, None)
 

@@ -6,9 +6,8 @@ import contextlib
 import copy
 import dataclasses
 import hashlib
-import inspect
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from agents import (
@@ -28,27 +27,27 @@ from agents.tool_context import ToolContext
 from pydantic import TypeAdapter, ValidationError
 
 from interlock._adapter import Reply, ToolCall
-from interlock._errors import ServerError, ToolError, Unrecorded
+from interlock._errors import ToolError
 from interlock._outcomes import Failure
-from interlock.openai_agents import _sdk
-from interlock.openai_agents._calls import Calls, Context
+from interlock.openai_agents import _private
+from interlock.openai_agents._calls import FATAL, awaited
+from interlock.openai_agents._history import Context
 
-# The SDK turns whatever these tools raise into text. So an outage waits here for its run's next turn.
-_outages: WeakKeyDictionary[Context, Exception] = WeakKeyDictionary()
+if TYPE_CHECKING:
+    from interlock.openai_agents._interlock import Interlock
+
+# The SDK turns whatever these tools raise into text. So a fatal error waits for its run's next turn.
+_fatal: WeakKeyDictionary[Context, Exception] = WeakKeyDictionary()
 
 
-def raise_outage(run: Context) -> None:
-    if outage := _outages.pop(run, None):
-        raise outage
-
-
-async def _settled(value: Any) -> Any:
-    return await value if inspect.isawaitable(value) else value
+def raise_fatal(run: Context) -> None:
+    if error := _fatal.pop(run, None):
+        raise error
 
 
 class _NativeGuard:
-    def __init__(self, calls: Calls, tool: Any, needs_approval: Any, on_approval: Any) -> None:
-        self._calls, self._tool = calls, tool
+    def __init__(self, interlock: Interlock, tool: Any, needs_approval: Any, on_approval: Any) -> None:
+        self.interlock, self._tool = interlock, tool
         self._asks_itself, self._answers_itself = needs_approval, on_approval
         self.guarded = copy.copy(tool)
         self.guarded.needs_approval = self._needs_approval
@@ -61,33 +60,33 @@ class _NativeGuard:
         raise NotImplementedError
 
     async def _needs_approval(self, context: Context, request: Any, call_id: str) -> bool:
-        asks_itself = await _sdk.evaluate_setting(self._asks_itself, context, request, call_id)
-        pending = await self._calls._waits_for(context, [self._call(request, call_id)])
+        asks_itself = await _private.evaluate_setting(self._asks_itself, context, request, call_id)
+        pending = await self.interlock._first_pending(context, [self._call(request, call_id)])
         return asks_itself or pending is not None
 
     async def _on_approval(self, context: Context, item: ToolApprovalItem) -> Any:
         """The tool's own handler does not answer for an operator. With no answer the run pauses."""
-        if await self._calls._waits_for(context, self.calls_in(context, item.raw_item)):
+        if await self.interlock._first_pending(context, self.calls_in(context, item.raw_item)):
             return {}
-        return await _settled(self._answers_itself(context, item))
+        return await awaited(self._answers_itself(context, item))
 
     async def _make(
         self, run: Context, context: Context, call: ToolCall, execute: Callable[..., Any]
     ) -> Reply:
         try:
-            return await self._calls._make(context, call, execute)
-        except (ServerError, Unrecorded) as outage:
-            _outages[run] = outage
+            return await self.interlock._call(context, call, execute)
+        except FATAL as error:
+            _fatal[run] = error
             raise
 
 
 class ShellGuard(_NativeGuard):
-    def __init__(self, calls: Calls, tool: ShellTool) -> None:
-        super().__init__(calls, tool, tool.needs_approval, tool.on_approval)
+    def __init__(self, interlock: Interlock, tool: ShellTool) -> None:
+        super().__init__(interlock, tool, tool.needs_approval, tool.on_approval)
         self.guarded.executor = self._execute
 
     def calls_in(self, context: Context, item: Any) -> Sequence[ToolCall]:
-        call = _sdk.parse_shell_call(item)
+        call = _private.parse_shell_call(item)
         return [self._call(call.action, call.call_id)]
 
     def _call(self, request: ShellActionRequest, call_id: str) -> ToolCall:
@@ -95,10 +94,12 @@ class ShellGuard(_NativeGuard):
 
     async def _execute(self, request: ShellCommandRequest) -> str | ShellResult:
         async def execute(_: object) -> object:
-            result = await _settled(self._tool.executor(request))
+            result = await awaited(self._tool.executor(request))
             if not isinstance(result, ShellResult):
                 return str(result)
-            return dataclasses.replace(result, output=[_sdk.normalize_shell_output(o) for o in result.output])
+            return dataclasses.replace(
+                result, output=[_private.normalize_shell_output(o) for o in result.output]
+            )
 
         call = self._call(request.data.action, request.data.call_id)
         reply = await self._make(request.ctx_wrapper, request.ctx_wrapper, call, execute)
@@ -112,12 +113,12 @@ class ShellGuard(_NativeGuard):
 class PatchGuard(_NativeGuard):
     """It is the guarded tool's editor. Each operation of a patch is a call."""
 
-    def __init__(self, calls: Calls, tool: ApplyPatchTool) -> None:
-        super().__init__(calls, tool, tool.needs_approval, tool.on_approval)
+    def __init__(self, interlock: Interlock, tool: ApplyPatchTool) -> None:
+        super().__init__(interlock, tool, tool.needs_approval, tool.on_approval)
         self.guarded.editor = self
 
     def calls_in(self, context: Context, item: Any) -> Sequence[ToolCall]:
-        operations = _sdk.parse_patch_call(item, context_wrapper=context)
+        operations = _private.parse_patch_call(item, context_wrapper=context)
         return [self._call(operation, operation.call_id or "") for operation in operations]
 
     def _call(self, request: ApplyPatchOperation, call_id: str) -> ToolCall:
@@ -130,8 +131,8 @@ class PatchGuard(_NativeGuard):
 
         async def execute(_: object) -> object:
             nonlocal failed
-            returned = await _settled(getattr(self._tool.editor, operation.type)(operation))
-            result = _sdk.normalize_patch_result(returned) or ApplyPatchResult()
+            returned = await awaited(getattr(self._tool.editor, operation.type)(operation))
+            result = _private.normalize_patch_result(returned) or ApplyPatchResult()
             failed = result.status == "failed"
             return Failure(result.output) if failed else result.output
 
@@ -146,8 +147,8 @@ class PatchGuard(_NativeGuard):
 
 
 class CustomGuard(_NativeGuard):
-    def __init__(self, calls: Calls, tool: CustomTool, run: Context) -> None:
-        super().__init__(calls, tool, tool.runtime_needs_approval(), tool.runtime_on_approval())
+    def __init__(self, interlock: Interlock, tool: CustomTool, run: Context) -> None:
+        super().__init__(interlock, tool, tool.runtime_needs_approval(), tool.runtime_on_approval())
         self._run = run
         self.guarded.on_invoke_tool = self._invoke
         # A subclass may answer these from something other than the fields.
@@ -163,7 +164,7 @@ class CustomGuard(_NativeGuard):
 
     async def _invoke(self, context: ToolContext[Any], request: str) -> Any:
         async def execute(_: object) -> str:
-            return str(await _settled(self._tool.on_invoke_tool(context, request)))
+            return str(await awaited(self._tool.on_invoke_tool(context, request)))
 
         reply = await self._make(self._run, context, self._call(request, context.tool_call_id), execute)
         return reply.value

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import copy
-
 from agents import RunState, ToolApprovalItem
 
 from interlock._adapter import PendingApproval
-from interlock.openai_agents import _sdk
-from interlock.openai_agents._calls import Caller, as_caller, inside
+from interlock._conversation import Conversation, inside
+from interlock.openai_agents import _private
 from interlock.openai_agents._tools import guard_of
 
 
-async def pending_approval(state: _sdk.State, interruption: ToolApprovalItem) -> PendingApproval | None:
+async def pending_approval(state: _private.State, interruption: ToolApprovalItem) -> PendingApproval | None:
     """Ask the server what an interruption waits for, in any process.
 
     None means that it waits for no operator: they have answered, or it is the tool's own
@@ -34,24 +32,24 @@ async def pending_approval(state: _sdk.State, interruption: ToolApprovalItem) ->
 
 
 async def _find(
-    outermost: _sdk.State, state: _sdk.State, interruption: ToolApprovalItem
+    outermost: _private.State, state: _private.State, interruption: ToolApprovalItem
 ) -> PendingApproval | None:
-    context = _sdk.context_of(state, outermost)
-    for tool, item in _sdk.calls_of(state):
-        inner = _sdk.paused_agent(state, tool, item)
+    context = _private.context_of(state, outermost)
+    for tool, item in _private.calls_of(state):
+        inner = _private.paused_agent(state, tool, item)
         if inner and _holds(inner, interruption):
-            with inside(as_caller(context, item.call_id) if guard_of(tool) else Caller()):
+            guard = guard_of(tool)
+            # Under an agent with no guard, the inner one has its own key, and no task.
+            with inside(guard.interlock._conversation(context) if guard else Conversation("", ())):
                 return await _find(outermost, inner, interruption)
-    for tool, item in _sdk.calls_of(state):
-        if (found := guard_of(tool)) and dict(item).get("call_id") == interruption.call_id:
-            calls, guard = found
-            impatient = copy.copy(calls)
-            impatient._wait = False
-            return await impatient._waits_for(context, guard.calls_in(context, item))
+    for tool, item in _private.calls_of(state):
+        if (guard := guard_of(tool)) and dict(item).get("call_id") == interruption.call_id:
+            calls = guard.calls_in(context, item)
+            return await guard.interlock._first_pending(context, calls, may_wait=False)
     return None
 
 
-def _holds(state: _sdk.State, wanted: ToolApprovalItem) -> bool:
+def _holds(state: _private.State, wanted: ToolApprovalItem) -> bool:
     return any(
         held.agent is wanted.agent and (held.call_id, held.arguments) == (wanted.call_id, wanted.arguments)
         for held in state.get_interruptions()

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
 import uuid
-from collections.abc import Iterator
-from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,8 +11,6 @@ from langgraph.prebuilt.tool_node import ToolCallRequest
 
 SOURCE = "lc_source"
 """LangChain's mark on a message that has the user's role, but that a program wrote."""
-
-_caller: ContextVar[ToolCallRequest | None] = ContextVar("interlock_caller", default=None)
 
 
 def messages_in(state: Any) -> list[BaseMessage]:
@@ -35,7 +30,6 @@ def _fields(state: Any) -> dict[str, Any]:
 
 def user_prompts(request: ToolCallRequest) -> list[str]:
     """What the user wrote. The prompt of a sub-agent has the user's role, but is a model's."""
-    request = _caller.get() or request
     if "|" in namespace(request):
         return []
     state = request.state
@@ -47,42 +41,32 @@ def user_prompts(request: ToolCallRequest) -> list[str]:
     ]
 
 
-@contextlib.contextmanager
-def calling(request: ToolCallRequest) -> Iterator[None]:
-    """Give the task of this call to any agent that its tool starts."""
-    token = _caller.set(_caller.get() or request)
-    try:
-        yield
-    finally:
-        _caller.reset(token)
-
-
 def namespace(request: ToolCallRequest) -> str:
     """The path of the graph's task: `node:task_id`, after those of the tasks that it is within."""
     return str(request.runtime.config["configurable"].get("checkpoint_ns", ""))
 
 
 @dataclass(frozen=True)
-class Place:
-    """Where a call is in its conversation."""
+class CallIdentity:
+    """Which call of its conversation a call is."""
 
     id: str
     position: int | None
     """Its index among the calls that share its task. None if it has a task to itself."""
 
     @classmethod
-    def of(cls, request: ToolCallRequest, *, was_sent: bool) -> Place:
+    def of(cls, request: ToolCallRequest, *, was_sent: bool) -> CallIdentity:
         """`was_sent` says that the task comes from a `Send`, as each call of `create_agent` does."""
         call, task = request.tool_call, namespace(request)
         turns = [message for message in messages_in(request.state) if isinstance(message, AIMessage)]
         turn = next((t for t in reversed(turns) if any(c["id"] == call["id"] for c in t.tool_calls)), None)
         calls = turn.tool_calls if turn else []
-        namesakes = [index for index, other in enumerate(calls) if other["id"] == call["id"]]
+        same_id = [index for index, other in enumerate(calls) if other["id"] == call["id"]]
         position = None
         if len(calls) > 1 and not was_sent:
-            position = next((index for index in namesakes if calls[index] is call), namesakes[0])
+            position = next((index for index in same_id if calls[index] is call), same_id[0])
 
         # A message's id outlasts an edit of the state and a replay, which both make new tasks.
-        if turn and turn.id and len(namesakes) == 1 and all(t is turn or t.id != turn.id for t in turns):
+        if turn and turn.id and len(same_id) == 1 and all(t is turn or t.id != turn.id for t in turns):
             return cls(f"{task.rpartition('|')[0]}/{turn.id}/{call['id']}", position)
         return cls(f"{task or uuid.uuid4()}/{position or 0}/{call['id']}", position)

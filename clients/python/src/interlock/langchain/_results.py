@@ -1,12 +1,10 @@
-"""A tool's output in two parts: the contents that a model will read, and the shell around them."""
+"""A tool's output in two parts: the contents that a model will read, and the template that they fill."""
 
 from __future__ import annotations
 
 import copy
 import dataclasses
-import hashlib
 import json
-import re
 import uuid
 from collections.abc import Callable, Sequence
 from typing import Any, TypedDict
@@ -16,28 +14,29 @@ from langgraph.prebuilt.tool_node import msg_content_output
 from langgraph.types import Command, Send
 from pydantic import BaseModel
 
-from interlock._langchain.history import SOURCE
+from interlock._media import Media
+from interlock.langchain._history import SOURCE
 
 Output = ToolMessage | Command[Any] | list[ToolMessage | Command[Any]]
 
-_ENCODED = re.compile(r"(data:[\w/.+-]+;base64,)?[A-Za-z0-9+/]{256,}=*")
+_MEDIA_BLOCKS = ("image", "image_url", "audio", "video", "file")
 
 
-class Shell(TypedDict):
+class Template(TypedDict):
     """What is the host's alone: routing, state, artifacts. It is plain data, for a checkpoint."""
 
     output: Any
-    blank: str
+    placeholder: str
     """Stands in `output` for the content of each new message."""
     count: int
     media: dict[str, str]
-    """Encoded pictures and sound, by the digest that the server is given for each."""
+    """What `Media` kept."""
     failed: bool
 
 
-def split(output: Output, history: Sequence[BaseMessage]) -> tuple[Shell, list[Any]]:
+def split(output: Output, history: Sequence[BaseMessage]) -> tuple[Template, list[Any]]:
     """Take out the content of each message that the conversation does not have yet."""
-    shell = Shell(output=None, blank=uuid.uuid4().hex, count=0, media={}, failed=False)
+    template = Template(output=None, placeholder=uuid.uuid4().hex, count=0, media={}, failed=False)
     contents: list[Any] = []
 
     def take(message: BaseMessage) -> BaseMessage:
@@ -46,50 +45,52 @@ def split(output: Output, history: Sequence[BaseMessage]) -> tuple[Shell, list[A
         if not is_reply and (isinstance(message, RemoveMessage) or message in history):
             return message
         contents.append(message.content)
-        shell["failed"] |= isinstance(message, ToolMessage) and message.status == "error"
-        update: dict[str, Any] = {"content": shell["blank"]}
+        template["failed"] |= isinstance(message, ToolMessage) and message.status == "error"
+        update: dict[str, Any] = {"content": template["placeholder"]}
         if isinstance(message, HumanMessage):
             update["additional_kwargs"] = {SOURCE: "tool", **message.additional_kwargs}
         return message.model_copy(update=update)
 
-    shell["output"] = _map_messages(output, take)
-    shell["count"] = len(contents)
-    return shell, contents
+    template["output"] = _map_messages(output, take)
+    template["count"] = len(contents)
+    return template, contents
 
 
-def for_server(shell: Shell, contents: list[Any]) -> Any:
+def for_server(template: Template, contents: list[Any]) -> Any:
     """The result to record: the one message's content, or a list if there are more or none."""
-    values = [_as_data(content, shell["media"]) for content in contents]
+    values = [_as_data(content, Media(template["media"])) for content in contents]
     return values[0] if len(values) == 1 else values
 
 
-def fill(shell: Shell, shown: Any, originals: Sequence[Any]) -> Any:
-    """Put the server's view of a result in its shell. A notice goes in every message."""
-    count = shell["count"]
+def fill(template: Template, shown: Any, originals: Sequence[Any]) -> Any:
+    """Put the server's view of a result in its template. A notice goes in every message."""
+    count, media = template["count"], Media(template["media"])
     is_one_each = count > 1 and isinstance(shown, list) and len(shown) == count
-    contents = [as_content(value, shell["media"]) for value in (shown if is_one_each else [shown] * count)]
+    contents = [as_content(value, media) for value in (shown if is_one_each else [shown] * count)]
     for index, original in enumerate(originals):
-        if _as_data(original, {}) == _as_data(contents[index], {}):
+        if _as_data(original, Media()) == _as_data(contents[index], Media()):
             contents[index] = original  # with its keys in their order
 
     def put(message: BaseMessage) -> BaseMessage:
-        if message.content != shell["blank"]:
+        if message.content != template["placeholder"]:
             return message
         return message.model_copy(update={"content": contents.pop(0)})
 
-    return _map_messages(shell["output"], put)
+    return _map_messages(template["output"], put)
 
 
-def as_content(value: Any, media: dict[str, str]) -> Any:
+def as_content(value: Any, media: Media) -> Any:
     if value == []:
         return "[]"
-    return msg_content_output(_map_text(value, lambda text: media.get(text, text)))
+    if isinstance(value, list):
+        value = [media.put_back(block) if _is_media(block) else block for block in value]
+    return msg_content_output(value)
 
 
-def _as_data(content: Any, media: dict[str, str]) -> Any:
+def _as_data(content: Any, media: Media) -> Any:
     """Undo LangChain's writing of a result as JSON, so that a pack can read its fields."""
     if isinstance(content, list):
-        return [_without_media(block, media) for block in content]
+        return [media.take_out(block) if _is_media(block) else block for block in content]
     try:
         value = json.loads(content)
     except (ValueError, RecursionError):
@@ -98,24 +99,8 @@ def _as_data(content: Any, media: dict[str, str]) -> Any:
     return value if is_data else content
 
 
-def _without_media(block: Any, media: dict[str, str]) -> Any:
-    def digest(text: str) -> str:
-        if not _ENCODED.fullmatch(text):
-            return text
-        name = "sha256:" + hashlib.sha256(text.encode()).hexdigest()
-        media[name] = text
-        return name
-
-    is_media = isinstance(block, dict) and block.get("type") in ("image", "image_url", "audio", "video")
-    return _map_text(block, digest) if is_media else block
-
-
-def _map_text(value: Any, change: Callable[[str], str]) -> Any:
-    if isinstance(value, dict):
-        return {key: _map_text(item, change) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_map_text(item, change) for item in value]
-    return change(value) if isinstance(value, str) else value
+def _is_media(block: object) -> bool:
+    return isinstance(block, dict) and block.get("type") in _MEDIA_BLOCKS
 
 
 def _map_messages(value: Any, change: Callable[[BaseMessage], BaseMessage], key: object = "") -> Any:

@@ -13,6 +13,7 @@ from pydantic_ai.exceptions import SkipToolExecution
 from pydantic_ai.messages import CachePoint, FileUrl, TextContent, is_multi_modal_content
 
 from interlock._adapter import Reply
+from interlock._media import NOT_KEPT, Media, is_digest
 from interlock._outcomes import Failure
 
 # An object with this key stands for one of the framework's own, so that the ledger can give it back.
@@ -20,20 +21,20 @@ _TAG = "pydantic_ai"
 _TEXT_TYPES = re.compile(r"text/|application/([^;]*[+-])?(json|xml|yaml|toml)\b")
 
 
-class Ending:
+class Output:
     """How one call ended. It keeps what the server is not sent: files, metadata and exceptions."""
 
     def __init__(self) -> None:
-        self._ended: object = None
-        self._files: list[tuple[dict[str, Any], Any]] = []
+        self._original: object = None
+        self._media = Media()
 
-    async def record(self, running: Awaitable[object]) -> object:
+    async def submit(self, running: Awaitable[object]) -> object:
         """Run the tool, and return what the server is to screen."""
         try:
-            self._ended = await running
+            self._original = await running
         except (ModelRetry, ToolFailed, ValidationError, CallDeferred, SkipToolExecution) as signal:
-            self._ended = signal
-        match self._ended:
+            self._original = signal
+        match self._original:
             case ModelRetry(message=message) | ToolFailed(message=message) | ToolDenied(message=message):
                 return Failure(message)
             case ValidationError() as invalid:  # the framework would retry, and quote each input whole
@@ -41,14 +42,14 @@ class Ending:
             case CallDeferred(kind=kind):  # the tool has handed its work over, and is not entered again
                 return {_TAG: "deferred", "kind": kind}
             case SkipToolExecution(result=result):
-                return self._pack(result)
-        return self._pack(self._ended)
+                return self._to_data(result)
+        return self._to_data(self._original)
 
-    def deliver(self, reply: Reply) -> Any:
+    def restore(self, reply: Reply) -> Any:
         """Return or raise as the tool did, with only what the server let through."""
         if reply.failed:
             raise ToolFailed(reply.value)
-        match self._ended:
+        match self._original:
             case ModelRetry() | ToolFailed() as signal:
                 if reply.value != signal.message:
                     signal.message, signal.args = str(reply.value), (str(reply.value),)
@@ -61,10 +62,10 @@ class Ending:
             case CallDeferred() as deferral:
                 raise deferral
             case SkipToolExecution(result=result):
-                raise SkipToolExecution(self._unpack(reply.value, result))
-        return self._unpack(reply.value, self._ended)
+                raise SkipToolExecution(self._from_data(reply.value, result))
+        return self._from_data(reply.value, self._original)
 
-    def _pack(self, result: object) -> object:
+    def _to_data(self, result: object) -> object:
         """A result goes bare if it can, since the pack's rules and sources read its fields."""
         whole = result if isinstance(result, ToolReturn) else ToolReturn[Any](result)
         value = self._without_files(whole.return_value)
@@ -73,7 +74,7 @@ class Ending:
         content = self._without_files(whole.content)
         return {_TAG: "return", "return_value": value, "content": content, "tools": whole.tools}
 
-    def _unpack(self, shown: Any, original: object) -> object:
+    def _from_data(self, shown: Any, original: object) -> object:
         metadata = original.metadata if isinstance(original, ToolReturn) else None
         if _tag_of(shown) == "deferred":
             raise CallDeferred(kind=shown["kind"])
@@ -95,8 +96,8 @@ class Ending:
             return value.content
         if not (is_multi_modal_content(value) or isinstance(value, CachePoint)):
             return value
-        label = {"file": len(self._files), **_describe(value)}
-        self._files.append((label, value))
+        label = _describe(value)
+        label["digest"] = self._media.keep(value, repr(label).encode() + getattr(value, "data", b""))
         if isinstance(value, BinaryContent) and _TEXT_TYPES.match(value.media_type):
             return {**label, "text": value.data}
         return label
@@ -107,10 +108,13 @@ class Ending:
             return [self._with_files(item) for item in shown]
         if not isinstance(shown, dict):
             return shown
-        label = {key: item for key, item in shown.items() if key != "text"}
-        file = next((file for sent, file in self._files if sent == label), None)
-        if file is None:
+        if not is_digest(shown.get("digest")):
             return {key: self._with_files(item) for key, item in shown.items()}
+        file = self._media.kept.get(shown["digest"])
+        if file is None:
+            return shown.get("text", NOT_KEPT)
+        if any(shown.get(key) != item for key, item in _describe(file).items()):
+            return shown
         if isinstance(file, BinaryContent) and _TEXT_TYPES.match(file.media_type):
             file = copy.copy(file)
             file.data = str(shown.get("text", "")).encode()

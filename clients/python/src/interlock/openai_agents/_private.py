@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import inspect
+import uuid
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +15,7 @@ from agents import tool as tools
 from agents.function_schema import function_schema
 from agents.mcp import MCPServer
 from agents.models._persistent_reasoning import validate_agent_tool
+from agents.run_context import _ApprovalRecord
 from agents.run_internal import guardrails, tool_execution
 from agents.tool_context import ToolContext
 from agents.util import _approvals
@@ -24,6 +26,21 @@ normalize_patch_result = tool_execution.normalize_apply_patch_result
 normalize_shell_output = tool_execution.normalize_shell_output
 parse_patch_call = tool_execution.coerce_apply_patch_operations
 parse_shell_call = tool_execution.coerce_shell_call
+
+_RUN_ID = "interlock-run:"
+
+
+def run_id(context: RunContextWrapper[Any]) -> str:
+    """An id that a run keeps when it is saved and resumed. The SDK gives it none.
+
+    It is the name of an empty record among the run's approvals, which approves nothing.
+    """
+    for name in context._approvals:
+        if isinstance(name, str) and name.startswith(_RUN_ID):
+            return name
+    name = _RUN_ID + uuid.uuid4().hex
+    context._approvals[name] = _ApprovalRecord()
+    return name
 
 
 def agent_behind(route: object) -> object:

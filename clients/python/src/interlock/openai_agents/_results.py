@@ -4,18 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-import hashlib
 from collections.abc import Callable
 from typing import Any
 
 from agents import ToolOutputFileContent, ToolOutputImage, ToolOutputText
 from pydantic import BaseModel, TypeAdapter
 
+from interlock._media import Media
 from interlock._values import decode, encode
-
-# The field that holds the bytes of each kind of part. The ledger gets their digest.
-_BYTES_IN = {"image": "image_url", "file": "file_data"}
-_DIGEST = "data:;sha256,"
 
 
 class Output:
@@ -25,7 +21,7 @@ class Output:
         # What only looks like an image reaches a model as text, so all of it is screened.
         self._is_parts = is_parts
         self._original: object = None
-        self._bytes: dict[str, str] = {}
+        self._media = Media()
 
     def submit(self, original: object) -> object:
         self._original = original
@@ -39,29 +35,13 @@ class Output:
             )
         return _retyped(self._original, view)
 
-    def _submit_part(self, part: object) -> object:
+    def _submit_part(self, part: Any) -> object:
         if isinstance(part, ToolOutputText | ToolOutputImage | ToolOutputFileContent):
             part = part.model_dump()
-        if isinstance(part, dict) and (field := _field_of_bytes(part)):
-            digest = _DIGEST + hashlib.sha256(part[field].encode(errors="replace")).hexdigest()
-            self._bytes[digest] = part[field]
-            part = {**part, field: digest}
-        return part
+        return part if part["type"] == "text" else self._media.take_out(part)
 
-    def _restore_part(self, part: Any) -> Any:
-        field = _field_of_bytes(part)
-        if field is None:
-            return part
-        if part[field] in self._bytes:
-            return {**part, field: self._bytes[part[field]]}
-        return {"type": "text", "text": f"[The {part['type']} was not kept.]"}
-
-
-def _field_of_bytes(part: dict[Any, Any]) -> str | None:
-    field = _BYTES_IN.get(str(part.get("type")))
-    content = part.get(field)
-    is_inline = isinstance(content, str) and (field == "file_data" or content.startswith("data:"))
-    return field if is_inline else None
+    def _restore_part(self, part: Any) -> object:
+        return part if part["type"] == "text" else self._media.put_back(part)
 
 
 def _plain(value: object) -> Any:

@@ -12,11 +12,12 @@ from langgraph.prebuilt.tool_node import ToolCallRequest
 
 from interlock._adapter import Reply, ToolCall, pending_approval
 from interlock._errors import ArgumentError, Paused, ServerError, Unrecorded, log
-from interlock._langchain.arguments import Changed, Seal, declared_defaults, made_defaults
-from interlock._langchain.history import calling, messages_in
-from interlock._langchain.output import Output, as_content, fill, for_server, split
-from interlock._langchain.step import Step
+from interlock._media import Media
 from interlock._outcomes import Failure, Noted
+from interlock.langchain._arguments import CallChanged, JudgedCall, declared_defaults, made_defaults
+from interlock.langchain._history import messages_in
+from interlock.langchain._private import CallCheckpoint
+from interlock.langchain._results import Output, as_content, fill, for_server, split
 
 _COMMAND = "The tool returned a Command."
 
@@ -24,28 +25,28 @@ _COMMAND = "The tool returned a Command."
 class Attempt:
     """Middleware that retries a failed call makes a new attempt, which is judged as a new call."""
 
-    def __init__(self, request: ToolCallRequest, step: Step) -> None:
+    def __init__(self, request: ToolCallRequest, checkpoint: CallCheckpoint) -> None:
         name = request.tool.name if request.tool else request.tool_call["name"]
         if request.tool_call["id"] is None:
             raise ArgumentError(f"{name} did not run: the model gave its call no id, which LangGraph needs")
-        self._request, self._step, self._name = request, step, name
-        self._number = max(step.memory.get("attempt", 0), *step.notes("attempt"), 0)
+        self._request, self._checkpoint, self._name = request, checkpoint, name
+        self._number = max(checkpoint.memory.get("attempt", 0), *checkpoint.notes("attempt"), 0)
         if self._number:
-            step.note("attempt", self._number)
-        made_earlier = step.notes("defaults")
+            checkpoint.note("attempt", self._number)
+        made_earlier = checkpoint.notes("defaults")
         made = made_earlier[0] if made_earlier else made_defaults(request.tool)
         if made and not made_earlier:
-            step.note("defaults", made)  # an approval is for exact arguments
-        seal = Seal(request, declared_defaults(request.tool) | made)
-        self.sealed = seal.request
+            checkpoint.note("defaults", made)  # an approval is for exact arguments
+        judged = JudgedCall(request, declared_defaults(request.tool) | made)
+        self.request = judged.request
         self.call = None
         """None if the tool's schema refuses the arguments. LangChain says that in its own way."""
-        if seal.arguments is not None:
-            call_id = f"{self._number}/{step.place.id}"
-            self.call = ToolCall(call_id, name, seal.arguments)
+        if judged.arguments is not None:
+            call_id = f"{self._number}/{checkpoint.identity.id}"
+            self.call = ToolCall(call_id, name, judged.arguments)
         self.output: Output = []
-        self._changed: Changed | None = None
-        self._terse: Exception | None = None
+        self._changed: CallChanged | None = None
+        self._error_with_longer_repr: Exception | None = None
         self._is_for_parent = False
         self._kept: dict[str, Any] | None = None
         self._contents: list[Any] = []
@@ -53,38 +54,38 @@ class Attempt:
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
         """Surround the tool. The core takes any `GraphBubbleUp` that leaves this for a pause."""
-        self._step.erase_spent_resume()
+        self._checkpoint.erase_spent_resume()
         try:
-            with calling(self._request), self._step.own_interrupts():
+            with self._checkpoint.own_interrupts():
                 yield
         except ParentCommand as handoff:
             self.output, self._is_for_parent = handoff.args[0], True
-        except Changed as changed:
+        except CallChanged as changed:
             self._changed = changed
         except GraphBubbleUp:
             raise
         except Exception as error:
             if is_invalid_resume(error):
                 raise _InvalidResume(error) from None
-            self._step.memory["attempt"] = self._number + 1
+            self._checkpoint.memory["attempt"] = self._number + 1
             if all(str(argument) in str(error) for argument in error.args):
                 raise
-            self._terse = error
+            self._error_with_longer_repr = error
 
     def result(self) -> object:
         """What the server is told. What it is not told is noted, in case the task is run again."""
         if self._changed:
             return Failure(str(self._changed))
-        if self._terse:
-            raise ErrorInFull(self._terse)
-        shell, self._contents = split(self.output, messages_in(self._request.state))
-        value = for_server(shell, self._contents)
-        self._kept = {"attempt": self._number, "shell": shell, "is_for_parent": self._is_for_parent}
+        if self._error_with_longer_repr:
+            raise ErrorInFull(self._error_with_longer_repr)
+        template, self._contents = split(self.output, messages_in(self._request.state))
+        value = for_server(template, self._contents)
+        self._kept = {"attempt": self._number, "template": template, "is_for_parent": self._is_for_parent}
         is_message = isinstance(self.output, ToolMessage)
-        if not is_message or getattr(self.output, "artifact", None) is not None or shell["media"]:
-            self._step.note("output", self._kept)
-        if shell["failed"]:
-            self._step.memory["attempt"] = self._number + 1
+        if not is_message or getattr(self.output, "artifact", None) is not None or template["media"]:
+            self._checkpoint.note("output", self._kept)
+        if template["failed"]:
+            self._checkpoint.memory["attempt"] = self._number + 1
             return Failure(value)
         return value if is_message else Noted(value, _COMMAND)
 
@@ -93,11 +94,11 @@ class Attempt:
             raise ArgumentError(str(self._changed))
         kept = self._kept or self._kept_earlier(reply)
         if kept:
-            output = fill(kept["shell"], reply.value, self._contents)
+            output = fill(kept["template"], reply.value, self._contents)
             if kept["is_for_parent"]:
                 raise ParentCommand(output)
             return output
-        content = as_content(reply.value, {})
+        content = as_content(reply.value, Media())
         if reply.note:
             lost = f"{self._name} ran earlier, but this checkpoint lacks its state update and its routing."
             log.warning("%s", lost)
@@ -105,18 +106,17 @@ class Attempt:
         return self._message(content, failed=reply.failed)
 
     def _kept_earlier(self, reply: Reply) -> dict[str, Any] | None:
-        for kept in self._step.notes("output"):
-            if kept["attempt"] == self._number and kept["shell"]["failed"] == reply.failed:
+        for kept in self._checkpoint.notes("output"):
+            if kept["attempt"] == self._number and kept["template"]["failed"] == reply.failed:
                 return dict(kept)
         return None
 
     def pause(self, paused: Paused) -> ToolMessage:
         """Pause the graph. One with no checkpointer could not go on, so its model is told instead."""
         assert self.call
-        if self._step.can_pause:
-            raise self._step.pause(paused.approval_id, pending_approval(self.call, paused)) from None
-        log.warning("no checkpointer, so no pause for: interlock approvals approve %s", paused.approval_id)
-        return self._message(str(paused), failed=True)
+        if self._checkpoint.can_pause:
+            raise self._checkpoint.pause(paused.approval_id, pending_approval(self.call, paused)) from None
+        return self._message(Reply.cannot_pause(self.call, paused).value, failed=True)
 
     def _message(self, content: Any, *, failed: bool) -> ToolMessage:
         call_id, status = self._request.tool_call["id"], "error" if failed else "success"
@@ -165,5 +165,5 @@ def ending_the_run() -> Iterator[None]:
         raise FatalServerError(str(error), error.status, error.code) from error
     except Unrecorded as error:
         raise FatalUnrecorded(str(error)) from error
-    except (ArgumentError, Changed) as error:
+    except (ArgumentError, CallChanged) as error:
         raise FatalArgumentError(str(error)) from error

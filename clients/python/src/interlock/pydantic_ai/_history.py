@@ -15,8 +15,10 @@ from pydantic_ai.messages import (
     UserPromptPart,
 )
 
+Context = RunContext[Any]
 
-def call_id(ctx: RunContext[Any]) -> str:
+
+def call_id(ctx: Context) -> str:
     """Qualify the model's id with the time of its response.
 
     A position would move when the history is trimmed, and a UI's copy of it has no run ids.
@@ -27,7 +29,7 @@ def call_id(ctx: RunContext[Any]) -> str:
     return f"{turn}/{ctx.tool_call_id}"
 
 
-def user_prompts(ctx: RunContext[Any]) -> Iterator[str]:
+def user_prompts(ctx: Context) -> Iterator[str]:
     """Yield the prompts that began each run.
 
     A `ToolReturn`'s content and what a tool enqueues are user prompt parts too. They come within

@@ -24,7 +24,7 @@ from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.types import Interrupt
 
 from interlock._errors import log
-from interlock._langchain.history import Place, namespace
+from interlock.langchain._history import CallIdentity, namespace
 
 # LangGraph has no public way to these.
 _CHECKPOINTER = "__pregel_checkpointer"
@@ -42,13 +42,13 @@ _NOTE = "__interlock__"
 _SUBGRAPHS_PER_CALL = 1000
 
 
-class Step:
+class CallCheckpoint:
     def __init__(self, request: ToolCallRequest) -> None:
         config, info = request.runtime.config, request.runtime.execution_info
         self._own = config["configurable"]  # each call has a copy, which its tool is given
         path = config["metadata"].get("langgraph_path", ())
-        self.place = Place.of(request, was_sent=_SENT_TASK in path[:1])
-        self.memory: dict[str, Any] = self._own.setdefault(_NOTE + self.place.id, {})
+        self.identity = CallIdentity.of(request, was_sent=_SENT_TASK in path[:1])
+        self.memory: dict[str, Any] = self._own.setdefault(_NOTE + self.identity.id, {})
         """Lasts while middleware enters the call again, within one run of the task."""
         self._saver: BaseCheckpointSaver[Any] | None = self._own.get(_CHECKPOINTER) or None
         self._task_id = info and info.task_id
@@ -78,7 +78,7 @@ class Step:
 
     def _read(self, saved: CheckpointTuple | None) -> None:
         for task_id, channel, value in (saved and saved.pending_writes) or ():
-            if channel == _NOTE and value["call"] == self.place.id:
+            if channel == _NOTE and value["call"] == self.identity.id:
                 self._notes.append(value)
             elif channel == _INTERRUPT and task_id == self._task_id:
                 self._pending += value
@@ -92,7 +92,7 @@ class Step:
         return [note["value"] for note in self._notes if note["kind"] == kind]
 
     def note(self, kind: str, value: object) -> None:
-        note = {"call": self.place.id, "kind": kind, "value": value}
+        note = {"call": self.identity.id, "kind": kind, "value": value}
         self._unsaved.append((self._checkpoint, [(_NOTE, note)], str(uuid.uuid4())))
 
     def erase_spent_resume(self) -> None:
@@ -117,7 +117,7 @@ class Step:
         try:
             yield
         except Exception:  # the tool may have run, and its outcome must still be recorded as it was
-            log.exception("the checkpoint could not keep what call %s needs to be resumed", self.place.id)
+            log.exception("the checkpoint could not keep what call %s needs to be resumed", self.identity.id)
 
     def pause(self, approval_id: str, value: object) -> GraphInterrupt:
         return GraphInterrupt([Interrupt(value, _id(approval_id))])
@@ -125,13 +125,13 @@ class Step:
     @contextmanager
     def own_interrupts(self) -> Iterator[None]:
         """Keep the answers to a tool's `interrupt()`, and its sub-agents, apart from its siblings'."""
-        if self.place.position is None or not self._saver:
+        if self.identity.position is None or not self._saver:
             yield
             return
         asked = self.notes("asked")
         answers = list(max((note["answers"] for note in asked), key=len, default=[]))
         resumes = self._own.get(_RESUME_MAP) or {}
-        if (question := _id(self.place.id, len(answers))) in resumes:
+        if (question := _id(self.identity.id, len(answers))) in resumes:
             answers.append(resumes[question])
         is_awaited = any(pending.id in note["ids"] for pending in self._pending for note in asked)
 
@@ -141,7 +141,7 @@ class Step:
             shared,
             resume=answers,
             interrupt_counter=counter.__next__,
-            subgraph_counter=itertools.count(self.place.position * _SUBGRAPHS_PER_CALL).__next__,
+            subgraph_counter=itertools.count(self.identity.position * _SUBGRAPHS_PER_CALL).__next__,
             get_null_resume=lambda consume=False: shared.get_null_resume(consume) if is_awaited else None,
         )
         try:
@@ -149,7 +149,7 @@ class Step:
         except GraphInterrupt as raised:
             interrupts = list(raised.args[0])
             if next(counter) > len(answers):  # the tool asks, and not a graph within it
-                question = _id(self.place.id, len(answers))
+                question = _id(self.identity.id, len(answers))
                 interrupts = [
                     Interrupt(i.value, question, response_schema=i.response_schema) for i in interrupts
                 ]

@@ -14,12 +14,14 @@ from langgraph.errors import GraphBubbleUp
 from langgraph.prebuilt.tool_node import ToolCallRequest
 from pydantic import BaseModel
 
+from interlock._adapter import schema_defaults
 
-class Changed(GraphBubbleUp):
+
+class CallChanged(GraphBubbleUp):
     """The call is no longer the one that was judged. No handler of tool errors catches this."""
 
 
-class Seal:
+class JudgedCall:
     """Holds a call to what the server is asked about."""
 
     def __init__(self, request: ToolCallRequest, defaults: dict[str, Any]) -> None:
@@ -33,12 +35,14 @@ class Seal:
         self.arguments = self._parse({})
         """With defaults and coercions, and nothing injected. None if the tool would not take them."""
         if tool and self.arguments is None:
-            tool = self._stand_in(tool)
+            tool = self._validating_tool(tool)
         checked: Any = tool and _CheckedTool(tool, self)
         self._tool = checked
         call = request.tool_call.copy()
         call["args"] = copy.deepcopy(self._given)
-        self.request: ToolCallRequest = _SealedRequest(call, self._tool, request.state, request.runtime, self)
+        self.request: ToolCallRequest = _CheckedRequest(
+            call, self._tool, request.state, request.runtime, self
+        )
 
     def _parse(self, injected: dict[str, Any]) -> dict[str, Any] | None:
         given = copy.deepcopy(self._given)
@@ -54,11 +58,11 @@ class Seal:
         unused = {"args", "kwargs"} - given.keys()
         return {name: value for name, value in parsed if name in dumped and name not in unused}
 
-    def _stand_in(self, tool: BaseTool) -> BaseTool:
+    def _validating_tool(self, tool: BaseTool) -> BaseTool:
         """A tool that words a fault in its arguments as this one would, and can do nothing else."""
 
         def refuse(**_: object) -> None:
-            raise Changed(f"{self._name} did not run: its arguments are valid only with those injected")
+            raise CallChanged(f"{self._name} did not run: its arguments are valid only with those injected")
 
         return StructuredTool(
             name=tool.name,
@@ -68,11 +72,11 @@ class Seal:
         )
 
     def follow(self, request: ToolCallRequest) -> None:
-        """Check a request that later middleware has made from the sealed one."""
+        """Check a request that later middleware has made from the judged one."""
         self.request = request
         call = request.tool_call
         if request.tool is not self._tool or (call["name"], call["args"]) != (self._name, self._given):
-            raise Changed(
+            raise CallChanged(
                 f"{self._name} did not run: middleware changed the call after Interlock judged it\n"
                 "hint: put Interlock last in the list of middleware"
             )
@@ -82,37 +86,37 @@ class Seal:
         self.follow(self.request)
         injected = {name: arguments[name] for name in self._injected if name in arguments}
         if self._parse(injected) != self.arguments:
-            raise Changed(
+            raise CallChanged(
                 f"{self._name} did not run: its schema gave other arguments than those that were judged\n"
                 "hint: let no validator or nested default depend on the time, chance or an injected argument"
             )
 
 
 @dataclass
-class _SealedRequest(ToolCallRequest):
-    seal: Seal
+class _CheckedRequest(ToolCallRequest):
+    judged: JudgedCall
 
     def __setattr__(self, name: str, value: Any) -> None:
         super().__setattr__(name, value)
-        if hasattr(self, "seal"):  # the last field, so `override` is checked too
-            self.seal.follow(self)
+        if hasattr(self, "judged"):  # the last field, so `override` is checked too
+            self.judged.follow(self)
 
 
 class _CheckedTool:
     """Stands for a tool, so that a change made in place is seen too. A copy would lose its state."""
 
-    def __init__(self, tool: BaseTool, seal: Seal) -> None:
-        self._tool, self._seal = tool, seal
+    def __init__(self, tool: BaseTool, judged: JudgedCall) -> None:
+        self._tool, self._judged = tool, judged
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._tool, name)
 
     def invoke(self, call: Any, config: Any) -> Any:
-        self._seal.check(call["args"])
+        self._judged.check(call["args"])
         return self._tool.invoke(call, config)
 
     async def ainvoke(self, call: Any, config: Any) -> Any:
-        self._seal.check(call["args"])
+        self._judged.check(call["args"])
         return await self._tool.ainvoke(call, config)
 
 
@@ -148,8 +152,10 @@ def declared_defaults(tool: Any) -> dict[str, Any]:
     """The defaults of a tool whose arguments LangChain does not validate, as with a JSON schema."""
     if not tool or isinstance(tool.args_schema, type):
         return {}
-    defaults = {name: spec.get("default") for name, spec in tool.args.items() if isinstance(spec, dict)}
+    defaults = schema_defaults(tool.args)
     if function := getattr(tool, "func", None) or getattr(tool, "coroutine", None):
         parameters = inspect.signature(function).parameters.values()
-        defaults |= {p.name: p.default for p in parameters if p.name in defaults and p.default is not p.empty}
+        defaults |= {
+            p.name: p.default for p in parameters if p.name in tool.args and p.default is not p.empty
+        }
     return {name: value for name, value in defaults.items() if value is not None}

@@ -1,1 +1,0 @@
-"""The parts of `interlock.langchain`. Only `step` touches what LangGraph keeps private."""
