@@ -70,7 +70,8 @@ func TestACallThatWaitedTakesItsApprovalAndRunsOnce(t *testing.T) {
 	s := start(t, pack)
 	id := s.named("a", amountOf(500), needsApproval).ApprovalId
 	again := s.named("a", amountOf(500), needsApproval)
-	equal(t, []any{again.ApprovalId, again.ApprovalGranted, again.Progress.TurnsUsed}, []any{id, false, uint32(1)})
+	equal(t, []any{again.ApprovalId, again.ApprovalGranted}, []any{id, false})
+	equal(t, again.Progress.TurnsUsed, 1)
 
 	must(s.resolve(id, true))
 	allowed := s.named("a", amountOf(500), "allow")

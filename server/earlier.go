@@ -24,7 +24,8 @@ func (s *service) recall(ctx context.Context, earlier *pb.EarlierCall) (*pb.Earl
 	}
 	recalled, err := inspect(ctx, s, runID, look)
 	if errors.Is(err, runstore.ErrUnknown) {
-		return &pb.EarlierCall{DecisionId: earlier.DecisionId, Outcome: earlier.Outcome, ResultGone: true}, nil
+		earlier.ResultGone = true
+		return earlier, nil
 	}
 	return recalled, err
 }

@@ -13,7 +13,8 @@ const reconnectPause = time.Second
 
 // seekApproval returns the decision that stands once an operator has had a say.
 func (r *Run) seekApproval(
-	ctx context.Context, deadline time.Time, asked *pb.AuthorizeResponse, proposal *pb.Proposal, callID string,
+	ctx context.Context, deadline time.Time, asked *pb.AuthorizeResponse, proposal *pb.Proposal,
+	callID string,
 ) (*pb.AuthorizeResponse, error) {
 	answered, err := r.isAnsweredBy(ctx, deadline, asked)
 	if err != nil {
@@ -32,7 +33,9 @@ func (r *Run) seekApproval(
 }
 
 // isAnsweredBy waits for an operator until the deadline, if the host wants that.
-func (r *Run) isAnsweredBy(ctx context.Context, deadline time.Time, asked *pb.AuthorizeResponse) (bool, error) {
+func (r *Run) isAnsweredBy(
+	ctx context.Context, deadline time.Time, asked *pb.AuthorizeResponse,
+) (bool, error) {
 	if asked.ApprovalGranted {
 		return true, nil
 	}

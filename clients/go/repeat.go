@@ -50,7 +50,8 @@ func recall(earlier *pb.EarlierCall) (*pb.RecordOutcomeResponse, error) {
 		Replayed:     true,
 	}
 	if earlier.ResultGone {
-		view.Result = structpb.NewStringValue("[WITHHELD: this call ran earlier, and its result was not kept]")
+		const notice = "[WITHHELD: this call ran earlier, and its result was not kept]"
+		view.Result = structpb.NewStringValue(notice)
 	}
 	switch earlier.Outcome {
 	case pb.Outcome_OUTCOME_EXECUTED:
