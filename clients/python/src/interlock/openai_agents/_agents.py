@@ -40,6 +40,8 @@ def _guard_reachable(agent: Agent[Any], interlock: Interlock) -> None:
         target = route if isinstance(route, Agent) else _private.agent_behind(route)
         if target is not None:
             guard_agent(target, interlock)
+        if _private.has_session(route):
+            interlock._trusts_history = False
         if not isinstance(route, Handoff):
             continue
         if not isinstance(route.on_invoke_handoff, _GuardedHandoff):
@@ -76,8 +78,8 @@ def _guarded_class(plain: Any, interlock: Interlock, is_direct: bool) -> type:
 
         async def get_all_tools(self, run_context: Context) -> list[Tool]:
             raise_fatal(run_context)
-            _private.run_id(run_context)  # made now, so that any state saved from here on has it
             _guard_reachable(self, interlock)
+            interlock._run_start(run_context)  # noted now, before a handoff and in any state that is saved
             tools = await super().get_all_tools(run_context)
             for tool in tools:
                 if (target := _private.agent_behind(tool)) is not None:

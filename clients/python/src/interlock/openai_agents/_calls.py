@@ -43,8 +43,7 @@ class FunctionGuard:
     def __init__(self, interlock: Interlock, tool: FunctionTool) -> None:
         self.interlock, self._tool = interlock, tool
         self.guarded = copy.copy(tool)
-        self.guarded.needs_approval = self._needs_approval
-        # The SDK finds no validation behind this, so changed arguments do not force a pause.
+        self.guarded.needs_approval = _private.TextPolicy(self._needs_approval)
         self.guarded.on_invoke_tool = self._invoke
         self.guarded.timeout_seconds = None  # it is for the tool, and not for the server or an operator
 
@@ -61,8 +60,7 @@ class FunctionGuard:
         properties = {} if parsed.prepared else self._tool.params_json_schema.get("properties", {})
         return ToolCall(call_id, self._tool.qualified_name, schema_defaults(properties) | parsed.named)
 
-    async def _needs_approval(self, context: Context, arguments: dict[str, Any], call_id: str) -> bool:
-        raw = json.dumps(arguments)
+    async def _needs_approval(self, context: Context, raw: str, call_id: str) -> bool:
         asks_itself = await _private.asks_itself(self._tool, context, raw, call_id)
         pending = await self.interlock._first_pending(context, self._calls_of(raw, call_id))
         return asks_itself or pending is not None

@@ -2,26 +2,35 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from agents import RunContextWrapper
 
-from interlock._adapter import ToolCall
 from interlock.openai_agents import _private
 
 Context = RunContextWrapper[Any]
 
 
-def qualified(context: Context, call: ToolCall) -> ToolCall:
+class RunStart(NamedTuple):
+    """How a run began. A handoff may rewrite its input later."""
+
+    id: str
     """The SDK keeps the model's ids apart only within a run, however often that resumes."""
-    return replace(call, id=f"{_private.run_id(context)}/{call.id}")
+    prompts: list[str]
 
 
-def user_prompts(context: Context) -> list[str]:
+def run_start(context: Context, *, trusts_history: bool) -> RunStart:
+    def prompts() -> list[str]:
+        written = _user_prompts(context)
+        return [text for text in (written if trusts_history else written[-1:]) if text]
+
+    return RunStart(*_private.run_notes(context, prompts))
+
+
+def _user_prompts(context: Context) -> list[str]:
     """The input of an agent that is used as a tool has the user's role, but is a model's."""
     items: list[Any] = [] if _private.is_delegated() else context.turn_input
-    return [text for item in items if item.get("role") == "user" and (text := _text(item["content"]))]
+    return [_text(item["content"]) for item in items if item.get("role") == "user"]
 
 
 def _text(content: Any) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from agents import Agent
@@ -11,7 +12,7 @@ from interlock._adapter import Adapter, PendingApproval, Reply, ToolCall
 from interlock._errors import Paused
 from interlock.openai_agents._agents import guard_agent
 from interlock.openai_agents._calls import AgentPaused
-from interlock.openai_agents._history import Context, qualified, user_prompts
+from interlock.openai_agents._history import Context, RunStart, run_start
 
 AnyAgent = TypeVar("AnyAgent", bound=Agent[Any])
 
@@ -24,6 +25,8 @@ class Interlock(Adapter[Context]):
 
     _pauses = (AgentPaused,)
     _key_hint = "pass key=session.session_id, or a function such as key=lambda run: run.context.chat_id"
+    _trusts_history = True
+    """False once an agent tool has a session, where a model's words are saved in the user's role."""
 
     def guard(self, agent: AnyAgent) -> AnyAgent:
         """Guard an agent in place, with its clones and the agents of its handoffs and tools. Return it."""
@@ -36,20 +39,27 @@ class Interlock(Adapter[Context]):
         return None
 
     def _default_task(self, context: Context) -> Sequence[str]:
-        return user_prompts(context)
+        return self._run_start(context).prompts
+
+    def _run_start(self, context: Context) -> RunStart:
+        return run_start(context, trusts_history=self._trusts_history)
+
+    def _qualified(self, context: Context, call: ToolCall) -> ToolCall:
+        return replace(call, id=f"{self._run_start(context).id}/{call.id}")
 
     async def _first_pending(
         self, context: Context, calls: Sequence[ToolCall], *, may_wait: bool = True
     ) -> PendingApproval | None:
         """Open each approval that these calls need, and return the first that is unanswered."""
-        pending = [await self._pending(context, qualified(context, c), may_wait=may_wait) for c in calls]
+        named = [self._qualified(context, call) for call in calls]
+        pending = [await self._pending(context, call, may_wait=may_wait) for call in named]
         return next(filter(None, pending), None)
 
     async def _call(
         self, context: Context, call: ToolCall, execute: Callable[[dict[str, Any]], Awaitable[object]]
     ) -> Reply:
         try:
-            return await self._guard_async(context, qualified(context, call), execute)
+            return await self._guard_async(context, self._qualified(context, call), execute)
         except Paused as paused:
             # The host has approved this call, or all of the tool's, and the SDK will not pause for it.
             return Reply.cannot_pause(call, paused)

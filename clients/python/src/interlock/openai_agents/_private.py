@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import copy
 import inspect
+import json
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from agents import Agent, FunctionTool, Handoff, ItemHelpers, RunContextWrapper, RunState, Tool, UserError
 from agents import agent_tool_state as nested
 from agents import tool as tools
+from agents._function_tool_arguments import FunctionToolApproval
 from agents.function_schema import function_schema
 from agents.mcp import MCPServer
 from agents.models._persistent_reasoning import validate_agent_tool
@@ -30,17 +32,17 @@ parse_shell_call = tool_execution.coerce_shell_call
 _RUN_ID = "interlock-run:"
 
 
-def run_id(context: RunContextWrapper[Any]) -> str:
-    """An id that a run keeps when it is saved and resumed. The SDK gives it none.
+def run_notes(context: RunContextWrapper[Any], prompts: Callable[[], list[str]]) -> tuple[str, list[str]]:
+    """A random id for a run, and its prompts when this was first asked. A saved run keeps both.
 
-    It is the name of an empty record among the run's approvals, which approves nothing.
+    The SDK has no place for them, so they are a record among the run's approvals, which approves nothing.
     """
-    for name in context._approvals:
+    for name, record in context._approvals.items():
         if isinstance(name, str) and name.startswith(_RUN_ID):
-            return name
-    name = _RUN_ID + uuid.uuid4().hex
-    context._approvals[name] = _ApprovalRecord()
-    return name
+            return name, record.rejected
+    name, record = _RUN_ID + uuid.uuid4().hex, _ApprovalRecord(rejected=prompts())
+    context._approvals[name] = record
+    return name, record.rejected
 
 
 def agent_behind(route: object) -> object:
@@ -48,6 +50,14 @@ def agent_behind(route: object) -> object:
     if isinstance(route, Handoff):
         return route._agent_ref and route._agent_ref()
     return route._agent_instance if isinstance(route, FunctionTool) else None
+
+
+def has_session(route: object) -> bool:
+    """Whether this is an agent used as a tool, which saves its input in a session."""
+    invoker = getattr(route, "on_invoke_tool", None)
+    if agent_behind(route) is None or not isinstance(invoker, tools._FailureHandlingFunctionToolInvoker):
+        return False
+    return inspect.getclosurevars(invoker._invoke_tool_impl).nonlocals["session"] is not None
 
 
 def mcp_server(tool: FunctionTool) -> MCPServer | None:
@@ -94,6 +104,33 @@ async def asks_itself(tool: FunctionTool, context: RunContextWrapper[Any], raw: 
     """Whether the tool's own `needs_approval` pauses a call."""
     evaluation = await _approvals.evaluate_function_tool_approval(tool, context, raw, call_id)
     return evaluation.outcome != "invoke"
+
+
+@dataclass(frozen=True)
+class TextPolicy:
+    """A `needs_approval` that is asked about the model's text, whatever that is.
+
+    The SDK pauses without asking a function if the text is not a JSON object, and some providers send
+    empty text for no arguments.
+    """
+
+    pauses: Callable[[RunContextWrapper[Any], str, str], Awaitable[bool]]
+
+    async def __call__(self, context: RunContextWrapper[Any], arguments: object, call_id: str) -> bool:
+        return await self.pauses(context, json.dumps(arguments), call_id)
+
+
+async def _evaluate_approval(
+    tool: FunctionTool, context: RunContextWrapper[Any], raw: str, call_id: str
+) -> FunctionToolApproval:
+    if not isinstance(tool.needs_approval, TextPolicy):
+        return await _approvals.evaluate_function_tool_approval(tool, context, raw, call_id)
+    pauses = await tool.needs_approval.pauses(context, raw, call_id)
+    return FunctionToolApproval("require_approval" if pauses else "invoke", tool, tool.on_invoke_tool, raw)
+
+
+# The SDK has no hook between a model's response and that pause.
+vars(tool_execution)["evaluate_function_tool_approval"] = _evaluate_approval
 
 
 def watch_failures(tool: FunctionTool, note: Callable[[Exception], None]) -> FunctionTool:
