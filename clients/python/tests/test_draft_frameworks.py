@@ -147,6 +147,49 @@ def test_no_framework_is_imported(tmp_path: Path) -> None:
     assert parameters((tmp_path / "shop/policy.yaml").read_text()) == {"look": ["order"]}
 
 
+AGENTS = """
+import agents, pydantic_ai
+
+remote = pydantic_ai.ExternalToolset([])
+teller = pydantic_ai.Agent(toolsets=[remote])
+
+@teller.tool(name="get_balance")
+def balance(ctx: pydantic_ai.RunContext[None], account: str): ...
+
+def refund(order: str): ...
+
+clerk = agents.Agent("Clerk", tools=[agents.Agent("Helper").as_tool("ask", ""), agents.WebSearchTool()])
+"""
+
+
+@pytest.mark.parametrize(
+    ("spec", "drafted", "left_out"),
+    [
+        (
+            "",
+            {"refund": ["order"], "get_balance": ["account"], "ask": ["input"]},
+            "ExternalToolset WebSearchTool",
+        ),
+        (":teller", {"get_balance": ["account"]}, "ExternalToolset"),
+        (":clerk", {"ask": ["input"]}, "WebSearchTool"),
+    ],
+)
+def test_the_tools_of_agents_are_drafted_and_the_rest_is_named(
+    tmp_path: Path,
+    monkeypatch: pytest.MonkeyPatch,
+    capsys: pytest.CaptureFixture[str],
+    spec: str,
+    drafted: dict[str, list[str]],
+    left_out: str,
+) -> None:
+    (tmp_path / "with_agents.py").write_text(AGENTS)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("sys.argv", ["interlock", "draft", str(tmp_path / "shop"), f"with_agents{spec}"])
+    main()
+    assert parameters((tmp_path / "shop/policy.yaml").read_text()) == drafted
+    assert re.findall(r"left out: .*?(\w+Tool\w*)", capsys.readouterr().err) == left_out.split()
+
+
 def test_exclude_applies_to_tool_objects() -> None:
     text = interlock.draft_pack("shop", [*tools.LANGCHAIN, *tools.OPENAI, tools.TOOLSET], exclude=["query"])
     assert "query" not in text
@@ -164,7 +207,7 @@ def _search(query: str) -> None:
         (tool("get_*")(_search), r"'get_\*' cannot name an action"),
         (pydantic_ai.Tool(_search, name="a" * 65), "cannot name an action"),
         ([tools.plain, pydantic_ai.Tool(_search, name="plain")], "two tools are named plain"),
-        (agents.WebSearchTool(), "a WebSearchTool is not a tool that can be drafted"),
+        (agents.WebSearchTool(), "this WebSearchTool is not a tool that can be drafted"),
         (pydantic_ai.ExternalToolset([]), "ExternalToolset cannot be drafted"),
     ],
 )

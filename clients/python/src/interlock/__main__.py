@@ -9,7 +9,7 @@ import os
 import sys
 from pathlib import Path
 
-from interlock._declared import declared_in, is_tool_object
+from interlock._declared import declared_in, is_tool_object, tools_of_agent
 from interlock._draft import draft_pack
 
 
@@ -24,7 +24,7 @@ def main() -> None:
         "tools",
         nargs="+",
         metavar="MODULE[:NAME]",
-        help="a function, a framework's tool or a list of them, or all that a module has; it is imported",
+        help="a function, a tool, a list of them or an agent, or all that a module has; it is imported",
     )
     draft.add_argument(
         "--exclude", action="append", default=[], metavar="NAME", help="a parameter that the host supplies"
@@ -56,9 +56,10 @@ def _tools(spec: str) -> list[object]:
     module_name, _, name = spec.partition(":")
     module = importlib.import_module(module_name)
     if name:
-        return [getattr(module, name)]
+        held = tools_of_agent(getattr(module, name))
+        return [getattr(module, name)] if held is None else _draftable(held)
     public = [value for key, value in vars(module).items() if not key.startswith("_")]
-    objects = [tool for value in public for tool in _tool_objects(value)]
+    objects = _draftable([tool for value in public for tool in _tool_objects(value)])
     # A function that a tool object wraps is drafted once, as that tool.
     wrapped = [tool.source for tool in declared_in(objects)]
     functions = [f for f in public if inspect.isfunction(f) and f.__module__ == module.__name__]
@@ -66,11 +67,22 @@ def _tools(spec: str) -> list[object]:
 
 
 def _tool_objects(value: object) -> list[object]:
-    """Those that a variable holds, with any functions that are listed among them."""
-    items = value if isinstance(value, list | tuple) else [value]
-    if not any(map(is_tool_object, items)):
-        return []
-    return [item for item in items if is_tool_object(item) or inspect.isfunction(item)]
+    """Those that a variable holds, with whatever is listed among them."""
+    items = list(value) if isinstance(value, list | tuple) else [value]
+    return tools_of_agent(value) or (items if any(map(is_tool_object, items)) else [])
+
+
+def _draftable(found: list[object]) -> list[object]:
+    """The tools that can be drafted. Each other is reported, once."""
+    kept = []
+    for tool in {id(tool): tool for tool in found}.values():
+        try:
+            list(declared_in(tool))
+        except TypeError as error:
+            sys.stderr.write(f"left out: {str(error).splitlines()[0]}\n")
+        else:
+            kept.append(tool)
+    return kept
 
 
 if __name__ == "__main__":

@@ -31,6 +31,13 @@ def is_tool_object(value: object) -> bool:
     return is_a(type(value), _TOOL_OBJECTS)
 
 
+def tools_of_agent(value: Any) -> list[object] | None:
+    """The tools and toolsets that an agent holds, or None if it is no agent."""
+    if is_a(type(value), "agents.Agent"):
+        return list(value.tools)
+    return list(value.toolsets) if is_a(type(value), "pydantic_ai.Agent") else None
+
+
 def declared_in(value: Any) -> Iterator[Declared]:
     """Yield a tool, or each of a list or a toolset."""
     kind = type(value)
@@ -51,7 +58,7 @@ def declared_in(value: Any) -> Iterator[Declared]:
         yield Declared(name, inspect.getdoc(value) or "", functools.partial(schema_of_function, value), value)
     else:
         raise TypeError(
-            f"a {kind.__name__} is not a tool that can be drafted\n"
+            f"this {kind.__name__} is not a tool that can be drafted\n"
             "hint: give functions, or the function tools of LangChain, OpenAI Agents or Pydantic AI"
         )
 
@@ -109,7 +116,7 @@ def _toolset(toolset: Any) -> list[Declared]:
         return list(declared_in(list(toolset.toolsets)))
     if not is_a(kind, "pydantic_ai.WrapperToolset"):
         raise TypeError(
-            f"the tools of a {kind.__name__} cannot be drafted from Python\n"
+            f"the tools of this {kind.__name__} cannot be drafted from Python\n"
             "hint: name the others, such as tools:refund; `interlock pack init --from-mcp` drafts a server's"
         )
     tools = _toolset(toolset.wrapped)
