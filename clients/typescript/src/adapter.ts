@@ -4,7 +4,8 @@
 // conversation's key, and the server knows the call by its id.
 
 import { Client } from "./client.js";
-import { ArgumentError, Unrecorded } from "./errors.js";
+import { ArgumentError, Refused, Unrecorded } from "./errors.js";
+import { RunStatus } from "./gen/index.interlock.v1.js";
 import type { CallOptions, Grounds } from "./permits.js";
 import type { Run } from "./run.js";
 
@@ -44,31 +45,34 @@ export class Adapter<Context> {
     this.#client = options.client ?? (defaultClient ??= new Client());
   }
 
-  /** Gives `work` the conversation's run and the grounds of a call. `prompts` is the default task. */
+  /**
+   * Gives `work` the conversation's run and the grounds of a call. `prompts` is the default task.
+   *
+   * If that run has expired by the time it is asked, `work` gets the next one, within the same wait.
+   */
   async within<T>(
     context: Context,
     prompts: readonly string[],
     work: (run: Run, grounds: Grounds | undefined) => Promise<T>,
     signal?: AbortSignal,
   ): Promise<T> {
-    const { pack, principal, grounds, wait = false, onApproval } = this.options;
+    const { pack, grounds, onApproval } = this.options;
     const key = resolve(this.options.key, context);
     checkKey(key);
     await this.#settle(key);
-    const run = await this.#client.start({
-      pack,
-      key,
-      principal: resolve(principal, context),
-      task: this.taskOf(context, prompts),
-      wait,
-      onApproval,
-      signal,
-    });
-    try {
-      return await work(run, resolve(grounds, context));
-    } catch (error) {
-      if (error instanceof Unrecorded) owing.set(run, { client: this.#client, key });
-      throw error;
+    const principal = resolve(this.options.principal, context);
+    const task = this.taskOf(context, prompts);
+    let { wait = false } = this.options;
+    for (let isFirst = true; ; isFirst = false) {
+      const run = await this.#client.start({ pack, key, principal, task, wait, onApproval, signal });
+      const began = Date.now();
+      try {
+        return await work(run, resolve(grounds, context));
+      } catch (error) {
+        if (error instanceof Unrecorded) owing.set(run, { client: this.#client, key });
+        if (!isFirst || !saysExpired(error, run)) throw error;
+      }
+      if (typeof wait === "number") wait = Math.max(0, wait - (Date.now() - began));
     }
   }
 
@@ -85,6 +89,12 @@ export class Adapter<Context> {
       });
     }
   }
+}
+
+/** Whether the run was idle too long, or its pack changed. The next run under its key has its labels. */
+function saysExpired(error: unknown, run: Run): boolean {
+  if (!(error instanceof Refused) || error.decision.runId !== run.id) return false;
+  return error.decision.progress?.status === RunStatus.RUN_STATUS_EXPIRED;
 }
 
 /** With no key each call would get a run of its own, in which no limit adds up. */

@@ -14,6 +14,9 @@ import { requestId } from "./request-id.js";
 import { recall, type Result } from "./results.js";
 import { freeze, nearest, payloadOf, principalOf, type Json } from "./values.js";
 
+/** The most of a task that the server keeps. */
+const taskBytes = 256 * 1024;
+
 export interface RunOptions extends CallOptions {
   /** The name of the policy. */
   pack: string;
@@ -103,7 +106,7 @@ export class Run {
     const request = {
       pack,
       task: typeof task === "string" ? task : "",
-      prompts: typeof task === "string" ? [] : task?.map((prompt) => prompt.toWellFormed()),
+      prompts: typeof task === "string" ? [] : latest(task ?? []),
       principal: principalOf(principal),
       key,
       incident: { module, incidentId, events: structs(events), payload: payloadOf(payload) },
@@ -272,6 +275,18 @@ export class Run {
         });
     }
   }
+}
+
+/** Leaves out the earlier prompts that no task has room for, or they could overfill every request. */
+function latest(prompts: readonly string[]): string[] {
+  const kept: string[] = [];
+  let room = taskBytes;
+  for (const prompt of prompts.toReversed()) {
+    room -= prompt.length; // which is no more than its bytes
+    if (room < 0 && kept.length > 0) break;
+    kept.push(prompt.toWellFormed());
+  }
+  return kept.reverse();
 }
 
 function structs(events: object[]): Record<string, Json>[] {
