@@ -22,7 +22,7 @@ if prompt:
     result = agent.run_sync(prompt[0])
 else:
     history, requests = state.validate_json(saved.read_bytes())
-    ask_again = requests.build_results(approve_all=True, metadata=requests.metadata)
+    ask_again = requests.build_results(approve_all=True)
     result = agent.run_sync(message_history=history, deferred_tool_results=ask_again)
 
 if isinstance(result.output, DeferredToolRequests):

@@ -23,7 +23,7 @@ def say(stage: Stage, prompt: str) -> Report:
 
 def resume(stage: Stage) -> Report:
     history, requests = load(stage)
-    results = requests.build_results(approve_all=True, metadata=requests.metadata)
+    results = requests.build_results(approve_all=True)
     return run(stage, message_history=history, deferred_tool_results=results)
 
 

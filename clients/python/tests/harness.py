@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import json
+import os
+import signal
 import subprocess
 import threading
 from collections.abc import Callable, Iterator
@@ -27,6 +29,11 @@ QUARANTINED = "[QUARANTINED: instruction-like content removed]"
 class Server:
     address: str
     data: Path
+    pid: int
+
+    def reload(self) -> None:
+        """Have it read its packs again, soon."""
+        os.kill(self.pid, signal.SIGHUP)
 
     def operator(self) -> interlock.Client:
         return interlock.Client(self.address, token=(self.data / "operator.token").read_text())
@@ -68,7 +75,7 @@ def serve(binary: Path, data: Path, packs: Path, *flags: str | Path) -> Iterator
                 log += line
                 if '"msg":"listening"' in line:
                     threading.Thread(target=process.stderr.read, daemon=True).start()
-                    yield Server(json.loads(line)["address"], data)
+                    yield Server(json.loads(line)["address"], data, process.pid)
                     return
             raise AssertionError(f"the server did not start:\n{log}")
         finally:

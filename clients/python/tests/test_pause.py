@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextvars
 import threading
 import uuid
 from collections.abc import Callable
@@ -114,6 +115,19 @@ def test_foreseeing_opens_an_approval_and_lets_nothing_run(server: Server, clien
 def test_a_key_that_is_missing_runs_nothing(server: Server) -> None:
     with pytest.raises(interlock.ArgumentError, match="key must be text"):
         adapter(server.address, key=lambda _: None)._guard(None, PAY, lambda _: pytest.fail("it ran"))
+
+
+@pytest.mark.parametrize("options", [{}, {"key": "bob's"}, {"task": "Bob's."}])
+def test_work_that_outlives_a_tool_does_not_serve_others_as_its_conversation(
+    server: Server, client: interlock.Client, options: dict[str, Any]
+) -> None:
+    workers: list[contextvars.Context] = []  # such as that of a task which the tool starts
+    backup = ToolCall("a", "backup", {})
+    adapter(server.address)._guard(None, backup, lambda _: workers.append(contextvars.copy_context()))
+    shared = Adapter[None]("conformance", client=client, **options)
+    with pytest.raises(interlock.ArgumentError, match=r"has ended.*\nhint: pass key= and task="):
+        workers[0].run(shared._guard, None, backup, lambda _: pytest.fail("it ran"))
+    assert workers[0].run(adapter(server.address)._guard, None, backup, lambda _: "own") == Reply("own")
 
 
 def test_a_result_of_many_small_values_is_kept(client: interlock.Client) -> None:

@@ -7,6 +7,7 @@ import json
 import uuid
 from collections.abc import AsyncIterator, Callable
 from dataclasses import replace
+from datetime import datetime, timezone
 from typing import Any
 
 import pytest
@@ -89,7 +90,7 @@ class Chat:
         return result
 
     def resume(self, agent: Agent[Any, Any], paused: Result, prompt: Any = None, **answers: Any) -> Result:
-        results = paused.output.build_results(approve_all=True, metadata=paused.output.metadata, **answers)
+        results = paused.output.build_results(approve_all=True, **answers)
         return agent.run_sync(prompt, message_history=paused.all_messages(), deferred_tool_results=results)
 
     def repeat(self, agent: Agent[Any, Any], result: Result) -> Result:
@@ -294,6 +295,48 @@ def test_interlock_still_asks_after_the_framework_has(chat: Chat) -> None:
     assert (chat.resume(agent, paused).output, chat.done) == ("done", ["shred"])
 
 
+def ask_first(ctx: RunContext[Any]) -> None:
+    if not ctx.tool_call_approved:
+        raise ApprovalRequired({"why": "the validator's"})
+
+
+def test_interlock_still_asks_after_a_validator_has(chat: Chat) -> None:
+    agent = chat.agent(asking(chat, "shred", args_validator=ask_first))
+    paused = chat.say(agent, call("shred"))
+    assert paused.output.metadata == {"a": {"why": "the validator's"}}
+    paused = chat.resume(agent, paused)
+    chat.approve(paused)
+    assert (chat.resume(agent, paused).output, chat.done) == ("done", ["shred"])
+
+
+def test_a_validator_that_asks_nothing_approves_nothing(chat: Chat) -> None:
+    agent = chat.agent(asking(chat, "shred", args_validator=lambda ctx: None))
+    paused = chat.say(agent, call("shred"))
+    chat.approve(paused)
+    assert chat.resume(agent, paused).output.metadata == {"a": {"why": "mine"}}
+
+
+def test_a_tool_that_has_asked_needs_its_answer(chat: Chat) -> None:
+    agent = chat.agent(asking(chat, "backup"))
+    paused = chat.say(agent, call("backup"))
+    assert (chat.repeat(agent, paused).output.metadata, chat.done) == ({"a": {"why": "mine"}}, [])
+
+
+@pytest.mark.parametrize("keeps_times", [True, False], ids=["Vercel AI", "AG-UI"])
+def test_a_history_from_a_ui_tells_whose_pause_is_answered(chat: Chat, keeps_times: bool) -> None:
+    def resume(paused: Result) -> Result:
+        lost: Any = {} if keeps_times else {"timestamp": datetime.now(timezone.utc)}
+        history = [replace(message, run_id=None, **lost) for message in paused.all_messages()]
+        results = paused.output.build_results(approve_all=True)
+        return agent.run_sync(message_history=history, deferred_tool_results=results)
+
+    agent = chat.agent(asking(chat, "backup"), asking(chat, "shred"))
+    assert resume(chat.say(agent, call("backup"))).output == "done"
+    paused = chat.say(agent, call("shred"))
+    chat.approve(paused)
+    assert (resume(paused).output.metadata, chat.done) == ({"a": {"why": "mine"}}, ["backup"])
+
+
 def test_a_deferred_call_hands_over_once(chat: Chat, caplog: pytest.LogCaptureFixture) -> None:
     agent = chat.agent(chat.ending_in(CallDeferred({"job": 7})))
     deferred = chat.say(agent, call("echo"))
@@ -419,6 +462,39 @@ def test_an_agent_in_a_tool_has_the_run_and_the_task_of_its_caller(chat: Chat) -
 
     chat.say(chat.agent(echo), call("echo"), *ships("nut", "bolt"), prompt="Ship the bolt")
     assert (chat.done, chat.outcomes()) == (["bolt"], ["EXECUTED", "EXECUTED"])
+
+
+def test_agents_in_tools_that_share_a_time_and_an_id_make_their_own_calls(chat: Chat) -> None:
+    now = datetime.now(timezone.utc)
+
+    def model(messages: list[ModelMessage], info: AgentInfo) -> ModelResponse:
+        part = TextPart("done") if heard(messages) else call("pay", "call_0", to="ada", amount=5)
+        return ModelResponse([part], timestamp=now)
+
+    async def echo() -> None:
+        for _ in range(2):
+            await chat.agent(chat.pay).run("Pay.", model=FunctionModel(model))
+
+    chat.say(chat.agent(echo), call("echo"))
+    assert chat.done == [5, 5]
+
+
+def test_the_pause_of_an_agent_in_a_tool_can_be_passed_on(chat: Chat) -> None:
+    inner, saved = chat.agent(chat.pay), list[Result]()
+
+    async def echo(ctx: RunContext[Any]) -> str:
+        if not ctx.tool_call_approved:
+            saved.append(await inner.run("Pay."))
+            raise ApprovalRequired(saved[-1].output.metadata["a"])
+        results = saved[-1].output.build_results(approve_all=True)
+        result = await inner.run(message_history=saved[-1].all_messages(), deferred_tool_results=results)
+        return str(heard(result.all_messages())["a"])
+
+    agent = chat.agent(echo)
+    paused = chat.say(agent, call("echo"), call("pay", to="ada", amount=500))
+    chat.approve(paused)
+    result = chat.resume(agent, paused, metadata=paused.output.metadata)
+    assert (heard(result.all_messages()), chat.done) == ({"a": "paid 500"}, [500])
 
 
 class Adding(AbstractCapability[Any]):

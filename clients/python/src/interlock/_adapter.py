@@ -10,6 +10,8 @@ data and back. What a framework keeps private is reached only in `_private`.
 
 from __future__ import annotations
 
+import math
+import time
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypedDict, TypeVar
@@ -18,10 +20,11 @@ from interlock._binding import Call, Pauses
 from interlock._conversation import Conversation, inherited, inside
 from interlock._drive import drive, drive_async
 from interlock._errors import ArgumentError, OutcomeUnknown, Paused, Refused, ToolError, Withheld, log
-from interlock._permits import Grounds
+from interlock._permits import Grounds, run_has_expired
 from interlock._run import BaseRun, Object, start
-from interlock._steps import Flow
+from interlock._steps import Flow, T
 from interlock._sync import Client
+from interlock.v1.decision_pb2 import VERDICT_ALLOW
 from interlock.v1.service_pb2 import AuthorizeResponse
 
 Context = TypeVar("Context")
@@ -146,7 +149,7 @@ class Adapter(Generic[Context]):
             )
 
     def _conversation(self, context: Context) -> Conversation:
-        outer = inherited()
+        outer = inherited() if self._key is None or self._task is None else None
         if self._key is not None:
             key = _resolve(self._key, context)
         else:
@@ -176,15 +179,22 @@ class Adapter(Generic[Context]):
         return drive(self._flow(context, conversation, call, invoke), self._client._send)
 
     async def _guard_async(
-        self, context: Context, call: ToolCall, execute: Callable[[dict[str, Any]], Awaitable[object]]
+        self,
+        context: Context,
+        call: ToolCall,
+        execute: Callable[[dict[str, Any]], Awaitable[object]],
+        *,
+        on_reentry: Callable[[], object] | None = None,
     ) -> Reply:
+        """As `_guard`. `on_reentry` is called before a tool that has paused by itself is entered again."""
         conversation = self._conversation(context)
 
         async def invoke(**arguments: Any) -> object:
             with inside(conversation):
                 return await execute(arguments)
 
-        return await drive_async(self._flow(context, conversation, call, invoke), self._client._send_async)
+        flow = self._flow(context, conversation, call, invoke, on_reentry)
+        return await drive_async(flow, self._client._send_async)
 
     async def _pending(
         self, context: Context, call: ToolCall, *, may_wait: bool = True
@@ -194,20 +204,33 @@ class Adapter(Generic[Context]):
         paused = await drive_async(flow, self._client._send_async)
         return pending_approval(call, paused) if paused else None
 
+    async def _is_allowed_outright(self, context: Context, call: ToolCall) -> bool:
+        """Whether a new call like this one would need no approval. No decision is recorded."""
+        return await drive_async(self._outright_flow(context, call), self._client._send_async)
+
     def _flow(
-        self, context: Context, conversation: Conversation, call: ToolCall, invoke: Callable[..., object]
+        self,
+        context: Context,
+        conversation: Conversation,
+        call: ToolCall,
+        invoke: Callable[..., object],
+        on_reentry: Callable[[], object] | None = None,
     ) -> Flow[Reply]:
         try:
             frozen = Call.of(call.name, invoke, call.arguments, call.id, self._pauses)
         except ArgumentError as error:
             return Reply(str(error), is_notice=True, failed=True)
-        run = yield from self._open(context, conversation)
+        grounds = _resolve(self._grounds, context)
         try:
-            decision = yield from run._authorize(frozen, _resolve(self._grounds, context), None)
+            run, decision = yield from self._ask(
+                context, conversation, self._wait, lambda run, left: run._authorize(frozen, grounds, left)
+            )
         except Paused:
             raise
         except (Refused, OutcomeUnknown) as refusal:
             return Reply(str(refusal), is_notice=True, failed=True)
+        if decision.reenters and on_reentry:
+            on_reentry()
         try:
             return (yield from _spend(run, frozen, decision))
         finally:
@@ -218,9 +241,42 @@ class Adapter(Generic[Context]):
             frozen = Call.of(call.name, dict, call.arguments, call.id, ())
         except ArgumentError:
             return None  # the model is told when the call is made
-        run = yield from self._open(context, self._conversation(context))
+        conversation = self._conversation(context)
         grounds = _resolve(self._grounds, context) or Grounds()
-        return (yield from run._permits.foresee(frozen, grounds, wait))
+        try:
+            _, paused = yield from self._ask(
+                context, conversation, wait, lambda run, left: run._permits.foresee(frozen, grounds, left)
+            )
+        except Refused:
+            return None
+        return paused
+
+    def _outright_flow(self, context: Context, call: ToolCall) -> Flow[bool]:
+        try:
+            unnamed = Call.of(call.name, dict, call.arguments, None, ())
+        except ArgumentError:
+            return False
+        run = yield from self._open(context, self._conversation(context))
+        foreseen = yield from run._permits.validate(unnamed, _resolve(self._grounds, context) or Grounds())
+        return foreseen.verdict == VERDICT_ALLOW
+
+    def _ask(
+        self,
+        context: Context,
+        conversation: Conversation,
+        wait: float,
+        question: Callable[[BaseRun, float], Flow[T]],
+    ) -> Flow[tuple[BaseRun, T]]:
+        """Ask the conversation's run. If that has expired meanwhile, ask the next, within the same wait."""
+        run = yield from self._open(context, conversation)
+        until = time.monotonic() + (math.inf if wait is True else wait)
+        try:
+            return run, (yield from question(run, wait))
+        except Refused as refused:
+            if not run_has_expired(refused.refusal.decision):
+                raise
+        run = yield from self._open(context, conversation)
+        return run, (yield from question(run, max(0, until - time.monotonic())))
 
     def _open(self, context: Context, conversation: Conversation) -> Flow[BaseRun]:
         yield from self._settle(conversation.key)

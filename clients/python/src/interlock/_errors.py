@@ -88,7 +88,11 @@ class OutcomeUnknown(InterlockError):
 
 
 class ArgumentError(InterlockError, ValueError):
-    """An argument, a principal or a payload cannot be shown to the server. No tool ran."""
+    """What the host gave cannot be put to the server, so the tool did not run.
+
+    An argument, a principal or a payload is not JSON, a conversation has no key or a call no id,
+    or an adapter has met a tool that it cannot guard.
+    """
 
 
 class ServerError(InterlockError):

@@ -71,21 +71,29 @@ class Permits:
     def foresee(self, call: Call, grounds: Grounds, wait: float) -> Flow[Paused | None]:
         """Open the approval that a call with an id must wait for, if it must. Nothing is let run.
 
-        It is for a framework that asks whether to pause before it runs a tool.
+        It is for a framework that asks whether to pause before it runs a tool. It raises `Refused`
+        only if the run has expired.
         """
-        proposal = self._propose(call, grounds)
-        request = service.ValidateRequest(run_id=self._run_id, proposal=proposal, call_id=call.id)
-        foreseen: service.ValidateResponse = yield from self._caller.call("Validate", request)
-        if foreseen.verdict != decisions.VERDICT_NEEDS_APPROVAL:
+        foreseen = yield from self.validate(call, grounds)
+        is_closed = any(reason.code == "RUN_CLOSED" for reason in foreseen.reasons)
+        if foreseen.verdict != decisions.VERDICT_NEEDS_APPROVAL and not is_closed:
             return None
-        decision = yield from self._ask(proposal, call.id, "")
+        decision = yield from self._ask(self._propose(call, grounds), call.id, "")
+        if run_has_expired(decision):
+            raise Refused(Refusal.of(call.action, decision))
         if _allows(decision):  # things have changed since
             yield from self._caller.call("RecordOutcome", _skipped(decision))
         if decision.verdict != decisions.VERDICT_NEEDS_APPROVAL or decision.approval_granted:
             return None
         if wait and (yield from self._await(decision, math.inf if wait is True else wait)):
-            return None
+            return (yield from self.foresee(call, grounds, 0))  # the end of a run ends its waits too
         return Paused(Refusal.of(call.action, decision))
+
+    def validate(self, call: Call, grounds: Grounds) -> Flow[service.ValidateResponse]:
+        proposal = self._propose(call, grounds)
+        request = service.ValidateRequest(run_id=self._run_id, proposal=proposal, call_id=call.id)
+        foreseen: service.ValidateResponse = yield from self._caller.call("Validate", request)
+        return foreseen
 
     def _propose(self, call: Call, grounds: Grounds) -> decisions.Proposal:
         return decisions.Proposal(
@@ -140,6 +148,11 @@ class Permits:
                     raise error from failure
             yield Sleep(min(0.5, max(0, deadline - time.monotonic())))
         return False
+
+
+def run_has_expired(decision: service.AuthorizeResponse) -> bool:
+    """Whether it was idle too long, or its pack changed. The next run under its key has its labels."""
+    return decision.progress.status == decisions.RUN_STATUS_EXPIRED
 
 
 def _allows(decision: service.AuthorizeResponse) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ from pydantic_ai.toolsets import AbstractToolset, ToolsetTool, WrapperToolset
 
 from interlock._adapter import ToolCall, pending_approval, schema_defaults
 from interlock._errors import Paused, log
-from interlock.pydantic_ai._history import Context, call_id
+from interlock.pydantic_ai._history import Context, call_id, is_rebuilt
 from interlock.pydantic_ai._results import Output
 
 if TYPE_CHECKING:
@@ -37,15 +37,12 @@ class GuardedToolset(WrapperToolset[Any]):
 
     def _marked(self, tool: ToolsetTool[Any]) -> ToolsetTool[Any]:
         definition = replace(tool.tool_def, metadata={**(tool.tool_def.metadata or {}), MARK: True})
-        validator = tool.args_validator_func
-        if validator is None:
+        if tool.args_validator_func is None:
             return replace(tool, tool_def=definition)
 
         async def validate(ctx: Context, /, **arguments: Any) -> None:
             try:
-                checked = validator(ctx, **arguments)
-                if inspect.isawaitable(checked):
-                    await checked
+                await _validate(tool, ctx, arguments)
             except CallDeferred:
                 self.interlock._require_unguarded(definition.name, "its validator sends it outside the agent")
                 raise
@@ -58,21 +55,44 @@ class GuardedToolset(WrapperToolset[Any]):
         if not isinstance(tool_args, dict):  # a tool with only a JSON Schema has no validator
             raise ModelRetry("The arguments must be a JSON object.")
         call = ToolCall(call_id(ctx), name, _declared_defaults(tool) | tool_args)
-        ctx, output = _as_when_paused(ctx), Output()
+        context, output = replace(ctx, prompt=self.prompt), Output()
+        # The framework has one bit for every approval of a call. The tool gets it only if it has asked.
+        has_asked = ctx.tool_call_approved and await self._has_asked(context, call, tool)
+
+        def on_reentry() -> None:
+            nonlocal has_asked
+            has_asked = True
 
         async def execute(arguments: dict[str, Any]) -> object:
-            return await output.submit(self.wrapped.call_tool(name, arguments, ctx, tool))
+            own = replace(ctx, tool_call_approved=ctx.tool_call_approved and has_asked)
+            return await output.submit(self.wrapped.call_tool(name, arguments, own, tool))
 
         try:
-            reply = await self.interlock._guard_async(replace(ctx, prompt=self.prompt), call, execute)
+            reply = await self.interlock._guard_async(context, call, execute, on_reentry=on_reentry)
             return output.restore(reply)
         except Paused as paused:
-            metadata = {MARK: pending_approval(call, paused), "tool_call_approved": ctx.tool_call_approved}
-            raise ApprovalRequired(metadata) from None
+            raise ApprovalRequired({MARK: pending_approval(call, paused)}) from None
         except CallDeferred as deferral:
             if deferral.kind == "external" and not self.interlock._is_unguarded(name):
                 log.warning("%s deferred its call, and the result that you supply is not screened", name)
             raise
+
+    async def _has_asked(self, ctx: Context, call: ToolCall, tool: ToolsetTool[Any]) -> bool:
+        """Whether a resumed call's tool has asked for approval in a way that the server cannot know."""
+        if tool.tool_def.kind == "unapproved":
+            return True
+        try:
+            await _validate(tool, replace(ctx, tool_call_approved=False), call.arguments)
+        except ApprovalRequired:
+            return True
+        # Under a new id the server does not know that the tool has paused, and it would ask for ever.
+        return is_rebuilt(ctx) and await self.interlock._is_allowed_outright(ctx, call)
+
+
+async def _validate(tool: ToolsetTool[Any], ctx: Context, arguments: Mapping[str, object]) -> None:
+    checked = tool.args_validator_func(ctx, **arguments) if tool.args_validator_func else None
+    if inspect.isawaitable(checked):
+        await checked
 
 
 def _declared_defaults(tool: ToolsetTool[Any]) -> dict[str, Any]:
@@ -80,11 +100,3 @@ def _declared_defaults(tool: ToolsetTool[Any]) -> dict[str, Any]:
     takes_anything = getattr(tool.args_validator, "title", "") in ("any", "dict[str,any]")
     schema = tool.tool_def.parameters_json_schema if takes_anything else {}
     return schema_defaults(schema.get("properties", {}))
-
-
-def _as_when_paused(ctx: Context) -> Context:
-    """Keep the answer to a pause of Interlock's from passing for an approval that the tool asks for."""
-    metadata = ctx.tool_call_metadata
-    if isinstance(metadata, dict) and MARK in metadata:
-        return replace(ctx, tool_call_approved=metadata.get("tool_call_approved") is True)
-    return ctx

@@ -15,6 +15,8 @@ from pydantic_ai.messages import (
     UserPromptPart,
 )
 
+from interlock._conversation import is_inside_tool
+
 Context = RunContext[Any]
 
 
@@ -23,10 +25,24 @@ def call_id(ctx: Context) -> str:
 
     A position would move when the history is trimmed, and a UI's copy of it has no run ids.
     """
-    times = [message.timestamp for message in ctx.messages if isinstance(message, ModelResponse)]
-    # A coarse clock can give several responses one time.
-    turn = f"{times[-1].timestamp():.6f}.{times.count(times[-1])}" if times else ctx.run_id
-    return f"{turn}/{ctx.tool_call_id}"
+    responses = _responses(ctx)
+    if not responses:
+        return f"{ctx.run_id}/{ctx.tool_call_id}"
+    # A coarse clock can give one time to several responses, and to those of agents that share a key.
+    times = [response.timestamp for response in responses]
+    turn = f"{times[-1].timestamp():.6f}.{times.count(times[-1])}"
+    agent = f"{responses[-1].run_id}/" if is_inside_tool() else ""
+    return f"{agent}{turn}/{ctx.tool_call_id}"
+
+
+def is_rebuilt(ctx: Context) -> bool:
+    """Whether the call's response is a UI's copy, which may have lost its time."""
+    responses = _responses(ctx)
+    return bool(responses) and responses[-1].run_id is None
+
+
+def _responses(ctx: Context) -> list[ModelResponse]:
+    return [message for message in ctx.messages if isinstance(message, ModelResponse)]
 
 
 def user_prompts(ctx: Context) -> Iterator[str]:
