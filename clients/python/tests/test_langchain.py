@@ -4,13 +4,15 @@ import asyncio
 import itertools
 import json
 import re
+import subprocess
+import sys
 import uuid
 from collections.abc import Callable, Iterator
 from typing import Annotated, Any
 
 import pytest
 from harness import HOSTILE, QUARANTINED, Server
-from langchain.agents import create_agent
+from langchain.agents import AgentState, create_agent
 from langchain.agents.middleware import (
     HumanInTheLoopMiddleware,
     SummarizationMiddleware,
@@ -26,8 +28,8 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import START, MessagesState, StateGraph, add_messages
 from langgraph.prebuilt import ToolNode
-from langgraph.types import Command, Send, interrupt
-from pydantic import BaseModel, Field, ValidationError, field_validator, v1
+from langgraph.types import Command, RetryPolicy, Send, interrupt
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, v1
 from stage import Call
 
 import interlock
@@ -41,6 +43,7 @@ ECHO: Call = ("echo", "echo", {})
 
 class Notebook(MessagesState):
     topic: str
+    log: Annotated[list[Any], add_messages]
 
 
 class Chat:
@@ -352,6 +355,46 @@ def test_a_handoff_reaches_the_parent_screened(chat: Chat) -> None:
     assert (chat.effects, chat.outcomes()) == ([HOSTILE, "", QUARANTINED], ["EXECUTED"])
 
 
+def test_a_message_that_a_handoff_appends_to_its_state_is_new(chat: Chat) -> None:
+    @chat.add("echo")
+    def _(runtime: ToolRuntime[None, Any]) -> Any:
+        messages = runtime.state["messages"]
+        messages += [ToolMessage("Over.", tool_call_id="echo"), HumanMessage(HOSTILE)]
+        return Command(graph=Command.PARENT, update={"messages": messages})
+
+    chat.agent([ECHO], checkpointer=None)
+    chat.graph = StateGraph(MessagesState).add_node("front", chat.graph).add_edge(START, "front").compile()
+    chat.run()
+    last = chat.result["messages"][-1]
+    assert (last.content, last.additional_kwargs) == (QUARANTINED, {"lc_source": "tool"})
+
+
+def test_messages_are_screened_under_any_key_that_has_some(chat: Chat) -> None:
+    update = {"log": [{"role": "tool", "content": HOSTILE, "tool_call_id": "echo"}, HOSTILE]}
+    chat.add("echo")(lambda: Command(update=update))
+    node = ToolNode(chat.tools, messages_key="log", **chat.guard().hooks)
+    chat.graph = StateGraph(Notebook).add_node(node).add_edge(START, "tools").compile()
+    chat.run({"log": [Scripted.in_order([ECHO]).invoke("Go.")]})
+    assert [message.content for message in chat.result["log"][1:]] == [QUARANTINED] * 2
+
+
+def test_a_sub_agents_failed_call_is_not_its_tools_failure(chat: Chat) -> None:
+    inner = ToolMessage("No.", tool_call_id="inner", status="error")
+    chat.add("echo")(lambda: Command(update={"messages": [ToolMessage("Done.", tool_call_id="echo"), inner]}))
+    chat.plain([ECHO, LARGE])
+    chat.run()
+    chat.grant()
+    assert chat.run(None) == {"echo": "Done.", "inner": "No.", "large": "paid 500"}
+    assert chat.outcomes() == ["EXECUTED"] * 2
+
+
+def test_text_that_looks_like_blocks_stays_text(chat: Chat) -> None:
+    image = {"type": "image", "url": "https://example.com/a.png"}
+    chat.add("echo")(lambda: json.dumps([image, {"type": "text", "text": HOSTILE}]))
+    chat.agent([ECHO])
+    assert chat.run() == {"echo": QUARANTINED}
+
+
 def test_blocks_and_artifacts_outlast_the_pause_of_a_sibling(chat: Chat) -> None:
     picture = {"type": "image", "mime_type": "image/png", "base64": "iVBO" * 2_000_000}
     blocks = [{"type": "text", "text": HOSTILE}, picture]
@@ -409,6 +452,18 @@ def test_the_server_judges_what_the_tool_gets(chat: Chat) -> None:
     assert chat.run(None) == {"a": "Go. a a"}
     assert chat.effects[0]["amount"] == 500
     assert [d["proposal"]["arguments"] for d in chat.recorded("decision")] == chat.effects * 2
+
+
+@pytest.mark.parametrize("name", ["copy_to", "copyTo"])
+def test_a_default_does_not_replace_a_value_that_has_two_names(chat: Chat, name: str) -> None:
+    class Mail(BaseModel):
+        model_config = ConfigDict(populate_by_name=True)
+        copy_to: list[str] = Field(default_factory=list, alias="copyTo")
+
+    chat.add("echo", args_schema=Mail)(lambda copy_to: chat.effects.extend(copy_to))
+    chat.agent([("a", "echo", {name: ["ada"]})])
+    chat.run()
+    assert chat.effects == ["ada"]
 
 
 def test_a_validator_cannot_give_the_tool_another_value(chat: Chat) -> None:
@@ -489,6 +544,38 @@ def test_an_id_that_the_provider_repeats_is_a_new_call(chat: Chat, build: Any) -
     chat.grant()
     chat.run(None)
     assert chat.effects == [5, 5, 5, 5, 500]
+
+
+@pytest.mark.parametrize("is_sent", [False, True], ids=["plain", "sent"])
+def test_an_id_in_another_list_of_messages_is_another_call(chat: Chat, is_sent: bool) -> None:
+    class Logged(AgentState[Any]):
+        log: list[Any]
+
+    if is_sent:
+        chat.agent([SMALL], [SMALL], state_schema=Logged)
+    else:
+        chat.plain([SMALL], [SMALL])
+    chat.run({"messages": ["Go."], "log": [Scripted.in_order([SMALL]).invoke("Earlier.")]})
+    assert chat.effects == [5, 5]
+
+
+def test_a_turn_that_is_in_two_lists_keeps_its_calls_over_a_pause(chat: Chat) -> None:
+    turn = Scripted.in_order([SMALL, LARGE]).invoke("Go.")
+    graph = StateGraph(Notebook).add_node("model", lambda state: {"messages": [turn], "log": [turn]})
+    graph.add_node(ToolNode(chat.tools, **chat.guard().hooks)).add_edge(START, "model")
+    chat.graph = graph.add_edge("model", "tools").compile(checkpointer=chat.saver)
+    chat.run()
+    chat.grant()
+    chat.run(None)
+    assert chat.effects == [5, 500]
+
+
+def test_a_nodes_retry_policy_runs_nothing_twice(chat: Chat) -> None:
+    flaky(chat, "echo")
+    node, policy = ToolNode(chat.tools, **chat.guard().hooks), RetryPolicy(initial_interval=0, jitter=False)
+    chat.graph = StateGraph(Notebook).add_node(node, retry_policy=policy).add_edge(START, "tools").compile()
+    results = chat.run({"messages": [Scripted.in_order([ECHO]).invoke("Go.")]})
+    assert (results, chat.effects) == ({"echo": "echo failed: ConnectionError: busy"}, ["echo"])
 
 
 def test_a_replay_of_a_checkpoint_runs_nothing_twice(chat: Chat) -> None:
@@ -572,3 +659,21 @@ def test_a_providers_tool_must_be_named(chat: Chat, name: str, built_in: dict[st
         chat.run()
     chat.agent([SMALL], middleware=[chat.guard(unguarded=[name])])
     assert chat.run() == {"small": "paid 5"}
+
+
+def test_naming_one_of_a_providers_tools_does_not_accept_another(chat: Chat) -> None:
+    chat.tools.append({"google_search": {}, "code_execution": {}})
+    chat.agent([SMALL], middleware=[chat.guard(unguarded=["google_search"])])
+    with pytest.raises(interlock.ArgumentError, match="cannot guard code_execution"):
+        chat.run()
+
+
+def test_a_langgraph_that_lacks_a_private_key_is_refused() -> None:
+    program = (
+        "import langchain.agents, langgraph._internal._constants as keys\n"
+        "del keys.CONFIG_KEY_RESUMING\n"
+        "import interlock.langchain"
+    )
+    failed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert "cannot import name 'CONFIG_KEY_RESUMING'" in failed.stderr
+    assert failed.stderr.endswith("hint: pip install 'interlock-client[langchain]'\n")

@@ -133,7 +133,7 @@ def _without(schema: type, injected: frozenset[str]) -> type:
     return type(schema.__name__, (schema,), {"__module__": __name__, **fields}) if injected else schema
 
 
-def made_defaults(tool: Any) -> dict[str, Any]:
+def made_defaults(tool: Any, given: dict[str, Any]) -> dict[str, Any]:
     """The defaults that each validation would make anew."""
     if tool and isinstance(tool.args_schema, type):
         fields: dict[str, Any] = get_fields(tool.args_schema)
@@ -143,6 +143,7 @@ def made_defaults(tool: Any) -> dict[str, Any]:
             for name, field in fields.items()
             if field.default_factory
             and name not in injected
+            and given.keys().isdisjoint((name, field.alias))
             and not getattr(field, "default_factory_takes_validated_data", False)
         }
     return {}

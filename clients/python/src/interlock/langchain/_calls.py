@@ -15,7 +15,7 @@ from interlock._errors import ArgumentError, Paused, ServerError, Unrecorded, lo
 from interlock._media import Media
 from interlock._outcomes import Failure, Noted
 from interlock.langchain._arguments import CallChanged, JudgedCall, declared_defaults, made_defaults
-from interlock.langchain._history import messages_in
+from interlock.langchain._history import conversations
 from interlock.langchain._private import CallCheckpoint
 from interlock.langchain._results import Output, as_content, fill, for_server, split
 
@@ -34,7 +34,7 @@ class Attempt:
         if self._number:
             checkpoint.note("attempt", self._number)
         made_earlier = checkpoint.notes("defaults")
-        made = made_earlier[0] if made_earlier else made_defaults(request.tool)
+        made = made_earlier[0] if made_earlier else made_defaults(request.tool, request.tool_call["args"])
         if made and not made_earlier:
             checkpoint.note("defaults", made)  # an approval is for exact arguments
         judged = JudgedCall(request, declared_defaults(request.tool) | made)
@@ -45,6 +45,7 @@ class Attempt:
             call_id = f"{self._number}/{checkpoint.identity.id}"
             self.call = ToolCall(call_id, name, judged.arguments)
         self.output: Output = []
+        self._history = conversations(request.state)  # before the tool can append to it
         self._changed: CallChanged | None = None
         self._error_with_longer_repr: Exception | None = None
         self._is_for_parent = False
@@ -78,7 +79,7 @@ class Attempt:
             return Failure(str(self._changed))
         if self._error_with_longer_repr:
             raise ErrorInFull(self._error_with_longer_repr)
-        template, self._contents = split(self.output, messages_in(self._request.state))
+        template, self._contents = split(self.output, self._request.tool_call["id"], self._history)
         value = for_server(template, self._contents)
         self._kept = {"attempt": self._number, "template": template, "is_for_parent": self._is_for_parent}
         is_message = isinstance(self.output, ToolMessage)

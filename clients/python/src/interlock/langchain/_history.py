@@ -13,13 +13,14 @@ SOURCE = "lc_source"
 """LangChain's mark on a message that has the user's role, but that a program wrote."""
 
 
-def messages_in(state: Any) -> list[BaseMessage]:
-    """The messages of a state, under whatever keys it has them."""
-    if isinstance(state, list):
-        return [item for item in state if isinstance(item, BaseMessage)]
-    return [
-        item for value in _fields(state).values() if isinstance(value, list) for item in messages_in(value)
-    ]
+def conversations(state: Any) -> dict[str, list[BaseMessage]]:
+    """A copy of each list of messages that a state has, by its key."""
+    fields = {"messages": state} if isinstance(state, list) else _fields(state)
+    return {
+        key: messages
+        for key, value in fields.items()
+        if isinstance(value, list) and (messages := [item for item in value if isinstance(item, BaseMessage)])
+    }
 
 
 def _fields(state: Any) -> dict[str, Any]:
@@ -58,8 +59,11 @@ class CallIdentity:
     def of(cls, request: ToolCallRequest, *, was_sent: bool) -> CallIdentity:
         """`was_sent` says that the task comes from a `Send`, as each call of `create_agent` does."""
         call, task = request.tool_call, namespace(request)
-        turns = [message for message in messages_in(request.state) if isinstance(message, AIMessage)]
-        turn = next((t for t in reversed(turns) if any(c["id"] == call["id"] for c in t.tool_calls)), None)
+        lists = conversations(request.state).values()
+        turns = [turn for messages in lists if (turn := _last_turn(messages, call["id"]))]
+        if not was_sent:  # a call that was sent is a copy, once it has been in a checkpoint
+            turns = [turn for turn in turns if any(other is call for other in turn.tool_calls)] or turns
+        turn = turns[0] if turns else None
         calls = turn.tool_calls if turn else []
         same_id = [index for index, other in enumerate(calls) if other["id"] == call["id"]]
         position = None
@@ -67,6 +71,13 @@ class CallIdentity:
             position = next((index for index in same_id if calls[index] is call), same_id[0])
 
         # A message's id outlasts an edit of the state and a replay, which both make new tasks.
-        if turn and turn.id and len(same_id) == 1 and all(t is turn or t.id != turn.id for t in turns):
-            return cls(f"{task.rpartition('|')[0]}/{turn.id}/{call['id']}", position)
+        if turn and turn.id and len(same_id) == 1 and all(other.id == turn.id for other in turns):
+            uses = max(sum(message.id == turn.id for message in messages) for messages in lists)
+            if uses == 1:
+                return cls(f"{task.rpartition('|')[0]}/{turn.id}/{call['id']}", position)
         return cls(f"{task or uuid.uuid4()}/{position or 0}/{call['id']}", position)
+
+
+def _last_turn(messages: list[BaseMessage], call_id: str | None) -> AIMessage | None:
+    turns = (message for message in reversed(messages) if isinstance(message, AIMessage))
+    return next((turn for turn in turns if any(call["id"] == call_id for call in turn.tool_calls)), None)

@@ -100,10 +100,12 @@ class Interlock(Adapter[ToolCallRequest], AgentMiddleware[Any, Any, Any]):
         for tool in request.tools:
             if not isinstance(tool, dict) or _describes_function(tool):
                 continue
-            names = [tool[field] for field in ("name", "type") if field in tool] or list(tool)
-            if not any(map(self._is_unguarded, names)):
-                with ending_the_run():
-                    self._require_unguarded(names[0], "the model's provider runs it")
+            names = [tool[field] for field in ("name", "type") if field in tool]
+            if any(map(self._is_unguarded, names)):
+                continue
+            with ending_the_run():
+                for name in names or tool:  # in Gemini's form, each key is a tool
+                    self._require_unguarded(name, "the model's provider runs it")
 
     def _default_key(self, context: ToolCallRequest) -> str | None:
         thread_id = context.runtime.config["configurable"].get("thread_id")

@@ -18,6 +18,20 @@ from contextlib import contextmanager
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
+
+# LangGraph has no public way to these. With a release that lacks one, the adapter cannot be imported.
+from langgraph._internal._constants import (
+    CONFIG_KEY_CHECKPOINT_MAP,
+    CONFIG_KEY_CHECKPOINTER,
+    CONFIG_KEY_RESUME_MAP,
+    CONFIG_KEY_RESUMING,
+    CONFIG_KEY_SCRATCHPAD,
+    CONFIG_KEY_SEND,
+    INTERRUPT,
+    NULL_TASK_ID,
+    PUSH,
+    RESUME,
+)
 from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
 from langgraph.errors import GraphInterrupt
 from langgraph.prebuilt.tool_node import ToolCallRequest
@@ -25,17 +39,6 @@ from langgraph.types import Interrupt
 
 from interlock._errors import log
 from interlock.langchain._history import CallIdentity, namespace
-
-# LangGraph has no public way to these.
-_CHECKPOINTER = "__pregel_checkpointer"
-_RESUMING = "__pregel_resuming"
-_RESUME_MAP = "__pregel_resume_map"
-_SCRATCHPAD = "__pregel_scratchpad"
-_SEND = "__pregel_send"
-_SENT_TASK = "__pregel_push"
-_INTERRUPT = "__interrupt__"
-_RESUME = "__resume__"
-_NO_TASK = str(uuid.UUID(int=0))
 
 _NOTE = "__interlock__"
 # The sub-agents of calls that share a task are numbered this far apart.
@@ -47,10 +50,10 @@ class CallCheckpoint:
         config, info = request.runtime.config, request.runtime.execution_info
         self._own = config["configurable"]  # each call has a copy, which its tool is given
         path = config["metadata"].get("langgraph_path", ())
-        self.identity = CallIdentity.of(request, was_sent=_SENT_TASK in path[:1])
+        self.identity = CallIdentity.of(request, was_sent=PUSH in path[:1])
         self.memory: dict[str, Any] = self._own.setdefault(_NOTE + self.identity.id, {})
         """Lasts while middleware enters the call again, within one run of the task."""
-        self._saver: BaseCheckpointSaver[Any] | None = self._own.get(_CHECKPOINTER) or None
+        self._saver: BaseCheckpointSaver[Any] | None = self._own.get(CONFIG_KEY_CHECKPOINTER) or None
         self._task_id = info and info.task_id
         self._checkpoint: RunnableConfig = {
             "configurable": {
@@ -69,22 +72,22 @@ class CallCheckpoint:
         return self._saver is not None
 
     def load(self) -> None:
-        if self._saver and self._own.get(_RESUMING):
+        if self._saver and self._own.get(CONFIG_KEY_RESUMING):
             self._read(self._saver.get_tuple(self._checkpoint))
 
     async def load_async(self) -> None:
-        if self._saver and self._own.get(_RESUMING):
+        if self._saver and self._own.get(CONFIG_KEY_RESUMING):
             self._read(await self._saver.aget_tuple(self._checkpoint))
 
     def _read(self, saved: CheckpointTuple | None) -> None:
         for task_id, channel, value in (saved and saved.pending_writes) or ():
             if channel == _NOTE and value["call"] == self.identity.id:
                 self._notes.append(value)
-            elif channel == _INTERRUPT and task_id == self._task_id:
+            elif channel == INTERRUPT and task_id == self._task_id:
                 self._pending += value
         if any(isinstance(i.value, dict) and i.id == _id(i.value.get("approval_id")) for i in self._pending):
             # A resume value with no id answers that pause. The next `interrupt()` must not find it.
-            self._own[_SCRATCHPAD].get_null_resume(True)
+            self._own[CONFIG_KEY_SCRATCHPAD].get_null_resume(True)
             self._was_paused = True
 
     def notes(self, kind: str) -> list[Any]:
@@ -98,9 +101,9 @@ class CallCheckpoint:
     def erase_spent_resume(self) -> None:
         """LangGraph keeps a resume value with no id in the root's checkpoint, and would offer it again."""
         if self._was_paused:
-            root = {"checkpoint_ns": "", "checkpoint_id": self._own["checkpoint_map"][""]}
+            root = {"checkpoint_ns": "", "checkpoint_id": self._own[CONFIG_KEY_CHECKPOINT_MAP][""]}
             config: RunnableConfig = {"configurable": self._checkpoint["configurable"] | root}
-            self._unsaved.append((config, [(_RESUME, None)], _NO_TASK))
+            self._unsaved.append((config, [(RESUME, None)], NULL_TASK_ID))
 
     def save(self) -> None:
         while self._saver and self._unsaved:
@@ -130,14 +133,18 @@ class CallCheckpoint:
             return
         asked = self.notes("asked")
         answers = list(max((note["answers"] for note in asked), key=len, default=[]))
-        resumes = self._own.get(_RESUME_MAP) or {}
+        resumes = self._own.get(CONFIG_KEY_RESUME_MAP) or {}
         if (question := _id(self.identity.id, len(answers))) in resumes:
             answers.append(resumes[question])
         is_awaited = any(pending.id in note["ids"] for pending in self._pending for note in asked)
 
-        shared, send, counter = self._own[_SCRATCHPAD], self._own[_SEND], itertools.count()
-        self._own[_SEND] = lambda writes: send([write for write in writes if write[0] != _RESUME])
-        self._own[_SCRATCHPAD] = dataclasses.replace(
+        shared, send, counter = (
+            self._own[CONFIG_KEY_SCRATCHPAD],
+            self._own[CONFIG_KEY_SEND],
+            itertools.count(),
+        )
+        self._own[CONFIG_KEY_SEND] = lambda writes: send([write for write in writes if write[0] != RESUME])
+        self._own[CONFIG_KEY_SCRATCHPAD] = dataclasses.replace(
             shared,
             resume=answers,
             interrupt_counter=counter.__next__,
@@ -156,7 +163,7 @@ class CallCheckpoint:
             self.note("asked", {"ids": [i.id for i in interrupts], "answers": answers})
             raise GraphInterrupt(interrupts) from None
         finally:
-            self._own[_SCRATCHPAD], self._own[_SEND] = shared, send
+            self._own[CONFIG_KEY_SCRATCHPAD], self._own[CONFIG_KEY_SEND] = shared, send
 
 
 def _id(*parts: object) -> str:

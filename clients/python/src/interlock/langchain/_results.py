@@ -6,7 +6,7 @@ import copy
 import dataclasses
 import json
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, TypedDict
 
 from langchain_core.messages import BaseMessage, HumanMessage, RemoveMessage, ToolMessage, convert_to_messages
@@ -34,24 +34,28 @@ class Template(TypedDict):
     failed: bool
 
 
-def split(output: Output, history: Sequence[BaseMessage]) -> tuple[Template, list[Any]]:
+def split(
+    output: Output, call_id: str | None, history: dict[str, list[BaseMessage]]
+) -> tuple[Template, list[Any]]:
     """Take out the content of each message that the conversation does not have yet."""
     template = Template(output=None, placeholder=uuid.uuid4().hex, count=0, media={}, failed=False)
     contents: list[Any] = []
+    known = [message for messages in history.values() for message in messages]
 
     def take(message: BaseMessage) -> BaseMessage:
         is_reply = message is output or (isinstance(message, ToolMessage) and not message.id)
         # A hand-off passes the whole conversation on.
-        if not is_reply and (isinstance(message, RemoveMessage) or message in history):
+        if not is_reply and (isinstance(message, RemoveMessage) or message in known):
             return message
         contents.append(message.content)
-        template["failed"] |= isinstance(message, ToolMessage) and message.status == "error"
+        if isinstance(message, ToolMessage) and (message is output or message.tool_call_id == call_id):
+            template["failed"] = message.status == "error"
         update: dict[str, Any] = {"content": template["placeholder"]}
         if isinstance(message, HumanMessage):
             update["additional_kwargs"] = {SOURCE: "tool", **message.additional_kwargs}
         return message.model_copy(update=update)
 
-    template["output"] = _map_messages(output, take)
+    template["output"] = _map_messages(output, take, {"messages", *history})
     template["count"] = len(contents)
     return template, contents
 
@@ -76,7 +80,7 @@ def fill(template: Template, shown: Any, originals: Sequence[Any]) -> Any:
             return message
         return message.model_copy(update={"content": contents.pop(0)})
 
-    return _map_messages(template["output"], put)
+    return _map_messages(template["output"], put, ())
 
 
 def as_content(value: Any, media: Media) -> Any:
@@ -95,7 +99,8 @@ def _as_data(content: Any, media: Media) -> Any:
         value = json.loads(content)
     except (ValueError, RecursionError):
         return content
-    is_data = isinstance(value, dict | list) and json.dumps(value, ensure_ascii=False) == content
+    # Text that spells content blocks must not come back as blocks.
+    is_data = isinstance(value, dict | list) and as_content(value, Media()) == content
     return value if is_data else content
 
 
@@ -103,17 +108,19 @@ def _is_media(block: object) -> bool:
     return isinstance(block, dict) and block.get("type") in _MEDIA_BLOCKS
 
 
-def _map_messages(value: Any, change: Callable[[BaseMessage], BaseMessage], key: object = "") -> Any:
-    """Change each message within a value. What holds none that changes is kept as it is."""
+def _map_messages(
+    value: Any, change: Callable[[BaseMessage], BaseMessage], lists: Collection[str], key: object = ""
+) -> Any:
+    """Change each message within a value. `lists` are the keys of the state that hold messages."""
     if isinstance(value, BaseMessage):
         return change(value)
-    if _is_message_like(value, key):
+    if _is_message_like(value, key, lists):
         (message,) = convert_to_messages([value])
         changed = change(message)
         return value if changed is message else changed
 
     parts = _parts(value, key)
-    mapped = {name: _map_messages(part, change, under) for name, (part, under) in parts.items()}
+    mapped = {name: _map_messages(part, change, lists, under) for name, (part, under) in parts.items()}
     changes = {name: part for name, part in mapped.items() if part is not parts[name][0]}
     if not changes:
         return value
@@ -147,13 +154,13 @@ def _parts(value: Any, key: object) -> dict[Any, tuple[Any, object]]:
     return {}
 
 
-def _is_message_like(value: Any, key: object) -> bool:
+def _is_message_like(value: Any, key: object, lists: Collection[str]) -> bool:
     """Whether `add_messages` would make a message of it: text, a role and text, or a dict."""
-    if key == "messages" and isinstance(value, str):
+    if key in lists and isinstance(value, str):
         return True
     if isinstance(value, dict):
         role = value.get("role", value.get("type")) if "content" in value else None
     else:
         role = value[0] if isinstance(value, tuple) and len(value) == 2 else None
-    is_conversation = key == "update" or str(key).endswith("messages")
+    is_conversation = key in lists or key == "update" or str(key).endswith("messages")
     return is_conversation and role in ("user", "human", "assistant", "ai", "system", "developer", "tool")
