@@ -8,6 +8,7 @@ import subprocess
 import sys
 import uuid
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import pytest
@@ -259,9 +260,16 @@ def test_no_handler_makes_text_of_a_server_error(chat: Chat, is_async: bool) -> 
         assert (raised.value.code, chat.effects) == ("PACK_UNKNOWN", [])
 
 
+@dataclass
+class BadReply(Exception):
+    body: str
+
+
 @pytest.mark.parametrize("handled", [True, (KeyError,)], ids=["within the guard", "outside it"])
 @pytest.mark.parametrize(
-    "error", [ValueError(HOSTILE), UnicodeDecodeError("utf-8", HOSTILE.encode(), 0, 1, "bad")], ids=type
+    "error",
+    [ValueError(HOSTILE), UnicodeDecodeError("utf-8", HOSTILE.encode(), 0, 1, "bad"), BadReply(body=HOSTILE)],
+    ids=type,
 )
 def test_an_error_is_screened(chat: Chat, handled: Any, error: Exception) -> None:
     @chat.add("echo")
@@ -405,6 +413,26 @@ def test_blocks_and_artifacts_outlast_the_pause_of_a_sibling(chat: Chat) -> None
     assert chat.run(None)["echo"] == [{"type": "text", "text": QUARANTINED}, picture]
     assert chat.result["messages"][2].artifact == {"for": "the host"}
     assert "the host" not in str(chat.recorded("action_result"))
+
+
+def test_a_document_passes_unread(chat: Chat) -> None:
+    source = {"type": "base64", "media_type": "application/pdf", "data": "JVBE" * 100}
+    chat.add("echo")(lambda: [{"type": "document", "source": source}])
+    chat.agent([ECHO])
+    assert chat.run()["echo"][0]["source"] == source
+    assert "JVBE" not in str(chat.recorded("action_result"))
+
+
+def test_blocks_that_no_tool_message_has_stay_blocks(chat: Chat) -> None:
+    sound = {"type": "audio", "mime_type": "audio/wav", "base64": "UklG" * 100}
+    messages = [
+        ToolMessage("", tool_call_id="echo"),
+        HumanMessage([sound, {"type": "text", "text": HOSTILE}]),
+    ]
+    chat.add("echo")(lambda: Command(update={"messages": messages}))
+    chat.agent([ECHO])
+    chat.run()
+    assert chat.result["messages"][3].content == [sound, {"type": "text", "text": QUARANTINED}]
 
 
 def test_a_file_passes_unread_and_is_said_to_be_gone_in_a_replay(chat: Chat) -> None:

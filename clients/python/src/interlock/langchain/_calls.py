@@ -69,7 +69,8 @@ class Attempt:
             if is_invalid_resume(error):
                 raise _InvalidResume(error) from None
             self._checkpoint.memory["attempt"] = self._number + 1
-            if all(str(argument) in str(error) for argument in error.args):
+            has_plain_repr = type(error).__repr__ is Exception.__repr__
+            if has_plain_repr and all(str(argument) in str(error) for argument in error.args):
                 raise
             self._error_with_longer_repr = error
 

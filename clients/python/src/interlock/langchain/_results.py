@@ -19,7 +19,7 @@ from interlock.langchain._history import SOURCE
 
 Output = ToolMessage | Command[Any] | list[ToolMessage | Command[Any]]
 
-_MEDIA_BLOCKS = ("image", "image_url", "audio", "video", "file")
+_MEDIA_BLOCKS = ("image", "image_url", "audio", "video", "file", "document")
 
 
 class Template(TypedDict):
@@ -28,7 +28,8 @@ class Template(TypedDict):
     output: Any
     placeholder: str
     """Stands in `output` for the content of each new message."""
-    count: int
+    has_blocks: list[bool]
+    """For each of them, whether its content is a list."""
     media: dict[str, str]
     """What `Media` kept."""
     failed: bool
@@ -38,7 +39,7 @@ def split(
     output: Output, call_id: str | None, history: dict[str, list[BaseMessage]]
 ) -> tuple[Template, list[Any]]:
     """Take out the content of each message that the conversation does not have yet."""
-    template = Template(output=None, placeholder=uuid.uuid4().hex, count=0, media={}, failed=False)
+    template = Template(output=None, placeholder=uuid.uuid4().hex, has_blocks=[], media={}, failed=False)
     contents: list[Any] = []
     known = [message for messages in history.values() for message in messages]
 
@@ -56,7 +57,7 @@ def split(
         return message.model_copy(update=update)
 
     template["output"] = _map_messages(output, take, {"messages", *history})
-    template["count"] = len(contents)
+    template["has_blocks"] = [isinstance(content, list) for content in contents]
     return template, contents
 
 
@@ -68,9 +69,13 @@ def for_server(template: Template, contents: list[Any]) -> Any:
 
 def fill(template: Template, shown: Any, originals: Sequence[Any]) -> Any:
     """Put the server's view of a result in its template. A notice goes in every message."""
-    count, media = template["count"], Media(template["media"])
+    count, media = len(template["has_blocks"]), Media(template["media"])
     is_one_each = count > 1 and isinstance(shown, list) and len(shown) == count
-    contents = [as_content(value, media) for value in (shown if is_one_each else [shown] * count)]
+    values = shown if is_one_each else [shown] * count
+    contents = [
+        _as_blocks(value, media) if has_blocks and isinstance(value, list) else as_content(value, media)
+        for value, has_blocks in zip(values, template["has_blocks"], strict=True)
+    ]
     for index, original in enumerate(originals):
         if _as_data(original, Media()) == _as_data(contents[index], Media()):
             contents[index] = original  # with its keys in their order
@@ -86,9 +91,11 @@ def fill(template: Template, shown: Any, originals: Sequence[Any]) -> Any:
 def as_content(value: Any, media: Media) -> Any:
     if value == []:
         return "[]"
-    if isinstance(value, list):
-        value = [media.put_back(block) if _is_media(block) else block for block in value]
-    return msg_content_output(value)
+    return msg_content_output(_as_blocks(value, media) if isinstance(value, list) else value)
+
+
+def _as_blocks(blocks: list[Any], media: Media) -> list[Any]:
+    return [media.put_back(block) if _is_media(block) else block for block in blocks]
 
 
 def _as_data(content: Any, media: Media) -> Any:
