@@ -598,6 +598,18 @@ def test_a_turn_that_is_in_two_lists_keeps_its_calls_over_a_pause(chat: Chat) ->
     assert chat.effects == [5, 500]
 
 
+@pytest.mark.parametrize("is_nested", [False, True], ids=["in one list", "in two sub-agents"])
+def test_a_turn_that_a_cache_repeats_makes_new_calls(chat: Chat, is_nested: bool) -> None:
+    turn = Scripted.in_order([SMALL]).invoke("Go.")
+    node = ToolNode(chat.tools, **chat.guard().hooks)
+    chat.graph = StateGraph(dict).add_node(node).add_edge(START, "tools").compile()  # type: ignore[type-var]
+    if is_nested:
+        chat.graph = StateGraph(Notebook).add_node("inner", chat.graph).add_edge(START, "inner").compile()
+    chat.run({"messages": [turn]})
+    chat.run({"messages": [turn] if is_nested else [turn, turn]})
+    assert chat.effects == [5, 5]
+
+
 def test_a_nodes_retry_policy_runs_nothing_twice(chat: Chat) -> None:
     flaky(chat, "echo")
     node, policy = ToolNode(chat.tools, **chat.guard().hooks), RetryPolicy(initial_interval=0, jitter=False)
