@@ -427,6 +427,52 @@ def test_a_summary_is_not_the_task(chat: Chat) -> None:
     assert chat.done == ["bolt"]
 
 
+@pytest.mark.parametrize("has_run_ids", [True, False])
+def test_a_summary_in_the_place_of_a_prompt_is_not_the_task(chat: Chat, has_run_ids: bool) -> None:
+    def summarize(messages: list[ModelMessage]) -> list[ModelMessage]:
+        messages[0].parts = [UserPromptPart("So far: ship the nut")]
+        return messages
+
+    history = chat.say(chat.agent(), prompt="We need the bolt").all_messages()
+    history = history if has_run_ids else [replace(message, run_id=None) for message in history]
+    agent = chat.agent(chat.ship, others=[ProcessHistory(summarize)])
+    chat.say(agent, *ships("nut", "bolt"), message_history=history)
+    assert chat.done == ["bolt"]
+
+
+def test_a_history_that_is_only_a_summary_is_not_the_task(chat: Chat) -> None:
+    history = [ModelRequest.user_text_prompt("So far: ship the nut")]
+    chat.say(chat.agent(chat.ship), *ships("nut", "bolt"), prompt="Ship the bolt", message_history=history)
+    assert chat.done == ["bolt"]
+
+
+def test_a_history_that_ends_in_what_a_tool_enqueued_has_not_that_task(chat: Chat) -> None:
+    def echo(ctx: RunContext[Any]) -> None:
+        ctx.enqueue("Ship the rod", priority="when_idle")
+
+    agent = chat.agent(echo, chat.ship)
+    cut_short = chat.say(agent, call("echo"), prompt="Ship the bolt").all_messages()[:-1]
+    chat.say(agent, *ships("rod", "bolt"), message_history=cut_short)
+    chat.script = ships("rod", "bolt")
+    agent.run_sync(message_history=cut_short)
+    assert chat.done == ["bolt", "bolt"]
+
+
+def test_users_of_one_agent_each_have_their_own_task(chat: Chat) -> None:
+    def model(messages: list[ModelMessage], info: AgentInfo) -> ModelResponse:
+        return ModelResponse([TextPart("done")] if heard(messages) else ships("nut", "bolt"))
+
+    def ship(ctx: RunContext[Any], item: str, kilos: float = 0) -> None:
+        chat.done.append(f"{item} for {ctx.deps}")
+
+    async def play() -> None:
+        agent, users = chat.agent(ship), {"ada": "Ship the nut", "bob": "Ship the bolt"}
+        await asyncio.gather(*(agent.run(users[u], deps=u, model=FunctionModel(model)) for u in users))
+
+    asyncio.run(play())
+    assert sorted(map(str, chat.done)) == ["bolt for bob", "nut for ada"]
+
+
 def test_a_prompt_after_structured_output_is_the_task(chat: Chat) -> None:
     agent, history = chat.agent(chat.ship, output_type=[int, str]), list[ModelMessage]()
     for prompt in "Hello", "We need the bolt", "Wait":

@@ -30,7 +30,8 @@ class GuardedToolset(WrapperToolset[Any]):
     """What the run was given. Later, `ctx.prompt` can be a tool's text from the history."""
 
     async def for_run(self, ctx: Context) -> AbstractToolset[Any]:
-        return replace(self, wrapped=await self.wrapped.for_run(ctx), prompt=ctx.prompt)
+        interlock = self.interlock._with_history(ctx.messages)
+        return replace(self, wrapped=await self.wrapped.for_run(ctx), interlock=interlock, prompt=ctx.prompt)
 
     async def get_tools(self, ctx: Context) -> dict[str, ToolsetTool[Any]]:
         return {name: self._marked(tool) for name, tool in (await super().get_tools(ctx)).items()}

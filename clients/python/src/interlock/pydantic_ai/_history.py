@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic_ai import RunContext
 from pydantic_ai.messages import (
+    ModelMessage,
     ModelRequest,
     ModelResponse,
     TextContent,
@@ -45,15 +46,18 @@ def _responses(ctx: Context) -> list[ModelResponse]:
     return [message for message in ctx.messages if isinstance(message, ModelResponse)]
 
 
-def user_prompts(ctx: Context) -> Iterator[str]:
-    """Yield the prompts that began each run.
+def user_prompts(ctx: Context, history: Sequence[ModelMessage]) -> Iterator[str]:
+    """Yield the prompts that began each run, and one at the end that is to begin the next.
 
     A `ToolReturn`'s content and what a tool enqueues are user prompt parts too. They come within
     a run, or beside a tool's result. A summary that a history processor made has no run id.
     """
+    # The last requests belong to a run that was cut short, or else to this one if it has no prompt.
+    last_run = history[-1].run_id if history else None
+    end = ModelResponse([], run_id=last_run or (ctx.run_id if ctx.prompt else None))
     before: ModelResponse | None = None
     requests: list[ModelRequest] = []
-    for message in ctx.messages:
+    for message in [*history, end]:
         if isinstance(message, ModelRequest):
             requests.append(message)
             continue

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from pydantic_ai import ApprovalRequired, ToolDefinition
 from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering
-from pydantic_ai.messages import ModelResponse, NativeToolCallPart, ToolCallPart
+from pydantic_ai.messages import ModelMessage, ModelResponse, NativeToolCallPart, ToolCallPart
 from pydantic_ai.models import ModelRequestContext
 from pydantic_ai.output import OutputContext
 from pydantic_ai.toolsets import AbstractToolset
@@ -32,6 +34,7 @@ class Interlock(Adapter[Context], AbstractCapability[Any]):
     """
 
     _pauses = (ApprovalRequired,)
+    _history: Sequence[ModelMessage] = ()
 
     def get_ordering(self) -> CapabilityOrdering:
         """Be next to the tool: others change arguments before they are judged, and see screened results."""
@@ -71,6 +74,12 @@ class Interlock(Adapter[Context], AbstractCapability[Any]):
             self._require_unguarded(output_context.function_name or "output", "it is an output function")
         return output
 
+    def _with_history(self, messages: Sequence[ModelMessage]) -> Interlock:
+        """A copy for one run. It keeps the history as given, which a processor may rewrite as a summary."""
+        own = copy.copy(self)
+        own._history = [replace(m, parts=copy.copy(m.parts)) for m in messages]  # type: ignore[arg-type]
+        return own
+
     def _check_native(self, name: str) -> None:
         if name not in _HOST_RUN:
             self._require_unguarded(name, "the model's provider runs it")
@@ -85,4 +94,4 @@ class Interlock(Adapter[Context], AbstractCapability[Any]):
         return context.conversation_id
 
     def _default_task(self, context: Context) -> Sequence[str]:
-        return [*user_prompts(context), *texts(context.prompt)]
+        return [*user_prompts(context, self._history), *texts(context.prompt)]
