@@ -58,6 +58,17 @@ def test_an_interrupted_tool_has_an_unknown_outcome(client: interlock.Client) ->
     assert unknown.value.decision_id.startswith(run.id)
 
 
+def test_an_outage_within_a_tool_is_no_pause(client: interlock.Client) -> None:
+    class Outage(interlock.ServerError, Question):
+        """As the LangChain adapter raises, so that no handler makes text of it."""
+
+    with client.run("conformance") as run:
+        with pytest.raises(Outage):
+            run.call("backup", raising(Outage("down")), call_id="a", pauses=(Question,))
+        with pytest.raises(interlock.OutcomeUnknown):
+            run.call("backup", lambda: pytest.fail("it ran"), call_id="a")
+
+
 @pytest.mark.parametrize("options", [{"call_id": ""}, {"pauses": (Question,)}])
 def test_a_missing_id_is_an_error(client: interlock.Client, options: dict[str, Any]) -> None:
     with client.run("conformance") as run, pytest.raises(interlock.ArgumentError, match="no call id"):

@@ -5,8 +5,7 @@
 
 import { Client } from "./client.js";
 import { ArgumentError, Refused, Unrecorded } from "./errors.js";
-import { RunStatus } from "./gen/index.interlock.v1.js";
-import type { CallOptions, Grounds } from "./permits.js";
+import { runHasExpired, type CallOptions, type Grounds } from "./permits.js";
 import type { Run } from "./run.js";
 
 /** A value, or a function that gives it from what the framework knows of a tool call. */
@@ -91,10 +90,8 @@ export class Adapter<Context> {
   }
 }
 
-/** Whether the run was idle too long, or its pack changed. The next run under its key has its labels. */
 function saysExpired(error: unknown, run: Run): boolean {
-  if (!(error instanceof Refused) || error.decision.runId !== run.id) return false;
-  return error.decision.progress?.status === RunStatus.RUN_STATUS_EXPIRED;
+  return error instanceof Refused && error.decision.runId === run.id && runHasExpired(error.decision);
 }
 
 /** With no key each call would get a run of its own, in which no limit adds up. */

@@ -7,6 +7,7 @@ import type { Caller } from "./caller.js";
 import { explain, InterlockError, lost, OutcomeUnknown, Paused, Refused } from "./errors.js";
 import {
   Outcome,
+  RunStatus,
   Verdict,
   type AuthorizeRequest,
   type AuthorizeResponse,
@@ -82,7 +83,10 @@ export class Permits {
     throw new Refused(proposal.action, decision);
   }
 
-  /** Opens the approval that a call with an id must wait for, if it must. Nothing is let run. */
+  /**
+   * Opens the approval that a call with an id must wait for, if it must. Nothing is let run.
+   * It throws `Refused` only if the run has expired.
+   */
   async foresee(
     proposal: Proposal,
     callId: string,
@@ -90,13 +94,16 @@ export class Permits {
   ): Promise<Paused | undefined> {
     const request = { runId: this.runId, proposal, callId };
     const foreseen = await this.caller.call((options) => this.caller.stub.validate(request, options));
-    if (!needsApproval(foreseen)) return undefined;
+    const isClosed = foreseen.reasons.some(({ code }) => code === "RUN_CLOSED");
+    if (!needsApproval(foreseen) && !isClosed) return undefined;
     const decision = await this.#ask(proposal, callId, "");
+    if (runHasExpired(decision)) throw new Refused(proposal.action, decision);
     await this.#skip(decision); // things may have changed since
     if (!needsApproval(decision) || decision.approvalGranted) return undefined;
     if (wait) {
       await onApproval(decision);
-      if (await this.#await(decision, millisecondsOf(wait))) return undefined;
+      const isOver = await this.#await(decision, millisecondsOf(wait));
+      if (isOver) return this.foresee(proposal, callId, { wait: false }); // the end of a run ends its waits too
     }
     return new Paused(proposal.action, decision);
   }
@@ -172,6 +179,11 @@ export class Permits {
     }
     return false;
   }
+}
+
+/** Whether it was idle too long, or its pack changed. The next run under its key has its labels. */
+export function runHasExpired(decision: AuthorizeResponse): boolean {
+  return decision.progress?.status === RunStatus.RUN_STATUS_EXPIRED;
 }
 
 function allows(decision: AuthorizeResponse): boolean {

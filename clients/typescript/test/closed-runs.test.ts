@@ -68,6 +68,20 @@ test("a waiting call waits for a new approval", async () => {
   assert.deepEqual([await call("shred", { key, wait: true, onApproval }), waits], ["done", 2]);
 });
 
+test("a call that would pause does so in the next run", async () => {
+  for (const wait of [false, 60_000]) {
+    const key = randomUUID();
+    const runs: string[] = [];
+    const onApproval = () => (runs.length === 1 ? edit(key) : undefined);
+    const adapter = new Adapter({ pack, client, key, wait, onApproval });
+    const paused = await adapter.within(undefined, [], async (run) => {
+      if (runs.push(run.id) === 1 && !wait) await edit(key);
+      return run.foresee("shred", {}, { callId: "a", ...(runs.length > 1 && { wait: false }) });
+    });
+    assert.deepEqual([runs.length, paused?.decision.runId], [2, runs[1]]);
+  }
+});
+
 test("a call is asked again only once", async () => {
   await assert.rejects(callAfter(edit, edit), { codes: ["RUN_CLOSED"] });
 });

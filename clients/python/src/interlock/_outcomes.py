@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import grpc
 
 from interlock._binding import Call
-from interlock._errors import ServerError, ToolError, Unrecorded, Withheld, explain, log
+from interlock._errors import ArgumentError, ServerError, ToolError, Unrecorded, Withheld, explain, log
 from interlock._labels import KnownLabels
 from interlock._steps import Caller, Execute, Flow, request_id
 from interlock._values import decode, encode, text
@@ -86,9 +86,11 @@ class Outcomes:
             value = yield Execute(call.invoke)
         except GeneratorExit:
             raise
-        except call.pauses:
-            with contextlib.suppress(Unrecorded):  # it is owed, and the framework needs its exception
-                yield from report(decisions.OUTCOME_PAUSED, None)
+        except call.pauses as pause:
+            # An outage in a sub-agent can pass for a pause, but it cut the tool short: that is unknown.
+            if not isinstance(pause, ServerError | Unrecorded | ArgumentError):
+                with contextlib.suppress(Unrecorded):  # it is owed, and the framework needs its exception
+                    yield from report(decisions.OUTCOME_PAUSED, None)
             raise
         except Exception as error:
             raised = error

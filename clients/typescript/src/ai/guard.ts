@@ -86,13 +86,17 @@ export class Guard {
     // A resumed call cannot pause again. It waits in `execute`, where a signal can stop it, and so
     // does a call that is to wait without a limit.
     const pauses = !isResumed(call) && this.settings.wait !== true;
-    return this.#adapter.within(call, prompts, async (run, grounds) => {
+    const foreseen = this.#adapter.within(call, prompts, async (run, grounds) => {
       try {
         return pauses ? await run.foresee(call.toolName, call.input, { callId, grounds }) : undefined;
       } catch (error) {
         if (error instanceof ArgumentError) return undefined; // the model is told when the call is made
         throw error;
       }
+    });
+    return foreseen.catch((error: unknown) => {
+      if (error instanceof Refused) return undefined; // and so it is of a second run that has expired
+      throw error;
     });
   }
 
