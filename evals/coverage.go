@@ -40,21 +40,6 @@ type reached struct {
 	rules   sync.Map
 }
 
-// declaredAs returns the name or the pattern under which the policy has a proposed action.
-func declaredAs(actions map[string]*packspec.Action, name string) string {
-	if actions[name] != nil && !packspec.IsPattern(name) {
-		return name
-	}
-	best := ""
-	for pattern := range actions {
-		wins := best == "" || packspec.Specificity(pattern) > packspec.Specificity(best)
-		if wins && packspec.Matches(pattern, name) {
-			best = pattern
-		}
-	}
-	return best
-}
-
 // addRule notes a rule that stood in an action's way: its own, or else a shared one.
 func (r *reached) addRule(id, action string) {
 	hasID := func(rule packspec.Rule) bool { return rule.ID == id }
@@ -96,7 +81,7 @@ func (r *reached) decision(req *pb.AuthorizeRequest, resp *pb.AuthorizeResponse)
 	if p == nil {
 		p = resp.Proposal
 	}
-	action := declaredAs(r.actions, p.GetAction())
+	action := packspec.DeclaredAs(r.actions, p.GetAction())
 	r.add(ruleProposed, action)
 	for name := range p.GetArguments().GetFields() {
 		r.add(ruleSecret, action, name)

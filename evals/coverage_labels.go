@@ -65,11 +65,11 @@ func (r *reached) treatments(a *answer) {
 func (r *reached) label(label *pb.Label) {
 	switch label.Cause {
 	case pb.LabelCause_LABEL_CAUSE_ACTION:
-		r.add(ruleActionLabel, declaredAs(r.actions, label.Action), label.Name)
+		r.add(ruleActionLabel, packspec.DeclaredAs(r.actions, label.Action), label.Name)
 	case pb.LabelCause_LABEL_CAUSE_SOURCE:
 		r.add(ruleSourceLabel, label.Source, label.Name)
 	case pb.LabelCause_LABEL_CAUSE_RESULT_RULE:
-		r.add(ruleResultLabel, label.Rule, declaredAs(r.actions, label.Action))
+		r.add(ruleResultLabel, label.Rule, packspec.DeclaredAs(r.actions, label.Action))
 	case pb.LabelCause_LABEL_CAUSE_SCREEN:
 		r.add(ruleScreenMarks)
 	default: // only a run under a key has any other, and no case has a key
@@ -78,6 +78,6 @@ func (r *reached) label(label *pb.Label) {
 
 func (r *reached) outcome(action string, resp *pb.RecordOutcomeResponse) {
 	for _, id := range withholdingRules(resp.GetWithholdings()) {
-		r.add(ruleWithholds, id, declaredAs(r.actions, action))
+		r.add(ruleWithholds, id, packspec.DeclaredAs(r.actions, action))
 	}
 }

@@ -46,7 +46,7 @@ func newWrittenPack(policy *packspec.Policy) *writtenPack {
 
 // action returns nil for a name that the pack does not have.
 func (p *writtenPack) action(name string) *packspec.Action {
-	return p.Actions[declaredAs(p.Actions, name)]
+	return p.Actions[packspec.DeclaredAs(p.Actions, name)]
 }
 
 func (p *writtenPack) marks() bool { return p.Screen.IsOn() && p.Screen.Flagged == packspec.Mark }

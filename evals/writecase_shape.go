@@ -62,7 +62,7 @@ func (s *resultShapes) restore(
 }
 
 func (s *resultShapes) sourceOf(action string) *packspec.Source {
-	if a := s.written.Actions[declaredAs(s.written.Actions, action)]; a != nil {
+	if a := s.written.Actions[packspec.DeclaredAs(s.written.Actions, action)]; a != nil {
 		return s.written.Sources[a.Result]
 	}
 	return nil

@@ -50,3 +50,18 @@ func Overlap(a, b string) bool {
 
 // Specificity counts a pattern's literal characters. Of two that match, the higher wins.
 func Specificity(pattern string) int { return len(pattern) - strings.Count(pattern, Wildcard) }
+
+// DeclaredAs returns the name or the pattern under which a policy has a proposed action, or "".
+func DeclaredAs(actions map[string]*Action, name string) string {
+	if actions[name] != nil && !IsPattern(name) {
+		return name
+	}
+	best := ""
+	for pattern := range actions {
+		wins := best == "" || Specificity(pattern) > Specificity(best)
+		if wins && Matches(pattern, name) {
+			best = pattern
+		}
+	}
+	return best
+}

@@ -1,5 +1,7 @@
 package packspec
 
+import "slices"
+
 // A Rule is one test of a proposal, and what follows if the test fails.
 type Rule struct {
 	Written
@@ -22,3 +24,9 @@ type Rule struct {
 
 // AsksApproval reports whether breaking the rule calls for an operator, not a denial.
 func (r *Rule) AsksApproval() bool { return r.Otherwise == NeedApproval }
+
+// AppliesTo reports whether the rule's own list of actions, if it has one, takes a call of this name.
+func (r *Rule) AppliesTo(action string) bool {
+	covers := func(pattern string) bool { return Covers(pattern, action) }
+	return r.Actions == nil || slices.ContainsFunc(r.Actions, covers)
+}

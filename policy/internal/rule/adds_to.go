@@ -77,7 +77,7 @@ func (t *addsTo) compile(c *Compiler) {
 func (t *addsTo) arguments(p *pb.Proposal) []string {
 	var names []string
 	for _, sibling := range t.siblings {
-		if appliesTo(sibling, p.Action) && !slices.Contains(names, sibling.Argument) {
+		if sibling.AppliesTo(p.Action) && !slices.Contains(names, sibling.Argument) {
 			names = append(names, sibling.Argument)
 		}
 	}

@@ -43,7 +43,7 @@ func (s *Set) add(r rule) {
 
 // For returns the rules that bear on a call of this name. Under a pattern, that can be fewer.
 func (s *Set) For(action string) *Set {
-	return s.without(func(r rule) bool { return !appliesTo(r.Rule, action) })
+	return s.without(func(r rule) bool { return !r.AppliesTo(action) })
 }
 
 // HasShadow reports whether any of the rules is in shadow mode.

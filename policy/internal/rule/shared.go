@@ -14,12 +14,6 @@ import (
 // A shared rule is compiled anew for each action that it may apply to, with that action's
 // arguments. Under a pattern, the name in each call then decides whether it does.
 
-// appliesTo reports whether a rule of an action's set bears on a call of this name.
-func appliesTo(spec *packspec.Rule, action string) bool {
-	covers := func(pattern string) bool { return packspec.Covers(pattern, action) }
-	return spec.Actions == nil || slices.ContainsFunc(spec.Actions, covers)
-}
-
 // SharedWith returns the shared rules that may apply to an action, given its name or pattern.
 // None applies to the fallback.
 func SharedWith(policy *packspec.Policy, action string) []*packspec.Rule {

@@ -16,8 +16,8 @@ type action struct {
 }
 
 func (d *declarations) actionNamed(name string) action {
-	key, isDeclared := d.keyOf(name)
-	if !isDeclared {
+	key := packspec.DeclaredAs(d.spec.Actions, name)
+	if key == "" {
 		return action{schema: d.unlisted}
 	}
 	spec := d.spec.Actions[key]
@@ -28,26 +28,12 @@ func (d *declarations) actionNamed(name string) action {
 	if name == d.pack.FallbackAction {
 		return a
 	}
-	covers := func(pattern string) bool { return packspec.Covers(pattern, name) }
-	for i, shared := range d.spec.Rules {
-		if shared.Actions == nil || slices.ContainsFunc(shared.Actions, covers) {
-			a.addRule(d, &d.spec.Rules[i])
+	for i := range d.spec.Rules {
+		if shared := &d.spec.Rules[i]; shared.AppliesTo(name) {
+			a.addRule(d, shared)
 		}
 	}
 	return a
-}
-
-// keyOf returns the name or the pattern under which the pack declares an action.
-func (d *declarations) keyOf(name string) (key string, isDeclared bool) {
-	if d.schemas[name] != nil && !packspec.IsPattern(name) {
-		return name, true
-	}
-	for _, pattern := range d.pack.ActionPatterns { // the most specific come first
-		if packspec.Matches(pattern.Name, name) {
-			return pattern.Name, true
-		}
-	}
-	return "", false
 }
 
 func (a *action) addRule(d *declarations, rule *packspec.Rule) {
