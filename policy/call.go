@@ -24,6 +24,7 @@ type call struct {
 
 	callID    string     // as it is recorded
 	repeats   *namedCall // set if the tool has been let run under that id
+	reusesID  bool       // whether that was for another action, target or arguments
 	continues *namedCall // set if it was paused or skipped under that id, and so is counted already
 
 	parsed      *pb.Proposal // the model's text as it was read, secrets included

@@ -16,6 +16,7 @@ func (c *call) recognize() {
 	switch {
 	case known.hasStarted():
 		c.repeats, c.sameTurn = known, false
+		c.reusesID = !known.isFor(c.proposal)
 		return
 	case known.isSuspended() && known.isFor(c.proposal):
 		c.continues, c.sameTurn = known, false
@@ -34,15 +35,14 @@ func (c *call) recognize() {
 
 // isAnsweredByRecord reports whether the call has run, and the ledger says how that went.
 func (c *call) isAnsweredByRecord() bool {
-	earlier := c.repeats
-	return earlier != nil && earlier.outcome != pb.Outcome_OUTCOME_UNSPECIFIED && earlier.isFor(c.proposal)
+	return c.repeats != nil && !c.reusesID && c.repeats.outcome != pb.Outcome_OUTCOME_UNSPECIFIED
 }
 
 // denyRepeat is the whole judgement of a call whose tool has been let run, in any mode.
 func (j *judgement) denyRepeat() {
 	reason := &pb.Reason{Field: "call_id"}
 	switch {
-	case !j.repeats.isFor(j.proposal):
+	case j.reusesID:
 		reason.Code = pb.CodeCallIDReused
 		reason.Message = "a call with this id has been allowed, with another action, target or arguments"
 		reason.Hint = "give each call of a conversation an id of its own"

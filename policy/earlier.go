@@ -15,7 +15,7 @@ import (
 
 // earlier is what the run itself can say of a call that is repeated, or nil.
 func (c *call) earlier() *pb.EarlierCall {
-	if c.repeats == nil || !c.repeats.isFor(c.proposal) {
+	if c.repeats == nil || c.reusesID {
 		return nil
 	}
 	return &pb.EarlierCall{DecisionId: c.repeats.decisionID, Outcome: c.repeats.outcome}
